@@ -1,0 +1,33 @@
+#include "stepbench/harness/run.hpp"
+
+#include "stepbench/cli/detail/commands.hpp"
+#include "stepbench/cli/detail/output.hpp"
+#include "stepbench/cli/detail/progress_line.hpp"
+#include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/support/interrupt.hpp"
+
+namespace stepbench::cli {
+namespace {
+
+Result measure(const ChosenWorkload& chosen, RunOptions options) {
+  ProgressLine progress;
+  options.on_progress = progress.callback();
+  return run(options, *chosen.spec.make(chosen.parameters));
+}
+
+int run_workload(const Arguments& arguments) {
+  const ChosenWorkload chosen = choose_workload(arguments);
+  const RunOptions options = run_options(arguments, chosen);
+  const InterruptGuard guard;  // until the result is saved
+  Output output{arguments, options.name};
+  return output.deliver(measure(chosen, options));
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Measure a workload's step, and show where its time goes",
+          joined({workload_flags(), run_flags(), output_flags()}), run_workload};
+}
+
+}  // namespace stepbench::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "stepbench/cli/detail/command.hpp"
+
+// One for each file in cli/commands/.
+namespace stepbench::cli {
+
+Command run_command();
+Command list_command();
+
+}  // namespace stepbench::cli

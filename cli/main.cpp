@@ -1,0 +1,3 @@
+#include "stepbench/cli/bench_main.hpp"
+
+int main(int argc, char** argv) { return stepbench::bench_main(argc, argv); }

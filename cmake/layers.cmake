@@ -1,0 +1,50 @@
+# Warnings and language level for every target of ours.
+function(stepbench_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
+  # GCC 12 misreads std::string concatenation and std::optional at -O2 and above.
+  list(APPEND warnings "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+endfunction()
+
+# The sources below the current folder. Adding a file needs no edit to a list.
+function(stepbench_sources variable)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  foreach(pattern ${ARGN})
+    list(FILTER sources EXCLUDE REGEX ${pattern})
+  endforeach()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# stepbench_layer(<name> [USES layers...] [LINKS libraries...] [EXCLUDE regexes...])
+#
+# Builds the current folder into the library. Its headers are included as stepbench/<name>/...,
+# through a link that only the layers which name it in USES can see.
+function(stepbench_layer name)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS;EXCLUDE" ${ARGN})
+  set(target stepbench_${name})
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${root}/stepbench)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/stepbench/${name} SYMBOLIC)
+
+  stepbench_sources(sources ${ARG_EXCLUDE})
+  add_library(${target} OBJECT ${sources})
+  stepbench_compile_options(${target})
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${target} PUBLIC ${root})
+  list(TRANSFORM ARG_USES PREPEND stepbench_)
+  target_link_libraries(${target} PUBLIC ${ARG_USES} PRIVATE fmt::fmt Threads::Threads ${ARG_LINKS})
+  if(STEPBENCH_PCH AND name STREQUAL support)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
+  elseif(STEPBENCH_PCH)
+    target_precompile_headers(${target} REUSE_FROM stepbench_support)
+  endif()
+
+  target_link_libraries(stepbench PRIVATE $<BUILD_INTERFACE:${target}>)
+  target_include_directories(stepbench PUBLIC $<BUILD_INTERFACE:${root}>)
+  if(STEPBENCH_INSTALL)
+    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stepbench/${name}
+      FILES_MATCHING PATTERN *.hpp PATTERN detail EXCLUDE)
+  endif()
+endfunction()

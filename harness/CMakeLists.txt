@@ -1,0 +1,1 @@
+stepbench_layer(harness USES support stats tracers)

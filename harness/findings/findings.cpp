@@ -1,0 +1,41 @@
+#include "stepbench/harness/findings/findings.hpp"
+
+#include <algorithm>
+
+#include "stepbench/harness/findings/detail/rules.hpp"
+
+namespace stepbench {
+
+void add_findings(Result& result) {
+  using namespace rules;
+  for (const auto rule : {
+           incomplete,
+           debug_build,
+           no_steady_state,
+           warmup_too_short,
+           slow_first_call,
+           short_step,
+           outliers,
+           busy_machine,
+           cpu_quota,
+           frequency_scaling,
+           trace_overflow,
+           tracing_overhead,
+           input_bound,
+           blocked,
+           unattributed,
+       }) {
+    std::optional<Finding> finding = rule(result);
+    if (finding && find_finding(result, finding->code) == nullptr) {
+      result.findings.push_back(std::move(*finding));
+    }
+  }
+  std::ranges::stable_sort(result.findings, std::greater{}, &Finding::stake_ns);
+}
+
+const Finding* find_finding(const Result& result, std::string_view code) {
+  const auto found = std::ranges::find(result.findings, code, &Finding::code);
+  return found == result.findings.end() ? nullptr : &*found;
+}
+
+}  // namespace stepbench

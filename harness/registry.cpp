@@ -1,0 +1,42 @@
+#include "stepbench/harness/registry.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/text.hpp"
+
+namespace stepbench {
+namespace {
+
+std::map<std::string, WorkloadSpec>& registry() {
+  static std::map<std::string, WorkloadSpec> specs;
+  return specs;
+}
+
+}  // namespace
+
+bool register_workload(WorkloadSpec spec) {
+  const std::string name = spec.name;
+  if (name.empty() || !spec.make) throw Error("a workload needs a name and a `make` function");
+  if (!registry().try_emplace(name, std::move(spec)).second) {
+    throw Error(fmt::format("a workload named '{}' is registered already", name));
+  }
+  return true;
+}
+
+std::vector<WorkloadSpec> registered_workloads() {
+  std::vector<WorkloadSpec> specs;
+  for (const auto& [name, spec] : registry()) specs.push_back(spec);
+  return specs;
+}
+
+WorkloadSpec find_workload(const std::string& name) {
+  if (const auto found = registry().find(name); found != registry().end()) return found->second;
+  std::vector<std::string> names;
+  for (const auto& [known, spec] : registry()) names.push_back(known);
+  throw InputError(unknown_name("workload", name, names));
+}
+
+}  // namespace stepbench

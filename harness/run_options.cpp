@@ -1,0 +1,75 @@
+#include "stepbench/harness/run_options.hpp"
+
+#include <fmt/format.h>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+namespace {
+
+// Samples take memory, and the statistics work on copies of them.
+constexpr std::int64_t most_steps = 100'000'000;
+
+void check_count(std::string_view name, std::optional<std::int64_t> count, std::int64_t least) {
+  if (!count || (*count >= least && *count <= most_steps)) return;
+  throw InputError(fmt::format("{} must be auto or from {} to {}, not {}", name, least,
+                               format_count(most_steps), *count));
+}
+
+Value count_or_auto(std::optional<std::int64_t> count) {
+  return count ? Value{*count} : Value{"auto"};
+}
+
+std::string seconds(std::chrono::nanoseconds time) {
+  return fmt::format("{}s", std::chrono::duration<double>{time}.count());
+}
+
+}  // namespace
+
+void validate(const RunOptions& options) {
+  check_count("warmup", options.warmup, 0);
+  check_count("iters", options.iters, 1);
+  check_count("calls per sample", options.calls_per_sample, 1);
+  check_count("traced iters", options.traced_iters, 1);
+  if (!(options.precision > 0)) throw InputError("precision must be above 0");
+  if (options.max_warmup.count() <= 0 || options.max_time.count() <= 0) {
+    throw InputError("a time cap must be above 0");
+  }
+  if (options.trace_cap_bytes < 64 << 10) throw InputError("the trace cap must be 64 KiB or more");
+  if (options.cold_cache && options.calls_per_sample.value_or(1) > 1) {
+    throw InputError("a cold cache needs one call per sample: the second call would be warm");
+  }
+  if (const auto& window = options.trace_steps) {
+    if (!options.trace) throw InputError("a window of steps cannot be traced with tracing off");
+    if (window->first < 0 || window->last < window->first) {
+      throw InputError(fmt::format("trace steps {},{}: expected 0 <= FIRST <= LAST", window->first,
+                                   window->last));
+    }
+    if (window->last >= options.iters.value_or(most_steps)) {
+      throw InputError(fmt::format(
+          "trace steps {},{}: measured steps count from 0, so iters must be at least {}",
+          window->first, window->last, static_cast<std::uint64_t>(window->last) + 1));
+    }
+  }
+}
+
+Settings settings_of(const RunOptions& options) {
+  Settings settings{{"warmup", count_or_auto(options.warmup)},
+                    {"iters", count_or_auto(options.iters)},
+                    {"calls_per_sample", count_or_auto(options.calls_per_sample)},
+                    {"cold_cache", options.cold_cache},
+                    {"no_trace", !options.trace},
+                    {"trace_cap", options.trace_cap_bytes}};
+  if (!options.warmup) settings["max_warmup"] = seconds(options.max_warmup);
+  if (!options.iters) {
+    settings["precision"] = options.precision;
+    settings["max_time"] = seconds(options.max_time);
+  }
+  if (const auto& window = options.trace_steps) {
+    settings["trace_steps"] = fmt::format("{},{}", window->first, window->last);
+  }
+  return settings;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stepbench/harness/build.hpp"
+#include "stepbench/harness/settings.hpp"
+#include "stepbench/tracers/tracer.hpp"
+
+namespace stepbench {
+
+/// For `warmup` and `iters`: let the harness decide.
+inline constexpr std::nullopt_t automatic = std::nullopt;
+
+/// Measured steps, counted from 0, with both ends included.
+struct StepWindow {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+};
+
+struct Progress {
+  std::string_view activity;
+  std::int64_t done = 0;
+  std::optional<std::int64_t> total{};
+};
+
+inline constexpr std::int64_t default_trace_cap_bytes = std::int64_t{128} << 20;
+
+struct RunOptions {
+  /// Calls before measuring; automatic runs until the step is steady, for at most `max_warmup`.
+  std::optional<std::int64_t> warmup = automatic;
+  /// Samples to take; automatic stops at `precision`, when that stops improving, or at `max_time`.
+  std::optional<std::int64_t> iters = automatic;
+  std::string name = "step";
+  /// The half-width of the median's interval, as a share of the median.
+  double precision = 0.01;
+  std::chrono::nanoseconds max_warmup = std::chrono::seconds{3};
+  std::chrono::nanoseconds max_time = std::chrono::seconds{5};
+  /// Calls timed together as one sample. Automatic batches steps that are too short for the clock,
+  /// but only where `iters` is automatic too: a fixed count means exactly that many calls.
+  std::optional<std::int64_t> calls_per_sample = automatic;
+  /// Evicts the CPU's caches before each step, outside its time.
+  bool cold_cache = false;
+  /// With `trace` off, no spans or counters are recorded and there is no ledger.
+  bool trace = true;
+  std::optional<StepWindow> trace_steps{};
+  /// Bounds the memory of the trace and of its analysis.
+  std::int64_t trace_cap_bytes = default_trace_cap_bytes;
+  /// Heavy tracers for the traced pass, beside the workload's own.
+  std::vector<std::shared_ptr<Tracer>> tracers{};
+  /// Steps in the traced pass; automatic is as many as were measured, up to 100 and `max_time`.
+  std::optional<std::int64_t> traced_iters = automatic;
+  /// The workload's parameters, to be kept in the result.
+  Settings parameters{};
+  /// Called between steps, a few times a second, once a run has lasted half a second.
+  std::function<void(const Progress&)> on_progress{};
+  /// What steps are timed with. Tests put a fake one here, with `trace` off.
+  Ns (*clock)() = now_ns;
+  bool optimized = STEPBENCH_OPTIMIZED;
+};
+
+/// Throws InputError for an option that is out of range or at odds with another.
+void validate(const RunOptions& options);
+
+/// The options that bear on the figures, under their names in config files.
+Settings settings_of(const RunOptions& options);
+
+}  // namespace stepbench

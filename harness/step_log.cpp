@@ -1,0 +1,34 @@
+#include "stepbench/harness/step_log.hpp"
+
+#include <unistd.h>
+
+namespace stepbench {
+
+StepLog::StepLog(std::size_t capacity)
+    : capacity_{capacity}, thread_id_{gettid()}, switches_{2 * capacity} {
+  steps_.reserve(capacity);  // address space only, until it is written
+}
+
+void StepLog::begin() {
+  switches_.keep(0, 0);  // empties the ring of what happened between steps
+  counters_.lap();
+}
+
+void StepLog::end(Step step) {
+  step.os = counters_.lap();
+  switches_.keep(step.start_ns, step.end_ns);
+  steps_.push_back(step);
+}
+
+bool StepLog::move_to(Trace& trace, std::string track_name) {
+  const TrackId track = trace.thread_track(thread_id_);
+  trace.tracks[track].role = TrackRole::step;
+  trace.tracks[track].name = std::move(track_name);
+  for (Step& step : steps_) step.track = track;
+  trace.steps.insert(trace.steps.end(), steps_.begin(), steps_.end());
+  steps_ = {};
+  if (switches_.whole()) switches_.add_to(trace, track);
+  return switches_.whole();
+}
+
+}  // namespace stepbench

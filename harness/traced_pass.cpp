@@ -1,0 +1,55 @@
+#include "stepbench/harness/detail/traced_pass.hpp"
+
+#include <algorithm>
+
+#include "stepbench/support/interrupt.hpp"
+
+namespace stepbench {
+
+Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
+                      std::span<const std::shared_ptr<Tracer>> tracers, Result& result) {
+  constexpr std::int64_t most_automatic = 100;
+  const auto& window = options.trace_steps;
+  const std::int64_t wanted = options.traced_iters.value_or(
+      window ? window->last - window->first + 1
+             : std::min(std::ssize(result.samples_ns), most_automatic));
+  if (timer.used_more_than(0.5)) timer.take_trace();  // the ledger will come from this pass
+
+  std::vector<double> samples;
+  std::size_t started = 0;
+  try {
+    for (; started < tracers.size(); ++started) tracers[started]->start();
+    // A tracer sets itself up during the first step that it sees.
+    timer.time(workload, Phase::warmup, result.warmup.calls, true);
+    const Ns give_up = timer.now() + options.max_time.count();
+    while (std::ssize(samples) < wanted && !interrupted()) {
+      samples.push_back(
+          timer.time(workload, Phase::traced, std::ssize(samples), true, result.calls_per_sample));
+      timer.progress({"tracing", std::ssize(samples), wanted});
+      if (!options.traced_iters && timer.now() >= give_up) break;
+    }
+    if (interrupted()) mark_incomplete(result, nullptr);
+  } catch (...) {
+    mark_incomplete(result, std::current_exception());
+  }
+
+  Trace trace = timer.take_trace();
+  bool sound = true;
+  while (started > 0) {
+    try {
+      tracers[--started]->stop(trace);
+    } catch (...) {
+      mark_incomplete(result, std::current_exception());
+      sound = false;
+    }
+  }
+  if (!sound)
+    std::erase_if(trace.steps, [](const Step& step) { return step.phase == Phase::traced; });
+  if (sound && !samples.empty()) {
+    result.traced_pass = {std::ssize(samples), stats::median(samples)};
+    result.tracing_overhead = result.traced_pass->median_ns / stats::median(result.samples_ns) - 1;
+  }
+  return trace;
+}
+
+}  // namespace stepbench

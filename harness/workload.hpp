@@ -1,0 +1,87 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "stepbench/harness/result.hpp"
+#include "stepbench/tracers/tracer.hpp"
+
+namespace stepbench {
+
+/// What a workload says about itself once it is set up.
+struct WorkloadTraits {
+  double items_per_step = 1;
+  std::string items = "steps";       ///< the unit of throughput, in the plural
+  std::vector<std::string> notes{};  ///< shown with every result, such as that data is synthetic
+  /// Its cost comes in bursts, as an input pipeline's stalls do, so comparisons go by the mean.
+  bool bursty = false;
+};
+
+/// Something to measure. The harness calls it from one thread. Only `step` is required.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Once, outside all statistics. Throw InputError for a bad parameter or file.
+  virtual void set_up() {}
+
+  virtual void step() = 0;
+
+  /// Blocks until the work that `step` queued is complete. It is part of the step's time.
+  virtual void wait() {}
+
+  /// Once, after the last step, and untimed.
+  virtual Metrics metrics() { return {}; }
+
+  virtual WorkloadTraits traits() const { return {}; }
+
+  /// Adds what only the workload knows to a complete result that has its ledger but no findings
+  /// yet. It comes after `metrics`, and may run measurements of its own.
+  virtual void explain(Result& /*result*/) {}
+
+  /// A comparison calls these around another arm's turn. Background threads must stand still in
+  /// between, so that they neither take its CPU nor get ahead for free.
+  virtual void pause() {}
+  virtual void resume() {}
+
+  /// Heavy tracers that this workload brings, such as its framework's profiler. Asked for once,
+  /// after the measured steps; if there are any, the run adds a traced pass.
+  virtual std::vector<std::shared_ptr<Tracer>> tracers() { return {}; }
+};
+
+/// Makes a workload of a callable. If it returns something with `wait()`, such as a future, the
+/// step ends when that returns. Any other result is kept from the optimiser, so that its work is
+/// done.
+template <std::invocable Callable>
+class CallableWorkload final : public Workload {
+ public:
+  explicit CallableWorkload(Callable callable, std::function<void()> wait = {})
+      : callable_{std::forward<Callable>(callable)}, wait_{std::move(wait)} {}
+
+  void step() override {
+    if constexpr (std::is_void_v<std::invoke_result_t<Callable&>>) {
+      std::invoke(callable_);
+    } else {
+      auto&& outcome = std::invoke(callable_);
+      if constexpr (requires { outcome.wait(); }) outcome.wait();
+      // A future holds what its work threw until it is asked for the value.
+      if constexpr (requires { outcome.wait(), outcome.get(); }) static_cast<void>(outcome.get());
+      asm volatile("" : : "r"(std::addressof(outcome)) : "memory");
+    }
+  }
+
+  void wait() override {
+    if (wait_) wait_();
+  }
+
+ private:
+  Callable callable_;
+  std::function<void()> wait_;
+};
+
+}  // namespace stepbench

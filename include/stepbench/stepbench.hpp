@@ -1,0 +1,13 @@
+#pragma once
+
+// The API that most programs need. docs/cpp-api.md describes it.
+
+#include "stepbench/cli/bench_main.hpp"
+#include "stepbench/harness/registry.hpp"
+#include "stepbench/harness/run.hpp"
+#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/report/run_folder.hpp"
+#include "stepbench/report/terminal/terminal.hpp"
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/version.hpp"
+#include "stepbench/tracers/host/span.hpp"

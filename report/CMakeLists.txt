@@ -1,0 +1,1 @@
+stepbench_layer(report USES support stats tracers harness LINKS nlohmann_json::nlohmann_json)

@@ -1,0 +1,131 @@
+#include "stepbench/report/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <array>
+#include <cctype>
+#include <ctime>
+#include <ostream>
+
+#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/support/atomic_file.hpp"
+#include "stepbench/support/descriptor.hpp"
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/input_file.hpp"
+#include "stepbench/tracers/formats/chrome_writer.hpp"
+
+namespace stepbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array run_files{"result.json", "trace.json"};
+
+bool holds_a_run(const fs::path& folder) {
+  std::error_code ignored;
+  for (const char* name : run_files) {
+    if (fs::exists(folder / name, ignored)) return true;
+  }
+  return false;
+}
+
+[[noreturn]] void unwritable(const fs::path& path, const std::string& why) {
+  throw InputError(fmt::format("cannot write to the folder {}: {}", path.string(), why));
+}
+
+std::string folder_name(std::string_view name) {
+  std::string stem{name.substr(0, 60)};
+  for (char& letter : stem) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
+  }
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  std::array<char, 32> stamp{};
+  std::strftime(stamp.data(), stamp.size(), "-%Y%m%d-%H%M%S", localtime_r(&now, &local));
+  return stem + stamp.data();
+}
+
+}  // namespace
+
+RunFolder::RunFolder(fs::path path, bool overwrite)
+    : path_{std::move(path)}, overwrite_{overwrite} {
+  if (path_.empty()) throw InputError("the folder for the run has an empty name");
+  if (!overwrite && holds_a_run(path_)) {
+    throw InputError(fmt::format(
+        "{} holds an earlier run; choose another folder, or replace it with --overwrite",
+        path_.string()));
+  }
+  make_folders(path_);
+  // Permissions do not tell: root, read-only mounts and /proc all differ from them.
+  const fs::path probe = path_ / fmt::format(".probe.{}", gettid());
+  if (!Descriptor{::open(probe.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)}) {
+    unwritable(path_, errno_message());
+  }
+  ::unlink(probe.c_str());
+}
+
+RunFolder::RunFolder(const fs::path& parent, std::string_view name) {
+  make_folders(parent);
+  make_new_folder(parent, name);
+}
+
+RunFolder::~RunFolder() {
+  // rmdir leaves a folder that holds anything.
+  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
+}
+
+void RunFolder::make_folders(const fs::path& path) {
+  std::error_code error;
+  for (fs::path folder = path; folder.has_relative_path() && !fs::exists(folder, error);
+       folder = folder.parent_path()) {
+    made_.push_back(folder);
+  }
+  fs::create_directories(path, error);
+  if (error) unwritable(path, error.message());
+}
+
+void RunFolder::make_new_folder(const fs::path& parent, std::string_view name) {
+  const std::string stem = folder_name(name);
+  std::error_code error;
+  fs::path folder = parent / stem;
+  for (int attempt = 2; !fs::create_directory(folder, error); ++attempt) {
+    if (error) unwritable(parent, error.message());
+    folder = parent / fmt::format("{}-{}", stem, attempt);
+  }
+  made_.insert(made_.begin(), folder);
+  path_ = folder;
+}
+
+void RunFolder::save(const Result& result) {
+  const Descriptor lock{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
+  ::flock(lock.get(), LOCK_EX);  // against another run that was given the same folder
+  if (!overwrite_ && holds_a_run(path_)) make_new_folder(fs::path{path_}, result.name);
+
+  if (result.trace) {
+    write_atomically(path_ / "trace.json",
+                     [&](std::ostream& out) { write_chrome_trace(*result.trace, out); });
+  } else {
+    fs::remove(path_ / "trace.json");  // an overwritten run's
+  }
+  write_atomically(path_ / "result.json", [&](std::ostream& out) { write_json(result, out); });
+}
+
+void save(const Result& result, const fs::path& folder, bool overwrite) {
+  RunFolder{folder, overwrite}.save(result);
+}
+
+Result load(const fs::path& path) {
+  constexpr std::size_t largest_bytes = std::size_t{1} << 30;
+  std::error_code ignored;
+  const fs::path file = fs::is_directory(path, ignored) ? path / "result.json" : path;
+  const std::string text = read_text_file(file, largest_bytes);
+  try {
+    return result_from_json(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace stepbench

@@ -1,0 +1,28 @@
+#include <fmt/format.h>
+
+#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/support/text.hpp"
+
+namespace stepbench::terminal {
+
+void heading_section(Page& page, const Result& result) {
+  std::string title = result.name;
+  for (const auto& [name, value] : result.parameters) {
+    const std::string text = to_text(value);
+    if (!text.empty()) title += fmt::format(" {}={}", name, text);
+  }
+  page.paragraph(title, Tone::strong);
+
+  std::vector<std::string> context = result.notes;
+  if (const auto& machine = result.machine) {
+    context.push_back(
+        fmt::format("{}, {} CPU{}", machine->cpu, machine->cpus, machine->cpus == 1 ? "" : "s"));
+  }
+  if (text_of(result.settings, "cold_cache") == "true") {
+    context.emplace_back("cold cache: evicted before each step");
+  }
+  if (!context.empty()) page.paragraph(join(context, " · "), Tone::faint);
+  if (!result.complete) page.paragraph("INCOMPLETE: see the findings", Tone::warning);
+}
+
+}  // namespace stepbench::terminal

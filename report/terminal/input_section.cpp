@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include "stepbench/harness/input_profile.hpp"
+#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench::terminal {
+
+void input_section(Page& page, const Result& result) {
+  if (!result.input) return;
+  const InputProfile& input = *result.input;
+  page.gap();
+  if (share_of(result.ledger_ns, Category::input) < moderately_input_bound) {
+    page.field("input", {"not input-bound", "no change of pipeline would gain anything"});
+  } else {
+    std::vector<std::string> stages;
+    for (const InputStage& stage : input.stages) {
+      stages.push_back(stage.name + " " + format_duration(stage.step_ns));
+    }
+    page.field("input", stages);
+  }
+
+  std::vector<std::string> predictions;
+  for (const std::string_view pipeline : pipeline_names) {
+    const auto predicted = result.predicted_step_ns.find(std::string{pipeline});
+    if (predicted == result.predicted_step_ns.end() || pipeline == input.pipeline) continue;
+    predictions.push_back(fmt::format("{} {}", pipeline, format_duration(predicted->second)));
+  }
+  page.field("predicted", predictions);
+  if (input.cache_fill) page.field("cache", {describe(*input.cache_fill)});
+}
+
+}  // namespace stepbench::terminal

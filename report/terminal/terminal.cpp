@@ -1,0 +1,54 @@
+#include "stepbench/report/terminal/terminal.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Terminal terminal_for(int descriptor) {
+  Terminal terminal;
+  const bool interactive = isatty(descriptor) != 0;
+  terminal.color = interactive && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  winsize size{};
+  if (interactive) ioctl(descriptor, TIOCGWINSZ, &size);
+  const double columns = to_number(environment("COLUMNS")).value_or(size.ws_col);
+  if (columns > 0) terminal.width = static_cast<int>(std::clamp(columns, 30.0, 100.0));
+  return terminal;
+}
+
+void print(const Result& result, std::ostream& out, const Terminal& terminal) {
+  using namespace stepbench::terminal;
+  Page page{terminal};
+  heading_section(page, result);
+  timing_section(page, result);
+  ledger_section(page, result);
+  ops_section(page, result);
+  input_section(page, result);
+  findings_section(page, result);
+  out << page.text();
+}
+
+std::ostream& operator<<(std::ostream& out, const Result& result) {
+  print(result, out,
+        &out == &std::cout   ? terminal_for(STDOUT_FILENO)
+        : &out == &std::cerr ? terminal_for(STDERR_FILENO)
+                             : Terminal{});
+  return out;
+}
+
+}  // namespace stepbench

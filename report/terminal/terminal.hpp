@@ -1,0 +1,24 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench {
+
+struct Terminal {
+  int width = 100;
+  bool color = false;
+};
+
+/// What suits a file descriptor: colour only on a terminal and without NO_COLOR, and the terminal's
+/// width or COLUMNS, up to 100.
+Terminal terminal_for(int descriptor);
+
+/// Prints the one-screen report.
+void print(const Result& result, std::ostream& out, const Terminal& terminal);
+
+/// Prints for the terminal behind std::cout or std::cerr, and plain text to any other stream.
+std::ostream& operator<<(std::ostream& out, const Result& result);
+
+}  // namespace stepbench

@@ -1,0 +1,114 @@
+# Shared by the scripts: installs what is missing, and builds. All chatter goes to stderr.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+build_packages=(g++ cmake ninja-build zlib1g-dev libfmt-dev libeigen3-dev nlohmann-json3-dev
+  libcli11-dev libboost-dev)
+test_packages=(libbenchmark-dev python3-venv python3-dev)
+
+say() { echo "stepbench: $*" >&2; }
+die() { say "$*"; exit 2; }
+
+installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == *installed* &&
+  $(dpkg-query -W -f '${db:Status-Status}\n' "$1") != not-installed ]]; }
+
+# apt_install PACKAGE...: "a|b" is content with either, and installs the first that exists.
+apt_install() {
+  if ! command -v apt-get >/dev/null; then
+    say "no apt-get here; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local wanted choice missing=() chosen=() sudo=()
+  for wanted in "$@"; do
+    for choice in ${wanted//|/ }; do installed "$choice" && continue 2; done
+    missing+=("$wanted")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]%%|*}"
+    sudo=(sudo)
+  fi
+  say "installing with apt-get: ${missing[*]%%|*}"
+  "${sudo[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
+  for wanted in "${missing[@]}"; do
+    for choice in ${wanted//|/ }; do apt-cache show "$choice" 2>/dev/null | grep '^Version' >/dev/null && break; done
+    chosen+=("$choice")
+  done
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${chosen[@]}" >&2
+}
+
+# Ubuntu 22.04's default compiler is too old for us, and it has a newer one.
+choose_compiler() {
+  if [[ -z ${CXX:-} ]] && command -v g++ >/dev/null && (($(g++ -dumpversion | cut -d. -f1) < 12)); then
+    apt_install g++-12
+    export CXX=g++-12
+  fi
+}
+
+# build PRESET TARGET [-DNAME=VALUE...]: configures only when needed, and is silent when up to date.
+build() {
+  local preset=$1 target=$2 option configure=
+  local folder=$root/build/$preset
+  shift 2
+  mkdir -p "$folder"
+  (
+    flock 9  # two scripts at once must not build in one folder
+    [[ -f $folder/build.ninja ]] || configure=1
+    for option in "$@"; do
+      option=${option#-D}
+      grep -qsx "${option%%=*}:[A-Z]*=${option#*=}" "$folder/CMakeCache.txt" || configure=1
+    done
+    if [[ $configure ]]; then
+      choose_compiler
+      say "building in build/$preset"
+      (cd "$root" && cmake --preset "$preset" --log-level=WARNING "$@")
+    fi
+    ninja -C "$folder" -j "$(nproc)" "$target" |
+      sed -uE '/^ninja: (Entering|no work)|Re-checking globbed/d'
+  ) 9>"$folder/.lock" >&2
+}
+
+# pip_install PYTHON REQUIREMENTS: does nothing while the file is as it was last time.
+pip_install() {
+  local stamp
+  stamp=$(dirname "$1")/../.$(basename "$2").installed
+  cmp -s "$2" "$stamp" && return
+  say "installing with pip: $(grep -v '^#' "$2" | xargs)"
+  "$1" -m pip install -q -r "$2" >&2
+  cp "$2" "$stamp"
+}
+
+# venv_install NAME...: .venv, with scripts/requirements/NAME.txt.
+venv_install() {
+  [[ -x $root/.venv/bin/pip ]] || python3 -m venv "$root/.venv"
+  local name
+  for name in "$@"; do pip_install "$root/.venv/bin/python" "$root/scripts/requirements/$name.txt"; done
+}
+
+# conda_install NAME SPEC...: conda-forge packages, in .deps/NAME.
+conda_install() {
+  local prefix=$root/.deps/$1 tool
+  shift
+  [[ $(cat "$prefix/.specs" 2>/dev/null) == "$*" ]] && return
+  tool=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "this needs micromamba, mamba or conda, to install from conda-forge: $*"
+  say "installing from conda-forge into ${prefix#"$root"/}: $*"
+  rm -rf "$prefix"
+  "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.specs"
+}
+
+install_linters() {
+  conda_install linters clang-tools=22.1.0 clangxx=22.1.0
+  venv_install test lint
+}
+
+install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }
+
+# A Python of its own, with the CPU builds of the frameworks: PyPI's are several GB of CUDA.
+install_frameworks() {
+  conda_install frameworks python=3.11 pytorch-cpu=2.10 tensorflow-cpu=2.19.1 jax=0.9.0 \
+    'jaxlib=*=cpu*' pip
+}

@@ -1,0 +1,1 @@
+stepbench_layer(stats LINKS Boost::headers)

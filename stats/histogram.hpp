@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "stepbench/stats/series.hpp"
+
+namespace stepbench::stats {
+
+/// Counts in bins of equal width from `low_ns` to `high_ns`. Samples far beyond the bulk would
+/// squeeze it into one bin, so they are counted apart.
+struct Histogram {
+  double low_ns = 0;
+  double high_ns = 0;
+  std::vector<std::int64_t> counts{};
+  std::int64_t below = 0;
+  std::int64_t above = 0;
+};
+
+Histogram histogram(Series sorted, std::size_t bins);
+
+}  // namespace stepbench::stats

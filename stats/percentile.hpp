@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "stepbench/stats/series.hpp"
+
+namespace stepbench::stats {
+
+/// A percentile with one-sided 95% bounds, or, where there are too few samples, how many it needs.
+struct Percentile {
+  double percent = 0;
+  std::optional<double> value_ns{};
+  std::optional<Interval> bounds_ns{};
+  std::int64_t samples_needed = 0;
+};
+
+/// The fewest samples whose largest bounds this percentile with 95% confidence: 299 for p99.
+std::int64_t samples_needed(double percent);
+
+/// `sorted` holds the values of `series`. The bounds are order statistics, widened for the
+/// autocorrelation of `series`; they cannot pass the largest sample.
+Percentile percentile(Series series, Series sorted, double percent);
+
+/// A 95% interval for the median of the process that gave `series`, allowing for autocorrelation.
+/// Nothing below six samples, where even the whole range is less sure than that.
+std::optional<Interval> median_interval(Series series, Series sorted);
+
+}  // namespace stepbench::stats

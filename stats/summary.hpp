@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/stats/histogram.hpp"
+#include "stepbench/stats/percentile.hpp"
+
+namespace stepbench::stats {
+
+/// Samples more than three interquartile ranges, and 5% of the median, beyond a quartile (Tukey's
+/// "far out"). They are pointed out, and stay in every statistic.
+struct Outliers {
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  double excess_ns = 0;  ///< what the high ones add to the mean
+};
+
+/// A series of times, described. With n == 0 the other figures mean nothing, and files hold null.
+struct Summary {
+  std::int64_t n = 0;
+  double median_ns = 0;
+  double mean_ns = 0;
+  double stddev_ns = 0;
+  double mad_ns = 0;  ///< see `robust_deviation`
+  double min_ns = 0;
+  double max_ns = 0;
+  std::optional<Interval> median_ci_ns{};
+  std::string ci_scope = "run";  ///< what the interval describes: this "run", or fresh "processes"
+  std::optional<double> p90_ns{};
+  std::optional<double> p99_ns{};
+  std::vector<Percentile> percentiles{};  ///< p50, p90, p95, p99 and p99.9
+  Outliers outliers{};
+  Histogram histogram{};
+};
+
+Summary summarize(Series samples_ns);
+
+}  // namespace stepbench::stats

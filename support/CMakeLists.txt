@@ -1,0 +1,7 @@
+stepbench_layer(support LINKS ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+file(RELATIVE_PATH lib_to_presets
+  ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_DATADIR}/stepbench/configs)
+set_property(SOURCE install_paths.cpp
+  PROPERTY COMPILE_DEFINITIONS STEPBENCH_LIB_TO_PRESETS="${lib_to_presets}")
+set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS STEPBENCH_VERSION="${PROJECT_VERSION}")

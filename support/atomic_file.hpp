@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+
+namespace stepbench {
+
+/// Writes a file that appears whole or not at all. If `write` throws or the disk refuses (Error),
+/// what was at `path` stays as it was.
+void write_atomically(const std::filesystem::path& path,
+                      const std::function<void(std::ostream&)>& write);
+
+}  // namespace stepbench

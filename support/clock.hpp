@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace stepbench {
+
+/// Nanoseconds: an instant on the monotonic clock, or a length of time.
+using Ns = std::int64_t;
+
+/// The one clock that every time is on: CLOCK_MONOTONIC.
+inline Ns now_ns() noexcept {
+  return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+/// The median gap between two reads of the clock: the least that a timed step can read.
+Ns clock_cost_ns();
+
+}  // namespace stepbench

@@ -1,0 +1,3 @@
+add_executable(planted_bench planted_bench.cpp)
+stepbench_compile_options(planted_bench)
+target_link_libraries(planted_bench PRIVATE stepbench)

@@ -1,0 +1,63 @@
+"""What the benchmarks share."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.testing.programs import BUILD, FRAMEWORKS_PYTHON, ROOT, Program
+
+bench = Program(BUILD / "bench", ROOT)
+
+
+@dataclass
+class Figure:
+    what: str
+    value: float
+    at_most: float | None = None
+    at_least: float | None = None
+    detail: str = ""
+
+    @property
+    def met(self):
+        """None for a figure that has no target."""
+        if self.at_most is not None:
+            return bool(self.value <= self.at_most)
+        return None if self.at_least is None else bool(self.value >= self.at_least)
+
+    def __str__(self):
+        bound = f"<= {self.at_most:g}" if self.at_most is not None else f">= {self.at_least}"
+        target = "" if self.met is None else f"{'met' if self.met else 'MISSED'} {bound}"
+        return f"{self.what:<58} {self.value:>9.4g}  {target:<15} {self.detail}".rstrip()
+
+
+def data_folder():
+    if not os.environ.get("STEPBENCH_TEST_DATA"):
+        raise SystemExit("this benchmark needs STEPBENCH_TEST_DATA")
+    return Path(os.environ["STEPBENCH_TEST_DATA"])
+
+
+def output_of(*command, **options):
+    """The JSON that a command prints."""
+    words = [str(word) for word in command]
+    return json.loads(subprocess.run(words, check=True, capture_output=True, **options).stdout)
+
+
+def peer(script, *arguments):
+    """Runs tests/speed/peers/SCRIPT with the frameworks' Python."""
+    return output_of(FRAMEWORKS_PYTHON, Path(__file__).parent / "peers" / script, *arguments)
+
+
+def cost_of(*command):
+    """A command's wall time in seconds and its peak resident memory in bytes."""
+    # GNU time, as a child of this process would inherit its peak.
+    start = time.perf_counter()
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *map(str, command)],
+        check=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "stepbench/harness/run_options.hpp"
+
+namespace stepbench::testing {
+
+/// Time that passes only when a test's step adds to it.
+inline Ns fake_now_ns = 1'000'000'000;
+
+inline RunOptions on_fake_clock(RunOptions options) {
+  options.trace = false;
+  options.clock = [] { return fake_now_ns; };
+  return options;
+}
+
+/// Keeps the CPU busy for a real time: a planted cost.
+inline void spin(std::chrono::nanoseconds time) {
+  const Ns until = now_ns() + time.count();
+  while (now_ns() < until) {
+  }
+}
+
+}  // namespace stepbench::testing

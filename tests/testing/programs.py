@@ -1,0 +1,75 @@
+"""Runs the built programs."""
+
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("STEPBENCH_BUILD", ROOT / "build" / "release"))
+FRAMEWORKS_PYTHON = ROOT / ".deps" / "frameworks" / "bin" / "python"
+FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
+
+
+@functools.cache
+def validator(name):
+    schema = json.loads((ROOT / "configs" / f"{name}.schema.json").read_text())
+    return jsonschema.Draft202012Validator(schema)
+
+
+def check_result(result):
+    """What must hold of every result, whichever command made it."""
+    validator("result").validate({**result, "steps": result["steps"][:50]})
+    for step in result["steps"]:
+        assert sum(ns or 0 for ns in step["ledger_ns"].values()) == step["wall_ns"]
+    total = sum(ns or 0 for ns in result["ledger_ns"].values())
+    assert total == sum(step["wall_ns"] for step in result["steps"])
+    return result
+
+
+def codes(result):
+    return [finding["code"] for finding in result["findings"]]
+
+
+def share(result, row):
+    ledger = result["ledger_ns"]
+    return (ledger[row] or 0) / sum(ns or 0 for ns in ledger.values())
+
+
+class Program:
+    """A bench program, run in `folder`."""
+
+    def __init__(self, path, folder):
+        self.path = path
+        self.folder = folder
+
+    def command(self, *arguments):
+        return [str(word) for word in (self.path, *arguments)]
+
+    def __call__(self, *arguments, status=0, env=None, stdin=None):
+        """Runs it and checks the exit status; None accepts any."""
+        done = subprocess.run(
+            self.command(*arguments),
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+        assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+        return done
+
+    def result(self, *arguments, **options):
+        """The checked result of a command that saves nothing."""
+        return check_result(self.unchecked(*arguments, **options))
+
+    def unchecked(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", "--no-save", **options).stdout)
+
+    def error(self, *arguments, **options):
+        """The message of a command that must exit 2."""
+        return self(*arguments, status=2, **options).stderr

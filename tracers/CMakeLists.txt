@@ -1,0 +1,1 @@
+stepbench_layer(tracers USES support LINKS ${CMAKE_DL_LIBS})

@@ -1,0 +1,176 @@
+#include "stepbench/tracers/formats/chrome_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "stepbench/support/json_writer.hpp"
+
+namespace stepbench {
+namespace {
+
+// Viewers need the slices of one row to nest. A track therefore has up to three kinds of row, and
+// an event that would straddle another moves to a further row of its kind.
+enum class Lane : std::uint8_t { steps, events, off_cpu };
+
+class ChromeWriter {
+ public:
+  ChromeWriter(const Trace& trace, std::ostream& out) : trace_{trace}, json_{out} {
+    for (const Event& event : trace.events) origin_ = std::min(origin_, event.start_ns);
+    for (const Step& step : trace.steps) origin_ = std::min(origin_, step.start_ns);
+    for (const CounterSample& sample : trace.counters) origin_ = std::min(origin_, sample.time_ns);
+    for (const Flow& flow : trace.flows) origin_ = std::min({origin_, flow.from_ns, flow.to_ns});
+  }
+
+  void write() {
+    json_.begin_object();
+    write_header();
+    json_.key("traceEvents").begin_array();
+    for (const Step& step : trace_.steps) write_step(step);
+    write_events();
+    for (const CounterSample& sample : trace_.counters) {
+      begin("C", trace_.names[sample.name], host_pid, 0, sample.time_ns);
+      json_.key("args").begin_object().key("value").number(sample.value).end().end();
+    }
+    for (const Flow& flow : trace_.flows) write_flow(flow);
+    json_.end().end();
+  }
+
+ private:
+  static constexpr int host_pid = 1;
+
+  struct Row {
+    int tid;
+    std::vector<Ns> open_ends;
+  };
+
+  int pid_of(TrackId id) const {
+    const Track& track = trace_.tracks[id];
+    return track.role == TrackRole::device ? host_pid + 1 + track.device : host_pid;
+  }
+
+  void write_header() {
+    json_.key("displayTimeUnit").string("ns");
+    json_.key("stepbench").begin_object().key("format").integer(1);
+    json_.key("observed").begin_array(true);
+    for (const Category row : ledger_rows) {
+      if (trace_.observed[row]) json_.string(name_of(row));
+    }
+    json_.end().key("quality").begin_object();
+    for (const auto& [name, count] : trace_.quality) json_.key(name).integer(count);
+    json_.end().end();
+  }
+
+  void microseconds(std::string_view key, Ns ns) {
+    json_.key(key).raw(fmt::format("{}.{:03}", ns / 1000, ns % 1000));
+  }
+
+  void begin(std::string_view phase, std::string_view name, int pid, int tid) {
+    json_.begin_object().key("ph").string(phase).key("name").string(name);
+    json_.key("pid").integer(pid).key("tid").integer(tid);
+  }
+
+  void begin(std::string_view phase, std::string_view name, int pid, int tid, Ns time) {
+    begin(phase, name, pid, tid);
+    microseconds("ts", time - origin_);
+  }
+
+  // Names a new row. Its arguments let a reader put the track together again.
+  int add_row(TrackId id, Lane lane) {
+    const Track& track = trace_.tracks[id];
+    const int pid = pid_of(id);
+    if (std::ranges::find(pids_, pid) == pids_.end()) {
+      pids_.push_back(pid);
+      begin("M", "process_name", pid, 0);
+      json_.key("args").begin_object().key("name");
+      json_.string(pid == host_pid ? "host" : fmt::format("device {}", track.device)).end().end();
+    }
+    const char* suffix = lane == Lane::steps ? ": steps" : lane == Lane::off_cpu ? ": off CPU" : "";
+    begin("M", "thread_name", pid, ++last_tid_);
+    json_.key("args").begin_object().key("name").string(track.name + suffix);
+    json_.key("track").integer(id).key("track_name").string(track.name);
+    json_.key("role").string(name_of(track.role)).key("id").integer(track.id);
+    json_.key("device").integer(track.device).end().end();
+    return last_tid_;
+  }
+
+  // Calls for one lane come in order of start, the longer first.
+  int row_for(TrackId track, Lane lane, Ns start, Ns end) {
+    std::vector<Row>& rows = rows_[{track, lane}];
+    for (Row& row : rows) {
+      while (!row.open_ends.empty() && row.open_ends.back() <= start) row.open_ends.pop_back();
+      if (!row.open_ends.empty() && row.open_ends.back() < end) continue;
+      row.open_ends.push_back(end);
+      return row.tid;
+    }
+    return rows.emplace_back(Row{add_row(track, lane), {end}}).tid;
+  }
+
+  void write_step(const Step& step) {
+    const int tid = row_for(step.track, Lane::steps, step.start_ns, step.end_ns);
+    const char* label = step.phase == Phase::warmup   ? "warm-up"
+                        : step.phase == Phase::traced ? "traced step"
+                                                      : "step";
+    begin("X", fmt::format("{} {}", label, step.index), pid_of(step.track), tid, step.start_ns);
+    microseconds("dur", step.wall_ns());
+    json_.key("cat").string("step").key("args").begin_object();
+    json_.key("phase").string(name_of(step.phase)).key("index").integer(step.index);
+    if (step.os) {
+      for_each_counter(*step.os,
+                       [&](const char* key, auto value) { json_.key(key).integer(value); });
+    }
+    json_.end().end();
+  }
+
+  void write_events() {
+    std::vector<std::uint32_t> order(trace_.events.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::uint32_t i) {
+      return std::tuple{trace_.events[i].start_ns, -trace_.events[i].end_ns, i};
+    });
+    for (const std::uint32_t i : order) {
+      const Event& event = trace_.events[i];
+      const Lane lane = event.kind == EventKind::off_cpu ? Lane::off_cpu : Lane::events;
+      const int tid = row_for(event.track, lane, event.start_ns, event.end_ns);
+      begin("X", trace_.names[event.name], pid_of(event.track), tid, event.start_ns);
+      microseconds("dur", event.end_ns - event.start_ns);
+      json_.key("cat").string(name_of(event.category));
+      if (event.kind != EventKind::span || event.correlation != 0 || event.bytes != 0) {
+        json_.key("args").begin_object().key("kind").string(name_of(event.kind));
+        if (event.correlation != 0) json_.key("correlation").integer(event.correlation);
+        if (event.bytes != 0) json_.key("bytes").integer(event.bytes);
+        json_.end();
+      }
+      json_.end();
+    }
+  }
+
+  void write_flow(const Flow& flow) {
+    const auto from = rows_.find({flow.from_track, Lane::events});
+    const auto to = rows_.find({flow.to_track, Lane::events});
+    if (from == rows_.end() || to == rows_.end()) return;  // an arrow needs a slice at each end
+    const std::string& name = trace_.names[flow.name];
+    begin("s", name, pid_of(flow.from_track), from->second.front().tid, flow.from_ns);
+    json_.key("cat").string("flow").key("id").integer(++last_flow_).end();
+    begin("f", name, pid_of(flow.to_track), to->second.front().tid, flow.to_ns);
+    json_.key("cat").string("flow").key("id").integer(last_flow_).key("bp").string("e").end();
+  }
+
+  const Trace& trace_;
+  JsonWriter json_;
+  Ns origin_ = std::numeric_limits<Ns>::max();
+  std::map<std::pair<TrackId, Lane>, std::vector<Row>> rows_;
+  std::vector<int> pids_;
+  int last_tid_ = 100;  // clear of the process ids: viewers take tid == pid for a main thread
+  std::int64_t last_flow_ = 0;
+};
+
+}  // namespace
+
+void write_chrome_trace(const Trace& trace, std::ostream& out) { ChromeWriter{trace, out}.write(); }
+
+}  // namespace stepbench

@@ -1,0 +1,71 @@
+#pragma once
+
+// The recorder's hot path. It is in a header only so that `Span` can inline it.
+
+#include <atomic>
+#include <cstdint>
+
+#include "stepbench/support/clock.hpp"
+#include "stepbench/tracers/category.hpp"
+
+namespace stepbench::host {
+
+enum class TickSource : std::uint8_t { off, cycle_counter, monotonic_clock };
+
+/// What spans take their times from; `off` while nothing records.
+extern std::atomic<TickSource> tick_source;
+
+inline std::int64_t cycle_counter() noexcept {
+#if defined(__x86_64__)
+  return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
+#elif defined(__aarch64__)
+  std::int64_t ticks;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+#else
+  return now_ns();
+#endif
+}
+
+inline std::int64_t ticks(TickSource source) noexcept {
+  if (source == TickSource::cycle_counter) [[likely]] {
+    return cycle_counter();
+  }
+  return now_ns();
+}
+
+enum class RecordKind : std::uint8_t { span, counter, flow_out, flow_in };
+
+struct Record {
+  std::int64_t start_ticks;
+  std::int64_t value;  ///< a span's end in ticks, a counter's value or a flow's id
+  const char* name;
+  Category category;
+  RecordKind kind;
+};
+
+/// A thread's place in the chunk of the buffer that it alone writes.
+struct ThreadCursor {
+  Record* next;
+  Record* end;
+  std::atomic<Record*>* published;  ///< tells the reader how far the chunk is written
+};
+
+// Initial-exec keeps the access a single load, even from a shared library.
+extern __thread ThreadCursor thread_cursor __attribute__((tls_model("initial-exec")));
+
+/// Moves this thread to a fresh chunk. When there is none, counts a drop and returns false.
+bool next_chunk(std::int64_t start_ticks) noexcept;
+
+inline void append(const Record& record) noexcept {
+  ThreadCursor& cursor = thread_cursor;
+  if (cursor.next == cursor.end && !next_chunk(record.start_ticks)) [[unlikely]] {
+    return;
+  }
+  Record* slot = cursor.next;
+  *slot = record;
+  cursor.next = slot + 1;
+  cursor.published->store(slot + 1, std::memory_order_release);
+}
+
+}  // namespace stepbench::host

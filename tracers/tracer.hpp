@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stepbench/tracers/trace.hpp"
+
+namespace stepbench {
+
+/// A source of events that slows the step, such as CUPTI or a framework's profiler. It runs only in
+/// the traced pass, after the measured steps. Both calls come from the steps' thread.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+
+  virtual void start() = 0;
+
+  /// Stops, and adds what it saw to `trace`, on the clock of `now_ns`. The trace already holds the
+  /// steps and the host spans. Marks the rows that it could observe.
+  virtual void stop(Trace& trace) = 0;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,1 @@
+stepbench_layer(workloads USES support stats tracers harness)

@@ -1,0 +1,2 @@
+#include "stepbench/workloads/builtin.hpp"
+void stepbench::register_builtin_workloads() {}

@@ -1,0 +1,4 @@
+#pragma once
+namespace stepbench {
+void register_builtin_workloads();
+}
