@@ -3,8 +3,11 @@ function(stepbench_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
-  # GCC 12 misreads std::string concatenation and std::optional at -O2 and above.
-  list(APPEND warnings "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Its optimiser misreads std::string concatenation and std::optional.
+    list(APPEND warnings -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds
+      -Wno-maybe-uninitialized)
+  endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 

@@ -1,4 +1,8 @@
 #pragma once
+
 namespace stepbench {
+
+/// Registers mnist_mlp, mnist_cnn, matmul and empty. Further calls do nothing.
 void register_builtin_workloads();
-}
+
+}  // namespace stepbench

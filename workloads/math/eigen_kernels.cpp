@@ -1,0 +1,110 @@
+// Built once for each instruction set; see workloads/CMakeLists.txt.
+
+#include <Eigen/Core>
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+#include "stepbench/workloads/math/kernel_table.hpp"
+
+namespace stepbench::math {
+namespace {
+
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Array = Eigen::Map<Eigen::ArrayXf>;
+using ConstArray = Eigen::Map<const Eigen::ArrayXf>;
+
+// Adam's averages for weights with no gradient decay into the denormal range within a thousand
+// steps, where x86 takes a hundred cycles an operation. Arm handles denormals at full speed.
+class FlushDenormals {
+#if defined(__x86_64__)
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | flush_to_zero | denormals_are_zero); }
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  static constexpr unsigned flush_to_zero = 0x8000;
+  static constexpr unsigned denormals_are_zero = 0x40;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+auto map(MatrixView view) {
+  return Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>{view.data, view.rows, view.columns,
+                                                           Eigen::OuterStride<>{view.stride}};
+}
+
+template <class Left, class Right>
+void product(const Left& left, const Right& right, float* out) {
+  [[maybe_unused]] const FlushDenormals flush;
+  Eigen::Map<Matrix>{out, left.rows(), right.cols()}.noalias() = left * right;
+}
+
+void a_times_b(MatrixView a, MatrixView b, float* out) { product(map(a), map(b), out); }
+
+void a_transposed_times_b(MatrixView a, MatrixView b, float* out) {
+  product(map(a).transpose(), map(b), out);
+}
+
+void a_times_b_transposed(MatrixView a, MatrixView b, float* out) {
+  product(map(a), map(b).transpose(), out);
+}
+
+void add_bias(float* values, Index rows, Index columns, const float* bias, bool relu) {
+  const ConstArray offsets{bias, columns};
+  for (Index i = 0; i < rows; ++i) {
+    Array row{values + i * columns, columns};
+    if (relu) {
+      row = (row + offsets).max(0.0F);
+    } else {
+      row += offsets;
+    }
+  }
+}
+
+void relu_gradient(float* gradient, const float* output, Index count) {
+  // Eigen 3.4 has no vector form of select(), and a branch here would be a coin toss.
+  const auto masked = [](const auto& slope, const auto& value) {
+    using namespace Eigen::internal;
+    return pand(slope, pcmp_lt(pzero(value), value));
+  };
+  using Packet = Eigen::internal::packet_traits<float>::type;
+  constexpr Index width = Eigen::internal::packet_traits<float>::size;
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    Eigen::internal::pstoreu(gradient + i, masked(Eigen::internal::ploadu<Packet>(gradient + i),
+                                                  Eigen::internal::ploadu<Packet>(output + i)));
+  }
+  for (; i < count; ++i) gradient[i] = output[i] > 0 ? gradient[i] : 0;
+}
+
+void column_sums(MatrixView a, float* out) {
+  Array sums{out, a.columns};
+  sums.setZero();
+  for (Index i = 0; i < a.rows; ++i) sums += ConstArray{a.data + i * a.stride, a.columns};
+}
+
+void adam(float* weights, const float* gradient, float* mean, float* variance, Index count,
+          AdamStep step) {
+  [[maybe_unused]] const FlushDenormals flush;
+  constexpr Index block = 512;  // so that the three passes stay in the first-level cache
+  for (Index at = 0; at < count; at += block) {
+    const Index size = count - at < block ? count - at : block;
+    const ConstArray g{gradient + at, size};
+    Array m{mean + at, size};
+    Array v{variance + at, size};
+    m += (g - m) * (1 - step.beta1);
+    v += (g.square() - v) * (1 - step.beta2);
+    Array{weights + at, size} -= step.rate * m / (v.sqrt() + step.epsilon);
+  }
+}
+
+}  // namespace
+
+// Constant data: nothing in this library runs until the CPU is known to suit it.
+extern "C" constinit const Kernels STEPBENCH_KERNEL_TABLE{
+    a_times_b, a_transposed_times_b, a_times_b_transposed, add_bias, relu_gradient, column_sums,
+    adam};
+
+}  // namespace stepbench::math

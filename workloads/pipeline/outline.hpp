@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench::data {
+
+/// A pipeline's stages, without their types.
+struct Outline {
+  struct Stage {
+    std::string name;  ///< of its span
+    bool cacheable;
+  };
+
+  std::vector<Stage> stages{};
+  bool ordered =
+      false;  ///< a shuffle, batch or repeat has come, so a new cache would go before here
+  bool prefetched = false;
+  std::function<CacheFill()> fill_cache{};  ///< of the last cache; empty if there is none
+
+  /// Adds a stage. Stages of one name share their spans, and so one entry.
+  void add(const std::string& name);
+  void add_cache(std::function<CacheFill()> fill);
+};
+
+/// Sets `result.input` and the predictions, from the stages' spans in the result. Stages that a
+/// full cache kept idle are measured by calling `pull_bare`, which takes one element with no cache.
+void diagnose(const Outline& outline, const std::function<void()>& pull_bare,
+              std::optional<CacheFill> fill, std::int64_t model_threads, Result& result);
+
+}  // namespace stepbench::data
