@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/harness/compare/comparison.hpp"
 #include "stepbench/harness/findings/finding.hpp"
 #include "stepbench/harness/input_profile.hpp"
 #include "stepbench/harness/ledger/ledger.hpp"
@@ -54,6 +55,13 @@ struct TracedPass {
   double median_ns = 0;
 };
 
+/// One of the fresh processes whose samples a result joins, in their order.
+struct ProcessSummary {
+  std::int64_t n = 0;
+  double median_ns = 0;
+  double mean_ns = 0;
+};
+
 /// Everything that one measurement found. result.json holds the same members under the same names,
 /// and docs/results.md describes them.
 struct Result {
@@ -79,6 +87,7 @@ struct Result {
   std::int64_t calls_per_sample = 1;
   stats::Summary stats{};
   std::optional<Throughput> throughput{};
+  std::vector<ProcessSummary> processes{};
 
   std::vector<StepLedger> steps{};
   Ledger ledger_ns{};
@@ -94,6 +103,9 @@ struct Result {
   std::optional<InputProfile> input{};
   /// The step time to expect with each of `pipeline_names`.
   std::map<std::string, double> predicted_step_ns{};
+
+  std::vector<Result> arms{};
+  std::vector<Comparison> comparisons{};
 
   std::vector<Finding> findings{};
   Metrics metrics{};

@@ -115,11 +115,7 @@ Result run(const RunOptions& options, Workload& workload) {
   Trace trace = run_phases(workload, options, result);
 
   result.stats = stats::summarize(result.samples_ns);
-  const WorkloadTraits traits = workload.traits();
-  result.notes = traits.notes;
-  if (result.stats.mean_ns > 0) {
-    result.throughput = {traits.items_per_step * 1e9 / result.stats.mean_ns, traits.items};
-  }
+  describe(workload, result);
   if (options.trace) add_ledger(std::move(trace), options, result);
   judge_warmup(result);
   explain_first_call(result);

@@ -76,8 +76,9 @@ void StepTimer::progress(const Progress& state) {
 std::int64_t calls_for_clock(double step_ns) {
   const auto clock = static_cast<double>(clock_cost_ns());
   if (step_ns >= 100 * clock) return 1;
-  // `step_ns` includes one reading of the clock.
-  return std::llround(1000 * clock / std::max(step_ns - clock, clock / 10));
+  // `step_ns` includes one reading of the clock. Few possible answers let processes agree on one.
+  const double calls = 1000 * clock / std::max(step_ns - clock, clock / 10);
+  return std::llround(std::pow(10, std::round(std::log10(calls))));
 }
 
 }  // namespace stepbench

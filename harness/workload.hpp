@@ -54,6 +54,9 @@ class Workload {
   virtual std::vector<std::shared_ptr<Tracer>> tracers() { return {}; }
 };
 
+/// Adds the workload's notes and throughput to a result that has its statistics.
+void describe(const Workload& workload, Result& result);
+
 /// Makes a workload of a callable. If it returns something with `wait()`, such as a future, the
 /// step ends when that returns. Any other result is kept from the optimiser, so that its work is
 /// done.

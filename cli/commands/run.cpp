@@ -4,15 +4,17 @@
 #include "stepbench/cli/detail/output.hpp"
 #include "stepbench/cli/detail/progress_line.hpp"
 #include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/cli/processes/detail/fresh_processes.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench::cli {
 namespace {
 
-Result measure(const ChosenWorkload& chosen, RunOptions options) {
+Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options) {
   ProgressLine progress;
   options.on_progress = progress.callback();
-  return run(options, *chosen.spec.make(chosen.parameters));
+  const auto here = [&] { return run(options, *chosen.spec.make(chosen.parameters)); };
+  return run_in_processes(arguments, here, options.on_progress);
 }
 
 int run_workload(const Arguments& arguments) {
@@ -20,14 +22,20 @@ int run_workload(const Arguments& arguments) {
   const RunOptions options = run_options(arguments, chosen);
   const InterruptGuard guard;  // until the result is saved
   Output output{arguments, options.name};
-  return output.deliver(measure(chosen, options));
+  return output.deliver(measure(arguments, chosen, options));
 }
 
 }  // namespace
 
 Command run_command() {
   return {"run", "Measure a workload's step, and show where its time goes",
-          joined({workload_flags(), run_flags(), output_flags()}), run_workload};
+          joined({workload_flags(),
+                  run_flags(),
+                  {{"processes", "N",
+                    "Repeat in N fresh processes, for an interval that should reproduce"},
+                   {"spread", "TIME", "Over which they start (default 2s for each, up to 20s)"}},
+                  output_flags()}),
+          run_workload};
 }
 
 }  // namespace stepbench::cli

@@ -6,6 +6,9 @@
 namespace stepbench::cli {
 
 Command run_command();
+Command compare_command();
+Command stats_command();
 Command list_command();
+Command worker_command();
 
 }  // namespace stepbench::cli

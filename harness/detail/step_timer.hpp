@@ -46,7 +46,7 @@ class StepTimer {
   Ns next_progress_ns_;
 };
 
-/// Calls to time together so that the clock adds at most about 0.1% to a step of `step_ns`: 1 if
+/// Calls to time together so that the clock adds about 0.1% to a step of `step_ns`: 1 if
 /// it adds under 1% as it is.
 std::int64_t calls_for_clock(double step_ns);
 

@@ -9,21 +9,10 @@ namespace stepbench {
 void add_findings(Result& result) {
   using namespace rules;
   for (const auto rule : {
-           incomplete,
-           debug_build,
-           no_steady_state,
-           warmup_too_short,
-           slow_first_call,
-           short_step,
-           outliers,
-           busy_machine,
-           cpu_quota,
-           frequency_scaling,
-           trace_overflow,
-           tracing_overhead,
-           input_bound,
-           blocked,
-           unattributed,
+           incomplete,       debug_build, no_steady_state, warmup_too_short, slow_first_call,
+           short_step,       outliers,    busy_machine,    cpu_quota,        frequency_scaling,
+           single_runs,      one_process, few_processes,   mean_disagrees,   trace_overflow,
+           tracing_overhead, input_bound, blocked,         unattributed,
        }) {
     std::optional<Finding> finding = rule(result);
     if (finding && find_finding(result, finding->code) == nullptr) {

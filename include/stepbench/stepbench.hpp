@@ -3,9 +3,12 @@
 // The API that most programs need. docs/cpp-api.md describes it.
 
 #include "stepbench/cli/bench_main.hpp"
+#include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run.hpp"
+#include "stepbench/report/json/google_benchmark_writer.hpp"
 #include "stepbench/report/json/result_json.hpp"
+#include "stepbench/report/markdown.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/support/errors.hpp"

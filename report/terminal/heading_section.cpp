@@ -14,7 +14,7 @@ void heading_section(Page& page, const Result& result) {
   page.paragraph(title, Tone::strong);
 
   std::vector<std::string> context = result.notes;
-  if (const auto& machine = result.machine) {
+  if (const auto& machine = result.machine; machine && !machine->cpu.empty()) {
     context.push_back(
         fmt::format("{}, {} CPU{}", machine->cpu, machine->cpus, machine->cpus == 1 ? "" : "s"));
   }

@@ -40,6 +40,8 @@ void median_field(Page& page, const Result& result) {
 void samples_field(Page& page, const Result& result) {
   const stats::Summary& stats = result.stats;
   std::vector<std::string> phrases{format_count(stats.n)};
+  if (!result.processes.empty())
+    phrases.push_back(fmt::format("from {} processes", result.processes.size()));
   if (result.calls_per_sample > 1) {
     phrases.push_back(fmt::format("batched: each is the mean of {} calls",
                                   format_count(result.calls_per_sample)));

@@ -22,7 +22,9 @@ def validator(name):
 
 def check_result(result):
     """What must hold of every result, whichever command made it."""
-    validator("result").validate({**result, "steps": result["steps"][:50]})
+    validator("result").validate({**result, "steps": result["steps"][:50], "arms": []})
+    for arm in result["arms"]:
+        check_result(arm)
     for step in result["steps"]:
         assert sum(ns or 0 for ns in step["ledger_ns"].values()) == step["wall_ns"]
     total = sum(ns or 0 for ns in result["ledger_ns"].values())

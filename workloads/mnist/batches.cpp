@@ -79,7 +79,7 @@ data::Pipeline<BatchPointer> training_batches(const Dataset& dataset, const Inpu
       examples.repeat()
           .shuffle(std::min<std::size_t>(shuffle_buffer, dataset.train_count), options.seed)
           .batch(options.batch)
-          .map("batch",
+          .map("stack",
                [pool = std::make_shared<BatchPool>()](const std::vector<ExamplePointer>& group) {
                  return stack(group, *pool);
                });

@@ -27,6 +27,12 @@ std::optional<Finding> frequency_scaling(const Result& result);
 std::optional<Finding> trace_overflow(const Result& result);
 std::optional<Finding> tracing_overhead(const Result& result);
 
+// comparison_rules.cpp
+std::optional<Finding> single_runs(const Result& result);
+std::optional<Finding> one_process(const Result& result);
+std::optional<Finding> few_processes(const Result& result);
+std::optional<Finding> mean_disagrees(const Result& result);
+
 // input_rule.cpp
 std::optional<Finding> input_bound(const Result& result);
 

@@ -169,6 +169,33 @@ void fields(Is<InputProfile> auto& x, auto&& field) {
   STEPBENCH_FIELD(cache_fill);
 }
 
+void fields(Is<ProcessSummary> auto& x, auto&& field) {
+  STEPBENCH_FIELD(n);
+  STEPBENCH_FIELD(median_ns);
+  STEPBENCH_FIELD(mean_ns);
+}
+
+void fields(Is<Change> auto& x, auto&& field) {
+  STEPBENCH_FIELD(name);
+  STEPBENCH_FIELD(before_ns);
+  STEPBENCH_FIELD(after_ns);
+}
+
+void fields(Is<Comparison> auto& x, auto&& field) {
+  STEPBENCH_FIELD(first);
+  STEPBENCH_FIELD(second);
+  STEPBENCH_FIELD(ratio);
+  STEPBENCH_FIELD(ratio_ci);
+  STEPBENCH_FIELD(confidence);
+  STEPBENCH_FIELD(mean_ratio);
+  STEPBENCH_FIELD(verdict);
+  STEPBENCH_FIELD(statistic);
+  STEPBENCH_FIELD(design);
+  STEPBENCH_FIELD(processes);
+  STEPBENCH_FIELD(rows);
+  STEPBENCH_FIELD(ops);
+}
+
 void fields(Is<Result> auto& x, auto&& field) {
   int format = result_format;
   field("format", format);
@@ -186,6 +213,8 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(stats);
   STEPBENCH_FIELD(calls_per_sample);
   STEPBENCH_FIELD(throughput);
+  STEPBENCH_FIELD(processes);
+  STEPBENCH_FIELD(comparisons);
   STEPBENCH_FIELD(metrics);
   STEPBENCH_FIELD(findings);
   STEPBENCH_FIELD(ledger_ns);
@@ -203,6 +232,7 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(warmup);
   STEPBENCH_FIELD(samples_ns);
   STEPBENCH_FIELD(steps);
+  STEPBENCH_FIELD(arms);
 }
 
 #undef STEPBENCH_FIELD

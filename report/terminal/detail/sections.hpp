@@ -10,6 +10,7 @@ void timing_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);
 void input_section(Page& page, const Result& result);
+void comparison_section(Page& page, const Result& result);
 void findings_section(Page& page, const Result& result);
 
 }  // namespace stepbench::terminal

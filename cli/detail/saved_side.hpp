@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench::cli {
+
+/// One side of `bench compare OLD NEW`: a run folder or result.json, or any file that `bench stats`
+/// reads. It may hold several benchmarks.
+std::vector<Result> load_side(const std::filesystem::path& path);
+
+}  // namespace stepbench::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench {
+
+/// The confidence for each of several intervals, so that all hold together at 95% (Bonferroni).
+double confidence_for(std::size_t comparisons);
+
+/// Completes a comparison that has its arms' positions, ratio and interval, and adds it to
+/// `result`. It is slower or faster if the whole interval lies beyond `negligible`, and the same if
+/// it lies within 1% of equal.
+void add_comparison(Comparison comparison, double negligible, Result& result);
+
+/// Whether some comparison shows, with its confidence, a slow-down of more than `share`.
+bool slower_by_more_than(const Result& result, double share);
+
+}  // namespace stepbench

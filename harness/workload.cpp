@@ -1,0 +1,13 @@
+#include "stepbench/harness/workload.hpp"
+
+namespace stepbench {
+
+void describe(const Workload& workload, Result& result) {
+  const WorkloadTraits traits = workload.traits();
+  result.notes = traits.notes;
+  if (result.stats.mean_ns > 0) {
+    result.throughput = {traits.items_per_step * 1e9 / result.stats.mean_ns, traits.items};
+  }
+}
+
+}  // namespace stepbench

@@ -1,0 +1,38 @@
+#include "stepbench/report/detail/comparison_text.hpp"
+
+#include <fmt/format.h>
+
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+
+std::string verdict_text(const Comparison& comparison) {
+  const double ratio = comparison.ratio;
+  if (comparison.verdict == "slower") {
+    return ratio < 1.25 ? "slower by " + format_percent(ratio - 1)
+                        : fmt::format("slower, {:.2f}× the time", ratio);
+  }
+  if (comparison.verdict == "faster") {
+    return ratio > 0.8 ? "faster by " + format_percent(1 - ratio)
+                       : fmt::format("faster, {:.2f}× as fast", 1 / ratio);
+  }
+  return comparison.verdict == "same" ? "same, within 1%" : comparison.verdict;
+}
+
+std::string interval_text(const Comparison& comparison) {
+  if (!comparison.ratio_ci) return "too few values for an interval";
+  return fmt::format("{:.4g}% interval {:.3f} to {:.3f}", comparison.confidence * 100,
+                     comparison.ratio_ci->low, comparison.ratio_ci->high);
+}
+
+std::string design_text(const Comparison& comparison) {
+  if (comparison.design == "saved") return "medians of runs that were measured apart";
+  return fmt::format("{}s of shuffled paired blocks, in {}", comparison.statistic,
+                     comparison.processes == 1
+                         ? "one process"
+                         : fmt::format("{} fresh processes", comparison.processes));
+}
+
+std::string signed_duration(double ns) { return (ns > 0 ? "+" : "") + format_duration(ns); }
+
+}  // namespace stepbench

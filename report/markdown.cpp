@@ -1,0 +1,101 @@
+#include "stepbench/report/markdown.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "stepbench/report/detail/comparison_text.hpp"
+#include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : printable(text)) {
+    if (letter == '<' || letter == '>' || letter == '&' || letter == '@') {
+      safe += letter == '<' ? "&lt;" : letter == '>' ? "&gt;" : letter == '&' ? "&amp;" : "&#64;";
+      continue;
+    }
+    if (std::string_view{"\\`*_[]|~$#"}.find(letter) != std::string_view::npos) safe += '\\';
+    safe += letter;
+  }
+  return safe;
+}
+
+void row(std::ostream& out, const std::vector<std::string>& cells) {
+  for (const std::string& cell : cells) out << "| " << escaped(cell) << ' ';
+  out << "|\n";
+}
+
+void heading(std::ostream& out, const std::vector<std::string>& cells) {
+  out << '\n';
+  row(out, cells);
+  for (std::size_t i = 0; i < cells.size(); ++i) out << "|---";
+  out << "|\n";
+}
+
+void write_comparisons(const Result& result, std::ostream& out) {
+  heading(out, {"First", "Median", "Second", "Median", "Ratio", "Interval", "Ratio of means",
+                "Verdict"});
+  for (const Comparison& comparison : result.comparisons) {
+    const Result& first = result.arms.at(comparison.first);
+    const Result& second = result.arms.at(comparison.second);
+    row(out, {first.name, format_duration(first.stats.median_ns), second.name,
+              format_duration(second.stats.median_ns), fmt::format("{:.3f}", comparison.ratio),
+              interval_text(comparison), fmt::format("{:.3f}", comparison.mean_ratio),
+              verdict_text(comparison)});
+  }
+  out << "\nFrom " << design_text(result.comparisons.front()) << ".\n";
+  for (const Comparison& comparison : result.comparisons) {
+    if (comparison.rows.empty()) continue;
+    heading(out, {"Per step", result.arms.at(comparison.first).name,
+                  result.arms.at(comparison.second).name, "Change"});
+    const auto write = [&](const Change& change, const char* prefix) {
+      row(out,
+          {prefix + change.name, format_duration(change.before_ns),
+           format_duration(change.after_ns), signed_duration(change.after_ns - change.before_ns)});
+    };
+    for (const Change& change : comparison.rows) write(change, "");
+    for (std::size_t i = 0; i < std::min<std::size_t>(comparison.ops.size(), 5); ++i)
+      write(comparison.ops[i], "op ");
+  }
+}
+
+void write_run(const Result& result, std::ostream& out) {
+  const stats::Summary& stats = result.stats;
+  const auto time = [](const std::optional<double>& ns) {
+    return ns ? format_duration(*ns) : "too few samples";
+  };
+  const auto& ci = stats.median_ci_ns;
+  heading(out, {"Median",
+                stats.ci_scope == "run" ? "95% interval, this run only"
+                                        : "95% interval, across processes",
+                "Mean", "p90", "p99", "Samples"});
+  row(out, {time(stats.median_ns), ci ? time(ci->low) + " to " + time(ci->high) : time({}),
+            time(stats.mean_ns), time(stats.p90_ns), time(stats.p99_ns), format_count(stats.n)});
+  if (result.steps.empty()) return;
+  heading(out, {"Ledger", "Per step", "Share"});
+  for (const Category category : ledger_rows) {
+    if (result.ledger_ns[category].value_or(0) == 0) continue;
+    row(out, {std::string{name_of(category)}, format_duration(row_per_step_ns(result, category)),
+              format_percent(share_of(result.ledger_ns, category))});
+  }
+}
+
+}  // namespace
+
+void write_markdown(const Result& result, std::ostream& out) {
+  out << "**" << escaped(result.name) << "**";
+  if (!result.notes.empty()) out << " (" << escaped(join(result.notes, "; ")) << ')';
+  out << '\n';
+  if (!result.comparisons.empty()) write_comparisons(result, out);
+  if (result.stats.n > 0) write_run(result, out);
+  if (!result.findings.empty()) out << '\n';
+  for (const Finding& finding : result.findings) {
+    out << "- " << escaped(finding.message) << ' ' << escaped(finding.remedy) << '\n';
+  }
+}
+
+}  // namespace stepbench

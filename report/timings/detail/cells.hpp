@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text as rows of cells, and a cell as a number.
+namespace stepbench::timings {
+
+struct Row {
+  std::size_t line;
+  std::vector<std::string> cells;
+};
+
+/// Splits as RFC 4180 does, with any line ending. A `separator` of ' ' is any run of blanks, and
+/// one of
+/// '\n' leaves each line whole. Empty rows and lines that start with # are left out.
+std::vector<Row> split_rows(std::string_view text, char separator);
+
+/// A cell that looks like a number: "1 234,5 ms" has the digits "1234,5" and 1e6 ns to its unit.
+struct Numeral {
+  std::string digits;
+  std::optional<double> ns_per_unit;
+};
+
+std::optional<Numeral> numeral_in(std::string_view cell);
+
+/// With `decimal` as the decimal mark, and the other of '.' and ',' between groups of digits.
+std::optional<double> value_of(const Numeral& numeral, char decimal);
+
+}  // namespace stepbench::timings

@@ -1,0 +1,54 @@
+#include "stepbench/stats/between_runs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stepbench/stats/distributions.hpp"
+
+namespace stepbench::stats {
+
+Estimate centre_of(Series values, double confidence, bool trim) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  const std::size_t trimmed = trim && sorted.size() >= 10 ? sorted.size() / 5 : 0;
+  const Series kept = Series{sorted}.subspan(trimmed, sorted.size() - 2 * trimmed);
+  const double centre = mean(kept);
+  const double low = kept.front();
+  const double high = kept.back();
+  for (double& value : sorted) value = std::clamp(value, low, high);
+
+  const auto n = static_cast<double>(sorted.size());
+  const auto h = static_cast<double>(kept.size());
+  const double error = standard_deviation(sorted) * std::sqrt((n - 1) / (h * (h - 1)));
+  const double reach = t_quantile(0.5 + confidence / 2, h - 1) * error;
+  return {centre, {centre - reach, centre + reach}};
+}
+
+std::optional<Interval> long_run_interval(Series process_medians) {
+  if (process_medians.size() < 2) return std::nullopt;
+  // Successive runs on a shared machine correlate at about 0.5, which ten of them are too few to
+  // estimate. That triples the variance of their mean: (1 + 0.5) / (1 - 0.5).
+  constexpr double inflation = 3;
+  const std::vector<double> logs = logarithms(process_medians);
+  const auto n = static_cast<double>(logs.size());
+  const double reach =
+      t_quantile(0.975, n - 1) * standard_deviation(logs) * std::sqrt(inflation / n);
+  Interval interval{std::exp(median(logs) - reach), std::exp(median(logs) + reach)};
+  if (logs.size() >= 10) {
+    // Noise only ever slows a process, so the spread is one-sided, and their range bounds it.
+    const auto [least, most] = std::ranges::minmax(process_medians);
+    interval = {std::max(interval.low, least), std::min(interval.high, most)};
+  }
+  return interval;
+}
+
+double run_to_run_deviation(Series samples) {
+  constexpr double assumed = 0.04;
+  const std::size_t parts = std::min<std::size_t>(samples.size(), 5);
+  const std::size_t length = samples.size() / parts;
+  std::vector<double> levels(parts);
+  for (std::size_t i = 0; i < parts; ++i) levels[i] = median(samples.subspan(i * length, length));
+  return std::max(assumed, standard_deviation(logarithms(levels)));
+}
+
+}  // namespace stepbench::stats

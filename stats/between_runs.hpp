@@ -1,0 +1,31 @@
+#pragma once
+
+// Inference from the level of whole runs or processes, which differ by more than their samples
+// show.
+
+#include <optional>
+
+#include "stepbench/stats/series.hpp"
+
+namespace stepbench::stats {
+
+struct Estimate {
+  double value = 0;
+  Interval interval{};
+};
+
+/// The centre of independent values, with a two-sided t interval. With `trim` and ten values or
+/// more, it is the 20% trimmed mean (Tukey and McLaughlin, 1963), so that one process with an odd
+/// memory layout cannot move or widen it. Needs two values.
+Estimate centre_of(Series values, double confidence, bool trim);
+
+/// A 95% interval for the long-run median, from the medians of processes that ran one after
+/// another. Nothing for fewer than two.
+std::optional<Interval> long_run_interval(Series process_medians);
+
+/// How far another run of the same code is likely to land from this one: a standard deviation of
+/// the logarithm. One run cannot show that, so it is assumed to be 4%, or more if the run's own
+/// level moved by more.
+double run_to_run_deviation(Series samples);
+
+}  // namespace stepbench::stats
