@@ -44,6 +44,15 @@ stepbench_dependency(CLI11 CLI11::CLI11 VERSION 2.1
 stepbench_dependency(Boost Boost::headers
   REPOSITORY https://github.com/boostorg/math TAG boost-1.85.0 HEADERS include)
 
+# Distributions ship protozero as bare headers, with no CMake package.
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+if(PROTOZERO_INCLUDE_DIR AND NOT TARGET protozero::protozero)
+  add_library(protozero::protozero INTERFACE IMPORTED GLOBAL)
+  target_include_directories(protozero::protozero INTERFACE ${PROTOZERO_INCLUDE_DIR})
+endif()
+stepbench_dependency(protozero protozero::protozero
+  REPOSITORY https://github.com/mapbox/protozero TAG v1.7.1 HEADERS include)
+
 if(STEPBENCH_TESTS OR STEPBENCH_SPEED)
   set(BENCHMARK_ENABLE_TESTING OFF)
   set(BENCHMARK_ENABLE_INSTALL OFF)

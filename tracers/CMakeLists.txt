@@ -1,1 +1,1 @@
-stepbench_layer(tracers USES support LINKS ${CMAKE_DL_LIBS})
+stepbench_layer(tracers USES support LINKS protozero::protozero ${CMAKE_DL_LIBS})
