@@ -1,0 +1,85 @@
+#include "stepbench/tracers/formats/detail/chrome_event.hpp"
+
+namespace stepbench::formats {
+namespace {
+
+using namespace std::string_view_literals;
+
+JsonText* member_for(ChromeEvent& event, std::string_view key) {
+  if (key == "ph"sv) return &event.ph;
+  if (key == "ts"sv) return &event.ts;
+  if (key == "id"sv) return &event.id;
+  if (key == "pid"sv) return &event.pid;
+  if (key == "tid"sv) return &event.tid;
+  if (key == "cat"sv) return &event.cat;
+  if (key == "dur"sv) return &event.dur;
+  return key == "name"sv ? &event.name : nullptr;
+}
+
+JsonText* argument_for(ChromeEvent& event, std::string_view key) {
+  const auto if_named = [&](std::string_view name, JsonText& text) {
+    return key == name ? &text : nullptr;
+  };
+  switch (key.empty() ? '\0' : key[0]) {
+    case 'b':
+      return if_named("bytes", event.bytes);
+    case 'c':
+      return key == "correlation"sv ? &event.correlation
+                                    : if_named("correlation_id", event.correlation);
+    case 'h':
+      return if_named("hlo_op", event.hlo_op);
+    case 'k':
+      return if_named("kernel_details", event.kernel_details);
+    case 'l':
+      return if_named("long_name", event.long_name);
+    case 'm':
+      return key == "memcpy_details"sv ? &event.memcpy_details
+                                       : if_named("memset_details", event.memset_details);
+    case 'n':
+      return if_named("name", event.label);
+    case 's':
+      return if_named("step_num", event.step_num);
+    case 't':
+      return if_named("tf_function_call", event.tf_function_call);
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
+  JsonText ignored;
+  return cursor.object([&](std::string_view key) {
+    if (JsonText* member = member_for(event, key)) {
+      // A second `ph` means that two events have run together.
+      if (member == &event.ph && member->present()) return false;
+      if (!cursor.value(*member, JsonCursor::Place::event)) return false;
+      // Quotes in any member but the name are a neighbour's, whose own quote is missing.
+      return !member->verbatim || member == &event.name ||
+             member->raw.find('"') == std::string_view::npos;
+    }
+    if (key != "args"sv || cursor.peek() != '{') {
+      return cursor.value(ignored, JsonCursor::Place::event);
+    }
+    const std::size_t start = cursor.position();
+    const bool sound = cursor.object([&](std::string_view name) {
+      JsonText* wanted = argument_for(event, name);
+      return cursor.value(wanted != nullptr ? *wanted : ignored);
+    });
+    event.args = {text + start, cursor.position() - start};
+    return sound;
+  });
+}
+
+JsonText argument(const ChromeEvent& event, std::string_view name) {
+  JsonText found;
+  if (event.args.empty()) return found;
+  JsonCursor cursor{event.args};
+  cursor.object([&](std::string_view key) {
+    return key == name ? cursor.value(found) : cursor.skip_value();
+  });
+  return found;
+}
+
+}  // namespace stepbench::formats

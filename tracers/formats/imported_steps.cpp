@@ -1,0 +1,135 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "stepbench/support/text.hpp"
+#include "stepbench/tracers/formats/detail/finishing.hpp"
+#include "stepbench/tracers/formats/detail/limits.hpp"
+#include "stepbench/tracers/formats/range_names.hpp"
+
+namespace stepbench::formats {
+namespace {
+
+void sort_marks(std::vector<StepMark>& marks) {
+  std::ranges::stable_sort(marks, {}, [](const StepMark& mark) {
+    return std::pair{mark.step.start_ns, -mark.step.end_ns};
+  });
+}
+
+std::vector<StepMark> outermost(std::vector<StepMark> marks) {
+  sort_marks(marks);
+  std::map<TrackId, Ns> reached;
+  std::erase_if(marks, [&](const StepMark& mark) {
+    const auto [end, first] = reached.try_emplace(mark.step.track, mark.step.end_ns);
+    if (!first && mark.step.end_ns <= end->second && mark.step.start_ns < end->second) return true;
+    end->second = mark.step.end_ns;
+    return false;
+  });
+  return marks;
+}
+
+// Devices that run one step at the same time each mark it.
+std::vector<StepMark> joined_across_devices(std::vector<StepMark> marks) {
+  sort_marks(marks);
+  std::vector<StepMark> joined;
+  std::map<std::string, std::size_t> latest;
+  for (StepMark& mark : marks) {
+    const auto same = latest.find(mark.name);
+    if (same != latest.end() && mark.step.start_ns < joined[same->second].step.end_ns) {
+      Ns& end = joined[same->second].step.end_ns;
+      end = std::max(end, mark.step.end_ns);
+    } else {
+      latest[mark.name] = joined.size();
+      joined.push_back(std::move(mark));
+    }
+  }
+  return joined;
+}
+
+bool matches(std::string_view name, std::string_view wanted) {
+  if (name == wanted || range_stem(name) == wanted) return true;
+  return wanted.ends_with('*') && name.starts_with(wanted.substr(0, wanted.size() - 1));
+}
+
+std::vector<StepMark> named_ranges(Trace& trace, std::vector<StepMark> marks,
+                                   const std::string& wanted) {
+  std::erase_if(marks, [&](const StepMark& mark) { return !matches(mark.name, wanted); });
+  std::vector<bool> chosen(trace.names.size());
+  for (NameId id = 0; id < chosen.size(); ++id) chosen[id] = matches(trace.names[id], wanted);
+  for (const Event& event : trace.events) {
+    if (!chosen[event.name] || event.kind != EventKind::span) continue;
+    marks.push_back({{event.start_ns, event.end_ns, event.track}, trace.names[event.name], false});
+  }
+  if (!marks.empty()) return marks;
+
+  std::vector<std::string> names;
+  for (const RepeatingRange& range : repeating_ranges(trace)) names.push_back(range.name);
+  throw BadTrace(names.empty() ? fmt::format("no host range is named '{}'", wanted)
+                               : fmt::format("no host range is named '{}'; these repeat: {}",
+                                             wanted, join(names, ", ")));
+}
+
+}  // namespace
+
+void choose_steps(TraceFile& file, StepMarks marks, std::optional<TrackId> main_track,
+                  const ReadOptions& options) {
+  Trace& trace = file.trace;
+  std::vector<StepMark> chosen;
+  if (!options.step_name.empty()) {
+    file.source.steps_from = "named";
+    chosen = outermost(named_ranges(trace, std::move(marks.host), options.step_name));
+  } else if (!marks.host.empty()) {
+    file.source.steps_from = "marks";
+    chosen = outermost(std::move(marks.host));
+  } else {
+    file.source.steps_from = marks.device.empty() ? "whole_trace" : "device_marks";
+    chosen = joined_across_devices(std::move(marks.device));
+    if (chosen.empty() && !trace.events.empty()) {
+      const Step whole{std::ranges::min(trace.events, {}, &Event::start_ns).start_ns,
+                       std::ranges::max(trace.events, {}, &Event::end_ns).end_ns};
+      chosen.push_back({whole, "whole trace", false});
+    }
+    if (!chosen.empty() && !main_track) main_track = trace.add_track({"host", TrackRole::step});
+    for (StepMark& mark : chosen) mark.step.track = *main_track;
+  }
+
+  trace.steps.clear();
+  file.step_names.clear();
+  for (StepMark& mark : chosen) {
+    if (!mark.numbered) mark.step.index = std::ssize(trace.steps);
+    trace.steps.push_back(mark.step);
+    file.step_names.push_back(std::move(mark.name));
+  }
+}
+
+std::optional<TrackId> main_thread(const Trace& trace, std::span<const ThreadFacts> facts) {
+  const auto merit = [&](TrackId id) {
+    return std::tuple{facts[id].looks_main, facts[id].works, facts[id].events};
+  };
+  std::optional<TrackId> best;
+  for (TrackId id = 0; id < facts.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::worker || facts[id].events == 0) continue;
+    if (!best || merit(id) > merit(*best)) best = id;
+  }
+  return best;
+}
+
+void assign_roles(Trace& trace, std::span<const ThreadFacts> facts, bool one_process) {
+  std::set<std::size_t> processes;
+  for (const Step& step : trace.steps) {
+    trace.tracks[step.track].role = TrackRole::step;
+    processes.insert(facts[step.track].process);
+  }
+  for (TrackId id = 0; id < facts.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::worker) continue;
+    const bool foreign = one_process && !processes.contains(facts[id].process);
+    if (foreign || facts[id].feeds_input || !facts[id].works) {
+      trace.tracks[id].role = TrackRole::background;
+    }
+  }
+}
+
+}  // namespace stepbench::formats

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <charconv>
+
+#include "stepbench/tracers/formats/detail/json_cursor.hpp"
+
+namespace stepbench::formats {
+namespace {
+
+// Takes \uXXXX off the front of `raw`.
+unsigned take_code_unit(std::string_view& raw) {
+  unsigned unit = 0;
+  std::from_chars(raw.data() + 2, raw.data() + 6, unit, 16);
+  raw.remove_prefix(6);
+  return unit;
+}
+
+unsigned take_code_point(std::string_view& raw) {
+  const unsigned unit = take_code_unit(raw);
+  if (unit < 0xD800 || unit > 0xDFFF) return unit;
+  std::string_view rest = raw;
+  const unsigned low = unit < 0xDC00 && rest.starts_with("\\u") ? take_code_unit(rest) : 0;
+  if (low < 0xDC00 || low > 0xDFFF) return 0xFFFD;
+  raw = rest;
+  return 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
+}
+
+void append_utf8(std::string& text, unsigned code) {
+  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  const unsigned lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
+  text += static_cast<char>(lead | code >> 6 * trailing);
+  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+}
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+}  // namespace
+
+std::string unescape(const JsonText& text) {
+  if (text.plain || text.verbatim) return std::string{text.raw};
+  constexpr std::string_view letters = "\"\\/bfnrt";
+  constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+  std::string plain;
+  for (std::string_view raw = text.raw; !raw.empty();) {
+    if (raw[0] != '\\') {
+      plain += raw[0];
+      raw.remove_prefix(1);
+    } else if (raw[1] == 'u') {
+      append_utf8(plain, take_code_point(raw));
+    } else {
+      plain += meanings[letters.find(raw[1])];
+      raw.remove_prefix(2);
+    }
+  }
+  return plain;
+}
+
+std::optional<std::int64_t> scaled_integer(std::string_view number, int scale) {
+  const bool negative = number.starts_with('-');
+  const char* const first = number.data() + (negative ? 1 : 0);
+  const char* const end = number.data() + number.size();
+  const char* const point = std::find_if_not(first, end, is_digit);
+  if (point == first) return std::nullopt;
+  const char* const last =
+      point != end && *point == '.' ? std::find_if_not(point + 1, end, is_digit) : point;
+  std::int16_t exponent = 0;
+  if (last != end) {
+    if ((*last != 'e' && *last != 'E') || last + 1 == end) return std::nullopt;
+    const auto read = std::from_chars(last + (last[1] == '+' ? 2 : 1), end, exponent);
+    if (read.ec != std::errc{} || read.ptr != end) return std::nullopt;
+  }
+
+  const char* digit = first;
+  const auto next_digit = [&]() -> std::int64_t {
+    if (digit == point && digit != last) ++digit;
+    return digit == last ? 0 : *digit++ - '0';
+  };
+  const auto whole_digits = (point - first) + scale + exponent;
+  std::int64_t value = 0;
+  for (auto left = whole_digits; left > 0 && (value != 0 || digit != last); --left) {
+    if (value > max_time_ns / 10) return std::nullopt;
+    value = value * 10 + next_digit();
+  }
+  if (whole_digits >= 0 && next_digit() >= 5) ++value;
+  if (value > max_time_ns) return std::nullopt;
+  return negative ? -value : value;
+}
+
+}  // namespace stepbench::formats

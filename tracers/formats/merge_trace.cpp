@@ -1,0 +1,70 @@
+#include <algorithm>
+
+#include "stepbench/tracers/formats/read_trace.hpp"
+
+namespace stepbench {
+namespace {
+
+std::vector<TrackId> match_tracks(Trace& live, const Trace& imported) {
+  const auto own_tracks = std::ssize(live.tracks);
+  std::vector<TrackId> ids;
+  for (Track track : imported.tracks) {
+    const bool device = track.role == TrackRole::device;
+    const auto end = live.tracks.begin() + own_tracks;
+    const auto same = std::find_if(live.tracks.begin(), end, [&](const Track& other) {
+      return other.id == track.id && (other.role == TrackRole::device) == device &&
+             other.device == track.device;
+    });
+    if (same != end) {
+      ids.push_back(static_cast<TrackId>(same - live.tracks.begin()));
+      continue;
+    }
+    // Linux numbers its threads below this. A larger id is a profiler's hash of one.
+    constexpr std::uint64_t thread_id_limit = 1 << 22;
+    const bool hashed = static_cast<std::uint64_t>(track.id) > thread_id_limit;
+    if (track.role == TrackRole::step && hashed && !live.steps.empty()) {
+      ids.push_back(live.steps.back().track);
+      continue;
+    }
+    if (track.role == TrackRole::step) track.role = TrackRole::worker;
+    ids.push_back(live.add_track(std::move(track)));
+  }
+  return ids;
+}
+
+// Moves the imported correlations clear of the live ones.
+std::uint32_t correlation_shift(const Trace& live) {
+  std::uint32_t highest = 0;
+  for (const Event& event : live.events) highest = std::max(highest, event.correlation);
+  return highest;
+}
+
+}  // namespace
+
+void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
+  const std::vector<TrackId> tracks = match_tracks(live, imported);
+  std::vector<NameId> names(imported.names.size());
+  for (NameId id = 0; id < names.size(); ++id) names[id] = live.names.intern(imported.names[id]);
+
+  const std::uint32_t shift = correlation_shift(live);
+  live.events.reserve(live.events.size() + imported.events.size());
+  for (Event event : imported.events) {
+    event.start_ns += offset_ns;
+    event.end_ns += offset_ns;
+    event.name = names[event.name];
+    event.track = tracks[event.track];
+    if (event.correlation != 0) event.correlation += shift;
+    live.events.push_back(event);
+  }
+  for (const CounterSample& sample : imported.counters) {
+    live.counters.push_back({sample.time_ns + offset_ns, names[sample.name], sample.value});
+  }
+  for (const Flow& flow : imported.flows) {
+    live.flows.push_back({names[flow.name], tracks[flow.from_track], tracks[flow.to_track],
+                          flow.from_ns + offset_ns, flow.to_ns + offset_ns});
+  }
+  for (const auto& [name, count] : imported.quality) live.quality[name] += count;
+  for (const Category row : ledger_rows) live.observed[row] |= imported.observed[row];
+}
+
+}  // namespace stepbench

@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+
+namespace stepbench::formats {
+namespace {
+
+// The value of an enumeration, up to `last`, that has this name.
+template <class Enum>
+std::optional<Enum> named(std::string_view name, Enum last) {
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> integer(const ChromeEvent& event, std::string_view name) {
+  return scaled_integer(argument(event, name).raw);
+}
+
+// The inverse of chrome_writer.cpp.
+class OwnDialect : public ChromeDialect {
+ public:
+  OwnDialect(TraceFile& file, std::string_view header) : file_{file}, trace_{file.trace} {
+    file.source.format = "stepbench";
+    JsonCursor cursor{header};
+    JsonText text;
+    const auto read_row = [&] {
+      const bool sound = cursor.value(text);
+      const auto row = category_named(text.raw);
+      if (row && row != Category::group) trace_.observed[*row] = true;
+      return sound;
+    };
+    const auto read_counter = [&](std::string_view name) {
+      DamageSet ignored;
+      const bool sound = cursor.value(text);
+      trace_.quality[sound_name(name, ignored)] = scaled_integer(text.raw).value_or(0);
+      return sound;
+    };
+    cursor.object([&](std::string_view key) {
+      if (key == "observed") return cursor.array(read_row);
+      if (key == "quality") return cursor.object(read_counter);
+      const bool sound = cursor.value(text);
+      if (key == "format" && scaled_integer(text.raw) != 1) {
+        throw BadTrace("a later version of stepbench wrote it; this one reads format 1");
+      }
+      return sound;
+    });
+  }
+
+  void add(const ChromeEvent& event, DamageSet& damage) override {
+    const std::string_view name = name_text(event.name, storage_, damage);
+    const std::string_view phase = event.ph.raw;
+    const auto row = scaled_integer(event.tid.raw);
+    const auto time = nanoseconds(event.ts);
+    if (phase == "M") {
+      if (name == "thread_name" && row) add_row(event, *row, damage);
+      return;
+    }
+    const auto track = rows_.find(row.value_or(-1));
+    bool sound = time && (phase == "C" || track != rows_.end());
+    if (sound && phase == "C") {
+      const double value = to_number(argument(event, "value").raw).value_or(0);
+      trace_.counters.push_back({*time, trace_.names.intern(name), value});
+    } else if (sound && phase == "X") {
+      sound = add_range(event, name, *time, track->second);
+    } else if (sound && event.cat.raw == "flow") {
+      add_flow_end(phase == "s", name, *time, track->second);
+    }
+    if (!sound) damage.add(Damage::broken_event);
+  }
+
+  void finish(Ns /*base_ns*/, const ReadOptions& options) override {
+    trace_.events.reserve(events_.size());
+    events_.drain([&](const Event& event) { trace_.events.push_back(event); });
+    // The writer's order settles which of two equal intervals is the inner one.
+    std::ranges::stable_sort(trace_.events, {}, [](const Event& event) {
+      return std::tuple{event.track, event.start_ns, -event.end_ns};
+    });
+    choose_steps(file_, std::move(marks_), std::nullopt, options);
+    for (const Step& step : trace_.steps) {
+      TrackRole& role = trace_.tracks[step.track].role;
+      if (role == TrackRole::background) role = TrackRole::step;
+    }
+  }
+
+ private:
+  void add_row(const ChromeEvent& event, std::int64_t row, DamageSet& damage) {
+    if (tracks_.size() == max_lanes) {
+      throw BadTrace(fmt::format("it has more than the limit of {} threads", max_lanes));
+    }
+    const auto [track, added] = tracks_.try_emplace(integer(event, "track").value_or(-1));
+    if (added) {
+      const auto device =
+          std::clamp<std::int64_t>(integer(event, "device").value_or(0), 0, 1 << 30);
+      track->second = trace_.add_track(
+          {sound_name(unescape(argument(event, "track_name")), damage),
+           named(argument(event, "role").raw, TrackRole::device).value_or(TrackRole::worker),
+           to_id(argument(event, "id").raw), static_cast<std::int32_t>(device)});
+    }
+    rows_[row] = track->second;
+  }
+
+  static std::int64_t to_id(std::string_view text) {
+    std::int64_t id = 0;
+    std::from_chars(text.data(), text.data() + text.size(), id);
+    return id;
+  }
+
+  bool add_range(const ChromeEvent& event, std::string_view name, Ns start, TrackId track) {
+    const auto duration = nanoseconds(event.dur);
+    if (!valid_interval(start, duration)) return false;
+    if (event.cat.raw == "step") {
+      Step step{start, start + *duration, track,
+                named(argument(event, "phase").raw, Phase::traced).value_or(Phase::measured),
+                integer(event, "index").value_or(0)};
+      if (argument(event, "cpu_ns").present()) {
+        for_each_counter(step.os.emplace(), [&](const char* key, auto& counter) {
+          counter = std::clamp<Ns>(integer(event, key).value_or(0), 0, max_duration_ns);
+        });
+      }
+      marks_.host.push_back({step, std::string{name}});
+      return true;
+    }
+    const auto category = category_named(event.cat.raw);
+    const auto kind = named(argument(event, "kind").raw, EventKind::off_cpu);
+    if (!category || (category == Category::group && kind == EventKind::off_cpu)) return false;
+    const auto correlation = scaled_integer(event.correlation.raw);
+    events_.push_back({start, start + *duration, trace_.names.intern(name), track, *category,
+                       kind.value_or(EventKind::span),
+                       correlation ? correlation_of(*correlation) : 0,
+                       scaled_integer(event.bytes.raw).value_or(0)});
+    return true;
+  }
+
+  // The writer puts an arrow's two ends next to each other.
+  void add_flow_end(bool starts, std::string_view name, Ns time, TrackId track) {
+    if (starts) {
+      flow_ = Flow{trace_.names.intern(name), track, track, time, time};
+    } else if (flow_) {
+      trace_.flows.push_back({flow_->name, flow_->from_track, track, flow_->from_ns, time});
+      flow_.reset();
+    }
+  }
+
+  TraceFile& file_;
+  Trace& trace_;
+  std::map<std::int64_t, TrackId> tracks_;  // by the writer's track number
+  std::map<std::int64_t, TrackId> rows_;    // by tid
+  BlockList<Event> events_;
+  StepMarks marks_;
+  std::optional<Flow> flow_;
+  std::string storage_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, std::string_view header) {
+  return std::make_unique<OwnDialect>(file, header);
+}
+
+}  // namespace stepbench::formats

@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+
+namespace stepbench::formats {
+namespace {
+
+constexpr std::string_view torch_step = "ProfilerStep#";
+
+XlaStats xla_stats(const ChromeEvent& event) {
+  XlaStats stats{.hlo_op = event.hlo_op.present(),
+                 .kernel = event.kernel_details.present(),
+                 .memset = event.memset_details.present(),
+                 .traced_function = event.tf_function_call.raw.starts_with("traced")};
+  if (event.correlation.present()) stats.correlation = scaled_integer(event.correlation.raw);
+  if (event.step_num.present()) stats.step_num = scaled_integer(event.step_num.raw);
+  if (event.memcpy_details.present()) stats.memory_details = event.memcpy_details.raw;
+  if (stats.memset) stats.memory_details = event.memset_details.raw;
+  return stats;
+}
+
+class ProfilerDialect : public ChromeDialect {
+ public:
+  explicit ProfilerDialect(TraceFile& file) : file_{file}, builder_{file} {
+    file.source.format = "chrome";
+  }
+
+  void add(const ChromeEvent& event, DamageSet& damage) override {
+    const char phase = event.ph.raw.size() == 1 ? event.ph.raw[0] : '?';
+    if (phase == 'X' || phase == 'B') {
+      add_range(event, phase == 'X', damage);
+    } else if (phase == 'E') {
+      end_range(event);
+    } else if (phase == 'M') {
+      add_name(event, damage);
+    } else if (phase == 'b' || phase == 'S') {
+      count("async_ranges_ignored");  // they belong to no thread, so no rule of the ledger applies
+    }
+  }
+
+  void finish(Ns base_ns, const ReadOptions& options) override {
+    for (const auto& [lane, ranges] : open_) {
+      if (!ranges.empty()) file_.trace.quality["unmatched_ranges"] += std::ssize(ranges);
+    }
+    builder_.finish(base_ns, options);
+  }
+
+ private:
+  void count(const char* counter) { ++file_.trace.quality[counter]; }
+
+  // A file has a handful of categories, so the latest few are worth remembering.
+  Origin origin_of(std::string_view category) {
+    for (const auto& [known, origin] : origins_) {
+      if (known == category) return origin;
+    }
+    if (category == "cpu_op" || category == "Operator" || category == "user_annotation" ||
+        category == "cuda_runtime") {
+      file_.source.format = "kineto";
+    } else if (category == "Session" || category == "Node") {
+      file_.source.format = "onnxruntime";
+    } else if (category == "Op") {
+      file_.source.format = "tf1_timeline";
+    }
+    if (origins_.size() == 16) origins_.clear();
+    return origins_.emplace_back(category, origin_of_category(category)).second;
+  }
+
+  LaneId lane_of(const ChromeEvent& event, Origin origin) {
+    const bool stream = origin >= Origin::kernel && origin <= Origin::memset;
+    return builder_.lane(id_text(event.pid), id_text(event.tid), stream);
+  }
+
+  std::string_view id_text(const JsonText& id) {
+    const bool usable = id.plain && id.raw.size() <= max_name_bytes;
+    return usable ? id.raw : unusual_ids_[unusual_ids_.intern(clean(id))];
+  }
+
+  static std::string clean(const JsonText& text) {
+    DamageSet ignored;
+    return sound_name(unescape(text), ignored);
+  }
+
+  void add_range(const ChromeEvent& event, bool complete, DamageSet& damage) {
+    const Origin origin = origin_of(event.cat.raw);
+    if (origin == Origin::not_work && complete) return;
+    const auto start = nanoseconds(event.ts);
+    const auto duration = complete ? nanoseconds(event.dur) : 0;
+    if (!valid_interval(start, duration)) return count("untimed_events");
+
+    const std::string_view name =
+        name_text(event.long_name.present() ? event.long_name : event.name, storage_, damage);
+    RawEvent raw{*start, *start + *duration, builder_.intern(name), lane_of(event, origin), origin};
+    if (origin == Origin::device_call || origin >= Origin::kernel) {
+      if (const auto id = scaled_integer(event.correlation.raw)) {
+        raw.correlation = correlation_of(*id);
+      }
+      if (event.bytes.present()) raw.amount = scaled_integer(event.bytes.raw).value_or(0);
+    } else if (name.starts_with(torch_step)) {
+      raw.origin = Origin::step_mark;
+      raw.amount = scaled_integer(name.substr(torch_step.size())).value_or(-1);
+    } else if (origin == Origin::framework && name == "model_run") {
+      raw.origin = Origin::step_mark;
+      raw.amount = -1;
+    } else if (origin == Origin::unknown) {
+      xla_stats(event).apply(raw);
+    }
+    if (complete) return builder_.add(raw);
+    open_[lane_of(event, Origin::unknown)].push_back(raw);
+  }
+
+  void end_range(const ChromeEvent& event) {
+    std::vector<RawEvent>& ranges = open_[lane_of(event, Origin::unknown)];
+    if (ranges.empty()) return count("unmatched_ranges");
+    RawEvent raw = ranges.back();
+    ranges.pop_back();
+    const auto end = nanoseconds(event.ts);
+    if (!end || !valid_interval(raw.start_ns, *end - raw.start_ns)) return count("untimed_events");
+    raw.end_ns = *end;
+    if (raw.origin != Origin::not_work) builder_.add(raw);
+  }
+
+  void add_name(const ChromeEvent& event, DamageSet& damage) {
+    const std::string_view name = name_text(event.label, storage_, damage);
+    if (event.name.raw == "process_name") builder_.name_process(id_text(event.pid), name);
+    if (event.name.raw == "thread_name") {
+      builder_.name_thread(id_text(event.pid), id_text(event.tid), name);
+    }
+  }
+
+  TraceFile& file_;
+  TraceBuilder builder_;
+  std::vector<std::pair<std::string, Origin>> origins_;
+  std::map<LaneId, std::vector<RawEvent>> open_;
+  std::string storage_;
+  Names unusual_ids_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file) {
+  return std::make_unique<ProfilerDialect>(file);
+}
+
+}  // namespace stepbench::formats

@@ -1,0 +1,317 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <protozero/pbf_reader.hpp>
+
+#include "stepbench/tracers/formats/detail/damage.hpp"
+#include "stepbench/tracers/formats/detail/proto_stream.hpp"
+#include "stepbench/tracers/formats/detail/readers.hpp"
+#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+
+// Field numbers are those of xplane.proto in OpenXLA's TSL.
+namespace stepbench::formats {
+namespace {
+
+using protozero::pbf_reader;
+
+constexpr std::uint32_t varint(std::uint32_t tag) {
+  return protozero::tag_and_type(tag, protozero::pbf_wire_type::varint);
+}
+
+constexpr std::uint32_t delimited(std::uint32_t tag) {
+  return protozero::tag_and_type(tag, protozero::pbf_wire_type::length_delimited);
+}
+
+std::string_view text_of(pbf_reader& message) {
+  const protozero::data_view view = message.get_view();
+  return {view.data(), view.size()};
+}
+
+pbf_reader reader_of(std::string_view bytes) { return {bytes.data(), bytes.size()}; }
+
+struct EventType {
+  NameId name = 0;
+  std::vector<std::string> stats;  // shared by its events
+};
+
+struct Line {
+  LaneId lane = 0;
+  Ns start_ns = 0;
+};
+
+// Everything in a plane but its events, which come before the names that they refer to.
+struct Plane {
+  std::unordered_map<std::int64_t, EventType> types;
+  std::unordered_map<std::int64_t, std::string> stat_names;
+  std::vector<Line> lines;
+};
+
+struct Stat {
+  std::string_view name;
+  std::string_view text;
+  std::optional<std::int64_t> number;
+};
+
+Stat read_stat(const Plane& plane, std::string_view bytes) {
+  const auto named = [&](std::int64_t id) {
+    const auto found = plane.stat_names.find(id);
+    return found == plane.stat_names.end() ? std::string_view{} : found->second;
+  };
+  Stat stat;
+  for (pbf_reader message = reader_of(bytes); message.next();) {
+    switch (message.tag_and_type()) {
+      case varint(1):
+        stat.name = named(message.get_int64());
+        break;
+      case varint(3):
+      case varint(4):
+        stat.number = message.get_int64();
+        break;
+      case delimited(5):
+        stat.text = text_of(message);
+        break;
+      case varint(7):
+        stat.text = named(message.get_int64());
+        break;
+      default:
+        message.skip();
+    }
+  }
+  return stat;
+}
+
+void take_stat(const Stat& stat, XlaStats& stats) {
+  if (stat.name == "correlation_id") stats.correlation = stat.number;
+  if (stat.name == "step_num") stats.step_num = stat.number;
+  if (stat.name == "memcpy_details" || stat.name == "memset_details") {
+    stats.memory_details = stat.text;
+    stats.memset = stat.name == "memset_details";
+  }
+  stats.hlo_op |= stat.name == "hlo_op";
+  stats.kernel |= stat.name == "kernel_details";
+  stats.traced_function |= stat.name == "tf_function_call" && stat.text.starts_with("traced");
+}
+
+// Reads the file twice, names first, so that it never holds more than one event's bytes.
+class XPlaneReader {
+ public:
+  explicit XPlaneReader(ByteStream& in) : in_{in} { file_.source.format = "xplane"; }
+
+  TraceFile read(const ReadOptions& options) {
+    in_.allow_rewind();
+    const bool whole = read_planes();
+    in_.rewind();
+    ProtoStream space{in_};
+    std::int64_t events = 0;
+    for (const Plane& plane : planes_) {
+      while (space.next() && !space.is_message(1)) {
+      }
+      events += read_events(space.message(), plane);
+    }
+    if (!whole && events == 0) {
+      throw BadTrace(
+          "it starts like an XPlane, but is cut short or malformed before the names of "
+          "its first events, which follow them in the file");
+    }
+    builder_.finish(0, options);
+    file_.source.bytes = size_;
+    return std::move(file_);
+  }
+
+ private:
+  // Keeps the planes before the first that is not whole. Returns whether that is all of them.
+  bool read_planes() {
+    std::int64_t start = 0;
+    std::optional<Damage> damage;
+    try {
+      for (ProtoStream space{in_}; space.next(); start = in_.offset()) {
+        if (space.is_message(1)) planes_.push_back(read_plane(space.message()));
+      }
+      if (in_.cut_short()) damage = Damage::cut_short;
+    } catch (const protozero::end_of_buffer_exception&) {
+      damage = Damage::cut_short;
+    } catch (const protozero::exception&) {
+      damage = Damage::broken_plane;
+    }
+    if (damage) note_damage(file_, *damage, start);
+    size_ = in_.bytes_read();
+    return !damage;
+  }
+
+  std::string name_from(std::string_view bytes) {
+    DamageSet damage;
+    std::string name = sound_name(bytes, damage);
+    for (const Damage kind : {Damage::invalid_utf8, Damage::long_name}) {
+      if (damage.has(kind)) note_damage(file_, kind, in_.offset());
+    }
+    return name;
+  }
+
+  Plane read_plane(ProtoStream message) {
+    const std::string id = fmt::format("plane {}", planes_.size());
+    Plane plane;
+    std::vector<std::string> stats;
+    while (message.next()) {
+      if (message.is_message(2)) builder_.name_process(id, name_from(message.bytes()));
+      if (message.is_message(3)) plane.lines.push_back(read_line(message.message(), id));
+      if (message.is_message(4)) read_metadata(message.bytes(), plane, true);
+      if (message.is_message(5)) read_metadata(message.bytes(), plane, false);
+      if (message.is_message(6)) stats.emplace_back(message.bytes());
+    }
+    for (const std::string& bytes : stats) {
+      const Stat stat = read_stat(plane, bytes);
+      if (stat.name == "profile_start_time" && stat.number > 0 && stat.number < max_time_ns) {
+        profile_start_ns_ = *stat.number;
+      }
+    }
+    return plane;
+  }
+
+  Line read_line(ProtoStream message, const std::string& plane) {
+    std::int64_t id = 0;
+    std::string name;
+    Line line;
+    while (message.next()) {
+      if (message.is_integer(1)) id = message.integer();
+      if (message.is_integer(3)) line.start_ns = message.integer();
+      if (message.is_message(2) || (message.is_message(11) && name.empty())) {
+        name = name_from(message.bytes());
+      }
+    }
+    const std::string thread = fmt::format("{} {}", id, name);  // ids alone may repeat
+    builder_.name_thread(plane, thread, name);
+    line.lane = builder_.lane(plane, thread);
+    return line;
+  }
+
+  // An entry of either map: an id, and a message whose field 2 is a name.
+  void read_metadata(std::string_view bytes, Plane& plane, bool of_events) {
+    std::int64_t id = 0;
+    std::string_view name;
+    std::vector<std::string> stats;
+    for (pbf_reader entry = reader_of(bytes); entry.next();) {
+      if (entry.tag_and_type() == varint(1)) {
+        id = entry.get_int64();
+      } else if (entry.tag_and_type() != delimited(2)) {
+        entry.skip();
+      } else {
+        for (pbf_reader value = entry.get_message(); value.next();) {
+          const std::uint32_t field = value.tag_and_type();
+          if (field == delimited(2) || (of_events && field == delimited(4) && name.empty())) {
+            name = text_of(value);
+          } else if (field == delimited(5)) {
+            stats.emplace_back(text_of(value));
+          } else {
+            value.skip();
+          }
+        }
+      }
+    }
+    if (of_events) {
+      plane.types[id] = {builder_.intern(name_from(name)), std::move(stats)};
+    } else {
+      plane.stat_names[id] = name;
+    }
+  }
+
+  std::int64_t read_events(ProtoStream message, const Plane& plane) {
+    std::int64_t count = 0;
+    for (auto line = plane.lines.begin(); message.next() && line != plane.lines.end();) {
+      if (!message.is_message(3)) continue;
+      for (ProtoStream events = message.message(); events.next();) {
+        if (!events.is_message(4)) continue;
+        try {
+          read_event(events.bytes(), plane, *line);
+          ++count;
+        } catch (const protozero::exception&) {
+          note_damage(file_, Damage::broken_event, in_.offset());
+        }
+      }
+      ++line;
+    }
+    return count;
+  }
+
+  void read_event(std::string_view bytes, const Plane& plane, const Line& line) {
+    std::int64_t type_id = 0;
+    std::int64_t offset_ps = 0;
+    std::int64_t duration_ps = 0;
+    bool aggregated = false;
+    XlaStats stats;
+    for (pbf_reader message = reader_of(bytes); message.next();) {
+      switch (message.tag_and_type()) {
+        case varint(1):
+          type_id = message.get_int64();
+          break;
+        case varint(2):
+          offset_ps = message.get_int64();
+          break;
+        case varint(3):
+          duration_ps = message.get_int64();
+          break;
+        case delimited(4):
+          take_stat(read_stat(plane, text_of(message)), stats);
+          break;
+        default:
+          aggregated |= message.tag() == 5;
+          message.skip();
+      }
+    }
+    const auto type = plane.types.find(type_id);
+    if (type == plane.types.end()) return note_damage(file_, Damage::broken_event, in_.offset());
+    for (const std::string& stat : type->second.stats) take_stat(read_stat(plane, stat), stats);
+
+    const auto in_range = [](std::int64_t time) {
+      return time > -max_time_ns && time < max_time_ns;
+    };
+    if (aggregated || duration_ps < 0 || duration_ps / 1000 > max_duration_ns ||
+        !in_range(offset_ps) || !in_range(line.start_ns)) {
+      ++file_.trace.quality["untimed_events"];
+      return;
+    }
+    // Older files have Unix time in each line; newer ones count from the start of the profile.
+    const bool unix_time = line.start_ns > profile_start_ns_ / 2;
+    const Ns origin = line.start_ns + (unix_time ? 0 : profile_start_ns_);
+    RawEvent raw{origin + (offset_ps + 500) / 1000, origin + (offset_ps + duration_ps + 500) / 1000,
+                 type->second.name, line.lane};
+    stats.apply(raw);
+    builder_.add(raw);
+  }
+
+  ByteStream& in_;
+  TraceFile file_;
+  TraceBuilder builder_{file_};
+  std::vector<Plane> planes_;
+  Ns profile_start_ns_ = 0;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace
+
+bool looks_like_xplane(std::string_view start) {
+  // A plane's tag and length, perhaps its id, then its name.
+  try {
+    const char* at = start.data();
+    const char* const end = at + start.size();
+    const auto next = [&] { return protozero::decode_varint(&at, end); };
+    if (next() != delimited(1) || next() == 0) return false;
+    std::uint64_t field = next();
+    if (field == varint(1)) {
+      next();
+      field = next();
+    }
+    return field == delimited(2);
+  } catch (const protozero::exception&) {
+    return false;
+  }
+}
+
+TraceFile read_xplane(ByteStream& in, const ReadOptions& options) {
+  try {
+    return XPlaneReader{in}.read(options);
+  } catch (const protozero::exception&) {
+    throw BadTrace("it changed while it was being read");
+  }
+}
+
+}  // namespace stepbench::formats
