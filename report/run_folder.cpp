@@ -9,7 +9,9 @@
 #include <ctime>
 #include <ostream>
 
+#include "stepbench/report/html/html.hpp"
 #include "stepbench/report/json/result_json.hpp"
+#include "stepbench/report/tensorboard/profile.hpp"
 #include "stepbench/support/atomic_file.hpp"
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/errors.hpp"
@@ -109,8 +111,26 @@ void RunFolder::save(const Result& result) {
   } else {
     fs::remove(path_ / "trace.json");  // an overwritten run's
   }
+  // A view that cannot be made must not cost the result, from which it can be made again.
+  std::exception_ptr failure;
+  try {
+    save_views(result);
+  } catch (...) {
+    failure = std::current_exception();
+  }
   write_atomically(path_ / "result.json", [&](std::ostream& out) { write_json(result, out); });
+  if (failure) std::rethrow_exception(failure);
 }
+
+void RunFolder::save_views(const Result& result) {
+  fs::remove(path_ / "report.html");  // an overwritten run's
+  write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });
+  save_profiles(result, path_);
+  scalars().finish(result, path_);
+  scalars_.reset();
+}
+
+ScalarLog& RunFolder::scalars() { return scalars_ ? *scalars_ : scalars_.emplace(path_); }
 
 void save(const Result& result, const fs::path& folder, bool overwrite) {
   RunFolder{folder, overwrite}.save(result);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "stepbench/harness/result.hpp"
+#include "stepbench/report/tensorboard/scalar_log.hpp"
 
 namespace stepbench {
 
@@ -26,13 +28,18 @@ class RunFolder {
   /// this one goes to a new folder inside it, which `path()` then names.
   void save(const Result& result);
 
+  /// For showing a run in TensorBoard while it goes on. `save` completes it.
+  ScalarLog& scalars();
+
  private:
+  void save_views(const Result& result);
   void make_folders(const std::filesystem::path& path);
   void make_new_folder(const std::filesystem::path& parent, std::string_view name);
 
   std::filesystem::path path_;
   bool overwrite_ = false;
   std::vector<std::filesystem::path> made_;
+  std::optional<ScalarLog> scalars_;
 };
 
 /// Saves a run folder. Throws InputError rather than replace an earlier run, unless `overwrite`.

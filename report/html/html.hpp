@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench {
+
+struct HtmlOptions {
+  /// Beyond about this many events, the timeline keeps some steps whole and leaves the rest out.
+  /// Where the harness chose how long to run, the default keeps the page under 500 kB; an imported
+  /// trace or a fixed count of steps gets 1,500,000.
+  std::optional<std::int64_t> max_events{};
+};
+
+/// Writes report.html: one page that needs no other file. Without `result.trace` it has no
+/// timeline.
+void write_html(const Result& result, std::ostream& out);
+void write_html(const Result& result, std::ostream& out, const HtmlOptions& options);
+
+}  // namespace stepbench

@@ -1,0 +1,131 @@
+// What the page opens on: the step time, the ledger and the findings.
+import { card, el, facts, figure, note, table } from "../dom.js";
+import { count, duration, number, percent, plural } from "../format.js";
+import { ledgerBar, meter, ROWS, rowLabel } from "../rows.js";
+
+const STOP_REASONS = {
+  precision: "stopped at the requested precision",
+  plateau: "stopped as precision no longer improved",
+  time_cap: "stopped at the time cap",
+};
+
+export function medianInterval(stats, prefix = "") {
+  if (!stats.median_ci_ns) return "an interval needs 6 samples";
+  const end = (i) => figure(stats.median_ci_ns[i], duration, `${prefix}stats.median_ci_ns.${i}`);
+  return [end(0), " to ", end(1)];
+}
+
+function warmupVerdict({ calls, steady, steady_from: from, shape }) {
+  const lead = `${plural(calls, "warm-up call")}; `;
+  if (steady === null) return `${lead}too few steps to tell whether it is steady.`;
+  return lead + (from === null ? `no steady state: ${shape}.` : `steady from call ${count(from)}.`);
+}
+
+export function timeCard({ result }) {
+  const { stats, throughput, first_call: first, warmup } = result;
+  const title = result.kind === "latency" ? "Latency" : "Step time";
+  if (stats.n === 0) return card({ id: "time", title }, note("No step was completed."));
+  const stat = (key) => figure(stats[key], duration, `stats.${key}`);
+  const scope = stats.ci_scope === "run" ? "for this run only" : "across fresh processes";
+  const batch = result.calls_per_sample;
+  return card(
+    { id: "time", title, aside: [figure(stats.n, (n) => plural(n, "sample"), "stats.n")] },
+    el("p.headline", stat("median_ns"), el("span", "median")),
+    el(
+      "p.interval",
+      stats.median_ci_ns
+        ? ["95% interval ", el("b", medianInterval(stats)), `, ${scope}`]
+        : medianInterval(stats),
+    ),
+    facts(
+      [
+        ["mean", stat("mean_ns")],
+        stats.p90_ns !== null && ["p90", stat("p90_ns")],
+        stats.p99_ns !== null && ["p99", stat("p99_ns")],
+        throughput && [
+          `${throughput.unit}/s`,
+          figure(throughput.per_second, number, "throughput.per_second"),
+        ],
+        first && ["first call", figure(first.wall_ns, duration, "first_call.wall_ns")],
+        ...Object.entries(result.metrics).map(([name, value]) => [
+          name,
+          figure(value, number, `metrics.${name}`),
+        ]),
+      ],
+      "tiles",
+    ),
+    note(
+      (warmup.calls > 0 || first) && `${warmupVerdict(warmup)} `,
+      first?.causes.length > 0 && `First call: ${first.causes.join(", ")}. `,
+      batch > 1 && `Each sample is the mean of ${count(batch)} calls. `,
+      STOP_REASONS[result.stop_reason] && `Measuring ${STOP_REASONS[result.stop_reason]}.`,
+    ),
+  );
+}
+
+function ledgerNotes({ result, ledger }) {
+  const unmeasured = Object.keys(ROWS).filter((row) => result.ledger_ns[row] === null);
+  const { traced_pass: pass, tracing_overhead: overhead } = result;
+  return [
+    ledger.rows
+      .filter((entry) => entry.estimate)
+      .map(({ row, estimate: { low_ns: low, high_ns: high, source } }) =>
+        note(`~ ${row} is an estimate, ${duration(low)} to ${duration(high)}, from ${source}.`),
+      ),
+    result.device &&
+      note(figure(ledger.overlap_ns, duration), " of host work a step is hidden under the device."),
+    pass &&
+      note(
+        `The ledger is of ${count(pass.steps)} further, traced steps: `,
+        figure(pass.median_ns, duration, "traced_pass.median_ns"),
+        ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
+        figure(overhead, percent, "tracing_overhead"),
+        ").",
+      ),
+    unmeasured.length > 0 && note(`Not measured: ${unmeasured.join(", ")}.`),
+  ];
+}
+
+export function ledgerCard(view) {
+  const { ledger } = view;
+  if (ledger.steps === 0) return null;
+  const rows = ledger.rows.filter((entry) => entry.step_ns > 0 || entry.estimate);
+  return card(
+    {
+      id: "ledger",
+      title: "Where the time goes",
+      aside: [figure(ledger.step_ns, duration), `, the mean of ${plural(ledger.steps, "step")}`],
+    },
+    ledgerBar(ledger),
+    table(
+      [["Ledger row"], ["Per step", "num"], ["Share", "num"], ["", "wide"], ["", "meaning"]],
+      rows.map((entry) => [
+        rowLabel(entry.row),
+        [entry.estimate && "~", figure(entry.step_ns, duration)],
+        figure(entry.share, percent),
+        meter(entry.row, entry.share),
+        ROWS[entry.row],
+      ]),
+    ),
+    ledgerNotes(view),
+  );
+}
+
+export function findingsCard({ result }) {
+  const item = (finding, i) =>
+    el(
+      "li.finding",
+      el(
+        "div",
+        el("code", finding.code),
+        finding.stake_ns > 0 &&
+          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), " a step at stake"),
+      ),
+      el("div", el("p.message", finding.message), el("p.remedy", finding.remedy)),
+    );
+  const none = result.findings.length === 0;
+  return card(
+    { id: "findings", title: "Findings", aside: none ? "None" : "By time at stake" },
+    !none && el("ol", result.findings.map(item)),
+  );
+}

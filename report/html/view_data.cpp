@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "stepbench/report/html/detail/page_data.hpp"
+#include "stepbench/report/html/detail/step_graph.hpp"
+#include "stepbench/report/json/result_json.hpp"
+
+namespace stepbench::html {
+namespace {
+
+constexpr std::size_t most_ops = 2000;
+
+std::string brief_json(Result result) {
+  result.samples_ns.clear();
+  result.warmup.samples_ns.clear();
+  result.steps.clear();
+  result.ops.clear();
+  std::ostringstream text;
+  write_json(result, text);
+  return std::move(text).str();
+}
+
+double per_step_ns(const Result& result, Ns total) {
+  return per_step(result, static_cast<double>(total));
+}
+
+void write_ledger(JsonWriter& json, const Result& result) {
+  json.key("ledger").begin_object().key("steps").integer(std::ssize(result.steps));
+  json.key("step_ns").number(per_step_ns(result, total_ns(result.ledger_ns)));
+  json.key("overlap_ns").number(per_step_ns(result, result.overlap_ns.value_or(0)));
+  json.key("rows").begin_array();
+  for (const Category row : ledger_rows) {
+    if (!result.ledger_ns[row]) continue;
+    json.begin_object().key("row").string(name_of(row));
+    json.key("step_ns").number(row_per_step_ns(result, row));
+    json.key("share").number(share_of(result.ledger_ns, row));
+    const auto estimate = std::ranges::find(result.estimates, row, &RowEstimate::row);
+    if (estimate != result.estimates.end() && estimate->high_ns > 0) {
+      json.key("estimate").begin_object().key("source").string(estimate->source);
+      json.key("low_ns").number(per_step_ns(result, estimate->low_ns));
+      json.key("high_ns").number(per_step_ns(result, estimate->high_ns)).end();
+    }
+    json.end();
+  }
+  json.end().end();
+}
+
+void write_ops(JsonWriter& json, const Result& result) {
+  const auto wall_ns = static_cast<double>(total_ns(result.ledger_ns));
+  json.key("op_count").integer(std::ssize(result.ops)).key("ops").begin_array();
+  for (const Op& op : std::span{result.ops}.first(std::min(result.ops.size(), most_ops))) {
+    json.begin_object().key("name").string(op.name).key("row").string(name_of(op.category));
+    json.key("background").boolean(op.background).key("count").integer(op.count);
+    json.key("self_ns").integer(op.self_ns).key("total_ns").integer(op.total_ns);
+    json.key("step_ns").number(per_step_ns(result, op.self_ns));
+    json.key("share").number(static_cast<double>(op.self_ns) / wall_ns).end();
+  }
+  json.end();
+}
+
+void write_graph(JsonWriter& json, const StepGraph& graph, Ns origin) {
+  // Further digits of a mean would only take room.
+  const auto time = [&](double ns) {
+    json.number(ns < 1000 ? std::round(ns * 100) / 100 : std::round(ns));
+  };
+  json.key("graph").begin_object();
+  if (graph.steady_at) json.key("steady_at").number(*graph.steady_at);
+  json.key("columns").begin_array();
+  for (const GraphColumn& column : graph.columns) {
+    json.begin_array().string(name_of(column.phase)).integer(column.first).integer(column.last);
+    time(column.mean_ns);
+    time(column.slowest_ns);
+    json.begin_array();
+    if (column.rows_ns) std::ranges::for_each(column.rows_ns->values, time);
+    json.end();
+    if (const Step* step = column.opens) {
+      json.integer(step->start_ns - origin).integer(step->end_ns - origin);
+    }
+    json.end();
+  }
+  json.end().end();
+}
+
+}  // namespace
+
+void write_view(JsonWriter& json, const Result& result, std::int64_t max_events) {
+  json.begin_object().key("result").raw(brief_json(result));
+  write_ledger(json, result);
+  write_ops(json, result);
+  if (result.input && result.input->cache_fill) {
+    json.key("cache_fill").string(describe(*result.input->cache_fill));
+  }
+  const StepGraph graph = step_graph(result);
+  const Window extent = result.trace ? extent_of(*result.trace) : Window{};
+  write_graph(json, graph, extent.start_ns);
+  if (extent.end_ns > extent.start_ns) {
+    std::vector<const Step*> wanted;
+    for (const GraphColumn& column : graph.columns) {
+      if (column.opens != nullptr) wanted.push_back(column.opens);
+    }
+    write_timeline(json.key("timeline"), *result.trace, extent,
+                   choose_windows(*result.trace, std::move(wanted), max_events));
+  }
+  json.end();
+}
+
+}  // namespace stepbench::html

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+
+#include "stepbench/harness/result.hpp"
+
+namespace stepbench {
+
+/// Writes `trace` as an XSpace, the file of TensorBoard's profiler. Its steps are those that have a
+/// ledger. docs/tensorboard.md says how our rows map to the profiler's.
+void write_xplane(const Trace& trace, std::ostream& out);
+
+/// Puts the result's traces under `folder`/plugins/profile, in place of any that it put there
+/// before. Other programs' profiles stay.
+void save_profiles(const Result& result, const std::filesystem::path& folder);
+
+}  // namespace stepbench
