@@ -45,7 +45,7 @@ std::string measure(StepTimer& timer, Workload& workload, const RunOptions& opti
         !result.first_call && result.calls_per_sample == 1 && index == 0
             ? time_first_call(timer, workload, Phase::measured, traced, result)
             : timer.time(workload, Phase::measured, index, traced, result.calls_per_sample));
-    timer.progress({"measuring", index + 1, options.iters});
+    timer.progress({"measuring", index + 1, options.iters, samples});
     if (index + 1 == options.iters) return "iters";
     if (options.iters || (options.trace_steps && index < options.trace_steps->last)) continue;
 

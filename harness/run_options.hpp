@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,7 @@ struct Progress {
   std::string_view activity;
   std::int64_t done = 0;
   std::optional<std::int64_t> total{};
+  std::span<const double> samples_ns{};  ///< while measuring, those so far
 };
 
 inline constexpr std::int64_t default_trace_cap_bytes = std::int64_t{128} << 20;

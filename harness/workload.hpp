@@ -38,6 +38,10 @@ class Workload {
   /// Once, after the last step, and untimed.
   virtual Metrics metrics() { return {}; }
 
+  /// Those that are at hand, such as the latest loss. Asked for between the measured steps of a
+  /// long run, a few times a second, so it must do next to no work.
+  virtual Metrics running_metrics() { return {}; }
+
   virtual WorkloadTraits traits() const { return {}; }
 
   /// Adds what only the workload knows to a complete result that has its ledger but no findings

@@ -9,10 +9,12 @@
 namespace stepbench::cli {
 namespace {
 
-Result measure(const ChosenWorkload& chosen, RunOptions options) {
+Result measure(const ChosenWorkload& chosen, RunOptions options, RunFolder* folder) {
   ProgressLine progress;
   options.on_progress = progress.callback();
-  return run(options, *chosen.spec.make(chosen.parameters));
+  const auto workload = chosen.spec.make(chosen.parameters);
+  if (folder != nullptr) stream_scalars(options, *workload, folder->scalars());
+  return run(options, *workload);
 }
 
 int run_workload(const Arguments& arguments) {
@@ -20,7 +22,7 @@ int run_workload(const Arguments& arguments) {
   const RunOptions options = run_options(arguments, chosen);
   const InterruptGuard guard;  // until the result is saved
   Output output{arguments, options.name};
-  return output.deliver(measure(chosen, options));
+  return output.deliver(measure(chosen, options, output.folder()));
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ class Output {
  public:
   Output(const Arguments& arguments, std::string_view run_name);
 
+  /// Null where nothing is saved.
+  RunFolder* folder() { return folder_ ? &*folder_ : nullptr; }
+
   /// Saves and prints the result. Returns the exit status that it calls for.
   int deliver(const Result& result);
 

@@ -102,6 +102,7 @@ conda_install() {
 
 install_linters() {
   conda_install linters clang-tools=22.1.0 clangxx=22.1.0
+  conda_install biome biome=2.4.10
   venv_install test lint
 }
 

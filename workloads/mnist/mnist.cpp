@@ -52,6 +52,12 @@ class Mnist final : public Workload {
     return metrics;
   }
 
+  Metrics running_metrics() override {
+    if (!training_) return {};
+    const nn::Score score = model_->training_score();
+    return {{"loss", score.loss}, {"accuracy", score.accuracy}};
+  }
+
   WorkloadTraits traits() const override {
     WorkloadTraits traits{static_cast<double>(input_.batch),
                           "examples",
