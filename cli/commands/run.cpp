@@ -10,10 +10,15 @@
 namespace stepbench::cli {
 namespace {
 
-Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options) {
+Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options, RunFolder* folder) {
   ProgressLine progress;
   options.on_progress = progress.callback();
-  const auto here = [&] { return run(options, *chosen.spec.make(chosen.parameters)); };
+  const auto here = [&] {
+    const auto workload = chosen.spec.make(chosen.parameters);
+    RunOptions own = options;
+    if (folder != nullptr) stream_scalars(own, *workload, folder->scalars());
+    return run(own, *workload);
+  };
   return run_in_processes(arguments, here, options.on_progress);
 }
 
@@ -22,7 +27,7 @@ int run_workload(const Arguments& arguments) {
   const RunOptions options = run_options(arguments, chosen);
   const InterruptGuard guard;  // until the result is saved
   Output output{arguments, options.name};
-  return output.deliver(measure(arguments, chosen, options));
+  return output.deliver(measure(arguments, chosen, options, output.folder()));
 }
 
 }  // namespace

@@ -21,6 +21,9 @@ class Output {
   Output& operator=(const Output&) = delete;
   ~Output() { restore_standard_output(); }
 
+  /// Null where nothing is saved.
+  RunFolder* folder() { return folder_ ? &*folder_ : nullptr; }
+
   /// Saves and prints the result. Returns the exit status that it calls for.
   int deliver(const Result& result);
 
