@@ -1,0 +1,91 @@
+#include "stepbench/harness/job.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+namespace {
+
+struct Launcher {
+  const char* rank;
+  const char* size;
+  const char* id;
+};
+
+// The innermost launcher first: srun may start torchrun. SLURM_NTASKS would not do, as a batch
+// script's own single process has that too.
+constexpr std::array launchers{
+    Launcher{"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"},
+    Launcher{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"},
+    Launcher{"PMI_RANK", "PMI_SIZE", "SLURM_JOB_ID"},
+    Launcher{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID"},
+};
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string plain(std::string_view text) {
+  std::string letters{text.substr(0, 60)};
+  std::ranges::replace_if(
+      letters, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return letters;
+}
+
+}  // namespace
+
+std::optional<Job> current_job() {
+  constexpr double most_ranks = 1e9;
+  for (const Launcher& launcher : launchers) {
+    const double rank = to_number(environment(launcher.rank)).value_or(-1);
+    const double size = to_number(environment(launcher.size)).value_or(0);
+    if (rank < 0 || size < 2 || rank >= size || size > most_ranks) continue;
+    std::string id = environment(launcher.id);
+    if (id.empty() || id == "none") id = std::to_string(getppid());
+    return Job{static_cast<std::int64_t>(rank), static_cast<std::int64_t>(size), std::move(id)};
+  }
+  return std::nullopt;
+}
+
+RunOptions in_lockstep(RunOptions options) {
+  if (!current_job()) return options;
+  constexpr std::int64_t warmup = 20;
+  constexpr std::int64_t iters = 100;
+  const auto& window = options.trace_steps;
+  options.warmup = options.warmup.value_or(warmup);
+  options.iters = options.iters.value_or(window ? std::max(iters, window->last + 1) : iters);
+  options.traced_iters = options.traced_iters.value_or(window ? window->last - window->first + 1
+                                                              : std::min(*options.iters, iters));
+  return options;
+}
+
+void mark_rank(Result& result) {
+  if (const auto job = current_job()) {
+    result.settings["rank"] = job->rank;
+    result.settings["world_size"] = job->size;
+  }
+}
+
+std::optional<std::filesystem::path> rank_folder(const std::optional<std::filesystem::path>& out,
+                                                 std::string_view run_name) {
+  const auto job = current_job();
+  if (!job) return std::nullopt;
+  const std::string own = fmt::format("rank-{}", job->rank);
+  if (out) return out->empty() ? *out : *out / own;
+  // Each rank counts its own earlier runs, and so they all arrive at the same number.
+  const std::string stem = fmt::format("runs/{}-job-{}", plain(run_name), plain(job->id));
+  std::filesystem::path folder = stem;
+  std::error_code ignored;
+  for (int run = 2; exists(folder / own, ignored); ++run) folder = fmt::format("{}-{}", stem, run);
+  return folder / own;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stepbench/tracers/sampler/samples.hpp"
+
+namespace stepbench::sampler {
+
+enum class LibraryKind : std::uint8_t {
+  interpreter,
+  framework,
+  runtime,  ///< works for whoever calls it: libc, an allocator, OpenMP
+  other,
+};
+
+/// By its path alone.
+LibraryKind kind_of_library(std::string_view path);
+
+/// The code that is loaded in this process when the map is made.
+class CodeMap {
+ public:
+  CodeMap();
+
+  bool has_interpreter() const { return has_interpreter_; }
+
+  /// Whose time an instant at `address` is. `stack` holds the words at the top of the stack.
+  CodeSite site_of(std::uintptr_t address, std::span<const std::uint64_t> stack) const;
+
+ private:
+  struct Segment {
+    std::uintptr_t begin;
+    std::uintptr_t end;
+    std::string name;
+    LibraryKind kind;
+  };
+
+  const Segment* find(std::uintptr_t address) const;
+  const Segment* find_caller(std::span<const std::uint64_t> stack) const;
+
+  std::vector<Segment> segments_;  // in order of address
+  std::vector<std::uintptr_t> copy_routines_;
+  bool has_interpreter_ = false;
+};
+
+}  // namespace stepbench::sampler

@@ -1,0 +1,100 @@
+#include "stepbench/tracers/sampler/sampler.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "stepbench/tracers/sampler/detail/counter_samples.hpp"
+
+namespace stepbench {
+namespace {
+
+thread_local bool thread_is_sampled = false;
+
+// One stretch of sampling, with the thread that empties the buffers and reads the stacks.
+class Sampling {
+ public:
+  explicit Sampling(const SamplerOptions& options)
+      : options_{options}, counter_{options.period_ns, options.kernel_samples} {
+    // The program's signals must go on reaching the program's own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    watcher_ = std::jthread{[this](const std::stop_token& stop) { watch(stop); }};
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    thread_is_sampled = true;
+  }
+  ~Sampling() { thread_is_sampled = false; }
+
+  bool forked() const { return getpid() != process_id_; }
+
+  void finish(Trace& trace) {
+    watcher_ = {};
+    Samples samples{.thread_id = thread_id_, .stacks = std::move(stacks_.items())};
+    if (options_.stacks) samples.functions = options_.stacks->functions();
+    counter_.finish(samples);
+    trace.quality["dropped_samples"] += counter_.lost();
+    trace.samples = std::make_shared<const Samples>(std::move(samples));
+  }
+
+ private:
+  void watch(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "stepbench");
+    // On a shared CPU, each waking costs the steps two context switches.
+    const Ns mean_ns = options_.stacks ? 2 * options_.period_ns : 10 * options_.period_ns;
+    std::minstd_rand random;
+    std::uniform_int_distribution<Ns> pause_ns{mean_ns / 2, mean_ns * 3 / 2};
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::nanoseconds{pause_ns(random)});
+      if (options_.stacks) stacks_.add({now_ns(), options_.stacks->read()});
+      counter_.drain();
+    }
+  }
+
+  const SamplerOptions& options_;
+  pid_t process_id_ = getpid();
+  pid_t thread_id_ = gettid();
+  sampler::CounterSamples counter_;
+  sampler::Thinned<Samples::Stack> stacks_{sampler::most_samples};
+  std::jthread watcher_;
+};
+
+class Sampler final : public Tracer {
+ public:
+  explicit Sampler(SamplerOptions options) : options_{std::move(options)} {}
+  ~Sampler() override { abandon_if_forked(); }
+
+  void start() override {
+    if (!thread_is_sampled) sampling_ = std::make_unique<Sampling>(options_);
+  }
+
+  void stop(Trace& trace) override {
+    abandon_if_forked();
+    if (sampling_) sampling_->finish(trace);
+    sampling_.reset();
+  }
+
+  Ns wanted_ns() const override { return options_.wanted_ns; }
+
+ private:
+  // A forked child has neither the thread to join nor the buffers to unmap.
+  void abandon_if_forked() {
+    if (sampling_ && sampling_->forked()) std::ignore = sampling_.release();
+  }
+
+  SamplerOptions options_;
+  std::unique_ptr<Sampling> sampling_;
+};
+
+}  // namespace
+
+std::shared_ptr<Tracer> make_sampler(SamplerOptions options) {
+  return std::make_shared<Sampler>(std::move(options));
+}
+
+}  // namespace stepbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "stepbench/tracers/sampler/samples.hpp"
+#include "stepbench/tracers/tracer.hpp"
+
+namespace stepbench {
+
+/// Tells which functions of an interpreter the steps' thread is in.
+class StackSource {
+ public:
+  virtual ~StackSource() = default;
+
+  /// The functions now running, the innermost first, as indices into `functions()`. It is called on
+  /// the sampler's thread while the steps run on, so it must take none of the interpreter's locks.
+  virtual std::vector<std::uint32_t> read() = 0;
+
+  virtual std::vector<SourceFunction> functions() const = 0;
+};
+
+struct SamplerOptions {
+  /// Not a round number, so that it does not keep pace with steps or timers that are.
+  Ns period_ns = 1'093'000;
+  /// How long the traced pass should last. Two seconds bound a row to about 2% of the step.
+  Ns wanted_ns = 2'000'000'000;
+  /// Off, it asks only for what a user without privileges is given.
+  bool kernel_samples = true;
+  std::shared_ptr<StackSource> stacks{};
+};
+
+/// A tracer that samples the program counter of the steps' thread, so that the ledger can share out
+/// the time outside ops. The kernel writes the samples to a buffer: there are no signals, and so no
+/// interrupted calls. A second sampler on one thread does nothing. See docs/sampler.md.
+std::shared_ptr<Tracer> make_sampler(SamplerOptions options = {});
+
+}  // namespace stepbench
