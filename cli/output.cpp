@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "stepbench/harness/job.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/support/text.hpp"
@@ -18,7 +19,10 @@ Flags output_flags() {
 Output::Output(const Arguments& arguments, std::string_view run_name) {
   if (arguments.flag("json")) format_ = "json";
   if (arguments.flag("no-save")) return;
-  if (const auto out = arguments.text("out")) {
+  const auto out = arguments.text("out");
+  if (const auto own = rank_folder(out, run_name)) {
+    folder_.emplace(*own, arguments.flag("overwrite"));
+  } else if (out) {
     folder_.emplace(*out, arguments.flag("overwrite"));
   } else {
     folder_.emplace("runs", run_name);

@@ -2,6 +2,7 @@
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/sampler/sampler.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -26,6 +27,7 @@ Flags run_flags() {
       {"trace-steps", "FIRST,LAST", "Trace only these measured steps, counted from 0"},
       {"trace-cap", "SIZE", "Memory for the trace and its analysis (default 128MiB)"},
       {"traced-iters", "N|auto", "Steps in the traced pass, where a heavy tracer is on"},
+      {"sample", "", "Sample the step's code, to explain the time that no span covers"},
       {"no-trace", "", "Only time the steps: no spans, counters or ledger"}};
 }
 
@@ -49,6 +51,7 @@ RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workloa
   arguments.read("trace-steps", options.trace_steps, parse_window);
   arguments.read("trace-cap", options.trace_cap_bytes, parse_bytes);
   arguments.read("traced-iters", options.traced_iters, parse_count);
+  if (arguments.flag("sample")) options.tracers.push_back(make_sampler());
   validate(options);
   return options;
 }

@@ -15,7 +15,13 @@ std::map<std::string, WorkloadSpec>& registry() {
   return specs;
 }
 
+std::function<WorkloadSpec(const std::string&)> python_loader;
+
 }  // namespace
+
+void set_python_loader(std::function<WorkloadSpec(const std::string&)> load) {
+  python_loader = std::move(load);
+}
 
 bool register_workload(WorkloadSpec spec) {
   const std::string name = spec.name;
@@ -34,6 +40,10 @@ std::vector<WorkloadSpec> registered_workloads() {
 
 WorkloadSpec find_workload(const std::string& name) {
   if (const auto found = registry().find(name); found != registry().end()) return found->second;
+  if (name.ends_with(".py") || name.find(".py:") != std::string::npos) {
+    if (python_loader) return python_loader(name);
+    throw InputError("a Python workload needs scripts/bench, or the bench that pip installs");
+  }
   std::vector<std::string> names;
   for (const auto& [known, spec] : registry()) names.push_back(known);
   throw InputError(unknown_name("workload", name, names));

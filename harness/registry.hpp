@@ -37,6 +37,9 @@ std::unique_ptr<Workload> make_workload(const Parameters& parameters) {
   return std::make_unique<Type>(parameters);
 }
 
+/// Sets what `find_workload` asks for a name of the form FILE.py:FUNCTION.
+void set_python_loader(std::function<WorkloadSpec(const std::string&)> load);
+
 /// In order of name.
 std::vector<WorkloadSpec> registered_workloads();
 

@@ -12,6 +12,7 @@
 #include "stepbench/harness/input_profile.hpp"
 #include "stepbench/harness/ledger/ledger.hpp"
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/harness/sampling/sampling.hpp"
 #include "stepbench/harness/settings.hpp"
 #include "stepbench/stats/summary.hpp"
 
@@ -83,6 +84,9 @@ struct Result {
   std::vector<StepLedger> steps{};
   Ledger ledger_ns{};
   std::vector<RowEstimate> estimates{};
+  std::optional<Sampling> sampling{};
+  std::vector<CompilingStep> compiles{};
+  std::optional<GarbageCollection> garbage_collection{};
   std::optional<Ns> overlap_ns{};  ///< host work hidden beneath a busy device
   std::vector<Op> ops{};
   std::optional<DeviceTotals> device{};

@@ -5,8 +5,10 @@
 #include "stepbench/harness/detail/traced_pass.hpp"
 #include "stepbench/harness/detail/warmup_phase.hpp"
 #include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/ledger/account.hpp"
 #include "stepbench/harness/load_meter.hpp"
+#include "stepbench/harness/sampling/pauses.hpp"
 #include "stepbench/harness/warmup_verdict.hpp"
 #include "stepbench/stats/precision_rule.hpp"
 #include "stepbench/support/interrupt.hpp"
@@ -99,10 +101,12 @@ void add_ledger(Trace trace, const RunOptions& options, Result& result) {
 
 }  // namespace
 
-Result run(const RunOptions& options, Workload& workload) {
-  validate(options);
+Result run(const RunOptions& given, Workload& workload) {
+  validate(given);
+  const RunOptions options = in_lockstep(given);
   Result result = new_result("run", options.name);
   result.settings = settings_of(options);
+  mark_rank(result);
   result.parameters = options.parameters;
   result.machine = describe_machine();
   result.machine->optimized &= options.optimized;
@@ -116,11 +120,12 @@ Result run(const RunOptions& options, Workload& workload) {
 
   result.stats = stats::summarize(result.samples_ns);
   const WorkloadTraits traits = workload.traits();
-  result.notes = traits.notes;
+  result.notes.insert(result.notes.begin(), traits.notes.begin(), traits.notes.end());
   if (result.stats.mean_ns > 0) {
     result.throughput = {traits.items_per_step * 1e9 / result.stats.mean_ns, traits.items};
   }
   if (options.trace) add_ledger(std::move(trace), options, result);
+  find_pauses(result);
   judge_warmup(result);
   explain_first_call(result);
   try {

@@ -10,9 +10,15 @@ Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& op
                       std::span<const std::shared_ptr<Tracer>> tracers, Result& result) {
   constexpr std::int64_t most_automatic = 100;
   const auto& window = options.trace_steps;
-  const std::int64_t wanted = options.traced_iters.value_or(
-      window ? window->last - window->first + 1
-             : std::min(std::ssize(result.samples_ns), most_automatic));
+  std::int64_t enough = std::min(std::ssize(result.samples_ns), most_automatic);
+  const double sample_ns =
+      stats::median(result.samples_ns) * static_cast<double>(result.calls_per_sample);
+  for (const auto& tracer : tracers) {
+    const double steps = static_cast<double>(tracer->wanted_ns()) / std::max(sample_ns, 1.0);
+    enough = std::max(enough, static_cast<std::int64_t>(std::min(steps, 10'000.0)));
+  }
+  const std::int64_t wanted =
+      options.traced_iters.value_or(window ? window->last - window->first + 1 : enough);
   if (timer.used_more_than(0.5)) timer.take_trace();  // the ledger will come from this pass
 
   std::vector<double> samples;
@@ -26,9 +32,11 @@ Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& op
       samples.push_back(
           timer.time(workload, Phase::traced, std::ssize(samples), true, result.calls_per_sample));
       timer.progress({"tracing", std::ssize(samples), wanted});
-      if (!options.traced_iters && timer.now() >= give_up) break;
+      if (!options.traced_iters && (timer.now() >= give_up || timer.used_more_than(0.9))) break;
     }
     if (interrupted()) mark_incomplete(result, nullptr);
+  } catch (const OutOfData&) {
+    result.notes.emplace_back("The data ran out, which cut the traced pass short.");
   } catch (...) {
     mark_incomplete(result, std::current_exception());
   }

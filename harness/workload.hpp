@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stepbench/harness/result.hpp"
+#include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/tracer.hpp"
 
 namespace stepbench {
@@ -20,6 +21,12 @@ struct WorkloadTraits {
   std::vector<std::string> notes{};  ///< shown with every result, such as that data is synthetic
   /// Its cost comes in bursts, as an input pipeline's stalls do, so comparisons go by the mean.
   bool bursty = false;
+};
+
+/// For `step` to throw when its data has run out. That only shortens a traced pass.
+class OutOfData : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// Something to measure. The harness calls it from one thread. Only `step` is required.

@@ -9,6 +9,7 @@
 #include <ctime>
 #include <ostream>
 
+#include "stepbench/harness/job.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/support/atomic_file.hpp"
 #include "stepbench/support/descriptor.hpp"
@@ -113,7 +114,7 @@ void RunFolder::save(const Result& result) {
 }
 
 void save(const Result& result, const fs::path& folder, bool overwrite) {
-  RunFolder{folder, overwrite}.save(result);
+  RunFolder{rank_folder(folder, result.name).value_or(folder), overwrite}.save(result);
 }
 
 Result load(const fs::path& path) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "stepbench/tracers/names.hpp"
 
 namespace stepbench {
+
+struct Samples;
 
 using TrackId = std::uint32_t;
 
@@ -121,6 +124,7 @@ struct Trace {
   std::vector<CounterSample> counters{};
   std::vector<Flow> flows{};
   Quality quality{};
+  std::shared_ptr<const Samples> samples{};  ///< from the sampler, where it ran
   /// Rows that the source could have seen. One that is not, and gets no time, reads null, not 0.
   PerRow<bool> observed{};
 

@@ -15,6 +15,9 @@ class Tracer {
   /// Stops, and adds what it saw to `trace`, on the clock of `now_ns`. The trace already holds the
   /// steps and the host spans. Marks the rows that it could observe.
   virtual void stop(Trace& trace) = 0;
+
+  /// How long an automatic traced pass has to last for this tracer's sake.
+  virtual Ns wanted_ns() const { return 0; }
 };
 
 }  // namespace stepbench

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "stepbench/harness/findings/detail/rules.hpp"
+#include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
 namespace stepbench {
 
 void add_findings(Result& result) {
   using namespace rules;
+  // clang-format off
   for (const auto rule : {
            incomplete,
            debug_build,
@@ -22,9 +24,15 @@ void add_findings(Result& result) {
            trace_overflow,
            tracing_overhead,
            input_bound,
+           overhead_bound,
+           host_copies,
+           garbage_collection,
+           retraced,
+           sampler_refused,
            blocked,
            unattributed,
        }) {
+    // clang-format on
     std::optional<Finding> finding = rule(result);
     if (finding && find_finding(result, finding->code) == nullptr) {
       result.findings.push_back(std::move(*finding));

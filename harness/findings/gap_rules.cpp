@@ -24,7 +24,10 @@ std::optional<Finding> unattributed(const Result& result) {
   return Finding{"unattributed",
                  fmt::format("No event covers {} of the step ({}).", format_percent(share),
                              format_duration(gap_ns)),
-                 "Put a span around each part of the step, to see which it is.", gap_ns};
+                 result.sampling || result.kind != "run"
+                     ? "Put a span around each part of the step, to see which it is."
+                     : "Put a span around each part of the step, or run with --sample.",
+                 gap_ns};
 }
 
 }  // namespace stepbench::rules

@@ -5,6 +5,7 @@
 #include "stepbench/harness/ledger/off_cpu_estimate.hpp"
 #include "stepbench/harness/ledger/op_table.hpp"
 #include "stepbench/harness/ledger/partition.hpp"
+#include "stepbench/harness/sampling/share_samples.hpp"
 
 namespace stepbench {
 namespace {
@@ -70,6 +71,7 @@ void account(const Trace& trace, std::span<const Step> steps, Result& result) {
   if (!trace.observed[Category::preempted]) {
     result.estimates = estimate_off_cpu(result.steps, result.ledger_ns);
   }
+  share_samples(trace, partition, steps, result);
 }
 
 }  // namespace stepbench

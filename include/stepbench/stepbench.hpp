@@ -3,6 +3,7 @@
 // The API that most programs need. docs/cpp-api.md describes it.
 
 #include "stepbench/cli/bench_main.hpp"
+#include "stepbench/harness/loop_profiler.hpp"
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run.hpp"
 #include "stepbench/report/json/result_json.hpp"
@@ -11,3 +12,4 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/version.hpp"
 #include "stepbench/tracers/host/span.hpp"
+#include "stepbench/tracers/sampler/sampler.hpp"

@@ -38,6 +38,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   timing_section(page, result);
   ledger_section(page, result);
   ops_section(page, result);
+  sampling_section(page, result);
   input_section(page, result);
   findings_section(page, result);
   out << page.text();

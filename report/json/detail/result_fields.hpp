@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "stepbench/harness/result.hpp"
+#include "stepbench/report/json/detail/sampling_fields.hpp"
 
 // The members of result.json, listed once for the writer and the reader. `fields(x, field)` calls
 // `field(key, member)` for each. A key that a file lacks keeps the member's default, so adding one
@@ -190,6 +191,9 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(findings);
   STEPBENCH_FIELD(ledger_ns);
   STEPBENCH_FIELD(estimates);
+  STEPBENCH_FIELD(sampling);
+  STEPBENCH_FIELD(compiles);
+  STEPBENCH_FIELD(garbage_collection);
   STEPBENCH_FIELD(overlap_ns);
   STEPBENCH_FIELD(device);
   STEPBENCH_FIELD(tracing_overhead);

@@ -9,6 +9,7 @@ void heading_section(Page& page, const Result& result);
 void timing_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);
+void sampling_section(Page& page, const Result& result);
 void input_section(Page& page, const Result& result);
 void findings_section(Page& page, const Result& result);
 
