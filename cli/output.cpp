@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <iostream>
 
+#include "stepbench/harness/job.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/markdown.hpp"
@@ -33,10 +34,15 @@ Output::Output(const Arguments& arguments, std::string_view run_name) {
       throw InputError("choose one of --json, --markdown and --benchmark-json");
     write_ = write;
   }
-  const bool saving = !arguments.flag("no-save");
-  if (saving && arguments.has("out"))
-    folder_.emplace(*arguments.text("out"), arguments.flag("overwrite"));
-  if (saving && !folder_) folder_.emplace("runs", run_name);
+  if (!arguments.flag("no-save")) {
+    std::optional<std::filesystem::path> out = arguments.text("out");
+    if (auto own = rank_folder(out, run_name)) out = std::move(own);
+    if (out) {
+      folder_.emplace(*out, arguments.flag("overwrite"));
+    } else {
+      folder_.emplace("runs", run_name);
+    }
+  }
   if (write_ == nullptr) return;
   std::cout.flush();
   standard_output_ = Descriptor{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};

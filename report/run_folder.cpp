@@ -9,6 +9,7 @@
 #include <ctime>
 #include <ostream>
 
+#include "stepbench/harness/job.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
@@ -133,7 +134,7 @@ void RunFolder::save_views(const Result& result) {
 ScalarLog& RunFolder::scalars() { return scalars_ ? *scalars_ : scalars_.emplace(path_); }
 
 void save(const Result& result, const fs::path& folder, bool overwrite) {
-  RunFolder{folder, overwrite}.save(result);
+  RunFolder{rank_folder(folder, result.name).value_or(folder), overwrite}.save(result);
 }
 
 Result load(const fs::path& path) {

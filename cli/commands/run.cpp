@@ -10,7 +10,8 @@
 namespace stepbench::cli {
 namespace {
 
-Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options, RunFolder* folder) {
+Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options,
+               RunFolder* folder) {
   ProgressLine progress;
   options.on_progress = progress.callback();
   const auto here = [&] {

@@ -3,17 +3,40 @@
 #include <algorithm>
 
 #include "stepbench/harness/findings/detail/rules.hpp"
+#include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
 namespace stepbench {
 
 void add_findings(Result& result) {
   using namespace rules;
+  // clang-format off
   for (const auto rule : {
-           incomplete,       debug_build, no_steady_state, warmup_too_short, slow_first_call,
-           short_step,       outliers,    busy_machine,    cpu_quota,        frequency_scaling,
-           single_runs,      one_process, few_processes,   mean_disagrees,   trace_overflow,
-           tracing_overhead, input_bound, blocked,         unattributed,
+           incomplete,
+           debug_build,
+           no_steady_state,
+           warmup_too_short,
+           slow_first_call,
+           short_step,
+           outliers,
+           busy_machine,
+           cpu_quota,
+           frequency_scaling,
+           single_runs,
+           one_process,
+           few_processes,
+           mean_disagrees,
+           trace_overflow,
+           tracing_overhead,
+           input_bound,
+           overhead_bound,
+           host_copies,
+           garbage_collection,
+           retraced,
+           sampler_refused,
+           blocked,
+           unattributed,
        }) {
+    // clang-format on
     std::optional<Finding> finding = rule(result);
     if (finding && find_finding(result, finding->code) == nullptr) {
       result.findings.push_back(std::move(*finding));

@@ -4,6 +4,7 @@
 
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/loop_profiler.hpp"
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
@@ -14,3 +15,4 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/version.hpp"
 #include "stepbench/tracers/host/span.hpp"
+#include "stepbench/tracers/sampler/sampler.hpp"
