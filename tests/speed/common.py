@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -61,3 +62,18 @@ def cost_of(*command):
         stderr=subprocess.PIPE,
     )
     return time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024
+
+
+def micro(pattern):
+    """The benchmarks of micro.cpp that match, by name."""
+    flags = [f"--benchmark_filter={pattern}", "--benchmark_min_time=0.02", "--benchmark_format=json"]
+    runs = output_of(BUILD / "speed_micro", *flags)["benchmarks"]
+    return {run["name"].split("/")[0]: run for run in runs}
+
+
+def neighbour():
+    """Two bursty memory-streaming threads, for as long as the context lasts."""
+    return subprocess.Popen([BUILD / "speed_neighbour"], stdin=subprocess.PIPE)
+
+
+CONDITIONS = {"alone": contextlib.nullcontext, "with a neighbour": neighbour}
