@@ -4,6 +4,7 @@
 
 #include "stepbench/cli/detail/commands.hpp"
 #include "stepbench/cli/detail/parse_command_line.hpp"
+#include "stepbench/cli/processes/detail/restart.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/workloads/builtin.hpp"
@@ -15,9 +16,10 @@ int dispatch(const std::vector<std::string>& words) {
   using namespace cli;
   register_builtin_workloads();
   const std::vector<Command> commands{
-      run_command(), compare_command(), stats_command(), list_command(), worker_command(),
+      run_command(), compare_command(), latency_command(), stats_command(), list_command(), worker_command(),
   };
   const auto invocation = parse_command_line(commands, words);
+  if (invocation) suit_onnxruntime(invocation->arguments, words);
   const int status = invocation ? invocation->command->run(invocation->arguments) : exit_done;
   if (!std::cout.flush()) throw Error("cannot write to standard output");
   return status;

@@ -11,6 +11,7 @@
 #include "stepbench/harness/compare/comparison.hpp"
 #include "stepbench/harness/findings/finding.hpp"
 #include "stepbench/harness/input_profile.hpp"
+#include "stepbench/harness/latency/latency.hpp"
 #include "stepbench/harness/ledger/ledger.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/sampling/sampling.hpp"
@@ -76,7 +77,7 @@ struct Result {
   std::optional<Machine> machine{};  ///< empty where the times were measured elsewhere
 
   bool complete = true;
-  /// iters, precision, plateau or time_cap; if incomplete, interrupted or error.
+  /// iters, duration, precision, plateau or time_cap; if incomplete, interrupted or error.
   std::string stop_reason{};
   std::string error{};
 
@@ -110,6 +111,7 @@ struct Result {
 
   std::vector<Result> arms{};
   std::vector<Comparison> comparisons{};
+  std::optional<Latency> latency{};
 
   std::vector<Finding> findings{};
   Metrics metrics{};

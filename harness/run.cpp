@@ -52,6 +52,11 @@ std::string measure(StepTimer& timer, Workload& workload, const RunOptions& opti
     if (options.iters || (options.trace_steps && index < options.trace_steps->last)) continue;
 
     const Ns elapsed = timer.now() - start;
+    if (const auto& fixed = options.duration) {
+      if (index + 1 >= fixed->most_steps) return "iters";
+      if (elapsed >= fixed->time.count() && index + 1 >= fixed->least_steps) return "duration";
+      continue;
+    }
     if (elapsed >= options.max_time.count()) return "time_cap";
     if (elapsed < std::min(shortest_automatic_ns, options.max_time.count() / 2)) continue;
     const auto advice = rule.check(samples);

@@ -25,6 +25,13 @@ struct StepWindow {
   std::int64_t last = 0;
 };
 
+/// Measuring for a set time, within bounds on the number of steps.
+struct FixedDuration {
+  std::chrono::nanoseconds time{};
+  std::int64_t least_steps = 1;
+  std::int64_t most_steps = 2'000'000;
+};
+
 struct Progress {
   std::string_view activity;
   std::int64_t done = 0;
@@ -44,6 +51,8 @@ struct RunOptions {
   double precision = 0.01;
   std::chrono::nanoseconds max_warmup = std::chrono::seconds{3};
   std::chrono::nanoseconds max_time = std::chrono::seconds{5};
+  /// With automatic `iters`, takes the place of `precision` and `max_time`.
+  std::optional<FixedDuration> duration{};
   /// Calls timed together as one sample. Automatic batches steps that are too short for the clock,
   /// but only where `iters` is automatic too: a fixed count means exactly that many calls.
   std::optional<std::int64_t> calls_per_sample = automatic;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 namespace stepbench {
 
@@ -18,6 +19,20 @@ Ns clock_cost_ns() {
     return gaps[gaps.size() / 2];
   }();
   return cost;
+}
+
+Ns clock_minus_unix_ns() {
+  Ns offset = 0;
+  Ns tightest = std::numeric_limits<Ns>::max();
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    const Ns before = now_ns();
+    const std::chrono::nanoseconds wall = std::chrono::system_clock::now().time_since_epoch();
+    const Ns width = now_ns() - before;
+    if (width >= tightest) continue;
+    tightest = width;
+    offset = before + width / 2 - wall.count();
+  }
+  return offset;
 }
 
 }  // namespace stepbench

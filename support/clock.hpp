@@ -16,4 +16,7 @@ inline Ns now_ns() noexcept {
 /// The median gap between two reads of the clock: the least that a timed step can read.
 Ns clock_cost_ns();
 
+/// What to add to a Unix time, as profilers write them, to put it on our clock.
+Ns clock_minus_unix_ns();
+
 }  // namespace stepbench

@@ -1,4 +1,5 @@
-stepbench_layer(workloads USES support stats tracers harness LINKS ZLIB::ZLIB EXCLUDE /eigen_kernels\\.cpp$)
+stepbench_layer(workloads USES support stats tracers harness LINKS ZLIB::ZLIB
+  EXCLUDE /eigen_kernels\\.cpp$ "/onnx/(no_)?session\\.cpp$")
 
 option(STEPBENCH_WIDE_KERNELS "Also build the AVX2 and AVX-512 kernels" ON)
 
@@ -26,4 +27,20 @@ if(STEPBENCH_WIDE_KERNELS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   stepbench_kernels(avx2 -mavx2 -mfma)
   stepbench_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mavx2 -mfma)
   set_property(SOURCE math/kernels.cpp PROPERTY COMPILE_DEFINITIONS STEPBENCH_WIDE_KERNELS)
+endif()
+
+# ONNX Runtime is optional. Its header is needed to build, and its library only to run a model.
+set(STEPBENCH_ONNXRUNTIME "" CACHE PATH "Folder that holds ONNX Runtime's include/ and lib/")
+set(prefixes ${STEPBENCH_ONNXRUNTIME} ${PROJECT_SOURCE_DIR}/.deps/onnxruntime $ENV{CONDA_PREFIX})
+find_path(onnxruntime_include onnxruntime_c_api.h HINTS ${prefixes} NO_CACHE
+  PATH_SUFFIXES include include/onnxruntime include/onnxruntime/core/session onnxruntime)
+find_library(onnxruntime_library onnxruntime HINTS ${prefixes} PATH_SUFFIXES lib NO_CACHE)
+if(onnxruntime_include AND onnxruntime_library)
+  target_sources(stepbench_workloads PRIVATE onnx/session.cpp)
+  set_source_files_properties(onnx/session.cpp PROPERTIES COMPILE_OPTIONS -isystem${onnxruntime_include}
+    COMPILE_DEFINITIONS STEPBENCH_ONNXRUNTIME_LIBRARY="${onnxruntime_library}")
+elseif(STEPBENCH_ONNXRUNTIME)
+  message(FATAL_ERROR "${STEPBENCH_ONNXRUNTIME} does not hold ONNX Runtime's header and library")
+else()
+  target_sources(stepbench_workloads PRIVATE onnx/no_session.cpp)
 endif()

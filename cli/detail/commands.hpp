@@ -7,6 +7,7 @@ namespace stepbench::cli {
 
 Command run_command();
 Command compare_command();
+Command latency_command();
 Command stats_command();
 Command list_command();
 Command worker_command();

@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "stepbench/cli/bench_main.hpp"
+#include "stepbench/cli/processes/detail/restart.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
@@ -20,10 +20,7 @@
 namespace stepbench {
 namespace {
 
-std::vector<std::string>& own_command() {
-  static std::vector<std::string> command{"/proc/self/exe"};
-  return command;
-}
+
 
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
@@ -35,7 +32,7 @@ std::pair<Descriptor, Descriptor> socket_pair() {
 
 }  // namespace
 
-void set_own_command(std::vector<std::string> command) { own_command() = std::move(command); }
+
 
 namespace cli {
 
@@ -53,10 +50,7 @@ WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const st
   }
   words.emplace_back("worker");
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = argv_of(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

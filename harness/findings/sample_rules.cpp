@@ -18,6 +18,7 @@ std::optional<Finding> incomplete(const Result& result) {
 
 std::optional<Finding> short_step(const Result& result) {
   if (!result.machine || result.stats.n == 0 || result.calls_per_sample > 1) return std::nullopt;
+  if (result.kind != "run") return std::nullopt;  // nothing else can be batched
   const auto clock_ns = static_cast<double>(result.machine->clock_cost_ns);
   if (result.stats.median_ns >= 50 * clock_ns) return std::nullopt;
   return Finding{
@@ -32,7 +33,7 @@ std::optional<Finding> short_step(const Result& result) {
 
 std::optional<Finding> outliers(const Result& result) {
   const stats::Summary& stats = result.stats;
-  if (stats.outliers.excess_ns <= 0.1 * stats.median_ns) return std::nullopt;
+  if (result.latency || stats.outliers.excess_ns <= 0.1 * stats.median_ns) return std::nullopt;
   return Finding{
       "outliers",
       fmt::format("{} of {} samples are far slower than the rest, up to {}. They add {} to "

@@ -36,6 +36,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   Page page{terminal};
   heading_section(page, result);
   timing_section(page, result);
+  latency_section(page, result);
   ledger_section(page, result);
   ops_section(page, result);
   sampling_section(page, result);

@@ -33,6 +33,11 @@ std::optional<Finding> one_process(const Result& result);
 std::optional<Finding> few_processes(const Result& result);
 std::optional<Finding> mean_disagrees(const Result& result);
 
+// latency_rules.cpp
+std::optional<Finding> overloaded(const Result& result);
+std::optional<Finding> slo_missed(const Result& result);
+std::optional<Finding> slow_tail(const Result& result);
+
 // input_rule.cpp
 std::optional<Finding> input_bound(const Result& result);
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
-
 #include "stepbench/harness/result.hpp"
+#include "stepbench/report/json/detail/latency_fields.hpp"
 #include "stepbench/report/json/detail/sampling_fields.hpp"
 
 // The members of result.json, listed once for the writer and the reader. `fields(x, field)` calls
@@ -12,11 +10,6 @@
 namespace stepbench::json {
 
 inline constexpr int result_format = 1;
-
-template <class T, class Plain>
-concept Is = std::same_as<std::remove_const_t<T>, Plain>;
-
-#define STEPBENCH_FIELD(member) field(#member, x.member)
 
 void fields(Is<stats::Percentile> auto& x, auto&& field) {
   STEPBENCH_FIELD(percent);
@@ -216,6 +209,7 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(throughput);
   STEPBENCH_FIELD(processes);
   STEPBENCH_FIELD(comparisons);
+  STEPBENCH_FIELD(latency);
   STEPBENCH_FIELD(metrics);
   STEPBENCH_FIELD(findings);
   STEPBENCH_FIELD(ledger_ns);
@@ -238,7 +232,5 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(steps);
   STEPBENCH_FIELD(arms);
 }
-
-#undef STEPBENCH_FIELD
 
 }  // namespace stepbench::json

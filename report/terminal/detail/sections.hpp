@@ -7,6 +7,7 @@ namespace stepbench::terminal {
 
 void heading_section(Page& page, const Result& result);
 void timing_section(Page& page, const Result& result);
+void latency_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);
 void sampling_section(Page& page, const Result& result);

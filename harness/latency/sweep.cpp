@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "stepbench/harness/latency/detail/load_result.hpp"
+#include "stepbench/harness/pool_processes.hpp"
+#include "stepbench/support/errors.hpp"
+
+namespace stepbench {
+namespace {
+
+SweepPoint point_of(const std::string& name, const Result& result) {
+  const std::optional<Slo>& slo = result.latency->slo;
+  return {.name = name,
+          .throughput = result.throughput ? result.throughput->per_second : 0,
+          .median_ns = result.stats.median_ns,
+          .tail_ns = percentile_of(result.samples_ns, slo ? slo->percent : 99),
+          .meets_slo = slo ? std::optional{slo->met} : std::nullopt};
+}
+
+// Meeting the SLO comes first. Of two that miss it, the quicker is the nearer.
+bool better(const SweepPoint& a, const SweepPoint& b) {
+  if (a.meets_slo != b.meets_slo) return a.meets_slo == true;
+  if (a.meets_slo == false) return a.tail_ns.value_or(a.median_ns) < b.tail_ns.value_or(b.median_ns);
+  return a.throughput > b.throughput;
+}
+
+void mark_frontier(std::vector<SweepPoint>& points) {
+  const bool by_tail = std::ranges::all_of(points, [](const SweepPoint& point) { return point.tail_ns.has_value(); });
+  const auto latency = [&](const SweepPoint& point) { return by_tail ? *point.tail_ns : point.median_ns; };
+  for (SweepPoint& point : points) {
+    point.on_frontier = std::ranges::none_of(points, [&](const SweepPoint& other) {
+      return other.throughput > point.throughput && latency(other) <= latency(point);
+    });
+  }
+}
+
+}  // namespace
+
+Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& settings) {
+  if (settings.empty()) throw InputError("a sweep needs at least one setting");
+  if (options.scenario == "auto" && !options.rate && options.concurrency == 1) options.scenario = "single";
+  if (!options.duration) options.duration = std::chrono::seconds{1};
+  std::vector<SweepPoint> points;
+  std::size_t best = 0;
+  Result kept;
+  for (const SweepSetting& setting : settings) {
+    options.run.parameters = setting.parameters;
+    Result result = measure_latency(options, setting.make);
+    if (!result.complete) {
+      if (points.empty()) return result;
+      inherit_incompleteness(result, kept);
+      if (const auto cause = std::ranges::find(result.findings, "incomplete", &Finding::code); cause != result.findings.end()) {
+        kept.findings.insert(kept.findings.begin(), *cause);
+      }
+      break;
+    }
+    points.push_back(point_of(setting.name, result));
+    if (points.size() > 1 && !better(points.back(), points[best])) continue;
+    best = points.size() - 1;
+    kept = std::move(result);
+  }
+  points[best].best = true;
+  mark_frontier(points);
+  kept.latency->sweep = std::move(points);
+  return kept;
+}
+
+}  // namespace stepbench
