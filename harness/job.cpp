@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {
@@ -65,6 +66,15 @@ RunOptions in_lockstep(RunOptions options) {
   options.traced_iters = options.traced_iters.value_or(window ? window->last - window->first + 1
                                                               : std::min(*options.iters, iters));
   return options;
+}
+
+void refuse_in_job(std::string_view work) {
+  const auto job = current_job();
+  if (!job) return;
+  throw InputError(fmt::format(
+      "{} cannot run as rank {} of {}: each rank would stop by its own clock, and leave the others "
+      "waiting in a collective. Start it without the launcher, or save a plain run on every rank",
+      work, job->rank, job->size));
 }
 
 void mark_rank(Result& result) {

@@ -26,6 +26,9 @@ std::optional<Job> current_job();
 /// would run different numbers of steps, and leave a collective waiting for ever.
 RunOptions in_lockstep(RunOptions options);
 
+/// Throws InputError in a job, for work whose number of steps only the clock decides.
+void refuse_in_job(std::string_view work);
+
 /// In a job, records the rank in the result's settings.
 void mark_rank(Result& result);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -22,7 +23,7 @@ bool uses(const Result& result, std::string_view framework) {
 
 // Whether the step calls Keras's `predict`, rather than being one batch within it.
 bool calls_keras_predict(const Result& result) {
-  return !result.settings.contains("window") &&
+  return result.sampling && !result.settings.contains("window") &&
          std::ranges::any_of(result.sampling->functions, [&](const FunctionTime& function) {
            return (function.name == "predict" || function.name.ends_with(".predict")) &&
                   function.file.find("keras/") != std::string::npos &&
@@ -51,13 +52,17 @@ std::optional<Finding> overhead_bound(const Result& result) {
   if (!well_sampled(result)) return std::nullopt;
   const double python = share_of(result.ledger_ns, Category::python);
   const double framework = share_of(result.ledger_ns, Category::framework);
-  if (python + framework < 0.3) return std::nullopt;
-  std::string message = fmt::format(
-      "{} of the step is overhead outside any op: {} in the Python interpreter and {} in framework "
-      "code.",
-      format_percent(python + framework), format_percent(python), format_percent(framework));
-  return Finding{"overhead_bound", std::move(message), overhead_remedy(result),
-                 (python + framework) * result.stats.mean_ns};
+  const double compile =
+      calls_keras_predict(result) ? share_of(result.ledger_ns, Category::compile) : 0;
+  const double overhead = python + framework + compile;
+  if (overhead < 0.4) return std::nullopt;
+  std::vector<std::string> parts{format_percent(python) + " in the Python interpreter"};
+  if (framework >= 0.01) parts.push_back(format_percent(framework) + " in framework code");
+  if (compile >= 0.01) parts.push_back(format_percent(compile) + " tracing graphs");
+  return Finding{"overhead_bound",
+                 fmt::format("{} of the step is overhead outside any op: {}.",
+                             format_percent(overhead), join(parts, ", ")),
+                 overhead_remedy(result), overhead * result.stats.mean_ns};
 }
 
 std::optional<Finding> host_copies(const Result& result) {
@@ -110,7 +115,8 @@ std::optional<Finding> retraced(const Result& result) {
   });
   double compile_ns = 0;
   for (const CompilingStep& step : late) compile_ns += static_cast<double>(step.compile_ns);
-  if (compile_ns < 1e6) return std::nullopt;
+  // model.predict traces its input pipeline on every call, and `overhead_bound` has the remedy.
+  if (compile_ns < 1e6 || calls_keras_predict(result)) return std::nullopt;
   const CompilingStep& first = late.front();
   const auto steps = result.stats.n + (result.traced_pass ? result.traced_pass->steps : 0);
   return Finding{

@@ -45,12 +45,17 @@ void share_code(const Samples& samples, const Segments& outside, Result& result)
   Ledger& ledger = result.ledger_ns;
   const Ns gap = *ledger[Category::unattributed];
   const Ns shared = std::min(gap, part_of(samples.period_ns, count + 3 * std::sqrt(count)));
+  double hits_so_far = 0;
+  Ns moved_so_far = 0;
   for (const Category row :
        {Category::transfer, Category::python, Category::framework, Category::other_code}) {
     const bool needs_python = row == Category::python || row == Category::framework;
     if (needs_python && !samples.interpreter && row_hits[row] == 0) continue;
     const Ns exact = ledger[row].value_or(0);
-    const Ns moved = part_of(shared, row_hits[row] / count);
+    hits_so_far += row_hits[row];
+    const Ns moved =
+        part_of(shared, hits_so_far / count) - moved_so_far;  // loses nothing to rounding
+    moved_so_far += moved;
     const auto [low, high] = share_interval(row_hits[row], count);
     ledger[row] = exact + moved;
     *ledger[Category::unattributed] -= moved;
@@ -76,7 +81,10 @@ std::vector<FunctionTime> function_times(const Samples& samples, const Segments&
   };
   std::array<Ns, 2> time{};
   std::array<Ns, 2> count{};
-  for (const Segment& segment : outside) time[kind_of(segment)] += segment.length_ns();
+  for (const Segment& segment : outside) {
+    // On a shared CPU every stack is read while the thread is preempted, and shows where it ran.
+    if (segment.row != Category::preempted) time[kind_of(segment)] += segment.length_ns();
+  }
   for (const Samples::Stack& stack : samples.stacks) {
     if (const Segment* segment = segment_at(outside, stack.time_ns)) ++count[kind_of(*segment)];
   }
@@ -122,7 +130,7 @@ void share_samples(const Trace& trace, const Partition& partition, std::span<con
     for (const Segment& part : partition.of(step)) {
       if (part.row == Category::unattributed || part.row == Category::python ||
           part.row == Category::framework || part.row == Category::other_code ||
-          part.row == Category::wait) {
+          part.row == Category::wait || part.row == Category::preempted) {
         append(outside, part);
       }
     }

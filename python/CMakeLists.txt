@@ -1,0 +1,27 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind 2.4 CONFIG REQUIRED)
+
+stepbench_sources(sources)
+nanobind_add_module(stepbench_python NB_SUPPRESS_WARNINGS ${sources})
+stepbench_compile_options(stepbench_python)
+target_link_libraries(stepbench_python PRIVATE stepbench fmt::fmt)
+# An RPATH, unlike a RUNPATH, lets the interpreter's own search path apply too. A conda Python then
+# loads its newer libstdc++, which the frameworks that are imported after us need.
+target_link_options(stepbench_python PRIVATE LINKER:--disable-new-dtags)
+if(STEPBENCH_PCH)
+  target_precompile_headers(stepbench_python PRIVATE binding/binding.hpp)
+endif()
+
+# The build folder's python/ is a place for PYTHONPATH: the module, beside links to the sources.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/stepbench)
+set_target_properties(stepbench_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/stepbench stepbench/*.py*)
+foreach(entry ${entries} frameworks)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/stepbench/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS stepbench_python DESTINATION .)
+endif()

@@ -1,0 +1,196 @@
+#include "frame_reader.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <unordered_map>
+
+#include "binding.hpp"
+#include "stepbench/support/descriptor.hpp"
+#include "stepbench/support/text.hpp"
+
+#if PY_VERSION_HEX < 0x030B0000
+#include <frameobject.h>
+#endif
+
+namespace stepbench::python {
+namespace {
+
+using Address = std::uintptr_t;
+
+// Where a frame keeps its code and its caller. From 3.11 on the struct is private, so
+// `make_frame_reader` checks these against a frame that it knows.
+#if PY_VERSION_HEX >= 0x030C0000
+constexpr Address code_offset = 0;
+constexpr Address caller_offset = sizeof(void*);
+#elif PY_VERSION_HEX >= 0x030B0000
+constexpr Address code_offset = 4 * sizeof(void*);
+constexpr Address caller_offset = 6 * sizeof(void*);
+#else
+constexpr Address code_offset = offsetof(PyFrameObject, f_code);
+constexpr Address caller_offset = offsetof(PyFrameObject, f_back);
+#endif
+
+#if PY_VERSION_HEX >= 0x030B0000
+constexpr Address name_offset = offsetof(PyCodeObject, co_qualname);
+#else
+constexpr Address name_offset = offsetof(PyCodeObject, co_name);
+#endif
+
+constexpr int deepest = 256;
+constexpr Address longest_text = 1024;
+
+Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+// The interpreter frees and reuses frames while we follow them. Read through the kernel, a stale
+// pointer gives zeros or nonsense, but never a crash.
+class OwnMemory {
+ public:
+  /// Forgets what was read before.
+  void refresh() { used_ = 0; }
+
+  template <class T = Address>
+  T at(Address address) {
+    T value{};
+    const Address offset = address % block_bytes;
+    if (offset + sizeof value <= block_bytes) {
+      std::memcpy(&value, &block(address - offset).bytes[offset], sizeof value);
+    } else {
+      read(address, &value, sizeof value);
+    }
+    return value;
+  }
+
+  void read(Address address, void* into, std::size_t size) const {
+    if (::pread(file_.get(), into, size, static_cast<off_t>(address)) !=
+        static_cast<ssize_t>(size)) {
+      std::memset(into, 0, size);
+    }
+  }
+
+ private:
+  // Frames lie side by side, so one read gives most of a stack, as it was at one instant.
+  static constexpr Address block_bytes = 4096;
+  struct Block {
+    Address start;
+    std::array<std::byte, block_bytes> bytes;
+  };
+
+  const Block& block(Address start) {
+    for (std::size_t i = 0; i < std::min(used_, blocks_.size()); ++i) {
+      if (blocks_[i].start == start) return blocks_[i];
+    }
+    Block& fresh = blocks_[used_++ % blocks_.size()];
+    fresh.start = start;
+    read(start, fresh.bytes.data(), block_bytes);
+    return fresh;
+  }
+
+  Descriptor file_{::open("/proc/self/mem", O_RDONLY | O_CLOEXEC)};
+  std::array<Block, 8> blocks_{};
+  std::size_t used_ = 0;
+};
+
+class FrameReader final : public StackSource {
+ public:
+  /// The code objects of the frames now running, the innermost first.
+  std::vector<Address> codes() {
+    memory_.refresh();
+    std::vector<Address> found;
+    for (Address frame = innermost_frame(); frame != 0 && found.size() < deepest;
+         frame = memory_.at(frame + caller_offset)) {
+      found.push_back(memory_.at(frame + code_offset) & ~Address{3});  // low bits are tags
+    }
+    return found;
+  }
+
+  std::vector<std::uint32_t> read() override {
+    std::vector<Address> running = codes();
+    running.resize(running.size() - std::min(running.size(), outer_frames_in(running)));
+    std::vector<std::uint32_t> stack;
+    for (const Address code : running) {
+      if (const auto function = function_of(code)) stack.push_back(*function);
+    }
+    return stack;
+  }
+
+  std::vector<SourceFunction> functions() const override { return functions_; }
+
+  /// Leaves the frames that are running now out of later stacks: they only started the run.
+  void hide_callers() { callers_ = codes(); }
+
+ private:
+  Address innermost_frame() {
+#if PY_VERSION_HEX >= 0x030D0000
+    return memory_.at(address_of(&thread_->current_frame));
+#elif PY_VERSION_HEX >= 0x030B0000
+    return memory_.at(memory_.at(address_of(&thread_->cframe)) +
+                      offsetof(_PyCFrame, current_frame));
+#else
+    return memory_.at(address_of(&thread_->frame));
+#endif
+  }
+
+  std::size_t outer_frames_in(const std::vector<Address>& running) const {
+    return std::mismatch(running.rbegin(), running.rend(), callers_.rbegin(), callers_.rend())
+               .first -
+           running.rbegin();
+  }
+
+  bool is_a(Address object, const PyTypeObject& type) {
+    return memory_.at(object + offsetof(PyObject, ob_type)) == address_of(&type);
+  }
+
+  std::string text_at(Address object) {
+    if (!is_a(object, PyUnicode_Type)) return "";
+    const auto header = memory_.at<PyASCIIObject>(object);
+    const Address width = header.state.kind;
+    if (!header.state.compact || (width != 1 && width != 2 && width != 4)) return "";
+    const Address first =
+        object + (header.state.ascii ? sizeof(PyASCIIObject) : sizeof(PyCompactUnicodeObject));
+    // As UTF-16 with its mark, which `decode_text` turns into UTF-8.
+    std::u16string units{u'\ufeff'};
+    for (Address i = 0; i < std::min<Address>(header.length, longest_text); ++i) {
+      const std::uint32_t letter = width == 1   ? memory_.at<std::uint8_t>(first + i)
+                                   : width == 2 ? memory_.at<std::uint16_t>(first + 2 * i)
+                                                : memory_.at<std::uint32_t>(first + 4 * i);
+      units += letter > 0xffff ? u'\ufffd' : static_cast<char16_t>(letter);
+    }
+    return decode_text({reinterpret_cast<const char*>(units.data()), 2 * units.size()});
+  }
+
+  std::optional<std::uint32_t> function_of(Address code) {
+    if (const auto known = ids_.find(code); known != ids_.end()) return known->second;
+    if (!is_a(code, PyCode_Type)) return std::nullopt;
+    SourceFunction function{text_at(memory_.at(code + name_offset)),
+                            text_at(memory_.at(code + offsetof(PyCodeObject, co_filename))),
+                            memory_.at<int>(code + offsetof(PyCodeObject, co_firstlineno))};
+
+    if (function.name.empty() || function.name == "<interpreter trampoline>") return std::nullopt;
+    functions_.push_back(std::move(function));
+    return ids_[code] = static_cast<std::uint32_t>(functions_.size() - 1);
+  }
+
+  const PyThreadState* thread_ = PyThreadState_Get();
+  OwnMemory memory_;
+  std::vector<Address> callers_;
+  std::unordered_map<Address, std::uint32_t> ids_;
+  std::vector<SourceFunction> functions_;
+};
+
+}  // namespace
+
+std::shared_ptr<StackSource> make_frame_reader(bool hide_callers) {
+  const auto reader = std::make_shared<FrameReader>();
+  if (PyFrameObject* frame = PyEval_GetFrame()) {
+    const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
+    const std::vector<Address> found = reader->codes();
+    if (found.empty() || found.front() != address_of(code.ptr())) return nullptr;
+  }
+  if (hide_callers) reader->hide_callers();
+  return reader;
+}
+
+}  // namespace stepbench::python

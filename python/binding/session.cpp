@@ -1,0 +1,107 @@
+#include "session.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "frame_reader.hpp"
+#include "python_error.hpp"
+#include "stepbench/tracers/formats/read_trace.hpp"
+
+namespace stepbench::python {
+namespace {
+
+// An XPlane's threads do not have the system's numbers. The adapters put a range of this name on
+// the steps' thread, so that we know it again.
+constexpr std::string_view thread_mark = "stepbench thread";
+
+// Our clock minus Unix time, from the tightest of many bracketed reads.
+Ns unix_offset_ns() {
+  Ns offset = 0;
+  Ns tightest = std::numeric_limits<Ns>::max();
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    const Ns before = now_ns();
+    const Ns unix_ns =
+        std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
+    const Ns width = now_ns() - before;
+    if (width >= tightest) continue;
+    tightest = width;
+    offset = before + width / 2 - unix_ns;
+  }
+  return offset;
+}
+
+void identify_own_thread(Trace& imported) {
+  const NameId mark = imported.names.intern(thread_mark);
+  const auto marked = std::ranges::find(imported.events, mark, &Event::name);
+  if (marked == imported.events.end()) return;
+  for (Track& track : imported.tracks) {
+    if (track.role == TrackRole::step) track.role = TrackRole::worker;
+  }
+  imported.tracks[marked->track].id = gettid();
+  imported.events.erase(marked);
+}
+
+// A stepbench._session.Profile: the framework writes its usual files, and we read them.
+class FrameworkTracer final : public Tracer {
+ public:
+  explicit FrameworkTracer(const nb::object& profile) : profile_{share(profile)} {}
+
+  void start() override {
+    in_python([&] { profile_->attr("start")(); });
+  }
+
+  void stop(Trace& trace) override {
+    const Ns offset_ns = unix_offset_ns();
+    in_python([&] {
+      using Files = std::vector<std::pair<std::filesystem::path, Ns>>;
+      const std::size_t before = trace.events.size();
+      for (const auto& [path, base_ns] : nb::cast<Files>(profile_->attr("stop")())) {
+        try {
+          Trace imported = read_trace(path);
+          identify_own_thread(imported);
+          if (!imported.events.empty()) merge_trace(trace, imported, offset_ns + base_ns);
+        } catch (const InputError& error) {
+          profile_->attr("fail")(error.what());
+        }
+      }
+      profile_->attr("finish")(trace.events.size() - before);
+    });
+  }
+
+ private:
+  Shared profile_;
+};
+
+}  // namespace
+
+std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool own_loop) {
+  std::vector<std::shared_ptr<Tracer>> tracers;
+  for (const nb::handle profile : session.attr("profiles")()) {
+    tracers.push_back(std::make_shared<FrameworkTracer>(nb::borrow(profile)));
+  }
+  if (!nb::bool_{session.attr("workload").attr("sample")}) return tracers;
+  // Last, so that it is off again while the frameworks write their files.
+  SamplerOptions options{.stacks = make_frame_reader(!own_loop)};
+  if (!options.stacks) {
+    session.attr("notes").attr("append")(
+        "This interpreter's frames cannot be read, so no Python functions are named.");
+  }
+  tracers.push_back(make_sampler(std::move(options)));
+  return tracers;
+}
+
+void explain_with(const nb::object& session, Result& result) {
+  if (auto names = nb::cast<std::string>(session.attr("frameworks")()); !names.empty()) {
+    result.settings["frameworks"] = std::move(names);
+  }
+  for (const nb::handle note : session.attr("notes"))
+    result.notes.push_back(nb::cast<std::string>(note));
+  for (const nb::handle finding : session.attr("all_findings")()) {
+    auto texts = nb::cast<std::vector<std::string>>(finding);
+    result.findings.push_back({texts[0], texts[1], texts[2], result.stats.median_ns});
+  }
+}
+
+}  // namespace stepbench::python

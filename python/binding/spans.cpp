@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "binding.hpp"
+#include "stepbench/harness/sampling/pauses.hpp"
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/text.hpp"
+#include "stepbench/tracers/host/span.hpp"
+
+namespace stepbench::python {
+namespace {
+
+Category parse_category(std::string_view name) {
+  if (const auto category = category_named(name)) return *category;
+  std::vector<std::string> names{"group"};
+  for (const Category row : ledger_rows) names.emplace_back(name_of(row));
+  throw InputError(unknown_name("category", name, names));
+}
+
+// A span whose two ends are separate calls. One object may be open several times at once, in
+// recursion or on several threads; the GIL guards it.
+class OpenSpan {
+ public:
+  OpenSpan(std::string_view name, std::string_view category)
+      : name_{name}, category_{parse_category(category)} {}
+
+  void enter() {
+    if (latest_.thread != nullptr) earlier_.push_back(latest_);
+    const host::TickSource source = host::tick_source.load(std::memory_order_relaxed);
+    latest_ = {PyThreadState_Get(), source,
+               source == host::TickSource::off ? 0 : host::ticks(source)};
+  }
+
+  void exit() {
+    const Start start = take_start();
+    if (start.source == host::TickSource::off) return;
+    host::append(
+        {start.ticks, host::ticks(start.source), name_.c_str(), category_, host::RecordKind::span});
+  }
+
+  nb::object decorate(nb::handle function) const {
+    return nb::module_::import_("stepbench._spans")
+        .attr("decorate")(function, name_.c_str(), name_of(category_));
+  }
+
+ private:
+  struct Start {
+    const PyThreadState* thread = nullptr;
+    host::TickSource source = host::TickSource::off;
+    std::int64_t ticks = 0;
+  };
+
+  Start take_start() {
+    const PyThreadState* thread = PyThreadState_Get();
+    if (latest_.thread == thread) return std::exchange(latest_, {});
+    const auto found = std::find_if(earlier_.rbegin(), earlier_.rend(),
+                                    [&](const Start& start) { return start.thread == thread; });
+    if (found == earlier_.rend()) return {};
+    const Start start = *found;
+    earlier_.erase(std::next(found).base());
+    return start;
+  }
+
+  SpanName name_;
+  Category category_;
+  Start latest_;
+  std::vector<Start> earlier_;
+};
+
+const std::pair<Ns, std::int64_t> clocks_at_import{now_ns(), host::cycle_counter()};
+
+// For events that a framework reports only once they are over.
+void record_past_span(std::string_view name, std::string_view category, Ns start_ns, Ns end_ns) {
+  const host::TickSource source = host::tick_source.load(std::memory_order_relaxed);
+  if (source == host::TickSource::off) return;
+  const Ns now = now_ns();
+  const std::int64_t ticks = host::ticks(source);
+  const double ticks_per_ns = source == host::TickSource::monotonic_clock
+                                  ? 1
+                                  : static_cast<double>(ticks - clocks_at_import.second) /
+                                        static_cast<double>(now - clocks_at_import.first);
+  const auto ticks_at = [&](Ns time) {
+    return ticks - static_cast<std::int64_t>(static_cast<double>(now - time) * ticks_per_ns);
+  };
+  host::append({ticks_at(start_ns), ticks_at(end_ns), SpanName{name}.c_str(),
+                parse_category(category), host::RecordKind::span});
+}
+
+// For gc.callbacks. Collections never overlap, and each ends on the thread that began it.
+void on_garbage_collection(std::string_view phase, const nb::dict& details) {
+  static const auto name = [](int generation) {
+    return SpanName{fmt::format("{} (generation {})", garbage_collection_span, generation)};
+  };
+  static const std::array names{name(0), name(1), name(2)};
+  static std::optional<Span> running;
+  running.reset();
+  if (phase != "start") return;
+  running.emplace(names[std::min<std::size_t>(nb::cast<std::size_t>(details["generation"]), 2)],
+                  Category::python);
+}
+
+}  // namespace
+
+void bind_spans(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<OpenSpan>(module, "Span")
+      .def("__enter__", &OpenSpan::enter)
+      .def(
+          "__exit__", [](OpenSpan& span, nb::handle, nb::handle, nb::handle) { span.exit(); },
+          nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("__call__", &OpenSpan::decorate);
+  module.def(
+      "span",
+      [](std::string_view name, std::string_view category) { return OpenSpan{name, category}; },
+      "name"_a, "category"_a = "host_ops",
+      "Times a block or a function for the ledger row `category`: a context manager and a "
+      "decorator.");
+  module.def("span", [](const nb::callable& function) {
+    return OpenSpan{nb::str(nb::getattr(function, "__qualname__", function)).c_str(), "host_ops"}
+        .decorate(function);
+  });
+  module.def("record_past_span", &record_past_span);
+  module.def("on_garbage_collection", &on_garbage_collection);
+}
+
+}  // namespace stepbench::python

@@ -1,0 +1,29 @@
+"""Measures a step function, and accounts for where its time goes.
+
+    result = stepbench.run(step, warmup=5, iters=100)
+    print(result)
+
+The manual is docs/python.md in the source tree.
+"""
+
+from stepbench._api import compare, run
+from stepbench._core import Result, load, span
+from stepbench._core import version as __version__
+from stepbench._errors import Error, InputError
+from stepbench._profiler import Profiler, profile
+from stepbench._workload import Workload, setup
+
+__all__ = [
+    "Error",
+    "InputError",
+    "Profiler",
+    "Result",
+    "Workload",
+    "__version__",
+    "compare",
+    "load",
+    "profile",
+    "run",
+    "setup",
+    "span",
+]

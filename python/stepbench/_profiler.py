@@ -1,0 +1,177 @@
+"""Measures a loop that the user's own code runs."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from stepbench import _core
+from stepbench._errors import Error, InputError
+from stepbench._session import Session
+from stepbench._workload import Workload
+
+_Batch = TypeVar("_Batch")
+_FETCH = _core.span("next batch", "input")
+
+DEFAULT_WINDOW = (30, 49)
+
+
+def window_of(steps: int | tuple[int, int]) -> tuple[int, int]:
+    ends = (steps, steps) if isinstance(steps, int) else steps
+    if not (
+        isinstance(ends, tuple | list)
+        and len(ends) == 2
+        and all(isinstance(end, int) for end in ends)
+        and 0 <= ends[0] <= ends[1] < 2**62
+    ):
+        raise InputError(f"expected a step or (first, last), counted from 0, not {steps!r}")
+    return ends[0], ends[1]
+
+
+class Profiler:
+    """Reports on the steps from first to last of `steps`, counted from 0, in an existing loop.
+
+        with stepbench.Profiler(steps=(500, 520)) as profiler:
+            for batch in loader:
+                loss = train(batch)
+                profiler.step(loss)
+
+    As soon as the window closes, the report is printed and saved in `out` (by default a new folder
+    under runs/). From then on every method does nothing, and the loop goes on undisturbed.
+    """
+
+    def __init__(
+        self,
+        steps: int | tuple[int, int] = DEFAULT_WINDOW,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        name: str = "loop",
+        save: bool = True,
+        overwrite: bool = False,
+        quiet: bool = False,
+        wait: Callable[[Any], object] | None = None,
+        ops: bool = True,
+        sample: bool = True,
+    ) -> None:
+        self.result: _core.Result | None = None
+        """Set when the window closes, or the loop ends."""
+        self.folder: Path | None = None
+        """Where the result was saved."""
+        self._loop: _core.Loop | None = None
+        window = window_of(steps)
+        self._destination = _core.RunFolder(out, name, overwrite) if save else None
+        self._quiet = quiet
+        self._process = os.getpid()
+        self._marks = 0
+        self._wait: Callable[[Any], object] | None = None
+        self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
+        try:
+            self._loop = _core.Loop(self._session, name, *window)
+        except BaseException:
+            self._session.close()
+            raise
+        self._loop.resume()
+
+    def step(self, outcome: Any = None) -> None:
+        """Ends a step and begins the next. Give it the step's results, where they come late."""
+        loop = self._loop
+        if loop is None or loop.paused:
+            return
+        if self._marks == 0:
+            self._wait = self._session.choose_wait(outcome)
+        self._marks += 1
+        if self._wait is not None and loop.timing:
+            self._wait(outcome)
+        loop.step()
+        if loop.window_closed:
+            self.close()
+
+    def pause(self) -> None:
+        """Until `resume`, no time counts and `step` is ignored: for validation or a checkpoint."""
+        if self._loop is not None:
+            self._loop.pause()
+
+    def resume(self) -> None:
+        if self._loop is not None:
+            self._loop.resume()
+
+    def discard(self) -> None:
+        """Pauses, and forgets the time since the last step."""
+        if self._loop is not None:
+            self._loop.discard()
+
+    def iterate(self, batches: Iterable[_Batch]) -> Iterator[_Batch]:
+        """Yields the batches, and makes a step of each, with its fetch as `input`.
+
+        Steps count on from one call to the next, and the time between two loops is left out.
+        """
+        self.discard()
+        self.resume()
+        try:
+            with _FETCH:
+                source = iter(batches)
+            while self._loop is not None:
+                marks = self._marks
+                try:
+                    with _FETCH:
+                        batch = next(source)
+                except StopIteration:
+                    return
+                yield batch
+                if self._marks == marks:  # unless the loop's body marked it, to pass its results
+                    self.step()
+            yield from source
+        finally:
+            self.discard()
+
+    def close(self) -> None:
+        """Reports on the whole steps so far, if the window has not closed yet."""
+        loop, self._loop = self._loop, None
+        if loop is None or os.getpid() != self._process:
+            return
+        destination, self._destination = self._destination, None
+        try:
+            result = self.result = loop.finish()
+        finally:
+            self._session.close()
+        if not self._quiet:
+            print(f"\n{result}", file=sys.stderr)
+        if destination is None:
+            return
+        try:
+            destination.save(result)
+        except Error as error:  # a full disk must not end the training
+            warnings.warn(f"stepbench could not save its report: {error}", stacklevel=2)
+            return
+        self.folder = destination.path
+        if not self._quiet:
+            print(f"saved in {self.folder}", file=sys.stderr)
+
+    def __enter__(self) -> "Profiler":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if self._loop is not None and os.getpid() == self._process:
+            self._loop = None
+            self._session.close()
+
+
+def profile(
+    batches: Iterable[_Batch],
+    steps: int | tuple[int, int] = DEFAULT_WINDOW,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    name: str = "loop",
+    overwrite: bool = False,
+) -> Iterator[_Batch]:
+    """Wraps one loop's iterable: `for batch in stepbench.profile(loader, steps=(500, 520))`.
+
+    For a window that spans epochs, use `Profiler.iterate`.
+    """
+    with Profiler(steps, out=out, name=name, overwrite=overwrite) as profiler:
+        yield from profiler.iterate(batches)

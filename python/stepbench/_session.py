@@ -1,0 +1,156 @@
+"""What one measurement knows about Python and the frameworks. The C++ core drives it."""
+
+import concurrent.futures
+import inspect
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stepbench._errors import InputError, one_line
+from stepbench._hooks import hooks
+from stepbench._workload import Workload
+from stepbench.frameworks import FRAMEWORKS
+from stepbench.frameworks.base import Framework, TraceFile, Wait
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
+    remedy: str
+
+
+class Session:
+    def __init__(self, workload: Workload) -> None:
+        self.workload = workload
+        self.notes: list[str] = []
+        self.findings: list[Finding] = []
+        self._profiles: list[Profile] = []
+        self._blind: list[Framework] = []
+        self._open = True
+        hooks.acquire()
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            hooks.release()
+
+    def bursty(self) -> bool:
+        """Whether input that is fetched ahead makes some steps pay for others."""
+        return self.workload.data is not None or any(each.prefetches() for each in _in_use())
+
+    def choose_wait(self, outcome: Any) -> Callable[[Any], object] | None:
+        """From what the first step returned: what completes a step's work, if anything has to."""
+        if inspect.isgenerator(outcome) or inspect.iscoroutine(outcome):
+            outcome.close()
+            raise InputError(
+                f"the step returned a {type(outcome).__name__}, so its body never ran; "
+                "measure a function that runs it to its end"
+            )
+        if inspect.isfunction(outcome) or isinstance(outcome, Workload):
+            raise InputError(
+                "the step returned another step. If it is set-up, mark it with @stepbench.setup"
+            )
+        if self.workload.wait is not None:
+            return self.workload.wait
+        waits = _general_waits(outcome)
+        for framework in _in_use():
+            waits += framework.waits(outcome)
+            if framework.loses_work(outcome):
+                self._blind.append(framework)
+        if len(waits) <= 1:
+            return waits[0] if waits else None
+        return lambda outcome: [wait(outcome) for wait in waits]
+
+    def profiles(self) -> "list[Profile]":
+        """One for each framework in use. CUPTI takes one client, so only one may trace the GPU."""
+        gpu_taken = False
+        for framework in _in_use() if self.workload.ops else []:
+            gpu = framework.uses_cupti() and not gpu_taken
+            gpu_taken |= gpu
+            self._profiles.append(Profile(framework, gpu, self))
+        return self._profiles
+
+    def metrics(self) -> dict[str, float]:
+        report = self.workload.metrics
+        return {str(name): float(value) for name, value in report().items()} if report else {}
+
+    def frameworks(self) -> str:
+        """Those whose ops were seen; where none were looked for, those that have been used."""
+        seen = [profile.framework for profile in self._profiles if profile.events]
+        chosen = seen if self._profiles else _in_use()
+        return ", ".join(f"{each.name} {each.version()}" for each in chosen)
+
+    def all_findings(self) -> list[Finding]:
+        idle = [profile.framework for profile in self._profiles if profile.events == 0]
+        return self.findings + [
+            Finding(
+                "async_not_awaited",
+                f"The step returns nothing to wait for, and {framework.name} works in the "
+                "background. Arrays that the step keeps were waited for, but work whose result it "
+                "drops may be missing from the time.",
+                "Return the step's results, or pass wait= if the step waits by itself.",
+            )
+            for framework in self._blind
+            if framework not in idle
+        ]
+
+
+class Profile:
+    """A framework's profiler for one traced pass. If it fails, the run goes on without its ops."""
+
+    def __init__(self, framework: Framework, gpu: bool, session: Session) -> None:
+        self.framework = framework
+        self.gpu = gpu
+        self.events: int | None = None
+        self._findings = session.findings
+        self._files: list[TraceFile] = []
+        self._running = ExitStack()
+        self._folder = ExitStack()
+
+    def start(self) -> None:
+        try:
+            folder = self._folder.enter_context(tempfile.TemporaryDirectory(prefix="stepbench-"))
+            self._files = self._running.enter_context(
+                self.framework.profile(Path(folder), self.gpu)
+            )
+        except Exception as error:
+            self.fail(one_line(error))
+
+    def stop(self) -> list[TraceFile]:
+        try:
+            self._running.close()
+        except Exception as error:
+            self.fail(one_line(error))
+        return self._files
+
+    def finish(self, events: int) -> None:
+        """The core has read the files, and found this many events."""
+        self.events = events
+        self._folder.close()
+
+    def fail(self, cause: str) -> None:
+        self._findings.append(
+            Finding(
+                "no_framework_ops",
+                f"The profiler of {self.framework.name} failed ({cause}), so its ops are missing "
+                "and their time counts as framework or other_code.",
+                "If another profiler is running, stop it for this measurement.",
+            )
+        )
+
+
+def _in_use() -> list[Framework]:
+    return [framework for framework in FRAMEWORKS if framework.in_use()]
+
+
+def _general_waits(outcome: Any) -> list[Wait]:
+    waits: list[Wait] = []
+    if isinstance(outcome, concurrent.futures.Future):
+        waits.append(lambda future: future.result())
+    cupy = sys.modules.get("cupy")
+    if cupy is not None and cupy.is_available():
+        waits.append(lambda _: cupy.cuda.runtime.deviceSynchronize())
+    return waits

@@ -1,0 +1,81 @@
+"""What the harness needs from a framework."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Wait = Callable[[Any], object]
+
+THREAD_MARK = "stepbench thread"
+"""A range of this name tells the core which thread of an XPlane runs the steps."""
+
+
+class TraceFile(NamedTuple):
+    path: Path
+    base_ns: int = 0
+    """The Unix time that the file's times count from, where the file does not say."""
+
+
+class Framework(ABC):
+    name: str
+    """That of its top module."""
+
+    def version(self) -> str:
+        return str(getattr(sys.modules[self.name], "__version__", ""))
+
+    @abstractmethod
+    def in_use(self) -> bool:
+        """Whether it has run anything. Frameworks import each other, so loaded is not used."""
+
+    @abstractmethod
+    def profile(self, folder: Path, gpu: bool) -> AbstractContextManager[list[TraceFile]]:
+        """Runs its profiler. On leaving, the list holds the files that it wrote in `folder`."""
+
+    def uses_cupti(self) -> bool:
+        """Whether it runs on a GPU that its own profiler traces."""
+        return False
+
+    def prefetches(self) -> bool:
+        """Whether it has an input pipeline that runs ahead on threads of its own."""
+        return False
+
+    def waits(self, outcome: Any) -> list[Wait]:
+        """What completes the work of a step that returns things like `outcome`."""
+        return []
+
+    def loses_work(self, outcome: Any) -> bool:
+        """Whether those waits may miss some."""
+        return False
+
+    def watch_compiles(self) -> AbstractContextManager[object] | None:
+        """Records its compilation as spans. None while its compiler is not loaded."""
+        return None
+
+
+def loaded(name: str, attribute: str) -> Any:
+    """The module, if it has been imported and has that attribute; else None."""
+    module = sys.modules.get(name)
+    return module if hasattr(module, attribute) else None
+
+
+@contextmanager
+def patched(owner: Any, name: str, replacement: Any) -> Iterator[None]:
+    """Sets an attribute for a while. A patch that somebody else put on top of it is left alone."""
+    missing = object()
+    before = vars(owner).get(name, missing)
+    setattr(owner, name, replacement)
+    try:
+        yield
+    finally:
+        if vars(owner).get(name) is replacement:
+            if before is missing:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, before)
+
+
+def xplane_files(folder: Path) -> list[TraceFile]:
+    return [TraceFile(path) for path in sorted(folder.rglob("*.xplane.pb"))]

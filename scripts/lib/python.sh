@@ -1,0 +1,44 @@
+# Builds the Python package in build/release/python, for the scripts. Needs setup.sh.
+# shellcheck shell=bash
+
+module_suffix() { "$1" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))'; }
+
+# build_python [PYTHON]: modules for different versions of Python lie side by side.
+build_python() {
+  apt_install python3-venv python3-dev
+  venv_install python
+  local python=$root/.venv/bin/python nanobind
+  nanobind=$("$python" -m nanobind --cmake_dir)
+  if (($#)) && [[ $(module_suffix "$1") != "$(module_suffix "$python")" ]]; then
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 10))' || die "$1 is older than Python 3.10"
+    python=$1
+  fi
+  build release stepbench_python -DSTEPBENCH_PYTHON=ON "-DPython_EXECUTABLE=$python" \
+    "-Dnanobind_DIR=$nanobind"
+}
+
+# Whether bench's arguments, or a config file among them, name a workload in a Python file.
+names_python_workload() {
+  local word previous=
+  for word in "$@"; do
+    [[ $previous == --config ]] && word=--config=$word
+    [[ $previous == --workload ]] && word=--workload=$word
+    [[ $word == --workload=*.py || $word == *.py:* ]] && return
+    [[ $word == --config=* ]] && grep -qsF .py: -- "${word#*=}" && return
+    previous=$word
+  done
+  return 1
+}
+
+# Runs bench in the active virtual or conda environment, or else in .venv. It installs nothing in
+# the user's own.
+exec_python_bench() {
+  local python=${VIRTUAL_ENV:-${CONDA_PREFIX:-}}/bin/python
+  if [[ $python != /bin/python && -x $python ]]; then
+    build_python "$python"
+  else
+    build_python
+    python=$root/.venv/bin/python
+  fi
+  PYTHONPATH=$root/build/release/python${PYTHONPATH:+:$PYTHONPATH} exec "$python" -m stepbench "$@"
+}

@@ -1,0 +1,67 @@
+import collections
+
+import jax
+import numpy as np
+import pytest
+
+import stepbench
+from tests.python.support import checked, example, finding
+from tests.testing.programs import codes, share
+
+QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
+
+
+@jax.jit
+def power(x):
+    return x @ x @ x
+
+
+@pytest.fixture(scope="module")
+def matrix():
+    return jax.device_put(np.eye(400, dtype=np.float32))
+
+
+@pytest.mark.parametrize("returned", [True, False])
+def test_a_step_ends_only_when_its_arrays_are_ready(matrix, returned):
+    kept, ready = [matrix], []
+
+    def step():
+        ready.append(kept[0].is_ready())
+        kept[0] = power(matrix)
+        return {"nested": kept} if returned else None
+
+    result = checked(stepbench.run(step, **QUICK))
+    assert all(ready[1:])
+    assert ("async_not_awaited" in codes(result)) == (not returned)
+
+
+def test_a_step_that_uses_no_jax_gets_no_warning(matrix):
+    assert "async_not_awaited" not in codes(checked(stepbench.run(lambda: None, **QUICK)))
+
+
+def test_op_counts_match_jaxs_own_profiler(tmp_path):
+    step = example("mlp")["jax"]()
+    result = checked(stepbench.run(step, **QUICK))
+    with jax.profiler.trace("own"):
+        for _ in range(10):
+            step().block_until_ready()
+    profile = jax.profiler.ProfileData.from_file(str(next(tmp_path.rglob("*.xplane.pb"))))
+    theirs = collections.Counter(
+        event.name
+        for plane in profile.planes
+        for line in plane.lines
+        for event in line.events
+        if "hlo_op" in dict(event.stats)
+    )
+    assert len(theirs) > 10
+    assert {
+        op["name"]: op["count"] for op in result["ops"] if op["category"] == "host_ops"
+    } == theirs
+    assert share(result, "host_ops") > 0.1
+
+
+def test_the_first_call_and_a_retrace_show_as_compile():
+    result = checked(stepbench.run(example("retrace")["changing_shape"](change_at=8), **QUICK))
+    assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
+    assert "measured step 5" in finding(result, "retraced")["message"]
+    assert result["compiles"][-1]["compile_ns"] > result["samples_ns"][5] / 2

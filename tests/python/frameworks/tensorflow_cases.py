@@ -1,0 +1,119 @@
+import collections
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from tensorflow.tsl.profiler.protobuf import xplane_pb2
+
+import stepbench
+import stepbench.keras
+from tests.python.support import calls_per_step, checked, example, finding
+from tests.testing.programs import codes, share
+
+QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
+
+
+def running_share(result, *rows):
+    return sum(share(result, row) for row in rows) / (1 - share(result, "preempted"))
+
+
+def test_a_large_fetch_is_transfer_and_the_advice_works():
+    update = example("large_fetch")["update"]
+    fetched = checked(stepbench.run(update(fetch=True), warmup=3, iters=10, traced_iters=30))
+    assert running_share(fetched, "transfer") > 0.6
+    assert share(fetched, "host_ops") < 0.1
+    assert "without the fetch" in finding(fetched, "host_copies")["remedy"]
+    unfetched = checked(stepbench.run(update(fetch=False), **QUICK))
+    assert "host_copies" not in codes(unfetched)
+    assert unfetched["stats"]["median_ns"] < fetched["stats"]["median_ns"] / 3
+
+
+def test_op_counts_match_tensorflows_own_profiler(tmp_path):
+    step = example("mlp")["tensorflow"]()
+    result = checked(stepbench.run(step, **QUICK))
+    options = tf.profiler.experimental.ProfilerOptions(host_tracer_level=3)
+    with tf.profiler.experimental.Profile("own", options):
+        for _ in range(10):
+            step()
+    space = xplane_pb2.XSpace.FromString(next(tmp_path.rglob("*.xplane.pb")).read_bytes())
+    theirs = collections.Counter(
+        plane.event_metadata[event.metadata_id].name.rpartition(":")[0]
+        for plane in space.planes
+        for line in plane.lines
+        for event in line.events
+    )
+    ours = {op["name"]: op["count"] for op in result["ops"] if op["category"] == "host_ops"}
+    assert len(ours) > 50
+    assert ours == {name: count for name, count in theirs.items() if name and ":" not in name}
+    assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
+
+
+def test_a_retrace_shows_as_compile():
+    sizes = iter([2] * 8 + [3] * 100)
+    square = tf.function(lambda x: x @ x)
+    result = checked(stepbench.run(lambda: square(tf.eye(next(sizes))), **QUICK))
+    assert [(each["phase"], each["index"]) for each in result["compiles"]] == [
+        ("warmup", 0),
+        ("measured", 5),
+    ]
+    assert "retraced" in codes(result)
+
+
+def test_predict_on_one_example_is_nearly_all_overhead():
+    predict = example("keras_predict")["predict"]
+    result = checked(stepbench.run(predict(), **QUICK))
+    assert share(result, "host_ops") < 0.1
+    assert running_share(result, "python", "framework", "compile") > 0.75
+    assert "call a compiled function" in finding(result, "overhead_bound")["remedy"]
+    compiled = checked(stepbench.run(predict(compiled=True), **QUICK))
+    assert compiled["stats"]["median_ns"] < result["stats"]["median_ns"] / 5
+
+
+def test_naive_input_is_highly_input_bound_and_cached_input_is_not(data):
+    train = example("keras_input")["train"]
+    arms = {pipeline: train(data / "mnist", pipeline) for pipeline in ("naive", "cached")}
+    naive, cached = (
+        checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40)) for arm in arms.values()
+    )
+    assert "highly" in finding(naive, "input_bound")["message"]
+    assert share(cached, "input") < 0.1
+    (gain,) = checked(stepbench.compare(arms, budget=5))["comparisons"]
+    assert gain["ratio"] < 0.8 and gain["statistic"] == "mean"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return example("keras_input")["mlp"]()
+
+
+IMAGES, LABELS = np.ones((160, 784), np.float32), np.zeros(160, np.int32)
+
+
+def products_per_step(result):
+    return calls_per_step(result, lambda name: name.endswith(("MatMul", "Relu", "BiasAdd")))
+
+
+def test_the_callback_counts_batches_across_epochs_and_leaves_validation_out(model, tmp_path):
+    saved = []
+    watch = keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda *_: saved.append((tmp_path / "report" / "result.json").exists())
+    )
+    callback = stepbench.keras.Callback(profile_batch=(15, 24), out="report")
+    options = {"batch_size": 16, "epochs": 4, "verbose": 0, "callbacks": [callback, watch]}
+    model.fit(IMAGES, LABELS, validation_data=(IMAGES, LABELS), **options)
+    result = checked(callback.result)
+    assert saved == [False, False, True, True]
+    assert [step["index"] for step in result["steps"]] == list(range(15, 25))
+    assert calls_per_step(result, lambda name: name.endswith("WithLogits")) == 1
+
+
+def test_one_callback_reports_on_evaluate_and_on_predict(model, tmp_path):
+    callback = stepbench.keras.Callback(profile_batch=(10, 14), out="report", quiet=True)
+    model.evaluate(IMAGES, LABELS, batch_size=8, verbose=0, callbacks=[callback])
+    outputs = model.predict(IMAGES, batch_size=8, verbose=0, callbacks=[callback])
+    assert outputs.shape == (160, 10)
+    for folder, name in ("report", "mlp.evaluate"), ("report/predict-2", "mlp.predict"):
+        result = checked(stepbench.load(folder))
+        assert (result["name"], len(result["steps"])) == (name, 5)
+        assert products_per_step(result) == 2

@@ -1,0 +1,118 @@
+import collections
+import time
+
+import numpy as np
+import torch
+
+import stepbench
+from tests.python.support import Stopwatch, checked, example, finding, python
+from tests.testing.programs import codes, share
+
+QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
+
+
+def test_importing_us_first_leaves_torch_its_own_cpp_library():
+    assert python("import stepbench, torch; print(torch.ones(1).item())") == "1.0\n"
+
+
+def test_op_counts_match_torchs_own_profiler():
+    step = example("mlp")["pytorch"]()
+    result = checked(stepbench.run(step, **QUICK))
+    with torch.profiler.profile() as own:
+        for _ in range(10):
+            step()
+    ours = collections.Counter()
+    for op in result["ops"]:
+        ours[op["name"]] += op["count"]
+    theirs = {each.key: each.count for each in own.key_averages() if "aten::" in each.key}
+    assert len(theirs) > 20
+    assert {name: count for name, count in ours.items() if "aten::" in name} == theirs
+    assert result["settings"]["frameworks"].startswith("torch 2.")
+
+
+def test_the_gap_of_the_mlp_is_python_and_framework_code():
+    result = checked(stepbench.run(example("mlp")["pytorch"], warmup=3, iters=10, max_time=1))
+    assert share(result, "python") > 0.02 and share(result, "framework") > 0.02
+    assert share(result, "unattributed") < 0.05
+
+
+def test_planted_costs_land_in_their_rows():
+    planted, stopwatch = example("planted"), Stopwatch()
+    source, target = np.ones(32 << 20, np.uint8), np.ones(32 << 20, np.uint8)
+    array, tensor = np.ones((300, 300)), torch.ones(400, 400)
+
+    def loader():
+        while True:
+            yield stopwatch("input", time.sleep, 0.002)
+
+    def step(_):
+        stopwatch("python", planted["python_loop"], 60_000)
+        stopwatch("wait", planted["nap"])
+        stopwatch("transfer", np.copyto, target, source)
+        stopwatch("other_code", np.matmul, array, array)
+        stopwatch("host_ops", torch.mm, tensor, tensor)
+
+    stopwatch.check(checked(stepbench.run(step, 3, 10, data=loader(), traced_iters=120)))
+    assert checked(stepbench.run(planted["planted"], **QUICK))["complete"]
+
+
+class SlowExamples(torch.utils.data.Dataset):
+    def __len__(self):
+        return 8
+
+    def __getitem__(self, index):
+        time.sleep(0.005)
+        return torch.ones(4)
+
+
+def test_a_loader_can_fork_its_workers_during_the_traced_pass():
+    loader = torch.utils.data.DataLoader(SlowExamples(), batch_size=2, num_workers=2)
+    result = checked(stepbench.run(torch.sum, data=loader, **QUICK))
+    assert share(result, "input") > 0.5
+    assert next(op["count"] for op in result["ops"] if op["name"] == "aten::sum") == 10
+
+
+def test_a_profiler_of_the_users_own_is_left_running():
+    with torch.profiler.profile() as own:
+        result = checked(stepbench.run(lambda: torch.ones(2), **QUICK))
+    assert "running already" in finding(result, "no_framework_ops")["message"]
+    assert next(each.count for each in own.key_averages() if each.key == "aten::ones") == 24
+
+
+def test_torch_compile_and_a_recompilation_show_as_compile():
+    sizes = iter([2] * 8 + [3] * 100)
+    double = torch.compile(lambda x: x * 2, backend="eager", dynamic=False)
+    result = checked(stepbench.run(lambda: double(torch.ones(next(sizes))), **QUICK))
+    assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
+    assert "measured step 5" in finding(result, "retraced")["message"]
+
+
+def test_an_existing_loop_is_profiled():
+    result = checked(example("training_loop")["profiler"].result)
+    assert next(op["count"] for op in result["ops"] if op["name"] == "aten::addmm") == 2 * 20
+    assert "input_bound" in codes(result)
+
+
+def test_distilbert_is_nearly_all_ops():
+    result = checked(stepbench.run(example("distilbert")["encode"], **QUICK))
+    assert next(op["count"] for op in result["ops"] if op["name"] == "aten::linear") == 36 * 10
+    assert share(result, "host_ops") > 0.6
+    assert 0 < share(result, "input") < 0.2
+
+
+def test_a_step_waits_for_each_gpu_in_use_and_leaves_cupti_to_torch(monkeypatch):
+    synchronised, activities = [], []
+    profile = torch.profiler.profile
+
+    def cpu_profile(**options):
+        activities.extend(options["activities"])
+        return profile(activities=options["activities"][:1])
+
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device: device != 1)
+    monkeypatch.setattr(torch.cuda, "synchronize", synchronised.append)
+    monkeypatch.setattr(torch.profiler, "profile", cpu_profile)
+    stepbench.run(int, **QUICK)
+    assert synchronised == [0, 2] * 24
+    assert torch.profiler.ProfilerActivity.CUDA in activities

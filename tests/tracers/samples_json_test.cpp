@@ -1,0 +1,65 @@
+#include <random>
+#include <sstream>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/tracers/formats/chrome_writer.hpp"
+#include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/sampler/samples.hpp"
+#include "tests/testing/catch.hpp"
+
+using namespace stepbench;
+
+namespace {
+
+std::string sampled_trace() {
+  Trace trace;
+  trace.add_track({.role = TrackRole::step, .id = 7});
+  trace.steps = {{.start_ns = 5000, .end_ns = 9000, .phase = Phase::traced}};
+  trace.samples = std::make_shared<const Samples>(Samples{
+      .thread_id = 7,
+      .period_ns = 1000,
+      .interpreter = true,
+      .sites = {{"python3", "", Category::python}, {"memcpy", "lib\"é\".so", Category::transfer}},
+      .code = {{4000, 0}, {6000, 1}},
+      .functions = {{"main", "C:\\a.py", 3}, {"step", "b.py", 9}},
+      .stacks = {{6500, {1, 0}}, {7000, {}}}});
+  std::ostringstream text;
+  write_chrome_trace(trace, text);
+  return text.str();
+}
+
+}  // namespace
+
+TEST_CASE("samples survive a saved trace") {
+  const Trace trace = parse_trace(sampled_trace()).trace;
+  const Samples& samples = *trace.samples;
+  CHECK((samples.thread_id == 7 && samples.period_ns == 1000 && samples.interpreter));
+  CHECK(samples.code.at(1).time_ns - trace.steps.at(0).start_ns == 1000);
+  CHECK(samples.sites.at(samples.code[1].site).called_from == "lib\"é\".so");
+  CHECK(samples.stacks.at(0).functions == std::vector<std::uint32_t>{1, 0});
+  CHECK(samples.functions.at(0).file == "C:\\a.py");
+}
+
+TEST_CASE("damaged samples are refused, or else refer only to what is there") {
+  const std::string sound = sampled_trace();
+  const std::size_t from = sound.find("\"samples\"");
+  const std::size_t size = sound.find("\"traceEvents\"") - from;
+  constexpr std::string_view letters = "0129-[]{},:\"x";
+  std::mt19937 random{1};
+  int refused = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    std::string text = sound;
+    text[from + random() % size] = letters[random() % letters.size()];
+    try {
+      const auto samples = parse_trace(text).trace.samples;
+      if (!samples) continue;
+      for (const auto& code : samples->code) REQUIRE(code.site < samples->sites.size());
+      for (const auto& stack : samples->stacks) {
+        for (const auto function : stack.functions) REQUIRE(function < samples->functions.size());
+      }
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
+}
