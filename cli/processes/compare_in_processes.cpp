@@ -9,6 +9,7 @@
 #include "stepbench/harness/compare/paired_round.hpp"
 #include "stepbench/harness/compare/pool_rounds.hpp"
 #include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/load_meter.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
@@ -78,6 +79,7 @@ Result one_round(const std::vector<ArmSpec>& arms, std::vector<std::string> flag
 Result compare_in_processes(const std::vector<ArmSpec>& arms, const Arguments& arguments,
                             const OnProgress& on_progress) {
   const std::string statistic = arguments.text("statistic").value_or("auto");
+  refuse_in_job("a comparison");
   check_statistic(statistic);
   RoundOptions options{.pilot = true, .cold_cache = arguments.flag("cold-cache")};
   arguments.read("warmup", options.warmup, parse_count);

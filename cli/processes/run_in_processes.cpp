@@ -7,6 +7,7 @@
 #include "stepbench/cli/processes/detail/fresh_processes.hpp"
 #include "stepbench/cli/processes/detail/worker_process.hpp"
 #include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/pool_processes.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
@@ -45,6 +46,7 @@ Result run_in_processes(const Arguments& arguments, const std::function<Result()
                         const OnProgress& on_progress) {
   using namespace std::chrono_literals;
   const std::int64_t count = arguments.parsed("processes", parse_processes).value_or(1);
+  if (count > 1) refuse_in_job("--processes");
   // Processes that run back to back share the machine's mood, and their interval is too narrow.
   const auto spread = arguments.parsed("spread", parse_duration)
                           .value_or(std::min<std::chrono::nanoseconds>(2s * (count - 1), 20s));

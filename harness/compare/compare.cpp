@@ -7,6 +7,7 @@
 #include "stepbench/harness/compare/paired_round.hpp"
 #include "stepbench/harness/compare/pool_rounds.hpp"
 #include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"
@@ -19,6 +20,7 @@ Result compare(const CompareOptions& options, const std::vector<Workload*>& arms
     throw InputError("a comparison needs a name for each arm, or none");
   }
   if (options.budget.count() <= 0) throw InputError("the budget must be above 0");
+  refuse_in_job("a comparison");
   check_statistic(options.statistic);
   const RunOptions timing{.warmup = options.warmup,
                           .trace = options.trace,

@@ -42,9 +42,9 @@ std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Result& r
       round.arms[arm].warmup.calls += samples;
     }
     done += samples;
-    // The first call says little about the next, so only a very slow one is left at that.
+    // The first call says little about the next: it may have compiled for seconds.
     const double slowest = std::ranges::max(step_ns);
-    const bool enough = done > (slowest < 1e6 ? 3 : 1) || slowest > 1e8;
+    const bool enough = done > (slowest < 1e6 ? 3 : 1);
     const auto next_ns =
         static_cast<Ns>(2 * static_cast<double>(samples * std::ssize(step_ns)) * slowest);
     if (options.warmup ? done == wanted : enough && options.clock() + next_ns >= until) break;

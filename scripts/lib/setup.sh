@@ -112,4 +112,5 @@ install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu';
 install_frameworks() {
   conda_install frameworks python=3.11 pytorch-cpu=2.10 tensorflow-cpu=2.19.1 jax=0.9.0 \
     'jaxlib=*=cpu*' pip
+  pip_install "$root/.deps/frameworks/bin/python" "$root/scripts/requirements/frameworks.txt"
 }

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "stepbench/support/json_writer.hpp"
+#include "stepbench/tracers/formats/detail/samples_json.hpp"
 
 namespace stepbench {
 namespace {
@@ -62,7 +63,9 @@ class ChromeWriter {
     }
     json_.end().key("quality").begin_object();
     for (const auto& [name, count] : trace_.quality) json_.key(name).integer(count);
-    json_.end().end();
+    json_.end();
+    if (trace_.samples) formats::write_samples(*trace_.samples, origin_, json_.key("samples"));
+    json_.end();
   }
 
   void microseconds(std::string_view key, Ns ns) {

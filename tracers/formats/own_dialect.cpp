@@ -6,6 +6,7 @@
 
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/detail/samples_json.hpp"
 #include "stepbench/tracers/formats/detail/trace_builder.hpp"
 
 namespace stepbench::formats {
@@ -45,6 +46,7 @@ class OwnDialect : public ChromeDialect {
     };
     cursor.object([&](std::string_view key) {
       if (key == "observed") return cursor.array(read_row);
+      if (key == "samples") return (trace_.samples = read_samples(cursor)) != nullptr;
       if (key == "quality") return cursor.object(read_counter);
       const bool sound = cursor.value(text);
       if (key == "format" && scaled_integer(text.raw) != 1) {
