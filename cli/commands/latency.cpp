@@ -15,12 +15,15 @@
 namespace stepbench::cli {
 namespace {
 
-// --model and its companions are parameters of the `onnx` workload. A workload with a predict mode is
-// put in it, to answer one example at a time from memory, unless the user says otherwise.
+// --model and its companions are parameters of the `onnx` workload. A workload with a predict mode
+// is put in it, to answer one example at a time from memory, unless the user says otherwise.
 Arguments with_defaults(const Arguments& given) {
-  if (given.has("model") == given.has("workload")) throw InputError("bench latency takes either --workload NAME or --model FILE.onnx");
+  if (given.has("model") == given.has("workload"))
+    throw InputError("bench latency takes either --workload NAME or --model FILE.onnx");
   Arguments arguments;
-  const auto set = [&](const std::string& name, const std::string& value) { arguments.add("set", name + "=" + value, "--" + name); };
+  const auto set = [&](const std::string& name, const std::string& value) {
+    arguments.add("set", name + "=" + value, "--" + name);
+  };
   if (const auto model = given.text("model")) {
     arguments.add("workload", "onnx", "--model");
     set("model", *model);
@@ -28,7 +31,8 @@ Arguments with_defaults(const Arguments& given) {
     const std::vector<Parameter> parameters = find_workload(*given.text("workload")).parameters;
     const auto offers = [&](const char* name, const char* choice) {
       const auto found = std::ranges::find(parameters, name, &Parameter::name);
-      return found != parameters.end() && (choice == nullptr || std::ranges::count(found->choices, choice) > 0);
+      return found != parameters.end() &&
+             (choice == nullptr || std::ranges::count(found->choices, choice) > 0);
     };
     if (offers("mode", "predict")) set("mode", "predict");
     if (offers("mode", "predict") && offers("batch", nullptr)) set("batch", "1");
@@ -52,7 +56,8 @@ std::vector<SweepSetting> settings_to_sweep(const Arguments& arguments) {
     const auto [key, values] = split_assignment(axis, "--sweep");
     std::vector<std::vector<std::string>> longer;
     for (const auto& combination : combinations) {
-      for (const std::string& value : split(values, ',')) longer.emplace_back(combination).push_back(fmt::format("{}={}", key, value));
+      for (const std::string& value : split(values, ','))
+        longer.emplace_back(combination).push_back(fmt::format("{}={}", key, value));
     }
     if (longer.size() > 256) throw InputError("a sweep may have up to 256 settings");
     combinations = std::move(longer);
@@ -70,13 +75,15 @@ std::vector<SweepSetting> settings_to_sweep(const Arguments& arguments) {
 Result measure(LatencyOptions options, const Arguments& arguments, const ChosenWorkload& chosen) {
   ProgressLine progress;
   options.run.on_progress = progress.callback();
-  return arguments.has("sweep") ? sweep_latency(options, settings_to_sweep(arguments)) : measure_latency(options, maker(chosen));
+  return arguments.has("sweep") ? sweep_latency(options, settings_to_sweep(arguments))
+                                : measure_latency(options, maker(chosen));
 }
 
 int measure_queries(const Arguments& given) {
   const Arguments arguments = with_defaults(given);
   const ChosenWorkload chosen = choose_workload(arguments);
-  LatencyOptions options{.scenario = arguments.text("scenario").value_or("auto"), .run = run_options(arguments, chosen)};
+  LatencyOptions options{.scenario = arguments.text("scenario").value_or("auto"),
+                         .run = run_options(arguments, chosen)};
   arguments.read("rate", options.rate, parse_number);
   arguments.read("concurrency", options.concurrency, parse_integer);
   arguments.read("duration", options.duration, parse_duration);
@@ -100,19 +107,28 @@ Command latency_command() {
     return flag.name == "precision" || flag.name == "max-time" || flag.name == "calls-per-sample" ||
            flag.name == "iters" || flag.name == "cold-cache" || flag.name == "trace-steps";
   });
-  return {"latency", "Measure how fast a model answers, and how much load it can take",
-          joined({{{"model", "FILE.onnx", "A model to run on ONNX Runtime, in place of --workload"},
-                   {"shape", "KEY=1x128", "The shape of one of its inputs, or the size of a named dimension", FlagKind::repeated},
-                   {"input", "KEY=FILE.npy", "Real data for one of its inputs", FlagKind::repeated},
-                   {"scenario", "single|server|offline", "Default: server with --rate or --slo, else single"},
-                   {"rate", "QPS", "Poisson arrivals a second, for the server scenario"},
-                   {"concurrency", "N", "Workers, for the server and offline scenarios (default 1)"},
-                   {"duration", "TIME", "Default 5s; 1s for each trial of a search, or setting of a sweep"},
-                   {"iters", "N", "A number of queries, in place of --duration"},
-                   {"slo", "p99=10ms", "Exit 3 if it is missed; without --rate, find the highest that meets it"},
-                   {"sweep", "KEY=A,B", "Measure each value of a parameter; may repeat", FlagKind::repeated}},
-                  workload_flags(), timing, output_flags()}),
-          measure_queries};
+  return {
+      "latency", "Measure how fast a model answers, and how much load it can take",
+      joined({{{"model", "FILE.onnx", "A model to run on ONNX Runtime, in place of --workload"},
+               {"shape", "KEY=1x128",
+                "The shape of one of its inputs, or the size of a named dimension",
+                FlagKind::repeated},
+               {"input", "KEY=FILE.npy", "Real data for one of its inputs", FlagKind::repeated},
+               {"scenario", "single|server|offline",
+                "Default: server with --rate or --slo, else single"},
+               {"rate", "QPS", "Poisson arrivals a second, for the server scenario"},
+               {"concurrency", "N", "Workers, for the server and offline scenarios (default 1)"},
+               {"duration", "TIME",
+                "Default 5s; 1s for each trial of a search, or setting of a sweep"},
+               {"iters", "N", "A number of queries, in place of --duration"},
+               {"slo", "p99=10ms",
+                "Exit 3 if it is missed; without --rate, find the highest that meets it"},
+               {"sweep", "KEY=A,B", "Measure each value of a parameter; may repeat",
+                FlagKind::repeated}},
+              workload_flags(),
+              timing,
+              output_flags()}),
+      measure_queries};
 }
 
 }  // namespace stepbench::cli

@@ -20,8 +20,6 @@
 namespace stepbench {
 namespace {
 
-
-
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -31,8 +29,6 @@ std::pair<Descriptor, Descriptor> socket_pair() {
 }
 
 }  // namespace
-
-
 
 namespace cli {
 

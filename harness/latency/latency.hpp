@@ -29,7 +29,7 @@ struct RateTrial {
 
 /// One setting of a sweep.
 struct SweepPoint {
-  std::string name{};  ///< "batch=8 threads=2"
+  std::string name{};     ///< "batch=8 threads=2"
   double throughput = 0;  ///< in the unit of the result's `throughput`
   double median_ns = 0;
   std::optional<double> tail_ns{};  ///< at the SLO's percentile, else p99
@@ -66,7 +66,8 @@ struct Latency {
   bool overloaded = false;
   std::int64_t unserved = 0;  ///< about how many were still waiting when the run gave up
   std::optional<stats::Summary> queueing{};  ///< waiting for a free worker
-  std::optional<stats::Summary> lateness{};  ///< the load generator's, in starting a query on a free worker
+  std::optional<stats::Summary>
+      lateness{};  ///< the load generator's, in starting a query on a free worker
   std::optional<stats::Summary> service{};
 
   std::optional<Slo> slo{};

@@ -18,11 +18,13 @@ class Schedule {
  public:
   Schedule(const Load& load, const LatencyOptions& options, LoadRecord& record)
       : load_{load}, options_{options}, record_{record}, random_{options.seed} {
-    const double expected = std::max(load.rate.value_or(0) * static_cast<double>(load.duration_ns) / 1e9,
-                                     static_cast<double>(load.least_queries));
+    const double expected =
+        std::max(load.rate.value_or(0) * static_cast<double>(load.duration_ns) / 1e9,
+                 static_cast<double>(load.least_queries));
     planned_ns_ = load.rate ? expected / *load.rate * 1e9 : 0;
     // With a margin, since more queries than expected may arrive.
-    if (load.stop_at_miss) allowed_late_ = std::llround(1.5 * expected * (1 - options.slo->percent / 100)) + 1;
+    if (load.stop_at_miss)
+      allowed_late_ = std::llround(1.5 * expected * (1 - options.slo->percent / 100)) + 1;
     record.queries.reserve(load.most_queries);  // address space only, until it is written
   }
 
@@ -38,10 +40,13 @@ class Schedule {
 
     const double uniform = (static_cast<double>(random_() >> 11) + 0.5) * 0x1p-53;
     offset_ns_ = load_.rate ? offset_ns_ - std::log(uniform) / *load_.rate * 1e9 : elapsed;
-    const bool over = offset_ns_ >= static_cast<double>(load_.duration_ns) && issued_ >= load_.least_queries;
+    const bool over =
+        offset_ns_ >= static_cast<double>(load_.duration_ns) && issued_ >= load_.least_queries;
     const bool hopeless = load_.rate && elapsed > 1.25 * std::max(planned_ns_, offset_ns_) + 1e9;
     ended_ = over || hopeless || issued_ == load_.most_queries || record_.missed || interrupted();
-    if (hopeless && !over) record_.unserved = std::llround(std::max((planned_ns_ - offset_ns_) * *load_.rate / 1e9, 1.0));
+    if (hopeless && !over)
+      record_.unserved =
+          std::llround(std::max((planned_ns_ - offset_ns_) * *load_.rate / 1e9, 1.0));
     if (ended_) return std::nullopt;
     const Ns arrival = *start_ns_ + static_cast<Ns>(offset_ns_);
     return Query{.arrival_ns = arrival, .ready_ns = std::max(arrival, now), .index = issued_++};
@@ -56,7 +61,9 @@ class Schedule {
  private:
   void note(const Query& query) {
     record_.queries.push_back(query);
-    if (!load_.stop_at_miss || static_cast<double>(query.end_ns - query.arrival_ns) <= options_.slo->limit_ns) return;
+    if (!load_.stop_at_miss ||
+        static_cast<double>(query.end_ns - query.arrival_ns) <= options_.slo->limit_ns)
+      return;
     record_.missed = --allowed_late_ < 0;
   }
 
@@ -74,7 +81,8 @@ class Schedule {
 };
 
 // `spans` is given to one worker only, which does the recorder's upkeep and shows the progress.
-void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* spans, const LatencyOptions& options) {
+void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* spans,
+           const LatencyOptions& options) {
   constexpr Ns counters_ns = 5000;  // reading them this early keeps it out of the latency
   const auto clock = options.run.clock;
   Ns next_progress = clock() + 500'000'000;
@@ -82,7 +90,8 @@ void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* s
     const bool traced = log != nullptr && !log->full();
     if (spans != nullptr) spans->set_recording(traced);
     if (spans != nullptr && traced) spans->between_steps(query->ready_ns);
-    if (query->index % options.concurrency == 0 && options.run.on_progress && query->ready_ns >= next_progress && spans != nullptr) {
+    if (query->index % options.concurrency == 0 && options.run.on_progress &&
+        query->ready_ns >= next_progress && spans != nullptr) {
       next_progress = query->ready_ns + 250'000'000;
       options.run.on_progress({"queries", query->index, options.run.iters});
     }
@@ -96,7 +105,8 @@ void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* s
     workload.step();
     workload.wait();
     query->end_ns = clock();
-    if (traced) log->end({.start_ns = query->start_ns, .end_ns = query->end_ns, .index = query->index});
+    if (traced)
+      log->end({.start_ns = query->start_ns, .end_ns = query->end_ns, .index = query->index});
   }
 }
 
@@ -115,7 +125,8 @@ LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload
     if (spans) logs[worker].emplace(budget.steps / workloads.size() + 1);
     ready.arrive_and_wait();
     try {
-      serve(*workloads[worker], schedule, spans ? &*logs[worker] : nullptr, spans && worker == 0 ? &*spans : nullptr, options);
+      serve(*workloads[worker], schedule, spans ? &*logs[worker] : nullptr,
+            spans && worker == 0 ? &*spans : nullptr, options);
     } catch (...) {
       schedule.fail(std::current_exception());
     }

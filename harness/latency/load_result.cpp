@@ -9,7 +9,7 @@
 namespace stepbench {
 namespace {
 
-std::vector<double> between(const std::vector<Query>& queries, Ns Query::*from, Ns Query::*to) {
+std::vector<double> between(const std::vector<Query>& queries, Ns Query::* from, Ns Query::* to) {
   std::vector<double> times;
   times.reserve(queries.size());
   for (const Query& query : queries) times.push_back(static_cast<double>(query.*to - query.*from));
@@ -23,7 +23,8 @@ void add_server_figures(const LoadRecord& record, double rate, Latency& latency)
   latency.queueing = stats::summarize(between(queries, &Query::arrival_ns, &Query::ready_ns));
   latency.lateness = stats::summarize(between(queries, &Query::ready_ns, &Query::start_ns));
   latency.service = stats::summarize(between(queries, &Query::start_ns, &Query::end_ns));
-  // Lateness takes a worker's time only as far as it is typical: the rest is oversleeping while idle.
+  // Lateness takes a worker's time only as far as it is typical: the rest is oversleeping while
+  // idle.
   latency.utilisation = rate * (latency.service->mean_ns + latency.lateness->median_ns) / 1e9 /
                         static_cast<double>(latency.concurrency);
   latency.overloaded = record.unserved > 0 || *latency.utilisation >= 1;
@@ -34,15 +35,19 @@ void add_server_figures(const LoadRecord& record, double rate, Latency& latency)
 void take_load(LoadRecord record, const Load& load, const Workload& workload, Result& result) {
   if (record.error || interrupted()) mark_incomplete(result, record.error);
   Latency& latency = *result.latency;
-  result.samples_ns = between(record.queries, load.rate ? &Query::arrival_ns : &Query::start_ns, &Query::end_ns);
+  result.samples_ns =
+      between(record.queries, load.rate ? &Query::arrival_ns : &Query::start_ns, &Query::end_ns);
   result.stats = stats::summarize(result.samples_ns);
-  if (result.complete) result.stop_reason = result.stats.n == load.most_queries ? "iters" : "duration";
-  latency.queries_per_second = static_cast<double>(result.stats.n) * 1e9 / static_cast<double>(std::max<Ns>(record.elapsed_ns, 1));
+  if (result.complete)
+    result.stop_reason = result.stats.n == load.most_queries ? "iters" : "duration";
+  latency.queries_per_second = static_cast<double>(result.stats.n) * 1e9 /
+                               static_cast<double>(std::max<Ns>(record.elapsed_ns, 1));
   const WorkloadTraits traits = workload.traits();
   result.throughput = {latency.queries_per_second * traits.items_per_step, traits.items};
   if (load.rate) add_server_figures(record, *load.rate, latency);
 
-  latency.tail = explain_tail(record.trace, Phase::measured, load.rate ? record.queries : std::span<const Query>{});
+  latency.tail = explain_tail(record.trace, Phase::measured,
+                              load.rate ? record.queries : std::span<const Query>{});
   if (result.traced_pass || !result.trace) return;
   record.trace.quality["steps_without_ledger"] = result.stats.n - std::ssize(record.trace.steps);
   account(record.trace, record.trace.steps, result);

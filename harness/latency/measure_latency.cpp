@@ -42,7 +42,8 @@ Result run_single(const LatencyOptions& options, bool prelude, Workload& workloa
   RunOptions timing = options.run;
   timing.calls_per_sample = 1;
   if (prelude) timing.iters = automatic;
-  timing.duration = {prelude ? 200ms : options.duration.value_or(5s), prelude ? 1 : least_queries(options), most_queries};
+  timing.duration = {prelude ? 200ms : options.duration.value_or(5s),
+                     prelude ? 1 : least_queries(options), most_queries};
   Answering answering{workload};
   Result result = run(timing, answering);
   result.kind = "latency";
@@ -55,7 +56,8 @@ Result run_single(const LatencyOptions& options, bool prelude, Workload& workloa
   return result;
 }
 
-Result under_load(Result result, std::optional<double> rate, bool trial, const Workloads& workloads, const LatencyOptions& options) {
+Result under_load(Result result, std::optional<double> rate, bool trial, const Workloads& workloads,
+                  const LatencyOptions& options) {
   const Load load{rate, options.run.iters ? 0 : options.duration.value_or(trial ? 1s : 5s).count(),
                   least_queries(options), options.run.iters.value_or(most_queries), trial};
   LoadRecord record = apply_load(load, workloads, options);
@@ -69,10 +71,13 @@ Result under_load(Result result, std::optional<double> rate, bool trial, const W
 }
 
 // Bisects between no load and what the workers could do flat out.
-Result search_rate(const Result& prelude, const Workloads& workloads, const LatencyOptions& options) {
-  const double capacity = prelude.latency->queries_per_second * static_cast<double>(workloads.size());
+Result search_rate(const Result& prelude, const Workloads& workloads,
+                   const LatencyOptions& options) {
+  const double capacity =
+      prelude.latency->queries_per_second * static_cast<double>(workloads.size());
   // No rate can meet an SLO that the service time alone misses; one trial is enough to show it.
-  const bool hopeless = stats::quantile(prelude.samples_ns, std::min(options.slo->percent, 50.0) / 100) > options.slo->limit_ns;
+  const bool hopeless = stats::quantile(prelude.samples_ns, std::min(options.slo->percent, 50.0) /
+                                                                100) > options.slo->limit_ns;
   std::vector<RateTrial> trials;
   std::optional<Result> kept;
   double low = 0;
@@ -91,7 +96,8 @@ Result search_rate(const Result& prelude, const Workloads& workloads, const Late
   return std::move(*kept);
 }
 
-void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t count, const Result& prelude) {
+void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t count,
+                 const Result& prelude) {
   const std::int64_t calls = std::min<std::int64_t>(prelude.warmup.calls, 100);
   while (std::ssize(workloads) < count) {
     Workload& workload = *workloads.emplace_back(make());
@@ -107,7 +113,9 @@ void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t co
 
 Result measure_latency(const LatencyOptions& options, const MakeWorkload& make) {
   validate(options);
-  const std::string scenario = options.scenario != "auto" ? options.scenario : options.rate || options.slo ? "server" : "single";
+  const std::string scenario = options.scenario != "auto"    ? options.scenario
+                               : options.rate || options.slo ? "server"
+                                                             : "single";
   const InterruptGuard guard;
   Workloads workloads;
   Result result = run_single(options, scenario != "single", *workloads.emplace_back(make()));
@@ -115,18 +123,22 @@ Result measure_latency(const LatencyOptions& options, const MakeWorkload& make) 
     result.latency->scenario = scenario;
     result.latency->concurrency = options.concurrency;
     add_workers(workloads, make, options.concurrency, result);
-    result = scenario == "server" && !options.rate ? search_rate(result, workloads, options)
-                                                   : under_load(std::move(result), options.rate, false, workloads, options);
+    result = scenario == "server" && !options.rate
+                 ? search_rate(result, workloads, options)
+                 : under_load(std::move(result), options.rate, false, workloads, options);
   } else if (options.slo) {
     result.latency->slo = judge_slo(*options.slo, result);
   }
   if (result.throughput && result.throughput->unit == "steps") result.throughput->unit = "queries";
 
   result.settings = settings_of(options.run);
-  for (const char* unused : {"precision", "max_time", "calls_per_sample"}) result.settings.erase(unused);
+  for (const char* unused : {"precision", "max_time", "calls_per_sample"})
+    result.settings.erase(unused);
   result.settings.insert({{"scenario", scenario}, {"concurrency", options.concurrency}});
   if (options.rate) result.settings["rate"] = *options.rate;
-  if (options.duration) result.settings["duration"] = fmt::format("{}s", std::chrono::duration<double>{*options.duration}.count());
+  if (options.duration)
+    result.settings["duration"] =
+        fmt::format("{}s", std::chrono::duration<double>{*options.duration}.count());
   add_findings(result);
   return result;
 }

@@ -16,10 +16,12 @@ void wait_until(Ns time_ns);
 struct LatencyOptions {
   /// single, server or offline; "auto" is server with a rate or an SLO, else single.
   std::string scenario = "auto";
-  /// Queries a second, for the server scenario. With an SLO and no rate, the highest is searched for.
+  /// Queries a second, for the server scenario. With an SLO and no rate, the highest is searched
+  /// for.
   std::optional<double> rate{};
   std::int64_t concurrency = 1;
-  /// By default 5 s, or 1 s for each trial of a search. An SLO lengthens it to the queries it needs.
+  /// By default 5 s, or 1 s for each trial of a search. An SLO lengthens it to the queries it
+  /// needs.
   std::optional<std::chrono::nanoseconds> duration{};
   std::optional<Slo> slo{};
   std::uint64_t seed = 1;  ///< of the arrivals
@@ -37,8 +39,8 @@ Slo parse_slo(const std::string& text);
 
 using MakeWorkload = std::function<std::unique_ptr<Workload>()>;
 
-/// Measures a workload's step as a query, in one of MLPerf's scenarios. Each worker has a workload of
-/// its own, so none has to be thread-safe. Errors are handled as by `run`.
+/// Measures a workload's step as a query, in one of MLPerf's scenarios. Each worker has a workload
+/// of its own, so none has to be thread-safe. Errors are handled as by `run`.
 Result measure_latency(const LatencyOptions& options, const MakeWorkload& make);
 
 struct SweepSetting {
@@ -47,8 +49,9 @@ struct SweepSetting {
   MakeWorkload make;
 };
 
-/// Measures each setting, by default in the single scenario. Returns the result of the best, with all
-/// in `latency->sweep`: that with the most throughput among those that meet the SLO, if any does.
+/// Measures each setting, by default in the single scenario. Returns the result of the best, with
+/// all in `latency->sweep`: that with the most throughput among those that meet the SLO, if any
+/// does.
 Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& settings);
 
 }  // namespace stepbench

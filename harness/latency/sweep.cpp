@@ -19,13 +19,17 @@ SweepPoint point_of(const std::string& name, const Result& result) {
 // Meeting the SLO comes first. Of two that miss it, the quicker is the nearer.
 bool better(const SweepPoint& a, const SweepPoint& b) {
   if (a.meets_slo != b.meets_slo) return a.meets_slo == true;
-  if (a.meets_slo == false) return a.tail_ns.value_or(a.median_ns) < b.tail_ns.value_or(b.median_ns);
+  if (a.meets_slo == false)
+    return a.tail_ns.value_or(a.median_ns) < b.tail_ns.value_or(b.median_ns);
   return a.throughput > b.throughput;
 }
 
 void mark_frontier(std::vector<SweepPoint>& points) {
-  const bool by_tail = std::ranges::all_of(points, [](const SweepPoint& point) { return point.tail_ns.has_value(); });
-  const auto latency = [&](const SweepPoint& point) { return by_tail ? *point.tail_ns : point.median_ns; };
+  const bool by_tail = std::ranges::all_of(
+      points, [](const SweepPoint& point) { return point.tail_ns.has_value(); });
+  const auto latency = [&](const SweepPoint& point) {
+    return by_tail ? *point.tail_ns : point.median_ns;
+  };
   for (SweepPoint& point : points) {
     point.on_frontier = std::ranges::none_of(points, [&](const SweepPoint& other) {
       return other.throughput > point.throughput && latency(other) <= latency(point);
@@ -37,7 +41,8 @@ void mark_frontier(std::vector<SweepPoint>& points) {
 
 Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& settings) {
   if (settings.empty()) throw InputError("a sweep needs at least one setting");
-  if (options.scenario == "auto" && !options.rate && options.concurrency == 1) options.scenario = "single";
+  if (options.scenario == "auto" && !options.rate && options.concurrency == 1)
+    options.scenario = "single";
   if (!options.duration) options.duration = std::chrono::seconds{1};
   std::vector<SweepPoint> points;
   std::size_t best = 0;
@@ -48,7 +53,8 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
     if (!result.complete) {
       if (points.empty()) return result;
       inherit_incompleteness(result, kept);
-      if (const auto cause = std::ranges::find(result.findings, "incomplete", &Finding::code); cause != result.findings.end()) {
+      if (const auto cause = std::ranges::find(result.findings, "incomplete", &Finding::code);
+          cause != result.findings.end()) {
         kept.findings.insert(kept.findings.begin(), *cause);
       }
       break;

@@ -20,10 +20,11 @@ using Causes = std::map<std::pair<std::string, std::string>, TailCause>;
 
 // Adds a group's means to one side of each cause, and returns its mean latency.
 double add_group(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
-                 std::span<const Timed> group, double TailCause::*side, Causes& causes) {
+                 std::span<const Timed> group, double TailCause::* side, Causes& causes) {
   const auto count = static_cast<double>(group.size());
   const auto add = [&](const std::string& kind, const std::string& name, std::int64_t amount) {
-    causes.try_emplace({kind, name}, TailCause{kind, name}).first->second.*side += static_cast<double>(amount) / count;
+    causes.try_emplace({kind, name}, TailCause{kind, name}).first->second.*side +=
+        static_cast<double>(amount) / count;
   };
   double latency_ns = 0;
   std::map<TrackId, std::vector<Step>> by_track;
@@ -62,7 +63,8 @@ void take_preemption_out_of_ops(Causes& causes) {
   double excess = 0;
   for (const auto& [key, cause] : causes) excess += in_step(cause) ? cause.slow - cause.typical : 0;
   const TailCause& preemption = causes.at({"preemption", "preemption"});
-  const double kept = excess > 0 ? std::clamp(1 - (preemption.slow - preemption.typical) / excess, 0.0, 1.0) : 1;
+  const double kept =
+      excess > 0 ? std::clamp(1 - (preemption.slow - preemption.typical) / excess, 0.0, 1.0) : 1;
   for (auto& [key, cause] : causes) {
     if (in_step(cause)) cause.slow = cause.typical + (cause.slow - cause.typical) * kept;
   }
@@ -87,7 +89,9 @@ std::optional<Tail> explain_tail(const Trace& trace, Phase phase, std::span<cons
   const auto slow = std::span{all}.last((all.size() + 99) / 100);
   Causes causes;
   Tail tail{.queries = std::ssize(slow),
-            .typical_ns = add_group(trace, order, std::span{all}.subspan(all.size() * 2 / 5, all.size() / 5), &TailCause::typical, causes),
+            .typical_ns =
+                add_group(trace, order, std::span{all}.subspan(all.size() * 2 / 5, all.size() / 5),
+                          &TailCause::typical, causes),
             .slow_ns = add_group(trace, order, slow, &TailCause::slow, causes)};
   take_preemption_out_of_ops(causes);
 

@@ -18,7 +18,8 @@ void median_field(Page& page, const Result& result) {
         "95% interval {} to {}, {}", format_duration(ci->low), format_duration(ci->high),
         stats.ci_scope == "run" ? "for this run only" : "across fresh processes");
   }
-  page.field(result.latency ? "latency" : "step time", {"median " + format_duration(stats.median_ns), interval}, Tone::good);
+  page.field(result.latency ? "latency" : "step time",
+             {"median " + format_duration(stats.median_ns), interval}, Tone::good);
   page.field("",
              {"mean " + format_duration(stats.mean_ns), "sd " + format_duration(stats.stddev_ns),
               "min " + format_duration(stats.min_ns), "max " + format_duration(stats.max_ns)});

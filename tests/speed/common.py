@@ -66,7 +66,11 @@ def cost_of(*command):
 
 def micro(pattern):
     """The benchmarks of micro.cpp that match, by name."""
-    flags = [f"--benchmark_filter={pattern}", "--benchmark_min_time=0.02", "--benchmark_format=json"]
+    flags = [
+        f"--benchmark_filter={pattern}",
+        "--benchmark_min_time=0.02",
+        "--benchmark_format=json",
+    ]
     runs = output_of(BUILD / "speed_micro", *flags)["benchmarks"]
     return {run["name"].split("/")[0]: run for run in runs}
 

@@ -12,7 +12,9 @@ STAGGER_S = 1.47
 
 def trial(number):
     time.sleep(number * STAGGER_S)
-    return bench.unchecked("--workload", "matmul", "--warmup", 20, "--iters", 100, "--processes", 10)
+    return bench.unchecked(
+        "--workload", "matmul", "--warmup", 20, "--iters", 100, "--processes", 10
+    )
 
 
 def measure(options):

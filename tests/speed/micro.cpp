@@ -53,8 +53,10 @@ void clock_gap(benchmark::State& state) {
 
 #if defined(__x86_64__)
 // Twelve independent chains keep two FMA units with a latency of four cycles full.
-#define FMA_CHAINS(R) \
-  asm volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11\nvfmadd231ps %%" R "14, %%" R "15, %%" R "\\n\n.endr" ::: "memory")
+#define FMA_CHAINS(R)                                                                     \
+  asm volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11\nvfmadd231ps %%" R "14, %%" R "15, %%" R \
+               "\\n\n.endr" ::                                                            \
+                   : "memory")
 
 __attribute__((noinline)) void fma_loop(bool wide, int rounds) {
   asm volatile("vzeroall");

@@ -16,7 +16,8 @@ int main() {
     std::mt19937 random{seed};
     std::uniform_int_distribution<stepbench::Ns> length_ns{5'000'000, 100'000'000};
     for (std::size_t at = 0; !done;) {
-      for (const auto until = stepbench::now_ns() + length_ns(random); stepbench::now_ns() < until; ++at) {
+      for (const auto until = stepbench::now_ns() + length_ns(random); stepbench::now_ns() < until;
+           ++at) {
         std::memcpy(&memory[at % 64 * block], &memory[(64 + at % 64) * block], block);
       }
       std::this_thread::sleep_for(std::chrono::nanoseconds{length_ns(random)});

@@ -17,10 +17,23 @@ def measure(options):
         for pipeline, theirs in peer("input_batches.py", framework, FASHION_MNIST).items():
             ours = output_of(BUILD / "speed_batches", FASHION_MNIST, pipeline)
             detail = f"{ours:.0f} against {theirs:.0f}"
-            yield Figure(f"{pipeline}: batches a second / {name}", ours / theirs, at_least=3, detail=detail)
+            yield Figure(
+                f"{pipeline}: batches a second / {name}", ours / theirs, at_least=3, detail=detail
+            )
 
     for pipeline in ("naive", "cache+prefetch"):
-        flags = ["--workload", "mnist_mlp", "--pipeline", pipeline, "--warmup", 0, "--no-trace", "--no-save"]
+        flags = [
+            "--workload",
+            "mnist_mlp",
+            "--pipeline",
+            pipeline,
+            "--warmup",
+            0,
+            "--no-trace",
+            "--no-save",
+        ]
         few, many = (cost_of(*bench.command(*flags, "--iters", steps))[1] for steps in (160, 1600))
         detail = f"{many / 2**20:.1f} MiB against {few / 2**20:.1f} MiB"
-        yield Figure(f"{pipeline}: memory for 50 epochs / for 5", many / few, at_most=1.1, detail=detail)
+        yield Figure(
+            f"{pipeline}: memory for 50 epochs / for 5", many / few, at_most=1.1, detail=detail
+        )

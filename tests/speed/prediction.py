@@ -23,7 +23,9 @@ def measure(options):
             typical = {pipeline: median(seen) for pipeline, seen in errors.items()}
             detail = ", ".join(f"{pipeline} {error:+.1f}" for pipeline, error in typical.items())
             worst = max(map(abs, typical.values()))
-            yield Figure(f"{workload}, batch {batch}: worst error, %", worst, at_most=15, detail=detail)
+            yield Figure(
+                f"{workload}, batch {batch}: worst error, %", worst, at_most=15, detail=detail
+            )
 
     def epochs(pipeline):
         flags = ["--pipeline", pipeline, "--warmup", 32, "--iters", 250]  # 8 whole epochs
@@ -31,7 +33,14 @@ def measure(options):
 
     for other in ("prefetch", "cache+prefetch"):
         vary = ["--vary", f"pipeline=naive,{other}", "--budget", "3s"]
-        paired = bench.unchecked("compare", "--workload", "mnist_mlp", *vary)["comparisons"][0]["ratio"]
+        paired = bench.unchecked("compare", "--workload", "mnist_mlp", *vary)["comparisons"][0][
+            "ratio"
+        ]
         apart = median(epochs(other) / epochs("naive") for _ in range(5))
         what = f"naive,{other}: compare against whole epochs, %"
-        yield Figure(what, 100 * abs(paired / apart - 1), at_most=10, detail=f"{paired:.3f} against {apart:.3f}")
+        yield Figure(
+            what,
+            100 * abs(paired / apart - 1),
+            at_most=10,
+            detail=f"{paired:.3f} against {apart:.3f}",
+        )

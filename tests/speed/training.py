@@ -16,7 +16,9 @@ FLOP = 2 * 128 * (2 * 784 * 128 + 3 * 128 * 10)
 def start(framework):
     script = Path(__file__).parent / "peers" / "mlp_step.py"
     pipe = subprocess.PIPE
-    return subprocess.Popen([FRAMEWORKS_PYTHON, script, framework], stdin=pipe, stdout=pipe, text=True)
+    return subprocess.Popen(
+        [FRAMEWORKS_PYTHON, script, framework], stdin=pipe, stdout=pipe, text=True
+    )
 
 
 def step_ns(peer):

@@ -36,7 +36,9 @@ def measure(options):
             def figure(what, *verdicts, us=us, them=them, where=f"{rows}, {condition}", **target):
                 count, theirs = (sum(side[v] for v in verdicts) for side in (us, them))
                 detail = f"{count} of {trials}; Google Benchmark {theirs} of {them.total()}"
-                return Figure(f"rows=1000,{where}: % {what}", 100 * count / trials, detail=detail, **target)
+                return Figure(
+                    f"rows=1000,{where}: % {what}", 100 * count / trials, detail=detail, **target
+                )
 
             if rows == 1000:
                 yield figure("called different", "slower", "faster", at_most=5)

@@ -15,7 +15,8 @@ SHAPES = {
     "exponential": lambda i, size, length, random: size * (0.02 / size) ** (i / length),
     "linear": lambda i, size, length, random: size * np.clip(1 - i / length, 0, 1),
     "two steps": lambda i, size, length, random: size * ((i < length / 2) + (i < length)) / 2,
-    "power law": lambda i, size, length, random: size * (0.02 / size) ** (np.log1p(i) / np.log1p(length)),
+    "power law": lambda i, size, length, random: size
+    * (0.02 / size) ** (np.log1p(i) / np.log1p(length)),
     "sigmoid": lambda i, size, length, random: size * (1 - np.tanh(6 * (i / length - 0.6))) / 2,
     "spikes": lambda i, size, length, random: size * (i < length) * (random.random(len(i)) < 0.7),
 }

@@ -15,16 +15,19 @@ struct InputSignature {
 };
 
 struct InputRequest {
-  std::map<std::string, std::string> shapes{};  ///< "1x128" by input, or "128" by a dimension's name
-  std::map<std::string, std::string> files{};   ///< .npy files by input
-  std::int64_t batch = 0;                       ///< for every dynamic first dimension; 0: not given
+  std::map<std::string, std::string>
+      shapes{};                                ///< "1x128" by input, or "128" by a dimension's name
+  std::map<std::string, std::string> files{};  ///< .npy files by input
+  std::int64_t batch = 0;                      ///< for every dynamic first dimension; 0: not given
 };
 
-/// A tensor for each input: from its file, or else generated. A size that is given for one input holds
-/// for every dimension of the same name. Throws InputError, naming the input and the dimension.
+/// A tensor for each input: from its file, or else generated. A size that is given for one input
+/// holds for every dimension of the same name. Throws InputError, naming the input and the
+/// dimension.
 ///
 /// Generated floats lie in [-1, 1). Integers have to be valid indices into tables whose size the
 /// signature does not give, so they are 0 or 1; masks are 1, type ids 0, and positions count up.
-std::vector<Tensor> make_inputs(const std::vector<InputSignature>& signature, const InputRequest& request);
+std::vector<Tensor> make_inputs(const std::vector<InputSignature>& signature,
+                                const InputRequest& request);
 
 }  // namespace stepbench::onnx

@@ -8,7 +8,8 @@ namespace {
 [[noreturn]] void absent() {
   throw InputError(
       "this stepbench was built without ONNX Runtime. With micromamba, mamba or conda on the PATH, "
-      "scripts/bench installs it when it is given --model. Or install conda-forge's onnxruntime-cpp, or "
+      "scripts/bench installs it when it is given --model. Or install conda-forge's "
+      "onnxruntime-cpp, or "
       "a release from onnxruntime.ai, and configure with -DSTEPBENCH_ONNXRUNTIME=ITS_FOLDER");
 }
 

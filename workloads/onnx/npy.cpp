@@ -19,7 +19,8 @@ std::vector<char> take(InputFile& file, std::size_t size) {
   while (bytes.size() < size) {
     const std::size_t piece = std::min<std::size_t>(size - bytes.size(), 1 << 24);
     bytes.resize(bytes.size() + piece);
-    if (file.read(&bytes[bytes.size() - piece], piece) != piece) throw InputError("it is cut short");
+    if (file.read(&bytes[bytes.size() - piece], piece) != piece)
+      throw InputError("it is cut short");
   }
   return bytes;
 }
@@ -27,7 +28,8 @@ std::vector<char> take(InputFile& file, std::size_t size) {
 // The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (1, 128), }
 std::string entry(std::string_view header, std::string_view key, char opener, char closer) {
   const std::size_t at = header.find(fmt::format("'{}':", key));
-  const std::size_t start = at == std::string_view::npos ? at : header.find(opener, at + key.size() + 2);
+  const std::size_t start =
+      at == std::string_view::npos ? at : header.find(opener, at + key.size() + 2);
   const std::size_t end = start == std::string_view::npos ? start : header.find(closer, start + 1);
   if (end == std::string_view::npos) throw InputError(fmt::format("its header has no {}", key));
   return std::string{trim(header.substr(start + 1, end - start - 1))};
@@ -65,7 +67,8 @@ Tensor parse(InputFile& file) {
 
   const std::string descr = entry(header, "descr", '\'', '\'');
   Tensor tensor{.type = descr.size() == 3 ? element_type(descr[1], descr[2] - '0') : nullptr};
-  if (tensor.type == nullptr) throw InputError(fmt::format("its type '{}' is not a plain number or boolean", descr));
+  if (tensor.type == nullptr)
+    throw InputError(fmt::format("its type '{}' is not a plain number or boolean", descr));
   for (const std::string& size : split(entry(header, "shape", '(', ')'), ',')) {
     if (!size.empty()) tensor.shape.push_back(parse_integer(size));
   }

@@ -16,12 +16,14 @@ namespace stepbench::onnx {
 namespace {
 
 // "a=1x128;b=1x128"
-std::map<std::string, std::string> parse_list(const Parameters& parameters, const std::string& name) {
+std::map<std::string, std::string> parse_list(const Parameters& parameters,
+                                              const std::string& name) {
   std::map<std::string, std::string> entries;
   for (const std::string& entry : split(parameters.text(name), ';')) {
     if (entry.empty()) continue;
     const std::size_t sign = entry.find('=');
-    if (sign == std::string::npos) throw InputError(fmt::format("{}: expected NAME=..., got '{}'", name, entry));
+    if (sign == std::string::npos)
+      throw InputError(fmt::format("{}: expected NAME=..., got '{}'", name, entry));
     entries[entry.substr(0, sign)] = entry.substr(sign + 1);
   }
   return entries;
@@ -32,7 +34,8 @@ class Model final : public Workload {
   explicit Model(const Parameters& parameters)
       : file_{parameters.text("model")},
         threads_{static_cast<int>(parameters.integer("threads"))},
-        request_{parse_list(parameters, "shape"), parse_list(parameters, "input"), parameters.integer("batch")} {}
+        request_{parse_list(parameters, "shape"), parse_list(parameters, "input"),
+                 parameters.integer("batch")} {}
 
   void set_up() override {
     if (file_.empty()) throw InputError("the onnx workload needs a model: --set model=FILE.onnx");
@@ -43,7 +46,8 @@ class Model final : public Workload {
   }
 
   void step() override {
-    // Without the profiler nothing is known of the inside; with it, this is what lies around the nodes.
+    // Without the profiler nothing is known of the inside; with it, this is what lies around the
+    // nodes.
     const Span span{"Run", profiled_ ? Category::framework : Category::host_ops};
     (profiled_ ? profiled_ : session_)->run();
   }
@@ -52,8 +56,9 @@ class Model final : public Workload {
     WorkloadTraits traits{1, "queries", {"ONNX Runtime " + session_->runtime_version()}};
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       const InputSignature& input = session_->signature()[i];
-      traits.notes.push_back(fmt::format("{} {} {}", input.name, to_text(inputs_[i].shape),
-                                         request_.files.contains(input.name) ? "from a file" : "synthetic"));
+      traits.notes.push_back(
+          fmt::format("{} {} {}", input.name, to_text(inputs_[i].shape),
+                      request_.files.contains(input.name) ? "from a file" : "synthetic"));
       if (traits.items == "queries" && !input.shape.empty() && input.shape[0] < 0) {
         traits.items = "examples";
         traits.items_per_step = static_cast<double>(inputs_[i].shape[0]);
@@ -62,7 +67,9 @@ class Model final : public Workload {
     return traits;
   }
 
-  std::vector<std::shared_ptr<Tracer>> tracers() override { return {std::make_shared<Profiler>(*this)}; }
+  std::vector<std::shared_ptr<Tracer>> tracers() override {
+    return {std::make_shared<Profiler>(*this)};
+  }
 
  private:
   // A session's profiler cannot be switched on later, so the traced pass has a session of its own.
@@ -71,7 +78,8 @@ class Model final : public Workload {
     explicit Profiler(Model& model) : model_{model} {}
 
     void start() override {
-      const auto prefix = std::filesystem::temp_directory_path() / fmt::format("stepbench-{}-{}", gettid(), now_ns());
+      const auto prefix = std::filesystem::temp_directory_path() /
+                          fmt::format("stepbench-{}-{}", gettid(), now_ns());
       model_.profiled_.emplace(model_.file_, model_.threads_, prefix).bind(model_.inputs_);
       model_.profiled_->run();  // a session's first call is slow
       offset_ns_ = clock_minus_unix_ns();
@@ -80,10 +88,12 @@ class Model final : public Workload {
     void stop(Trace& trace) override {
       const Session::Profile profile = model_.profiled_->end_profiling();
       model_.profiled_.reset();
-      const std::unique_ptr<const char, int (*)(const char*)> remove_file{profile.file.c_str(), ::unlink};
+      const std::unique_ptr<const char, int (*)(const char*)> remove_file{profile.file.c_str(),
+                                                                          ::unlink};
       Trace nodes = read_trace(profile.file);
       // Our own span covers the rest, and to the nanosecond.
-      std::erase_if(nodes.events, [](const Event& event) { return event.category != Category::host_ops; });
+      std::erase_if(nodes.events,
+                    [](const Event& event) { return event.category != Category::host_ops; });
       merge_trace(trace, nodes, profile.start_unix_ns + offset_ns_);
     }
 
@@ -103,14 +113,15 @@ class Model final : public Workload {
 }  // namespace
 
 WorkloadSpec spec() {
-  return {"onnx",
-          "One inference of a model file, on ONNX Runtime",
-          {{"model", "", "The .onnx file"},
-           {"shape", "", "Sizes of dynamic dimensions: NAME=1x128;NAME=..."},
-           {"input", "", "Real data: NAME=FILE.npy;NAME=..."},
-           {"batch", 0, "Size of every dynamic first dimension; 0 leaves it to shape", {}, 0, 1 << 24},
-           {"threads", 1, "Threads within an op", {}, 1, 256}},
-          make_workload<Model>};
+  return {
+      "onnx",
+      "One inference of a model file, on ONNX Runtime",
+      {{"model", "", "The .onnx file"},
+       {"shape", "", "Sizes of dynamic dimensions: NAME=1x128;NAME=..."},
+       {"input", "", "Real data: NAME=FILE.npy;NAME=..."},
+       {"batch", 0, "Size of every dynamic first dimension; 0 leaves it to shape", {}, 0, 1 << 24},
+       {"threads", 1, "Threads within an op", {}, 1, 256}},
+      make_workload<Model>};
 }
 
 }  // namespace stepbench::onnx

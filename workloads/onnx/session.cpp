@@ -16,17 +16,21 @@ constexpr std::uint32_t api_version = 11;
 
 const OrtApiBase& load_runtime() {
   if (const auto library = library_to_preload()) {
-    throw InputError("ONNX Runtime needs its own libstdc++; run with LD_PRELOAD=" + library->string());
+    throw InputError("ONNX Runtime needs its own libstdc++; run with LD_PRELOAD=" +
+                     library->string());
   }
   std::string failure;
-  for (const char* name : {STEPBENCH_ONNXRUNTIME_LIBRARY, "libonnxruntime.so.1", "libonnxruntime.so"}) {
+  for (const char* name :
+       {STEPBENCH_ONNXRUNTIME_LIBRARY, "libonnxruntime.so.1", "libonnxruntime.so"}) {
     if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
       return *reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"))();
     }
     if (failure.empty()) failure = dlerror();
   }
-  throw InputError(fmt::format("cannot load ONNX Runtime ({}). Install conda-forge's onnxruntime-cpp, and put "
-                               "its lib folder on LD_LIBRARY_PATH", failure));
+  throw InputError(
+      fmt::format("cannot load ONNX Runtime ({}). Install conda-forge's onnxruntime-cpp, and put "
+                  "its lib folder on LD_LIBRARY_PATH",
+                  failure));
 }
 
 const OrtApiBase& runtime() {
@@ -100,7 +104,8 @@ std::optional<std::filesystem::path> library_to_preload() {
 
 struct Session::State {
   // Errors reach the user as exceptions, so the runtime's own log would say them twice.
-  Owned<OrtEnv> environment = make(api().ReleaseEnv, api().CreateEnv, ORT_LOGGING_LEVEL_FATAL, "stepbench");
+  Owned<OrtEnv> environment =
+      make(api().ReleaseEnv, api().CreateEnv, ORT_LOGGING_LEVEL_FATAL, "stepbench");
   Owned<OrtSession> session{nullptr, api().ReleaseSession};
   std::vector<InputSignature> signature;
   std::vector<std::string> output_texts;
@@ -111,24 +116,30 @@ struct Session::State {
   std::vector<OrtValue*> outputs;
 };
 
-Session::Session(const std::filesystem::path& model, int threads, const std::filesystem::path& profile_prefix)
+Session::Session(const std::filesystem::path& model, int threads,
+                 const std::filesystem::path& profile_prefix)
     : state_{std::make_unique<State>()} {
   State& state = *state_;
   const auto options = make(api().ReleaseSessionOptions, api().CreateSessionOptions);
   check(api().SetIntraOpNumThreads(options.get(), threads));
   if (!profile_prefix.empty()) check(api().EnableProfiling(options.get(), profile_prefix.c_str()));
   try {
-    state.session = make(api().ReleaseSession, api().CreateSession, state.environment.get(), model.c_str(), options.get());
+    state.session = make(api().ReleaseSession, api().CreateSession, state.environment.get(),
+                         model.c_str(), options.get());
   } catch (const Error& error) {
-    throw InputError(fmt::format("{} is not a model that ONNX Runtime can load: {}", model.string(), error.what()));
+    throw InputError(fmt::format("{} is not a model that ONNX Runtime can load: {}", model.string(),
+                                 error.what()));
   }
 
   std::size_t count = 0;
   check(api().SessionGetInputCount(state.session.get(), &count));
-  for (std::size_t i = 0; i < count; ++i) state.signature.push_back(signature_of(state.session.get(), i));
-  for (const InputSignature& input : state.signature) state.input_names.push_back(input.name.c_str());
+  for (std::size_t i = 0; i < count; ++i)
+    state.signature.push_back(signature_of(state.session.get(), i));
+  for (const InputSignature& input : state.signature)
+    state.input_names.push_back(input.name.c_str());
   check(api().SessionGetOutputCount(state.session.get(), &count));
-  for (std::size_t i = 0; i < count; ++i) state.output_texts.push_back(text(api().SessionGetOutputName, state.session.get(), i));
+  for (std::size_t i = 0; i < count; ++i)
+    state.output_texts.push_back(text(api().SessionGetOutputName, state.session.get(), i));
   for (const std::string& name : state.output_texts) state.output_names.push_back(name.c_str());
   state.outputs.resize(count);
 }
@@ -140,10 +151,12 @@ const std::vector<InputSignature>& Session::signature() const { return state_->s
 std::string Session::runtime_version() const { return runtime().GetVersionString(); }
 
 void Session::bind(std::vector<Tensor>& inputs) {
-  const auto memory = make(api().ReleaseMemoryInfo, api().CreateCpuMemoryInfo, OrtArenaAllocator, OrtMemTypeDefault);
+  const auto memory = make(api().ReleaseMemoryInfo, api().CreateCpuMemoryInfo, OrtArenaAllocator,
+                           OrtMemTypeDefault);
   for (Tensor& tensor : inputs) {
-    state_->bound.push_back(make(api().ReleaseValue, api().CreateTensorWithDataAsOrtValue, memory.get(), tensor.bytes.data(),
-                                 tensor.bytes.size(), tensor.shape.data(), tensor.shape.size(),
+    state_->bound.push_back(make(api().ReleaseValue, api().CreateTensorWithDataAsOrtValue,
+                                 memory.get(), tensor.bytes.data(), tensor.bytes.size(),
+                                 tensor.shape.data(), tensor.shape.size(),
                                  static_cast<ONNXTensorElementDataType>(tensor.type->code)));
     state_->inputs.push_back(state_->bound.back().get());
   }
@@ -151,8 +164,9 @@ void Session::bind(std::vector<Tensor>& inputs) {
 
 void Session::run() {
   State& state = *state_;
-  check(api().Run(state.session.get(), nullptr, state.input_names.data(), state.inputs.data(), state.inputs.size(),
-                  state.output_names.data(), state.outputs.size(), state.outputs.data()));
+  check(api().Run(state.session.get(), nullptr, state.input_names.data(), state.inputs.data(),
+                  state.inputs.size(), state.output_names.data(), state.outputs.size(),
+                  state.outputs.data()));
   for (OrtValue*& output : state.outputs) {
     api().ReleaseValue(output);
     output = nullptr;

@@ -9,8 +9,8 @@
 
 namespace stepbench::onnx {
 
-/// A process has one libstdc++, the first that it loads, and conda's ONNX Runtime may need a newer one
-/// than the system's. This is that one, if the runtime will load only once it is preloaded.
+/// A process has one libstdc++, the first that it loads, and conda's ONNX Runtime may need a newer
+/// one than the system's. This is that one, if the runtime will load only once it is preloaded.
 std::optional<std::filesystem::path> library_to_preload();
 
 /// A model, loaded in ONNX Runtime on the CPU.
@@ -23,7 +23,8 @@ class Session {
 
   /// With a `profile_prefix`, the runtime's profiler writes to a file whose name starts so. Throws
   /// InputError for a model that cannot be loaded, and where there is no ONNX Runtime.
-  Session(const std::filesystem::path& model, int threads, const std::filesystem::path& profile_prefix = {});
+  Session(const std::filesystem::path& model, int threads,
+          const std::filesystem::path& profile_prefix = {});
   ~Session();
 
   const std::vector<InputSignature>& signature() const;

@@ -29,7 +29,8 @@ const ElementType* element_type(int code) {
 }
 
 const ElementType* element_type(char kind, std::size_t bytes) {
-  const auto* found = std::ranges::find_if(types, [&](const ElementType& type) { return type.kind == kind && type.bytes == bytes; });
+  const auto* found = std::ranges::find_if(
+      types, [&](const ElementType& type) { return type.kind == kind && type.bytes == bytes; });
   return found == types.end() ? nullptr : found;
 }
 
@@ -37,14 +38,16 @@ std::size_t byte_size(const ElementType& type, const Shape& shape) {
   auto bytes = static_cast<double>(type.bytes);
   for (const std::int64_t size : shape) {
     bytes *= static_cast<double>(size);
-    if (size < 0 || bytes > 0x1p32) throw InputError("a tensor of shape " + to_text(shape) + " is not within the limit of 4 GiB");
+    if (size < 0 || bytes > 0x1p32)
+      throw InputError("a tensor of shape " + to_text(shape) + " is not within the limit of 4 GiB");
   }
   return static_cast<std::size_t>(bytes);
 }
 
 std::string to_text(const Shape& shape) {
   std::string text;
-  for (const std::int64_t size : shape) text.append(text.empty() ? "" : "x").append(std::to_string(size));
+  for (const std::int64_t size : shape)
+    text.append(text.empty() ? "" : "x").append(std::to_string(size));
   return text.empty() ? "scalar" : text;
 }
 

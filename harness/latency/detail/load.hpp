@@ -35,8 +35,8 @@ struct LoadRecord {
 /// Serves queries first come, first served, with a thread for each workload; the first is this one.
 ///
 /// There is no generator thread and no queue. A free worker takes the next arrival of the schedule,
-/// and waits for it if it is still to come. So a stall cannot hold arrivals back, a backlog takes no
-/// memory, and no hand-over between threads is added to the latency.
+/// and waits for it if it is still to come. So a stall cannot hold arrivals back, a backlog takes
+/// no memory, and no hand-over between threads is added to the latency.
 LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
                       const LatencyOptions& options);
 

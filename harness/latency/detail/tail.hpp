@@ -4,8 +4,9 @@
 
 namespace stepbench {
 
-/// Compares the slowest of the trace's steps in `phase` with the typical ones. Where `queries` is not
-/// empty, a step's latency includes its query's wait. Nothing for fewer than 20 steps.
-std::optional<Tail> explain_tail(const Trace& trace, Phase phase, std::span<const Query> queries = {});
+/// Compares the slowest of the trace's steps in `phase` with the typical ones. Where `queries` is
+/// not empty, a step's latency includes its query's wait. Nothing for fewer than 20 steps.
+std::optional<Tail> explain_tail(const Trace& trace, Phase phase,
+                                 std::span<const Query> queries = {});
 
 }  // namespace stepbench

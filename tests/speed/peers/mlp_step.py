@@ -20,7 +20,9 @@ def torch_step():
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # as ours does, and as XLA does
-    model = torch.nn.Sequential(torch.nn.Linear(784, 128), torch.nn.ReLU(), torch.nn.Linear(128, 10))
+    model = torch.nn.Sequential(
+        torch.nn.Linear(784, 128), torch.nn.ReLU(), torch.nn.Linear(128, 10)
+    )
     optimizer = torch.optim.Adam(model.parameters(), 0.001)
     images, labels = torch.from_numpy(IMAGES), torch.from_numpy(LABELS)
 
