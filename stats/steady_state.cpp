@@ -9,13 +9,24 @@
 namespace stepbench::stats {
 namespace {
 
-constexpr double least_drift = 0.06;
-constexpr double least_switch = 0.18;
+// In logarithms. A shared machine's level moves by 10% or 20% on its own, but not in a steady slope.
+constexpr double least_slope = 0.05;
+constexpr double least_shift = 0.15;
+constexpr double least_switch = 0.22;
 
 struct Course {
   Shape shape;
   double range;  ///< between its low and its high level, in logarithms
 };
+
+// From 1, where each value is above all before it, to -1 (Kendall, 1938).
+double kendall_tau(Series values) {
+  double sum = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (const double before : values.first(i)) sum += values[i] > before ? 1 : values[i] < before ? -1 : 0;
+  }
+  return 2 * sum / static_cast<double>(values.size() * (values.size() - 1));
+}
 
 // Whether a series holds one level, judged by the medians of up to 50 windows.
 Course course_of(Series logs) {
@@ -35,7 +46,7 @@ Course course_of(Series logs) {
   scatter /= static_cast<double>(logs.size() - 1);
   const double by_chance =
       (levels.size() < 20 ? 5 : 4) * scatter / std::sqrt(static_cast<double>(window));
-  if (range < std::max(least_drift, by_chance)) return {Shape::steady, range};
+  if (range < std::max(least_slope, by_chance)) return {Shape::steady, range};
 
   int crossings = 0;
   int side = 0;
@@ -44,17 +55,13 @@ Course course_of(Series logs) {
     crossings += side != 0 && now != side ? 1 : 0;
     side = now;
   }
-  if (crossings == 1) return {side > 0 ? Shape::rising : Shape::falling, range};
-  const double held = quantile(levels, 0.8) - quantile(levels, 0.2);
-  if (held < least_switch) return {Shape::steady, range};
-
-  // Under noise a long slope crosses the middle several times too, but it does not come back.
-  const std::size_t third = levels.size() / 3 + 1;
-  const Series first = Series{levels}.first(third);
-  const Series last = Series{levels}.last(third);
-  if (quantile(first, 0.1) > quantile(last, 0.9)) return {Shape::falling, range};
-  if (quantile(first, 0.9) < quantile(last, 0.1)) return {Shape::rising, range};
-  return {Shape::switching, range};
+  const Shape trend = side > 0 ? Shape::rising : Shape::falling;
+  if (crossings == 1 && range >= least_shift) return {trend, range};
+  if (const double tau = kendall_tau(levels); std::abs(tau) >= (range < least_shift ? 0.75 : 0.6)) {
+    return {tau > 0 ? Shape::rising : Shape::falling, range};
+  }
+  const double held = quantile(levels, 0.75) - quantile(levels, 0.25);
+  return {crossings > 1 && held >= least_switch ? Shape::switching : Shape::steady, range};
 }
 
 // Whether the series is level after `cut`, and not just too short there to show its slope.

@@ -10,8 +10,7 @@ test_packages=(libbenchmark-dev python3-venv python3-dev)
 say() { echo "stepbench: $*" >&2; }
 die() { say "$*"; exit 2; }
 
-installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == *installed* &&
-  $(dpkg-query -W -f '${db:Status-Status}\n' "$1") != not-installed ]]; }
+installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
 
 # apt_install PACKAGE...: "a|b" is content with either, and installs the first that exists.
 apt_install() {
@@ -87,12 +86,14 @@ venv_install() {
   for name in "$@"; do pip_install "$root/.venv/bin/python" "$root/scripts/requirements/$name.txt"; done
 }
 
+conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
+
 # conda_install NAME SPEC...: conda-forge packages, in .deps/NAME.
 conda_install() {
   local prefix=$root/.deps/$1 tool
   shift
   [[ $(cat "$prefix/.specs" 2>/dev/null) == "$*" ]] && return
-  tool=$(command -v micromamba || command -v mamba || command -v conda) ||
+  tool=$(conda_tool) ||
     die "this needs micromamba, mamba or conda, to install from conda-forge: $*"
   say "installing from conda-forge into ${prefix#"$root"/}: $*"
   rm -rf "$prefix"

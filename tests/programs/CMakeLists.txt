@@ -1,3 +1,7 @@
 add_executable(planted_bench planted_bench.cpp)
 stepbench_compile_options(planted_bench)
 target_link_libraries(planted_bench PRIVATE stepbench)
+
+add_executable(benchmark_suite benchmark_suite.cpp)
+stepbench_compile_options(benchmark_suite)
+target_link_libraries(benchmark_suite PRIVATE stepbench benchmark::benchmark)

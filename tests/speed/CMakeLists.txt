@@ -10,3 +10,9 @@ foreach(source ${sources})
   target_link_libraries(speed_${name} PRIVATE stepbench benchmark::benchmark fmt::fmt)
   add_dependencies(speed_programs speed_${name})
 endforeach()
+
+# Where ONNX Runtime is installed, the workloads layer has found its header.
+get_directory_property(onnxruntime_include DIRECTORY ${PROJECT_SOURCE_DIR}/workloads DEFINITION onnxruntime_include)
+if(onnxruntime_include)
+  target_include_directories(speed_bare_onnx SYSTEM PRIVATE ${onnxruntime_include})
+endif()

@@ -39,7 +39,7 @@ def length_above(excess, level):
 
 def measure(options):
     random = np.random.default_rng(3)
-    everywhere = []
+    everywhere, on_level_noise = [], []
     for name in ("ambient", "noisy"):
         rows = np.loadtxt(data_folder() / "timings" / f"mlp_{name}.csv.gz", delimiter=",")
         hits, mser, unsteady = [], [], 0
@@ -53,7 +53,11 @@ def measure(options):
                 hits.append(cut in good)
                 mser.append(mser5_cut(times) in good)
                 unsteady += cut is None
+                if np.median(noise[: good.stop]) < 1.1 * np.median(noise[450:]):
+                    on_level_noise.append(cut in good)
         everywhere += hits
         detail = f"of {len(hits)}, with {unsteady} not steady; MSER-5 {100 * np.mean(mser):.0f}%"
         yield Figure(f"{name} noise: % hits", 100 * np.mean(hits), detail=detail)
     yield Figure("both: % hits", 100 * np.mean(everywhere), at_least=85)
+    what = "where the recording is not itself 10% slow at the start"
+    yield Figure(what, 100 * np.mean(on_level_noise), detail=f"of {len(on_level_noise)}")

@@ -1,5 +1,7 @@
 // Built once for each instruction set; see workloads/CMakeLists.txt.
 
+// The CPU's square root is exact, and quicker than Eigen's approximation with its special cases.
+#define EIGEN_FAST_MATH 0
 #include <Eigen/Core>
 
 #if defined(__x86_64__)

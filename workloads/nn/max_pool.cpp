@@ -6,6 +6,17 @@
 namespace stepbench::nn {
 namespace {
 
+// Without a branch or aliasing, so that it is vectorised.
+void take_slopes(const float* __restrict values, const float* __restrict maxima, float* __restrict slopes,
+                 float* __restrict taken, Index count) {
+  for (Index i = 0; i < count; ++i) {
+    const float slope = slopes[i];
+    const bool holds = values[i] == maxima[i];
+    taken[i] = holds ? slope : 0.0F;
+    slopes[i] = holds ? 0.0F : slope;
+  }
+}
+
 class MaxPool final : public Layer {
  public:
   MaxPool(const std::string& name, ImageShape input)
@@ -33,12 +44,7 @@ class MaxPool final : public Layer {
           for_each_window(first, count, [&](Index out, const Corners& in) {
             // The first corner that holds the maximum takes the whole slope, and leaves none.
             for (const Index corner : in) {
-              for (Index c = 0; c < input_.channels; ++c) {
-                const float slope = gradients.output[out + c];
-                const float taken = pass.input[corner + c] == pass.output[out + c] ? slope : 0.0F;
-                gradients.input[corner + c] = taken;
-                gradients.output[out + c] = slope - taken;
-              }
+              take_slopes(pass.input + corner, pass.output + out, gradients.output + out, gradients.input + corner, input_.channels);
             }
           });
         });

@@ -1,0 +1,139 @@
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stepbench/harness/findings/findings.hpp>
+#include <stepbench/stepbench.hpp>
+#include <thread>
+
+#include "tests/testing/catch.hpp"
+#include "tests/testing/fake_clock.hpp"
+
+using namespace stepbench;
+using namespace std::chrono_literals;
+using testing::fake_now_ns;
+
+namespace {
+
+constexpr Ns service_ns = 1'000'000;
+
+template <class Step>
+MakeWorkload each(Step step) {
+  return [step] { return std::make_unique<CallableWorkload<Step>>(step); };
+}
+
+LatencyOptions faked(LatencyOptions options) {
+  options.run = testing::on_fake_clock({.warmup = 1, .iters = options.run.iters});
+  options.wait_until = [](Ns time) { fake_now_ns = std::max(fake_now_ns, time); };
+  return options;
+}
+
+const MakeWorkload constant = each([] { fake_now_ns += service_ns; });
+
+}  // namespace
+
+TEST_CASE("queueing is that of an M/D/1 queue") {
+  const double load = GENERATE(0.3, 0.6, 0.8);
+  const Result result = measure_latency(faked({.rate = load * 1000, .run = {.iters = 60'000}}), constant);
+  const Latency& latency = *result.latency;
+  CHECK(latency.queueing->mean_ns == Approx(load / (2 * (1 - load)) * service_ns).epsilon(0.06));
+  CHECK(latency.service->max_ns == service_ns);
+  CHECK(latency.lateness->max_ns == 0);
+  CHECK(result.stats.mean_ns == Approx(latency.queueing->mean_ns + service_ns));
+  CHECK(*latency.utilisation == Approx(load));
+  CHECK_FALSE(latency.overloaded);
+}
+
+TEST_CASE("one stall shows in every query that it delayed") {
+  int call = 0;
+  const Result result = measure_latency(faked({.rate = 500, .duration = 5s}),
+                                        each([&] { fake_now_ns += ++call == 1000 ? 100 * service_ns : service_ns; }));
+  // 50 arrive during the stall, and as many again while that backlog is worked off.
+  const auto delayed = std::ranges::count_if(result.samples_ns, [](double ns) { return ns > 10 * service_ns; });
+  CHECK(delayed > 60);
+  CHECK(delayed < 140);
+  CHECK(*result.stats.p99_ns > 50 * service_ns);
+  CHECK_FALSE(result.latency->overloaded);
+}
+
+TEST_CASE("a rate that cannot be sustained is overloaded, and the run still ends") {
+  const Ns start = fake_now_ns;
+  const Result result = measure_latency(faked({.rate = GENERATE(1100.0, 1e9), .duration = 2s}), constant);
+  CHECK(find_finding(result, "overloaded") != nullptr);
+  CHECK(result.latency->queries_per_second == Approx(1000).epsilon(0.05));
+  CHECK(fake_now_ns - start < 4'000'000'000);
+}
+
+TEST_CASE("the search finds the highest rate that meets the SLO") {
+  // In an M/D/1 queue, p99 is five service times at a load of about 0.57.
+  const Result found = measure_latency(faked({.duration = 40s, .slo = parse_slo("p99=5ms")}), constant);
+  CHECK(*found.latency->slo->highest_rate == Approx(570).epsilon(0.1));
+  CHECK(found.latency->slo->met);
+
+  const Result none = measure_latency(faked({.slo = parse_slo("p99=500us")}), constant);
+  CHECK_FALSE(none.latency->slo->highest_rate);
+  CHECK(find_finding(none, "slo_missed") != nullptr);
+}
+
+TEST_CASE("an SLO lengthens a run to the queries that it needs") {
+  const Result result = measure_latency(faked({.rate = 10, .duration = 1s, .slo = parse_slo("p99=5ms")}), constant);
+  CHECK(result.stats.n == 299);
+  CHECK(result.latency->slo->met);
+}
+
+TEST_CASE("a sweep names the setting with the most throughput within the SLO") {
+  struct Batched final : Workload {
+    Batched(int size, Ns cost) : size{size}, cost{cost} {}
+    void step() override { fake_now_ns += cost; }
+    WorkloadTraits traits() const override { return {static_cast<double>(size), "examples"}; }
+    int size;
+    Ns cost;
+  };
+  const auto setting = [](const char* name, int size, Ns cost) {
+    return SweepSetting{name, {}, [=] { return std::make_unique<Batched>(size, cost * service_ns); }};
+  };
+  const Result result = sweep_latency(faked({.slo = parse_slo("p99=5ms")}),
+                                      {setting("1", 1, 1), setting("8", 8, 3), setting("poor", 4, 4), setting("32", 32, 8)});
+  const std::vector<SweepPoint>& points = result.latency->sweep;
+  CHECK(points.at(1).best);
+  CHECK(result.stats.median_ns == 3 * service_ns);
+  CHECK_FALSE(points.at(2).on_frontier);
+  CHECK(points.at(3).on_frontier);
+  CHECK(points.at(3).meets_slo == false);
+}
+
+TEST_CASE("the tail is put down to the op and the page faults that were planted") {
+  int call = 0;
+  const Result result = measure_latency({.run = {.warmup = 0, .iters = 100}}, each([&] {
+    { const Span span{"usual"}; }
+    const Span span{"rehash"};
+    if (++call != 50) return;
+    constexpr std::size_t size = 64 << 20;
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    std::memset(memory, 1, size);
+    munmap(memory, size);
+  }));
+  const std::vector<TailCause>& causes = result.latency->tail->causes;
+  CHECK(std::ranges::count(causes, "rehash", &TailCause::name) == 1);
+  CHECK(std::ranges::count(causes, "usual", &TailCause::name) == 0);
+}
+
+TEST_CASE("each worker has a workload of its own, and every query is served once", "[threads]") {
+  const std::string scenario = GENERATE("server", "offline");
+  std::atomic<int> made{0};
+  const Result result = measure_latency(
+      {.scenario = scenario, .rate = scenario == "server" ? std::optional{2000.0} : std::nullopt, .concurrency = 3,
+       .run = {.warmup = 1, .iters = 90}},
+      [&] {
+        ++made;
+        return each([] {
+          const Span span{"answer"};
+          std::this_thread::sleep_for(1ms);
+        })();
+      });
+  CHECK(made == 3);
+  CHECK(result.samples_ns.size() == 90);
+  CHECK(result.ops.at(0).count == 90);
+  CHECK(result.trace->tracks.size() == 3);
+}

@@ -1,0 +1,125 @@
+#include <csignal>
+#include <stepbench/harness/findings/findings.hpp>
+#include <stepbench/stepbench.hpp>
+
+#include "tests/testing/catch.hpp"
+#include "tests/testing/fake_clock.hpp"
+#include "tests/testing/files.hpp"
+
+using namespace stepbench;
+using namespace stepbench::testing;
+using namespace std::chrono_literals;
+
+namespace {
+
+// Runs steps that take `cost(call, ns since the first)` on the fake clock.
+template <class Cost>
+Result run_costing(const RunOptions& options, Cost cost) {
+  const Ns start = fake_now_ns;
+  int call = 0;
+  return run(on_fake_clock(options), [&] { fake_now_ns += cost(call++, fake_now_ns - start); });
+}
+
+}  // namespace
+
+TEST_CASE("fixed counts make exactly that many calls, and warm-up stays out of the statistics") {
+  const Result result = run_costing({.warmup = 2, .iters = 3}, [](int call, Ns) { return 10 * (call + 1); });
+  CHECK(result.warmup.samples_ns == std::vector<double>{10, 20});
+  CHECK(result.samples_ns == std::vector<double>{30, 40, 50});
+  CHECK(result.first_call->wall_ns == 10);
+  CHECK(result.stats.median_ns == 40);
+  CHECK_FALSE(result.warmup.steady.has_value());
+}
+
+TEST_CASE("waiting for queued work is part of the step") {
+  const Result result = run(on_fake_clock({.warmup = 1, .iters = 3}), [] {}, [] { fake_now_ns += 10'000'000; });
+  CHECK(result.stats.median_ns == 10'000'000);
+}
+
+TEST_CASE("a step that throws leaves the samples so far") {
+  const Result result = run_costing({.warmup = 2, .iters = 10}, [](int call, Ns) {
+    return call == 6 ? throw std::runtime_error("out of cheese") : 100;
+  });
+  CHECK(result.samples_ns.size() == 4);
+  CHECK_FALSE(result.complete);
+  CHECK(result.error == "out of cheese");
+  CHECK(result.findings.front().code == "incomplete");
+  CHECK_THROWS_AS(std::rethrow_exception(result.exception), std::runtime_error);
+}
+
+TEST_CASE("a signal to stop leaves the samples so far, and does not touch the next run") {
+  const auto before = std::signal(SIGINT, SIG_DFL);  // a test runner has a handler of its own
+  const Result result = run_costing({.warmup = 0, .iters = 10}, [](int call, Ns) {
+    return 100 + (call == 3 ? std::raise(SIGINT) : 0);
+  });
+  CHECK(result.samples_ns.size() == 4);
+  CHECK(result.stop_reason == "interrupted");
+  CHECK(run_costing({.warmup = 0, .iters = 10}, [](int, Ns) { return 100; }).complete);
+  std::signal(SIGINT, before);
+}
+
+TEST_CASE("bad options are refused before any call") {
+  const RunOptions options = GENERATE(RunOptions{.iters = 0}, RunOptions{.warmup = -1},
+                                      RunOptions{.iters = 10, .trace_steps = StepWindow{5, 10}});
+  CHECK_THROWS_AS(run(options, [] { FAIL("called"); }), InputError);
+}
+
+TEST_CASE("a step that speeds up after 150 ms gets its steady value") {
+  const Ns fast = GENERATE(2'000, 100'000, 5'000'000);
+  const Result result = run_costing({.iters = 50}, [&](int, Ns time) { return time < 150'000'000 ? 2 * fast : fast; });
+  CHECK(result.stats.max_ns == static_cast<double>(fast));
+  CHECK(result.warmup.steady == true);
+  CHECK(static_cast<double>(*result.warmup.steady_from) == Approx(75e6 / static_cast<double>(fast)).epsilon(0.05));
+}
+
+TEST_CASE("a fixed warm-up that is too short says what would do") {
+  const Result result = run_costing({.warmup = 5, .iters = 100}, [](int call, Ns) { return call < 40 ? 300'000 : 100'000; });
+  CHECK(result.warmup.steady == false);
+  CHECK(result.warmup.steady_from == 40);
+  CHECK_THAT(find_finding(result, "warmup_too_short")->remedy, MENTIONS("--warmup 51"));
+}
+
+TEST_CASE("a step that keeps slowing down has no steady state, and the caps end the run") {
+  const Result result = run_costing({.precision = 1e-6, .max_warmup = 1s, .max_time = 200ms},
+                                    [](int call, Ns) { return 1'000'000 + 5000 * call; });
+  CHECK(result.warmup.shape == "rising");
+  CHECK(result.stop_reason == "time_cap");
+  CHECK(find_finding(result, "no_steady_state") != nullptr);
+}
+
+TEST_CASE("short steps are batched when the count is automatic, and flagged when it is not") {
+  const Result batched = run_costing({.warmup = 10, .max_time = 1ms}, [](int, Ns) { return 7; });
+  CHECK(batched.calls_per_sample >= 100);
+  CHECK(batched.stats.median_ns == 7);
+  CHECK(find_finding(run_costing({.warmup = 10, .iters = 10}, [](int, Ns) { return 7; }), "short_step") != nullptr);
+}
+
+TEST_CASE("a machine's quota, governor, load and build each get their warning") {
+  const TempFolder root;
+  root.write("proc/self/cgroup", "0::/pod/job\n");
+  root.write("sys/fs/cgroup/pod/cpu.max", "50000 100000\n");
+  root.write("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+  root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "powersave\n");
+  Result result{.machine = describe_machine(root.path())};
+  CHECK(result.machine->cpu_quota == 0.5);
+  result.machine->other_load = static_cast<double>(result.machine->cpus);
+  result.machine->optimized = false;
+  add_findings(result);
+  for (const char* code : {"cpu_quota", "frequency_scaling", "busy_machine", "debug_build"}) {
+    CHECK(find_finding(result, code) != nullptr);
+  }
+  Result quiet{.machine = Machine{.cpus = 4, .governor = "performance", .other_load = 0.1}};
+  add_findings(quiet);
+  CHECK(quiet.findings.empty());
+}
+
+TEST_CASE("parameters are typed, and a wrong one is named") {
+  const std::vector<Parameter> declared{{"batch", 128, "", {}, 1, 512}, {"mode", "train", "", {"train", "predict"}}, {"rate", 0.5}};
+  const Parameters parameters{declared, {{"batch", "32"}}};
+  CHECK(parameters.integer("batch") == 32);
+  CHECK(parameters.text("mode") == "train");
+  CHECK_THROWS_AS(parameters.integer("rate"), Error);
+  CHECK_THROWS_WITH((Parameters{declared, {{"bach", "1"}}}), MENTIONS("'batch'"));
+  CHECK_THROWS_WITH((Parameters{declared, {{"batch", "0"}}}), MENTIONS("1..512"));
+  CHECK_THROWS_WITH((Parameters{declared, {{"mode", "prdict"}}}), MENTIONS("'predict'"));
+}

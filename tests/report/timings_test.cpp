@@ -1,0 +1,62 @@
+#include "stepbench/report/timings/timings.hpp"
+
+#include <random>
+
+#include "stepbench/support/errors.hpp"
+#include "tests/testing/catch.hpp"
+
+using namespace stepbench;
+
+TEST_CASE("the same times are read from each way of saving them") {
+  const std::string text = GENERATE(as<std::string>{},
+      "1500000\n2250000\n1234500000\n",
+      "# from the log\r\n1.5 ms\r\n\r\n2250us\r\n1.2345s",
+      "step,time_ms,loss\n0,1.5,0.9\n1,2.25,0.8\n2,\"1,234.5\",0.7\n",
+      "Run of 2024\n\nStep;Zeit (ms);Loss\n1;1,5;0,9\n2;2,25;0,8\n3;1.234,5;0,7\n;;\nTotal;1.238,25;\n",
+      "sep=;\nduration [µs];host\n1 500;a\n2 250;a\nNA;a\n1 234 500;\"b;\"\"c\"\"\"\n",
+      "step\ttime\n\tms\n1\t1.5\n2\t2.25\n3\t1234.5\n",
+      "time (ms)\r1,5\r2,25\r1234,5\r",
+      "  i  elapsed_s\n  1  1.5e-3\n  2  0.00225\n  3  1.2345\n",
+      "1500000, 2250000, 1234500000",
+      "[1500000, 2250000, 1234500000]",
+      R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
+      R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
+          {"name": "b", "real_time": 2.25, "time_unit": "ms"}, {"name": "b", "real_time": 1234.5, "time_unit": "ms"},
+          {"name": "b_mean", "run_name": "b", "aggregate_name": "mean", "real_time": 412, "time_unit": "ms"}]})");
+  INFO(text);
+  const std::vector<double> times = parse_timings(text).at(0).times_ns;
+  REQUIRE(times.size() == 3);
+  CHECK(times[0] == Approx(1.5e6));
+  CHECK(times[1] == Approx(2.25e6));
+  CHECK(times[2] == Approx(1234.5e6));
+}
+
+TEST_CASE("what is ambiguous or wrong is refused, with the line and the remedy") {
+  CHECK_THROWS_WITH(parse_timings("1,234\n5,678\n"), MENTIONS("--decimal"));
+  CHECK(parse_timings("1,234\n5,678\n", {.decimal = '.'}).at(0).times_ns[0] == 1234);
+  CHECK_THROWS_WITH(parse_timings("a,b\n5.5,6.5\n7.5,3.5\n"), MENTIONS("--column"));
+  CHECK(parse_timings("a,b\n5.5,6.5\n7.5,3.5\n", {.column = "b"}).at(0).times_ns[1] == 3.5);
+  CHECK_THROWS_WITH(parse_timings("1\n2\nthree\n4\n"), MENTIONS("line 3"));
+  CHECK_THROWS_WITH(parse_timings("1\n-2\n"), MENTIONS("negative"));
+  CHECK_THROWS_WITH(parse_timings("1ms\n2\n"), MENTIONS("--unit"));
+  CHECK_THROWS_WITH(parse_timings("time\n"), MENTIONS("no times"));
+}
+
+TEST_CASE("random text gives times or an input error") {
+  constexpr std::string_view alphabet = "0123456789012345,,;..\n\n\n\r\t \"#-ems[]{}";
+  std::mt19937 random{3};
+  int read = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text(random() % 24, ' ');
+    for (char& letter : text) letter = alphabet[random() % alphabet.size()];
+    try {
+      INFO(text);
+      const auto all = parse_timings(text);
+      REQUIRE(all.at(0).times_ns.at(0) >= 0);
+      ++read;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  CHECK(read > 100);
+}

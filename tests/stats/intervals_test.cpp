@@ -1,0 +1,114 @@
+// tests/cli/test_stats.py checks the estimators against SciPy itself.
+#include <cmath>
+#include <random>
+
+#include "stepbench/stats/autocorrelation.hpp"
+#include "stepbench/stats/between_runs.hpp"
+#include "stepbench/stats/distributions.hpp"
+#include "stepbench/stats/precision_rule.hpp"
+#include "stepbench/stats/summary.hpp"
+#include "tests/testing/catch.hpp"
+
+using namespace stepbench::stats;
+
+namespace {
+
+// Log-normal with a median of 1000, each value correlated with the last.
+std::vector<double> series(std::size_t count, double correlation, std::mt19937_64& random, double spread = 0.1) {
+  std::normal_distribution<double> normal;
+  std::vector<double> values(count);
+  double state = normal(random);
+  for (double& value : values) {
+    state = correlation * state + std::sqrt(1 - correlation * correlation) * normal(random);
+    value = 1000 * std::exp(spread * state);
+  }
+  return values;
+}
+
+template <class Covers>
+double coverage(int trials, Covers covers) {
+  std::mt19937_64 random{7};
+  int covered = 0;
+  for (int trial = 0; trial < trials; ++trial) covered += covers(random) ? 1 : 0;
+  return static_cast<double>(covered) / trials;
+}
+
+}  // namespace
+
+TEST_CASE("quantiles of the distributions are SciPy's") {
+  CHECK(t_quantile(0.975, 9) == Approx(2.262157162798205));
+  CHECK(binomial_quantile(0.025, 100, 0.5) == 40);
+  CHECK(binomial_quantile(0.95, 1000, 0.99) == 995);
+}
+
+TEST_CASE("the trimmed centre and its interval are SciPy's") {
+  // scipy.stats.ttest_ind(values, zeros, trim=0.2, equal_var=False)
+  const std::vector<double> values{1, 2, 3, 4, 5, 6, 7, 8, 9, 100};
+  const Estimate trimmed = centre_of(values, 0.95, true);
+  CHECK(trimmed.value == Approx(5.5));
+  CHECK(trimmed.interval.high == Approx(8.5595).epsilon(1e-4));
+  CHECK(centre_of(values, 0.95, false).value == Approx(14.5));
+}
+
+TEST_CASE("the autocorrelation time is that of theory") {
+  std::mt19937_64 random{1};
+  CHECK(autocorrelation_time(series(20000, 0.8, random)) == Approx(9).epsilon(0.25));
+  CHECK(autocorrelation_time(series(20000, 0, random)) < 1.3);
+}
+
+TEST_CASE("the median's interval covers, with and without autocorrelation") {
+  const double correlation = GENERATE(0.0, 0.8);
+  const double covered = coverage(400, [&](auto& random) {
+    return summarize(series(200, correlation, random)).median_ci_ns->contains(1000);
+  });
+  CHECK(covered >= 0.92);
+  CHECK(covered <= 0.995);
+}
+
+TEST_CASE("the upper bound of p90 covers") {
+  const double truth = 1000 * std::exp(0.1 * 1.2815515655);
+  CHECK(coverage(300, [&](auto& random) {
+          return summarize(series(200, 0.5, random)).percentiles[1].bounds_ns->high >= truth;
+        }) >= 0.92);
+}
+
+TEST_CASE("the intervals across processes cover") {
+  CHECK(coverage(1000, [](auto& random) { return long_run_interval(series(10, 0.5, random))->contains(1000); }) >= 0.9);
+  CHECK(coverage(2000, [](auto& random) {
+          return centre_of(logarithms(series(20, 0, random)), 0.95, true).interval.contains(std::log(1000));
+        }) == Approx(0.95).margin(0.015));
+}
+
+TEST_CASE("a percentile is withheld until there are samples to bound it") {
+  std::mt19937_64 random{1};
+  CHECK_FALSE(summarize(series(298, 0, random)).p99_ns);
+  const Summary enough = summarize(series(299, 0, random));
+  CHECK(enough.p99_ns);
+  CHECK(enough.percentiles.back().samples_needed == 2995);
+  CHECK_FALSE(summarize(series(5, 0, random)).median_ci_ns);
+}
+
+TEST_CASE("an outlier is counted, and stays in the mean") {
+  std::vector<double> values(99, 100);
+  values.push_back(10100);
+  const Summary summary = summarize(values);
+  CHECK(summary.outliers.high == 1);
+  CHECK(summary.mean_ns == 200);
+  CHECK(summary.histogram.above == 1);
+}
+
+TEST_CASE("sampling stops at the precision, or when a drift keeps it from improving") {
+  std::mt19937_64 random{1};
+  const auto advice_for = [](const std::vector<double>& values) {
+    PrecisionRule rule{0.01};
+    auto advice = PrecisionRule::Advice::go_on;
+    for (std::size_t n = 1; n <= values.size() && advice == PrecisionRule::Advice::go_on; ++n) {
+      advice = rule.check(Series{values}.first(n));
+    }
+    return advice;
+  };
+  std::vector<double> values = series(5000, 0, random);
+  CHECK(advice_for(values) == PrecisionRule::Advice::precise);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(3 * i);
+  CHECK(advice_for(values) == PrecisionRule::Advice::plateau);
+}

@@ -1,0 +1,60 @@
+#include "stepbench/support/text.hpp"
+
+#include <random>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/units.hpp"
+#include "tests/testing/catch.hpp"
+
+using namespace stepbench;
+using namespace std::chrono_literals;
+
+TEST_CASE("an unknown name gets the nearest valid one") {
+  CHECK_THAT(unknown_name("key", "itres", {"warmup", "iters", "out"}), MENTIONS("did you mean 'iters'"));
+  CHECK_THAT(unknown_name("key", "x", {}), MENTIONS("none"));
+}
+
+TEST_CASE("control characters cannot reach a terminal") {
+  CHECK(printable("a\x1b[2Jb\n") == "a\\x1b[2Jb\\x0a");
+  CHECK(printable("\xc2\x9b") == "\\x9b");
+  CHECK(printable("größe 層") == "größe 層");
+}
+
+TEST_CASE("any bytes become UTF-8 that needs no further repair") {
+  CHECK(valid_utf8("\xed\xa0\x80") == "\uFFFD\uFFFD\uFFFD");
+  std::mt19937 random{1};
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string bytes(random() % 12, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    const std::string once = valid_utf8(bytes);
+    REQUIRE(valid_utf8(once) == once);
+    REQUIRE(once.size() >= bytes.size());
+  }
+}
+
+TEST_CASE("text is read with a byte-order mark, and from UTF-16") {
+  CHECK(decode_text("\xEF\xBB\xBFhi") == "hi");
+  CHECK(decode_text({"\xFF\xFEh\0\xB5\0", 6}) == "hµ");
+  CHECK_THROWS_AS(decode_text({"\xFF\xFEh", 3}), InputError);
+}
+
+TEST_CASE("quantities are read with their units") {
+  CHECK(parse_duration("1.5 ms") == 1500us);
+  CHECK(parse_duration("2s") == 2s);
+  CHECK(parse_bytes("64MiB") == 64 << 20);
+  CHECK(parse_fraction("3%") == Approx(0.03));
+  CHECK(parse_integer("1e6") == 1'000'000);
+  CHECK_THROWS_AS(parse_duration(GENERATE("2", "-1s", "s", "1e30s", "nan s", "")), InputError);
+  CHECK_THROWS_AS(parse_fraction("3"), InputError);
+  CHECK_THROWS_AS(parse_integer("1.5"), InputError);
+}
+
+TEST_CASE("a printed duration reads back to within its last digit") {
+  std::mt19937 random{2};
+  for (int trial = 0; trial < 2000; ++trial) {
+    const double ns = std::pow(10, 3 + static_cast<double>(random() % 9000) / 1000);
+    REQUIRE(static_cast<double>(parse_duration(format_duration(ns)).count()) == Approx(ns).epsilon(0.006));
+  }
+  CHECK(format_duration(999.7) == "1.00 µs");
+  CHECK(format_count(-1234567) == "-1,234,567");
+}
