@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "stepbench/harness/analysis/diagnosis.hpp"
+#include "stepbench/harness/ledger/partition.hpp"
+
+namespace stepbench {
+
+/// Ties device work to the call that launched it, and each call to the op that made it.
+class LaunchIndex {
+ public:
+  struct Call {
+    std::uint32_t correlation = 0;
+    EventIndex event = 0;
+    std::optional<NameId> op{};
+    bool has_device_work = false;
+  };
+
+  LaunchIndex(const Trace& trace, const std::vector<std::vector<EventIndex>>& order);
+
+  /// Every host event with a correlation, by correlation.
+  const std::vector<Call>& calls() const { return calls_; }
+  const std::vector<Launch>& launches() const { return launches_; }
+
+ private:
+  void add_calls(const Trace& trace, std::span<const EventIndex> order);
+  void add_device_work(const Trace& trace);
+
+  std::vector<Call> calls_;
+  std::vector<Launch> launches_;
+};
+
+MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const Segments& busy,
+                            std::span<const Step> steps);
+
+}  // namespace stepbench
