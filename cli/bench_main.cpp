@@ -15,7 +15,8 @@ int dispatch(const std::vector<std::string>& words) {
   using namespace cli;
   register_builtin_workloads();
   const std::vector<Command> commands{
-      run_command(), compare_command(), stats_command(), list_command(), worker_command(),
+      run_command(),   compare_command(), analyze_command(),
+      stats_command(), list_command(),    worker_command(),
   };
   const auto invocation = parse_command_line(commands, words);
   const int status = invocation ? invocation->command->run(invocation->arguments) : exit_done;

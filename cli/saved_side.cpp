@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/timings/timings.hpp"
 #include "stepbench/support/input_file.hpp"
+#include "stepbench/tracers/formats/find_traces.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -28,6 +30,12 @@ bool mentions(const fs::path& file, std::string_view key) {
 std::vector<Result> load_side(const fs::path& path) {
   std::error_code ignored;
   std::vector<Result> results;
+  if (fs::is_directory(path, ignored)
+          ? !fs::exists(path / "result.json", ignored)
+          : fs::is_regular_file(path, ignored) && looks_like_trace(path)) {
+    results.push_back(analyze({path}, {.keep_trace = false}));
+    return results;
+  }
   if (fs::is_directory(path, ignored) ||
       (fs::is_regular_file(path, ignored) && mentions(path, "\"samples_ns\""))) {
     Result result = load(path);

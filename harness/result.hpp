@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/harness/analysis/diagnosis.hpp"
+#include "stepbench/harness/analysis/imported.hpp"
 #include "stepbench/harness/compare/comparison.hpp"
 #include "stepbench/harness/findings/finding.hpp"
 #include "stepbench/harness/input_profile.hpp"
@@ -103,6 +105,12 @@ struct Result {
   std::optional<double> tracing_overhead{};
   std::optional<TracedPass> traced_pass{};
   Quality quality{};
+  std::vector<Gap> gaps{};  ///< the largest unattributed stretches
+  std::optional<DeviceDiagnosis> device_diagnosis{};
+
+  std::optional<Imported> source{};  ///< the trace file, for `bench analyze`
+  std::vector<Result> ranks{};
+  std::vector<Straggler> stragglers{};
 
   std::optional<InputProfile> input{};
   /// The step time to expect with each of `pipeline_names`.

@@ -10,6 +10,7 @@
 #include <ostream>
 
 #include "stepbench/harness/job.hpp"
+#include "stepbench/report/csv/csv.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
@@ -124,6 +125,12 @@ void RunFolder::save(const Result& result) {
 }
 
 void RunFolder::save_views(const Result& result) {
+  if (result.source) {
+    write_atomically(path_ / "steps.csv", [&](std::ostream& out) { write_steps_csv(result, out); });
+    write_atomically(path_ / "ops.csv", [&](std::ostream& out) { write_ops_csv(result, out); });
+  } else if (overwrite_) {
+    for (const char* name : {"steps.csv", "ops.csv"}) fs::remove(path_ / name);
+  }
   fs::remove(path_ / "report.html");  // an overwritten run's
   write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });
   save_profiles(result, path_);

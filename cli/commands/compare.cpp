@@ -44,7 +44,7 @@ Command compare_command() {
   return {
       "compare", "Say whether a change made the step slower or faster, and where",
       joined(
-          {{{"sides", "OLD NEW", "Two saved results, or files that bench stats reads",
+          {{{"sides", "OLD NEW", "Two saved results, traces, or files that bench stats reads",
              FlagKind::positional},
             {"vary", "KEY=A,B", "A parameter, or workload, config or program, and its values",
              FlagKind::repeated},

@@ -8,6 +8,7 @@ namespace stepbench::cli {
 Command run_command();
 Command compare_command();
 Command stats_command();
+Command analyze_command();
 Command list_command();
 Command worker_command();
 

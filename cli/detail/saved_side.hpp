@@ -7,8 +7,8 @@
 
 namespace stepbench::cli {
 
-/// One side of `bench compare OLD NEW`: a run folder or result.json, or any file that `bench stats`
-/// reads. It may hold several benchmarks.
+/// One side of `bench compare OLD NEW`: a run folder or result.json, or anything that `bench stats`
+/// or `bench analyze` reads. It may hold several benchmarks.
 std::vector<Result> load_side(const std::filesystem::path& path);
 
 }  // namespace stepbench::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/findings/detail/device_rules.hpp"
 #include "stepbench/harness/findings/detail/rules.hpp"
 #include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
@@ -33,6 +34,11 @@ void add_findings(Result& result) {
            garbage_collection,
            retraced,
            sampler_refused,
+           launch_bound,
+           copy_heavy,
+           needless_sync,
+           exposed_communication,
+           recompilation,
            blocked,
            unattributed,
        }) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/analysis/diagnose.hpp"
 #include "stepbench/harness/ledger/off_cpu_estimate.hpp"
 #include "stepbench/harness/ledger/op_table.hpp"
 #include "stepbench/harness/ledger/partition.hpp"
@@ -65,6 +66,7 @@ void account(const Trace& trace, std::span<const Step> steps, Result& result) {
   }
   for (StepLedger& entry : result.steps) accumulate(entry.ledger_ns, zeros);
   if (!steps.empty()) accumulate(result.ledger_ns, zeros);
+  diagnose(trace, order, partition, steps, result);
 
   // Where the instants of context switches are known, the rows are exact already.
   result.estimates.clear();

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "stepbench/report/terminal/detail/analysis_sections.hpp"
 #include "stepbench/report/terminal/detail/sections.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -35,10 +36,15 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   using namespace stepbench::terminal;
   Page page{terminal};
   heading_section(page, result);
+  source_section(page, result);
+  ranks_section(page, result);
   timing_section(page, result);
+  steps_section(page, result);
   ledger_section(page, result);
   ops_section(page, result);
   sampling_section(page, result);
+  device_section(page, result);
+  gaps_section(page, result);
   input_section(page, result);
   comparison_section(page, result);
   findings_section(page, result);

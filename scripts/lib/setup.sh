@@ -106,6 +106,12 @@ install_linters() {
   venv_install test lint
 }
 
+# Holistic Trace Analysis, the peer of bench analyze, apart from the tests' packages.
+install_hta() {
+  [[ -x $root/.deps/hta/bin/pip ]] || python3 -m venv "$root/.deps/hta"
+  pip_install "$root/.deps/hta/bin/python" "$root/scripts/requirements/hta.txt"
+}
+
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }
 
 # A Python of its own, with the CPU builds of the frameworks: PyPI's are several GB of CUDA.

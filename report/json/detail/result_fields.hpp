@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "stepbench/harness/result.hpp"
+#include "stepbench/report/json/detail/analysis_fields.hpp"
 #include "stepbench/report/json/detail/sampling_fields.hpp"
 
 // The members of result.json, listed once for the writer and the reader. `fields(x, field)` calls
@@ -228,6 +229,11 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(tracing_overhead);
   STEPBENCH_FIELD(traced_pass);
   STEPBENCH_FIELD(quality);
+  STEPBENCH_FIELD(source);
+  STEPBENCH_FIELD(gaps);
+  STEPBENCH_FIELD(device_diagnosis);
+  STEPBENCH_FIELD(stragglers);
+  STEPBENCH_FIELD(ranks);
   STEPBENCH_FIELD(input);
   STEPBENCH_FIELD(predicted_step_ns);
   STEPBENCH_FIELD(ops);
