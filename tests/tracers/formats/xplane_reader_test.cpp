@@ -1,0 +1,138 @@
+#include <protozero/pbf_writer.hpp>
+#include <random>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/tracers/formats/read_trace.hpp"
+#include "tests/testing/catch.hpp"
+
+using namespace stepbench;
+using protozero::pbf_writer;
+
+namespace {
+
+struct XEvent {
+  std::string name;
+  std::int64_t offset_ps, duration_ps;
+  std::string stat{};
+  std::int64_t value = 0;
+};
+
+using XLines = std::vector<std::pair<std::string, std::vector<XEvent>>>;
+
+void add_name(pbf_writer& plane, int field, std::int64_t id, const std::string& name) {
+  pbf_writer entry{plane, static_cast<protozero::pbf_tag_type>(field)};
+  entry.add_int64(1, id);
+  pbf_writer{entry, 2}.add_string(2, name);
+}
+
+std::string plane_of(const std::string& name, const XLines& lines) {
+  std::string bytes;
+  pbf_writer space{bytes};
+  pbf_writer plane{space, 1};
+  plane.add_string(2, name);
+  std::vector<XEvent> all;
+  for (const auto& [line_name, events] : lines) {
+    pbf_writer line{plane, 3};
+    line.add_string(2, line_name);
+    line.add_int64(3, 1000);
+    for (const XEvent& event : events) {
+      all.push_back(event);
+      pbf_writer message{line, 4};
+      message.add_int64(1, std::ssize(all));
+      message.add_int64(2, event.offset_ps);
+      message.add_int64(3, event.duration_ps);
+      pbf_writer stat{message, 4};
+      stat.add_int64(1, std::ssize(all));
+      stat.add_int64(4, event.value);
+    }
+  }
+  for (std::int64_t id = 1; id <= std::ssize(all); ++id) {
+    add_name(plane, 4, id, all[id - 1].name);
+    add_name(plane, 5, id, all[id - 1].stat);
+  }
+  plane.commit();
+  return bytes;
+}
+
+std::string host_plane() {
+  return plane_of("/host:CPU", {{"python",
+                                 {{"train", 0, 90'000, "step_num", 4},
+                                  {"dense/MatMul:MatMul", 1'499, 9'001},
+                                  {"gemm", 2'000, 1'000, "correlation_id", 3}}},
+                                {"tf_data_private_threadpool", {{"DecodePng:DecodePng", 0, 80'000}}}});
+}
+
+std::string gpu_plane(int number, std::int64_t step_start_ps) {
+  return plane_of("/device:GPU:" + std::to_string(number),
+                  {{"Stream #7(Compute)", {{"gemm", 5'000, 20'000, "correlation_id", 3}}},
+                   {"XLA Ops", {{"dot", 5'000, 20'000}}},
+                   {"Steps", {{"0", step_start_ps, 30'000}}}});
+}
+
+}  // namespace
+
+TEST_CASE("an XPlane gives its host's steps, its ops and its streams, but no derived line") {
+  const TraceFile file = parse_trace(host_plane() + gpu_plane(2, 0));
+  const Trace& trace = file.trace;
+  CHECK(file.source.format == "xplane");
+  REQUIRE(trace.steps.size() == 1);
+  CHECK(trace.steps[0].index == 4);
+  CHECK(trace.steps[0].wall_ns() == 90);
+  REQUIRE(trace.events.size() == 4);
+  CHECK(trace.names[trace.events[0].name] == "dense/MatMul");
+  CHECK(trace.events[0].start_ns == 1001);
+  CHECK(trace.events[0].end_ns == 1011);
+  CHECK(trace.events[1].category == Category::launch);
+  CHECK(trace.tracks[trace.events[2].track].role == TrackRole::background);
+  CHECK(trace.events[3].correlation == trace.events[1].correlation);
+  CHECK(trace.tracks[trace.events[3].track].device == 2);
+}
+
+TEST_CASE("devices that mark one step at the same time give one step") {
+  const Trace together = parse_trace(gpu_plane(0, 0) + gpu_plane(1, 10'000)).trace;
+  REQUIRE(together.steps.size() == 1);
+  CHECK(together.steps[0].wall_ns() == 40);
+  CHECK(parse_trace(gpu_plane(0, 0) + gpu_plane(1, 50'000)).trace.steps.size() == 2);
+}
+
+TEST_CASE("a device of an unknown vendor is read from its ops") {
+  const Trace trace = parse_trace(plane_of("/device:NPU:0", {{"XLA Modules", {{"jit_f", 0, 9'000}}},
+                                                             {"XLA Ops", {{"dot", 0, 5'000}}}})).trace;
+  REQUIRE(trace.events.size() == 1);
+  CHECK(trace.events[0].category == Category::device_ops);
+}
+
+TEST_CASE("an XPlane cut at any byte gives its whole planes, or an error") {
+  const std::string bytes = host_plane() + gpu_plane(0, 0);
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    const std::string_view cut{bytes.data(), size};
+    INFO(size << " bytes");
+    if (size < host_plane().size()) {
+      CHECK_THROWS_AS(parse_trace(cut), InputError);
+      continue;
+    }
+    const Trace trace = parse_trace(cut).trace;
+    CHECK(trace.events.size() == 3);
+    CHECK(trace.quality.contains("cut_short") == (size > host_plane().size()));
+  }
+}
+
+TEST_CASE("a randomly damaged XPlane gives a sound trace or an InputError") {
+  const std::string whole = host_plane() + gpu_plane(0, 0);
+  std::mt19937 random{2};
+  int read = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string bytes = whole;
+    for (int edit = 0; edit < 2; ++edit) bytes[random() % bytes.size()] = static_cast<char>(random());
+    try {
+      const Trace trace = parse_trace(bytes).trace;
+      REQUIRE(std::ranges::all_of(trace.events, [&](const Event& event) {
+        return event.start_ns <= event.end_ns && event.track < trace.tracks.size();
+      }));
+      ++read;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  CHECK(read > 1000);
+}
