@@ -103,6 +103,7 @@ std::optional<Finding> exposed_communication(const Result& result) {
 }
 
 std::optional<Finding> recompilation(const Result& result) {
+  if (!result.compiles.empty()) return std::nullopt;  // `retraced` knows more about these
   // The very first call is expected to compile.
   const std::size_t first = result.warmup.calls > 0 || result.traced_pass ? 0 : 1;
   std::vector<const StepLedger*> compiling;

@@ -111,3 +111,17 @@ def test_what_is_no_trace_exits_2_and_leaves_no_folder(bench, tmp_path, content,
     assert "input: " in error
     assert message in error
     assert not (tmp_path / "runs").exists()
+
+
+def test_compare_takes_two_traces_and_says_which_rows_and_ops_changed(bench, tmp_path):
+    for name, slow in ("old", 100), ("new", 400):
+        ranges = []
+        for step in range(12):
+            start = 1000 * step
+            ranges += [(f"ProfilerStep#{step}", start, 200 + slow + step), ("add", start, 100)]
+            ranges += [("load_batch", start + 100, slow)]
+        (tmp_path / name).write_text(trace_of(*ranges))
+    (comparison,) = bench.result("compare", "old", "new")["comparisons"]
+    assert comparison["verdict"] == "slower"
+    assert comparison["rows"][0] == {"name": "input", "before_ns": 100_000, "after_ns": 400_000}
+    assert comparison["ops"][0]["name"] == "load_batch"

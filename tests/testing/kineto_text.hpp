@@ -14,8 +14,8 @@ class KinetoText {
                     int thread = 1, int correlation = 0, int process = 1) {
     events_ += fmt::format(R"({}{{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": {}, )"
                            R"("ts": {}, "dur": {}, "args": {{"correlation": {}}}}})",
-                           events_.empty() ? "" : ",\n", cat, name, process, thread, start, duration,
-                           correlation);
+                           events_.empty() ? "" : ",\n", cat, name, process, thread, start,
+                           duration, correlation);
     return *this;
   }
 

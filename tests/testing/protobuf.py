@@ -41,6 +41,8 @@ def header(tag, size):
 
 def message(parts):
     return b"".join(
-        varint(tag * 8) + varint(value) if isinstance(value, int) else header(tag, len(value)) + value
+        varint(tag * 8) + varint(value)
+        if isinstance(value, int)
+        else header(tag, len(value)) + value
         for tag, value in parts
     )

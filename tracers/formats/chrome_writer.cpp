@@ -37,6 +37,7 @@ class ChromeWriter {
       json_.key("args").begin_object().key("value").number(sample.value).end().end();
     }
     for (const Flow& flow : trace_.flows) write_flow(flow);
+    if (trace_.flows.empty()) write_launch_arrows();
     json_.end().end();
   }
 
@@ -46,6 +47,12 @@ class ChromeWriter {
   struct Row {
     int tid;
     std::vector<Ns> open_ends;
+  };
+
+  struct Placed {
+    std::uint32_t correlation;
+    std::uint32_t event;
+    int tid;
   };
 
   int pid_of(TrackId id) const {
@@ -136,6 +143,9 @@ class ChromeWriter {
       const Event& event = trace_.events[i];
       const Lane lane = event.kind == EventKind::off_cpu ? Lane::off_cpu : Lane::events;
       const int tid = row_for(event.track, lane, event.start_ns, event.end_ns);
+      if (event.correlation != 0) {
+        (event.kind == EventKind::span ? calls_ : launched_).push_back({event.correlation, i, tid});
+      }
       begin("X", trace_.names[event.name], pid_of(event.track), tid, event.start_ns);
       microseconds("dur", event.end_ns - event.start_ns);
       json_.key("cat").string(name_of(event.category));
@@ -160,10 +170,28 @@ class ChromeWriter {
     json_.key("cat").string("flow").key("id").integer(last_flow_).key("bp").string("e").end();
   }
 
+  // An imported trace ties device work to its launch by correlation alone.
+  void write_launch_arrows() {
+    std::ranges::stable_sort(calls_, {}, &Placed::correlation);
+    for (const Placed& work : launched_) {
+      const auto call =
+          std::ranges::lower_bound(calls_, work.correlation, {}, &Placed::correlation);
+      if (call == calls_.end() || call->correlation != work.correlation) continue;
+      const Event& from = trace_.events[call->event];
+      const Event& to = trace_.events[work.event];
+      begin("s", "launch", pid_of(from.track), call->tid, from.start_ns);
+      json_.key("cat").string("launch").key("id").integer(++last_flow_).end();
+      begin("f", "launch", pid_of(to.track), work.tid, to.start_ns);
+      json_.key("cat").string("launch").key("id").integer(last_flow_).key("bp").string("e").end();
+    }
+  }
+
   const Trace& trace_;
   JsonWriter json_;
   Ns origin_ = std::numeric_limits<Ns>::max();
   std::map<std::pair<TrackId, Lane>, std::vector<Row>> rows_;
+  std::vector<Placed> calls_;
+  std::vector<Placed> launched_;
   std::vector<int> pids_;
   int last_tid_ = 100;  // clear of the process ids: viewers take tid == pid for a main thread
   std::int64_t last_flow_ = 0;

@@ -99,7 +99,8 @@ TEST_CASE("the largest gaps come with their neighbours") {
   kineto.op("outer", 10, 10).op("inner", 15, 5).op("next", 70, 25);
   const std::vector<Gap> gaps = analyzed(kineto).gaps;
   REQUIRE(gaps.size() == 3);
-  CHECK(std::tie(gaps[0].step, gaps[0].offset_ns, gaps[0].duration_ns) == std::tuple{3, 20'000, 50'000});
+  CHECK(std::tie(gaps[0].step, gaps[0].offset_ns, gaps[0].duration_ns) ==
+        std::tuple{3, 20'000, 50'000});
   CHECK(gaps[0].before + " " + gaps[0].after + " " + gaps[0].within == "outer next forward");
   CHECK(gaps[1].before.empty());
   CHECK(gaps[2].after.empty());

@@ -165,7 +165,8 @@ TEST_CASE("begin and end events pair up on each thread, and strays are counted")
   const Trace trace = parse_trace(R"([{"ph":"E","tid":1,"ts":0},
       {"ph":"B","name":"outer","tid":1,"ts":1}, {"ph":"B","name":"open","tid":2,"ts":2},
       {"ph":"B","name":"inner","tid":1,"ts":3}, {"ph":"E","tid":1,"ts":4},
-      {"ph":"E","tid":1,"ts":9}])").trace;
+      {"ph":"E","tid":1,"ts":9}])")
+                          .trace;
   CHECK(names_in(trace) == std::vector<std::string>{"outer", "inner"});
   CHECK(trace.events[0].end_ns == 9000);
   CHECK(trace.quality.at("unmatched_ranges") == 2);
@@ -189,7 +190,8 @@ TEST_CASE("randomly damaged text gives a sound trace or an InputError") {
   for (int trial = 0; trial < 3000; ++trial) {
     std::string text = trial % 2 == 0 ? kineto.text() : own.str();
     for (auto edits = 1 + random() % 4; edits > 0; --edits) {
-      text.replace(random() % text.size(), random() % 3, random() % 3, pieces[random() % pieces.size()]);
+      text.replace(random() % text.size(), random() % 3, random() % 3,
+                   pieces[random() % pieces.size()]);
     }
     try {
       const Trace trace = parse_trace(text).trace;

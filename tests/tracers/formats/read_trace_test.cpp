@@ -31,7 +31,8 @@ std::vector<std::string> found_in(const testing::TempFolder& folder) {
 TEST_CASE("autograd works for the step; pollers, loaders and other processes do not") {
   KinetoText kineto;
   kineto.step(1, 0, 100).op("MmBackward0", 5, 5, 2).op("aten::pin_memory", 5, 5, 3);
-  kineto.event("cuda_runtime", "cudaEventQuery", 5, 5, 4, 9).event("cpu_op", "aten::add", 5, 5, 5, 0, 2);
+  kineto.event("cuda_runtime", "cudaEventQuery", 5, 5, 4, 9)
+      .event("cpu_op", "aten::add", 5, 5, 5, 0, 2);
   const Trace trace = parse_trace(kineto.text()).trace;
   CHECK(role_of(trace, 1) == TrackRole::step);
   CHECK(role_of(trace, 2) == TrackRole::worker);

@@ -55,11 +55,12 @@ std::string plane_of(const std::string& name, const XLines& lines) {
 }
 
 std::string host_plane() {
-  return plane_of("/host:CPU", {{"python",
-                                 {{"train", 0, 90'000, "step_num", 4},
-                                  {"dense/MatMul:MatMul", 1'499, 9'001},
-                                  {"gemm", 2'000, 1'000, "correlation_id", 3}}},
-                                {"tf_data_private_threadpool", {{"DecodePng:DecodePng", 0, 80'000}}}});
+  return plane_of("/host:CPU",
+                  {{"python",
+                    {{"train", 0, 90'000, "step_num", 4},
+                     {"dense/MatMul:MatMul", 1'499, 9'001},
+                     {"gemm", 2'000, 1'000, "correlation_id", 3}}},
+                   {"tf_data_private_threadpool", {{"DecodePng:DecodePng", 0, 80'000}}}});
 }
 
 std::string gpu_plane(int number, std::int64_t step_start_ps) {
@@ -97,7 +98,8 @@ TEST_CASE("devices that mark one step at the same time give one step") {
 
 TEST_CASE("a device of an unknown vendor is read from its ops") {
   const Trace trace = parse_trace(plane_of("/device:NPU:0", {{"XLA Modules", {{"jit_f", 0, 9'000}}},
-                                                             {"XLA Ops", {{"dot", 0, 5'000}}}})).trace;
+                                                             {"XLA Ops", {{"dot", 0, 5'000}}}}))
+                          .trace;
   REQUIRE(trace.events.size() == 1);
   CHECK(trace.events[0].category == Category::device_ops);
 }
@@ -123,7 +125,8 @@ TEST_CASE("a randomly damaged XPlane gives a sound trace or an InputError") {
   int read = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     std::string bytes = whole;
-    for (int edit = 0; edit < 2; ++edit) bytes[random() % bytes.size()] = static_cast<char>(random());
+    for (int edit = 0; edit < 2; ++edit)
+      bytes[random() % bytes.size()] = static_cast<char>(random());
     try {
       const Trace trace = parse_trace(bytes).trace;
       REQUIRE(std::ranges::all_of(trace.events, [&](const Event& event) {
