@@ -125,7 +125,9 @@ Result analyze(TraceFile file, const std::filesystem::path& path, const AnalyzeO
     if (trace.steps[i].phase != steps.front().phase) continue;
     source.step_names.push_back(std::move(file.step_names[i]));
   }
-  if (source.steps_from == "whole_trace") source.suggested_steps = repeating_ranges(trace);
+  if (source.steps_from == "whole_trace" && source.format != "tf1_timeline") {
+    source.suggested_steps = repeating_ranges(trace);
+  }
   if (!options.read.step_name.empty()) result.settings["step"] = options.read.step_name;
 
   account(trace, steps, result);

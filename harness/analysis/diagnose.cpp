@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <tuple>
 
 #include "stepbench/harness/analysis/detail/gaps.hpp"
 #include "stepbench/harness/analysis/detail/launch_index.hpp"
@@ -61,7 +62,9 @@ class IdleCauses {
     for (const auto& [key, time] : sums_) {
       if (time > 0) causes.push_back({trace_.names[key.first], key.second, time});
     }
-    std::ranges::stable_sort(causes, std::greater{}, &IdleCause::idle_ns);
+    std::ranges::sort(causes, [](const IdleCause& a, const IdleCause& b) {
+      return std::tie(b.idle_ns, a.name, a.category) < std::tie(a.idle_ns, b.name, b.category);
+    });
     causes.resize(std::min(causes.size(), most));
     return causes;
   }

@@ -50,10 +50,15 @@ std::optional<Finding> no_step_marks(const Result& result) {
   Finding finding{"no_step_marks", "The trace marks no steps, so all of it is taken as one step.",
                   "If it holds several, mark them: torch.profiler's step(), "
                   "tf.profiler.experimental.Trace or jax.profiler.StepTraceAnnotation."};
+  if (source.format == "tf1_timeline") {
+    finding.remedy =
+        "A timeline is one Session.run, from its first op to its last. Give your own timing of the "
+        "call with --wall, to see what it misses.";
+  }
   if (!source.suggested_steps.empty()) finding.remedy = "If one of these ranges is the step, use";
   for (const RepeatingRange& range : source.suggested_steps) {
     finding.remedy += fmt::format(
-        " --step {} ({} times, {} each){}", shell_word(range.name), format_count(range.count),
+        " --step {} ({} × {}){}", shell_word(range.name), format_count(range.count),
         format_duration(static_cast<double>(range.total_ns) / static_cast<double>(range.count)),
         &range == &source.suggested_steps.back() ? "." : ",");
   }
@@ -75,23 +80,31 @@ std::optional<Finding> outside_timeline(const Result& result) {
 
 std::optional<Finding> straggler(const Result& result) {
   double excess_ns = 0;
-  std::map<std::pair<std::int64_t, Category>, std::pair<Ns, std::int64_t>> blame;
+  struct Blame {
+    Ns excess_ns = 0;
+    std::int64_t steps = 0;
+    PerRow<Ns> causes{};
+  };
+  std::map<std::int64_t, Blame> ranks;
   for (const Straggler& step : result.stragglers) {
     excess_ns +=
         static_cast<double>(step.excess_ns) / static_cast<double>(result.stragglers.size());
-    auto& [time, steps] = blame[{step.rank, step.cause}];
-    time += step.excess_ns;
-    steps += step.excess_ns > 0 ? 1 : 0;
+    Blame& blame = ranks[step.rank];
+    blame.excess_ns += step.excess_ns;
+    blame.steps += step.excess_ns > 0 ? 1 : 0;
+    blame.causes[step.cause] += step.excess_ns;
   }
   if (excess_ns <= 0.02 * mean_step_ns(result)) return std::nullopt;
-  const auto& [who, sum] =
-      *std::ranges::max_element(blame, {}, [](const auto& entry) { return entry.second; });
+  const auto worst =
+      std::ranges::max_element(ranks, {}, [](const auto& rank) { return rank.second.excess_ns; });
+  const Category cause =
+      std::ranges::max(ledger_rows, {}, [&](Category row) { return worst->second.causes[row]; });
   return Finding{
       "straggler",
       fmt::format("The slowest rank of a step needs {} more than the others outside collectives. "
                   "In {} of {} steps that is rank {}, mostly because of {}.",
-                  format_duration(excess_ns), sum.second, result.stragglers.size(), who.first,
-                  name_of(who.second)),
+                  format_duration(excess_ns), worst->second.steps, result.stragglers.size(),
+                  worst->first, name_of(cause)),
       "The others wait for it. Compare its ledger with theirs, and even out its input or its work.",
       excess_ns};
 }
@@ -108,9 +121,10 @@ void reword_for_a_profiler(Result& result) {
   if (result.source->format == "stepbench") return;
   for (Finding& finding : result.findings) {
     if (finding.code == "unattributed") {
-      finding.remedy =
-          "The gaps' neighbours show where it is. Record with the profiler's Python tracer on "
-          "(with_stack=True in PyTorch) to see what runs there.";
+      finding.remedy = "The largest gaps and their neighbours show where it is.";
+      if (result.source->format == "kineto" && !result.ledger_ns[Category::python]) {
+        finding.remedy += " Record with with_stack=True to see the Python that runs there.";
+      }
     } else if (finding.code == "blocked") {
       finding.remedy = "Look for a sleep, a lock, I/O or a wait for work that was not traced.";
     }

@@ -56,6 +56,7 @@ void LaunchIndex::add_device_work(const Trace& trace) {
     const auto call = std::ranges::lower_bound(calls_, event.correlation, {}, &Call::correlation);
     if (call != calls_.end() && call->correlation == event.correlation) {
       call->has_device_work = true;
+      call->outlasts_its_work = trace.events[call->event].end_ns >= event.end_ns;
       key = {event.name, trace.events[call->event].name, call->op};
     }
     auto& [count, time] = sums[key];
@@ -67,7 +68,10 @@ void LaunchIndex::add_device_work(const Trace& trace) {
     const auto& [kernel, call, op] = key;
     launches_.push_back({name(kernel), name(call), name(op), sum.first, sum.second});
   }
-  std::ranges::stable_sort(launches_, std::greater{}, &Launch::device_ns);
+  std::ranges::sort(launches_, [](const Launch& a, const Launch& b) {
+    return std::tie(b.device_ns, a.kernel, a.call, a.op) <
+           std::tie(a.device_ns, b.kernel, b.call, b.op);
+  });
 }
 
 MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const Segments& busy,
@@ -77,7 +81,10 @@ MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const 
   for (const LaunchIndex::Call& call : index.calls()) {
     const Event& event = trace.events[call.event];
     if (trace.tracks[event.track].role == TrackRole::background) continue;
-    if (event.category == Category::wait) waits.push_back(&call);
+    // A copy that blocks is a wait too, if it had to wait for earlier work.
+    const bool blocks = event.category == Category::transfer && call.outlasts_its_work &&
+                        !clip(busy, event.start_ns - 1, event.start_ns).empty();
+    if (event.category == Category::wait || blocks) waits.push_back(&call);
     if (call.has_device_work) launch_starts.push_back(event.start_ns);
   }
   std::ranges::sort(launch_starts);

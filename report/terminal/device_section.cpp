@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/report/terminal/detail/analysis_sections.hpp"
+#include "stepbench/report/terminal/detail/shortened.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -41,10 +42,10 @@ void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {
     const std::string from = !launch.op.empty()     ? launch.op
                              : !launch.call.empty() ? launch.call
                                                     : "(no launch)";
-    rows.push_back({{fmt::format("{:.44}", launch.kernel)},
+    rows.push_back({{shortened(launch.kernel, 44)},
                     {format_duration(static_cast<double>(launch.device_ns))},
                     {format_count(launch.count)},
-                    {fmt::format("{:.32}", from)}});
+                    {shortened(from, 32)}});
   }
   page.gap();
   page.table({Column::name, Column::figure, Column::figure, Column::extra}, std::move(rows));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "stepbench/report/terminal/detail/analysis_sections.hpp"
+#include "stepbench/report/terminal/detail/shortened.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -81,12 +82,13 @@ void gaps_section(Page& page, const Result& result) {
     const std::string place =
         gap.kind == "outside_timeline"
             ? "outside the timeline (--wall)"
-            : fmt::format("{:.34} → {:.34}", gap.before.empty() ? "(step start)" : gap.before,
-                          gap.after.empty() ? "(step end)" : gap.after);
+            : fmt::format("{} → {}",
+                          shortened(gap.before.empty() ? "(step start)" : gap.before, 26),
+                          shortened(gap.after.empty() ? "(step end)" : gap.after, 26));
     rows.push_back({{place},
                     {std::to_string(gap.step)},
                     {time(gap.duration_ns)},
-                    {fmt::format("{:.30}", gap.within), Tone::faint}});
+                    {shortened(gap.within, 30), Tone::faint}});
   }
   if (rows.size() == 1) return;
   page.gap();

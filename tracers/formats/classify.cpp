@@ -58,8 +58,8 @@ std::optional<Category> well_known(std::string_view name) {
     return Category::compile;
   }
   if (starts(name, {"Optimizer.", "Torch-Compiled Region", "## Call CompiledFxGraph"}) ||
-      is(name, {"DistributedDataParallel.forward", "DataParallel.forward", "CompiledFunction",
-                "CompiledFunctionBackward"})) {
+      is(name, {"forward", "DistributedDataParallel.forward", "DataParallel.forward",
+                "CompiledFunction", "CompiledFunctionBackward"})) {
     return Category::group;
   }
   return std::nullopt;

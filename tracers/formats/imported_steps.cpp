@@ -59,8 +59,14 @@ std::vector<StepMark> named_ranges(Trace& trace, std::vector<StepMark> marks,
   std::erase_if(marks, [&](const StepMark& mark) { return !matches(mark.name, wanted); });
   std::vector<bool> chosen(trace.names.size());
   for (NameId id = 0; id < chosen.size(); ++id) chosen[id] = matches(trace.names[id], wanted);
-  for (const Event& event : trace.events) {
+  for (std::size_t i = 0; i < trace.events.size(); ++i) {
+    Event& event = trace.events[i];
     if (!chosen[event.name] || event.kind != EventKind::span) continue;
+    // A range that stands for the step is no evidence of what happened between its parts.
+    const bool has_parts = i + 1 < trace.events.size() &&
+                           trace.events[i + 1].track == event.track &&
+                           trace.events[i + 1].start_ns < event.end_ns;
+    if (has_parts && event.category == Category::host_ops) event.category = Category::group;
     marks.push_back({{event.start_ns, event.end_ns, event.track}, trace.names[event.name], false});
   }
   if (!marks.empty()) return marks;

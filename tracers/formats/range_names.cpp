@@ -26,29 +26,35 @@ std::vector<RepeatingRange> repeating_ranges(const Trace& trace) {
     std::int64_t count = 0;
     double total_ns = 0;
     bool groups = false;
+    bool repeats = false;
     TrackId track = 0;
     Ns reached_ns = std::numeric_limits<Ns>::min();
   };
   std::vector<Tally> tallies(stems.size());
   for (const Event& event : trace.events) {
     if (event.kind != EventKind::span || event.category == Category::launch ||
-        event.category == Category::wait ||
+        event.category == Category::wait || event.category == Category::transfer ||
         trace.tracks[event.track].role == TrackRole::background) {
       continue;
     }
     Tally& tally = tallies[stem_of[event.name]];
+    tally.repeats = tally.count > 0;
     if (tally.track == event.track && event.end_ns <= tally.reached_ns) continue;
     tally = {stem_of[event.name],
              tally.count + 1,
              tally.total_ns + static_cast<double>(event.end_ns - event.start_ns),
              event.category == Category::group,
+             tally.repeats,
              event.track,
              event.end_ns};
   }
-  std::erase_if(tallies, [](const Tally& tally) { return tally.count < 2 || tally.total_ns == 0; });
+  // An annotation counts even where it repeats only within itself, as a benchmark's loop does.
+  std::erase_if(tallies, [](const Tally& tally) {
+    return !(tally.groups ? tally.repeats : tally.count > 1) || tally.total_ns == 0;
+  });
 
   // An annotation is the likelier step, unless it covers next to nothing.
-  constexpr double annotation_weight = 10;
+  constexpr double annotation_weight = 1000;
   std::ranges::stable_sort(tallies, std::greater{}, [](const Tally& tally) {
     return tally.total_ns * (tally.groups ? annotation_weight : 1);
   });

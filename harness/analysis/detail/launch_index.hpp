@@ -17,6 +17,7 @@ class LaunchIndex {
     EventIndex event = 0;
     std::optional<NameId> op{};
     bool has_device_work = false;
+    bool outlasts_its_work = false;
   };
 
   LaunchIndex(const Trace& trace, const std::vector<std::vector<EventIndex>>& order);

@@ -68,6 +68,14 @@ TEST_CASE("a wait with more to launch after it is needless, and costs the idle t
   CHECK(result.device_diagnosis->syncs.op == "aten::item");
 }
 
+TEST_CASE("a copy that blocks behind a kernel is a wait too") {
+  KinetoText kineto;
+  kineto.step(1, 0, 2300).call("cudaLaunchKernel", 0, 10).device("a", 10, 1000);
+  kineto.call("cudaMemcpy", 20, 1000).device("Memcpy DtoH", 1010, 5, "gpu_memcpy");
+  kineto.call("cudaLaunchKernel", 1200, 10).device("b", 1210, 1000);
+  CHECK(analyzed(kineto).device_diagnosis->syncs.idle_ns == 195'000);
+}
+
 TEST_CASE("copies and collectives are findings only where no kernel hides them") {
   const auto [name, cat, code] = GENERATE(table<std::string, std::string, std::string>(
       {{"Memcpy HtoD", "gpu_memcpy", "copy_heavy"},

@@ -59,6 +59,7 @@ TEST_CASE("a step name picks the outermost ranges, whatever their numbers") {
   const Trace trace = parse_trace(kineto.text(), {.step_name = "iter"}).trace;
   REQUIRE(trace.steps.size() == 2);
   CHECK(trace.steps[1].wall_ns() == 12'000);
+  CHECK(trace.events[0].category == Category::group);
   CHECK(parse_trace(kineto.text(), {.step_name = "iter*"}).trace.steps.size() == 3);
   CHECK_THROWS_AS(parse_trace(kineto.text(), {.step_name = "epoch"}), InputError);
 }
