@@ -121,10 +121,11 @@ TEST_CASE("gzip data cut at any byte is never taken for a whole file") {
   int read = 0;
   for (std::size_t size = 1; size < zipped.size(); ++size) {
     try {
-      CHECK(!read_trace_file(folder.write("cut", zipped.substr(0, size))).source.repairs.empty());
+      const TraceFile file = read_trace_file(folder.write("part.gz", zipped.substr(0, size)));
+      CHECK(!file.source.repairs.empty());
       ++read;
     } catch (const InputError& error) {
-      CHECK(mentions(error.what(), "cut"));
+      CHECK(mentions(error.what(), size == 1 ? "not a trace" : "cut short"));
     }
   }
   CHECK(read > 10);

@@ -59,8 +59,9 @@ TEST_CASE("a step name picks the outermost ranges, whatever their numbers") {
   const Trace trace = parse_trace(kineto.text(), {.step_name = "iter"}).trace;
   REQUIRE(trace.steps.size() == 2);
   CHECK(trace.steps[1].wall_ns() == 12'000);
-  CHECK(trace.events[0].category == Category::group);
   CHECK(parse_trace(kineto.text(), {.step_name = "iter*"}).trace.steps.size() == 3);
+  const Trace wrapped = parse_trace(kineto.op("part", 21, 1).text(), {.step_name = "iter"}).trace;
+  CHECK(wrapped.events.at(1).category == Category::group);
   CHECK_THROWS_AS(parse_trace(kineto.text(), {.step_name = "epoch"}), InputError);
 }
 
