@@ -9,7 +9,8 @@
 namespace stepbench::stats {
 namespace {
 
-// In logarithms. A shared machine's level moves by 10% or 20% on its own, but not in a steady slope.
+// In logarithms. A shared machine's level moves by 10% or 20% on its own, but not in a steady
+// slope.
 constexpr double least_slope = 0.05;
 constexpr double least_shift = 0.15;
 constexpr double least_switch = 0.22;
@@ -23,7 +24,8 @@ struct Course {
 double kendall_tau(Series values) {
   double sum = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    for (const double before : values.first(i)) sum += values[i] > before ? 1 : values[i] < before ? -1 : 0;
+    for (const double before : values.first(i))
+      sum += values[i] > before ? 1 : values[i] < before ? -1 : 0;
   }
   return 2 * sum / static_cast<double>(values.size() * (values.size() - 1));
 }

@@ -28,7 +28,9 @@ def test_a_planted_difference_is_found_in_its_row_and_its_op(planted):
 def test_two_configs_are_compared(planted, tmp_path):
     for name, op_us in (("a.json", 350), ("b.json", 150)):
         (tmp_path / name).write_text(json.dumps({"workload": "planted", "set": {"op_us": op_us}}))
-    table = planted("compare", "--vary", "config=a.json,b.json", "--budget", "1s", "--markdown").stdout
+    table = planted(
+        "compare", "--vary", "config=a.json,b.json", "--budget", "1s", "--markdown"
+    ).stdout
     assert "| config=a.json |" in table and "faster" in table
 
 
@@ -61,21 +63,41 @@ def test_faults_in_an_arm_reach_the_user(planted):
 
 def test_saved_runs_fail_the_gate_only_on_clear_evidence(planted):
     for name, op_us in (("old", 150), ("near", 160), ("far", 350)):
-        planted("--workload", "planted", "--set", f"op_us={op_us}", "--warmup", 5, "--iters", 100, "--out", name)
+        planted(
+            "--workload",
+            "planted",
+            "--set",
+            f"op_us={op_us}",
+            "--warmup",
+            5,
+            "--iters",
+            100,
+            "--out",
+            name,
+        )
     gate = ["--fail-if-slower", "3%"]
     near = planted.result("compare", "old", "near/result.json", *gate)
     assert near["comparisons"][0]["verdict"] == "inconclusive"
     assert {"single_runs", "settings_differ"} <= set(codes(near))
-    assert planted.result("compare", "old", "far", *gate, status=3)["comparisons"][0]["verdict"] == "slower"
+    assert (
+        planted.result("compare", "old", "far", *gate, status=3)["comparisons"][0]["verdict"]
+        == "slower"
+    )
 
 
 def test_workloads_join_a_google_benchmark_suite_and_its_json_is_compared(bench, tmp_path):
-    flags = ["--benchmark_filter=loader|matmul", "--benchmark_repetitions=2", "--benchmark_min_time=0.02"]
+    flags = [
+        "--benchmark_filter=loader|matmul",
+        "--benchmark_repetitions=2",
+        "--benchmark_min_time=0.02",
+    ]
     suite = [BUILD / "benchmark_suite", *flags, "--benchmark_format=json"]
     text = subprocess.run(suite, capture_output=True, text=True, check=True).stdout
     runs = {run["name"]: run for run in json.loads(text)["benchmarks"]}
     loader = runs["loader/manual_time"]
-    assert loader["input_ns"] == pytest.approx(loader["real_time"], 0.2) and loader["real_time"] > 1e6
+    assert (
+        loader["input_ns"] == pytest.approx(loader["real_time"], 0.2) and loader["real_time"] > 1e6
+    )
     assert runs["matmul/rows:100/manual_time_median"]["host_ops_ns"] > 0
     assert "did you mean 'rows'" in runs["matmul/rowz:100/manual_time"]["error_message"]
     assert "plain" not in runs

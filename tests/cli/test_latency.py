@@ -28,8 +28,13 @@ def test_a_planted_stall_delays_the_queries_behind_it(planted):
 def test_overload_is_a_finding_and_a_missed_slo_exits_3(planted):
     flags = [*PLANTED, "--duration", "200ms"]
     assert "overloaded" in codes(planted.result(*flags, "--rate", 10**7))
-    assert "slo_missed" in codes(planted.result(*flags, "--rate", 1000, "--slo", "p99=100us", status=3))
-    assert planted.result(*flags, "--slo", "p99=100us", status=3)["latency"]["slo"]["highest_rate"] is None
+    assert "slo_missed" in codes(
+        planted.result(*flags, "--rate", 1000, "--slo", "p99=100us", status=3)
+    )
+    assert (
+        planted.result(*flags, "--slo", "p99=100us", status=3)["latency"]["slo"]["highest_rate"]
+        is None
+    )
     assert planted.result(*flags, "--rate", 1000, "--slo", "p99=5s")["latency"]["slo"]["met"]
 
 
@@ -43,7 +48,11 @@ def test_a_sweep_measures_every_combination(planted):
 
 @pytest.mark.parametrize(
     ("flags", "named"),
-    [(["--scenario", "server"], "--rate"), (["--rate", 0], "rate"), (["--slo", "10ms"], "p99=10ms")],
+    [
+        (["--scenario", "server"], "--rate"),
+        (["--rate", 0], "rate"),
+        (["--slo", "10ms"], "p99=10ms"),
+    ],
 )
 def test_bad_usage_is_named(planted, flags, named):
     assert named in planted.error(*PLANTED, *flags)
@@ -54,14 +63,18 @@ def test_an_onnx_models_nodes_lie_within_our_steps(bench, tmp_path):
     result = bench.result("latency", "--model", onnx_models.mlp(tmp_path), "--batch", 1, *QUICK)
     nodes = [op for op in result["ops"] if op["category"] == "host_ops"]
     assert nodes and {op["count"] for op in nodes} == {result["traced_pass"]["steps"]}
-    assert result["ledger_ns"]["host_ops"] == pytest.approx(sum(op["total_ns"] for op in nodes), 0.05)
+    assert result["ledger_ns"]["host_ops"] == pytest.approx(
+        sum(op["total_ns"] for op in nodes), 0.05
+    )
     assert share(result, "framework") > 0.02
 
 
 @pytest.mark.full
 def test_integer_inputs_are_valid_and_real_data_is_checked(bench, tmp_path):
     model = ["latency", "--model", onnx_models.embedding(tmp_path), *QUICK]
-    assert bench.result(*model, "--shape", "ids=1x64", "--rate", 2000, "--concurrency", 2)["complete"]
+    assert bench.result(*model, "--shape", "ids=1x64", "--rate", 2000, "--concurrency", 2)[
+        "complete"
+    ]
     np.save(tmp_path / "ids.npy", np.array([[0, 3, 2]]))
     assert "ids 1x3 from a file" in bench.result(*model, "--input", "ids=ids.npy")["notes"]
     np.save(tmp_path / "floats.npy", np.zeros((1, 3), np.float32))

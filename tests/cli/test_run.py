@@ -32,7 +32,15 @@ def on_terminal(program, *arguments, **env):
 
 def test_the_main_command_reports_and_saves_a_run(bench, tmp_path):
     report = bench("--workload", "mnist_mlp", "--warmup", 5, "--iters", 100).stdout
-    for word in ["median", "95% interval", "p90", "examples/s", "first call", "host_ops", "synthetic"]:
+    for word in [
+        "median",
+        "95% interval",
+        "p90",
+        "examples/s",
+        "first call",
+        "host_ops",
+        "synthetic",
+    ]:
         assert word in report
     [folder] = (tmp_path / "runs").iterdir()
     result = check_result(json.loads((folder / "result.json").read_text()))
@@ -83,7 +91,9 @@ def test_bad_usage_exits_2_names_the_cause_and_leaves_nothing(bench, tmp_path, a
 
 def test_a_users_workload_gets_the_whole_command_line(planted):
     assert "op_us=150" in planted("list").stdout
-    result = planted.result("--workload", "planted", "--set", "op_us=50", "--warmup", 2, "--iters", 20)
+    result = planted.result(
+        "--workload", "planted", "--set", "op_us=50", "--warmup", 2, "--iters", 20
+    )
     assert result["metrics"] == {"calls": 22}
     assert min(step["ledger_ns"]["input"] for step in result["steps"]) == pytest.approx(50e3, 0.1)
 
@@ -121,7 +131,16 @@ def test_colour_and_progress_are_for_terminals_only(planted):
 
 @pytest.mark.parametrize("columns", [40, 60, 80])
 def test_the_report_fits_a_narrow_terminal(planted, columns):
-    flags = ["--workload", "planted", "--set", "op_name=" + "long" * 40, "--warmup", 1, "--iters", 40]
+    flags = [
+        "--workload",
+        "planted",
+        "--set",
+        "op_name=" + "long" * 40,
+        "--warmup",
+        1,
+        "--iters",
+        40,
+    ]
     report = planted(*flags, "--no-save", env={"COLUMNS": str(columns)}).stdout
     assert max(map(len, report.splitlines())) <= columns
     assert "host_ops" in report

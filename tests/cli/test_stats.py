@@ -23,7 +23,9 @@ def test_the_estimators_equal_scipys(bench, count):
     for percentile in ours["percentiles"]:
         p = percentile["percent"] / 100
         needed = percentile["samples_needed"]
-        assert stats.binom.pmf(needed, needed, p) <= 0.05 < stats.binom.pmf(needed - 1, needed - 1, p)
+        assert (
+            stats.binom.pmf(needed, needed, p) <= 0.05 < stats.binom.pmf(needed - 1, needed - 1, p)
+        )
         expected = pytest.approx(np.quantile(values, p)) if len(values) >= needed else None
         assert percentile["value_ns"] == expected
     # Never narrower than the exact interval for independent samples, nor much wider for such samples.
@@ -42,7 +44,10 @@ def test_the_warm_up_is_cut_and_the_unit_applied(bench):
 def test_real_cold_starts_are_cut_after_their_first_call(bench, data):
     recording = data / "timings/mlp_noisy.csv.gz"
     assert "--row" in bench.error("stats", recording)
-    cuts = [bench.result("stats", recording, "--row", row, "--unit", "10ns")["warmup"] for row in range(1, 11)]
+    cuts = [
+        bench.result("stats", recording, "--row", row, "--unit", "10ns")["warmup"]
+        for row in range(1, 11)
+    ]
     assert sum(1 <= (cut["steady_from"] or 0) < 300 for cut in cuts) >= 8
 
 

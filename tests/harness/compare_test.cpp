@@ -14,7 +14,8 @@ using testing::fake_now_ns;
 
 namespace {
 
-const CompareOptions on_fake_clock{.budget = 500ms, .trace = false, .clock = [] { return fake_now_ns; }};
+const CompareOptions on_fake_clock{
+    .budget = 500ms, .trace = false, .clock = [] { return fake_now_ns; }};
 
 // A step on a machine that is half as slow again for 30 ms in every 70, with 1% of jitter.
 auto step_of(double ns) {
@@ -24,15 +25,19 @@ auto step_of(double ns) {
   };
 }
 
-std::vector<Result> saved(double ns, const char* name = "step") { return {result_of_series(name, std::vector<double>(50, ns))}; }
+std::vector<Result> saved(double ns, const char* name = "step") {
+  return {result_of_series(name, std::vector<double>(50, ns))};
+}
 
 }  // namespace
 
 TEST_CASE("pairing finds 3% under a drift of 50%, and calls equal code the same") {
-  const Comparison slower = compare(on_fake_clock, step_of(100'000), step_of(103'000)).comparisons.at(0);
+  const Comparison slower =
+      compare(on_fake_clock, step_of(100'000), step_of(103'000)).comparisons.at(0);
   CHECK(slower.verdict == "slower");
   CHECK(slower.ratio == Approx(1.03).margin(0.004));
-  CHECK(compare(on_fake_clock, step_of(103'000), step_of(100'000)).comparisons.at(0).verdict == "faster");
+  CHECK(compare(on_fake_clock, step_of(103'000), step_of(100'000)).comparisons.at(0).verdict ==
+        "faster");
   const Result same = compare(on_fake_clock, step_of(100'000), step_of(100'001));
   CHECK(same.comparisons.at(0).verdict == "same");
   CHECK(find_finding(same, "one_process") != nullptr);
@@ -43,7 +48,8 @@ TEST_CASE("blocks adapt to steps from a microsecond to seconds") {
   CompareOptions options = on_fake_clock;
   options.budget = std::chrono::nanoseconds{step == 1000 ? 20'000'000 : 30 * step};
   const Ns start = fake_now_ns;
-  const Result result = compare(options, [&] { fake_now_ns += step; }, [&] { fake_now_ns += 2 * step; });
+  const Result result =
+      compare(options, [&] { fake_now_ns += step; }, [&] { fake_now_ns += 2 * step; });
   CHECK(result.comparisons.at(0).ratio == Approx(2));
   CHECK(result.comparisons.at(0).verdict == "slower");
   CHECK(fake_now_ns - start <= options.budget.count() * 11 / 10);
@@ -51,15 +57,17 @@ TEST_CASE("blocks adapt to steps from a microsecond to seconds") {
 
 TEST_CASE("an arm that warms up late is compared in its steady state") {
   const Ns start = fake_now_ns;
-  const Result result = compare(on_fake_clock, [] { fake_now_ns += 100'000; },
-                                [&] { fake_now_ns += fake_now_ns - start < 200'000'000 ? 300'000 : 100'000; });
+  const Result result = compare(
+      on_fake_clock, [] { fake_now_ns += 100'000; },
+      [&] { fake_now_ns += fake_now_ns - start < 200'000'000 ? 300'000 : 100'000; });
   CHECK(result.comparisons.at(0).mean_ratio == Approx(1).margin(0.01));
 }
 
 TEST_CASE("a rare slow step leaves the medians equal, and the means say so") {
   int call = 0;
-  const Result result = compare(on_fake_clock, [] { fake_now_ns += 100'000; },
-                                [&] { fake_now_ns += ++call % 21 == 0 ? 2'200'000 : 100'000; });
+  const Result result = compare(
+      on_fake_clock, [] { fake_now_ns += 100'000; },
+      [&] { fake_now_ns += ++call % 21 == 0 ? 2'200'000 : 100'000; });
   CHECK(result.comparisons.at(0).ratio == Approx(1));
   CHECK(result.comparisons.at(0).mean_ratio == Approx(2).margin(0.15));
   CHECK(find_finding(result, "mean_disagrees") != nullptr);

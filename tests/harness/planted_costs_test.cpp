@@ -1,5 +1,6 @@
-// Real time passes here. A busy machine can only lengthen a planted cost, so each test asks that the
-// row has at least what was planted, and that rows where nothing was planted have next to nothing.
+// Real time passes here. A busy machine can only lengthen a planted cost, so each test asks that
+// the row has at least what was planted, and that rows where nothing was planted have next to
+// nothing.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -21,7 +22,8 @@ namespace {
 
 double least_ms(const Result& result, Category row) {
   Ns least = std::numeric_limits<Ns>::max();
-  for (const StepLedger& step : result.steps) least = std::min(least, step.ledger_ns[row].value_or(0));
+  for (const StepLedger& step : result.steps)
+    least = std::min(least, step.ledger_ns[row].value_or(0));
   return static_cast<double>(least) / 1e6;
 }
 
@@ -96,7 +98,8 @@ TEST_CASE("queued work is waited for, and a worker's op fills the step's gap", "
 }
 
 TEST_CASE("only the window is traced") {
-  const Result result = run({.warmup = 5, .iters = 600, .trace_steps = StepWindow{500, 520}}, [] { const Span span{"op"}; });
+  const Result result = run({.warmup = 5, .iters = 600, .trace_steps = StepWindow{500, 520}},
+                            [] { const Span span{"op"}; });
   CHECK(result.samples_ns.size() == 600);
   CHECK(result.steps.size() == 21);
   CHECK(result.steps.front().index == 500);

@@ -23,7 +23,8 @@ Result run_costing(const RunOptions& options, Cost cost) {
 }  // namespace
 
 TEST_CASE("fixed counts make exactly that many calls, and warm-up stays out of the statistics") {
-  const Result result = run_costing({.warmup = 2, .iters = 3}, [](int call, Ns) { return 10 * (call + 1); });
+  const Result result =
+      run_costing({.warmup = 2, .iters = 3}, [](int call, Ns) { return 10 * (call + 1); });
   CHECK(result.warmup.samples_ns == std::vector<double>{10, 20});
   CHECK(result.samples_ns == std::vector<double>{30, 40, 50});
   CHECK(result.first_call->wall_ns == 10);
@@ -32,7 +33,8 @@ TEST_CASE("fixed counts make exactly that many calls, and warm-up stays out of t
 }
 
 TEST_CASE("waiting for queued work is part of the step") {
-  const Result result = run(on_fake_clock({.warmup = 1, .iters = 3}), [] {}, [] { fake_now_ns += 10'000'000; });
+  const Result result =
+      run(on_fake_clock({.warmup = 1, .iters = 3}), [] {}, [] { fake_now_ns += 10'000'000; });
   CHECK(result.stats.median_ns == 10'000'000);
 }
 
@@ -66,14 +68,17 @@ TEST_CASE("bad options are refused before any call") {
 
 TEST_CASE("a step that speeds up after 150 ms gets its steady value") {
   const Ns fast = GENERATE(2'000, 100'000, 5'000'000);
-  const Result result = run_costing({.iters = 50}, [&](int, Ns time) { return time < 150'000'000 ? 2 * fast : fast; });
+  const Result result = run_costing(
+      {.iters = 50}, [&](int, Ns time) { return time < 150'000'000 ? 2 * fast : fast; });
   CHECK(result.stats.max_ns == static_cast<double>(fast));
   CHECK(result.warmup.steady == true);
-  CHECK(static_cast<double>(*result.warmup.steady_from) == Approx(75e6 / static_cast<double>(fast)).epsilon(0.05));
+  CHECK(static_cast<double>(*result.warmup.steady_from) ==
+        Approx(75e6 / static_cast<double>(fast)).epsilon(0.05));
 }
 
 TEST_CASE("a fixed warm-up that is too short says what would do") {
-  const Result result = run_costing({.warmup = 5, .iters = 100}, [](int call, Ns) { return call < 40 ? 300'000 : 100'000; });
+  const Result result = run_costing({.warmup = 5, .iters = 100},
+                                    [](int call, Ns) { return call < 40 ? 300'000 : 100'000; });
   CHECK(result.warmup.steady == false);
   CHECK(result.warmup.steady_from == 40);
   CHECK_THAT(find_finding(result, "warmup_too_short")->remedy, MENTIONS("--warmup 51"));
@@ -91,7 +96,8 @@ TEST_CASE("short steps are batched when the count is automatic, and flagged when
   const Result batched = run_costing({.warmup = 10, .max_time = 1ms}, [](int, Ns) { return 7; });
   CHECK(batched.calls_per_sample >= 100);
   CHECK(batched.stats.median_ns == 7);
-  CHECK(find_finding(run_costing({.warmup = 10, .iters = 10}, [](int, Ns) { return 7; }), "short_step") != nullptr);
+  CHECK(find_finding(run_costing({.warmup = 10, .iters = 10}, [](int, Ns) { return 7; }),
+                     "short_step") != nullptr);
 }
 
 TEST_CASE("a machine's quota, governor, load and build each get their warning") {
@@ -114,7 +120,8 @@ TEST_CASE("a machine's quota, governor, load and build each get their warning") 
 }
 
 TEST_CASE("parameters are typed, and a wrong one is named") {
-  const std::vector<Parameter> declared{{"batch", 128, "", {}, 1, 512}, {"mode", "train", "", {"train", "predict"}}, {"rate", 0.5}};
+  const std::vector<Parameter> declared{
+      {"batch", 128, "", {}, 1, 512}, {"mode", "train", "", {"train", "predict"}}, {"rate", 0.5}};
   const Parameters parameters{declared, {{"batch", "32"}}};
   CHECK(parameters.integer("batch") == 32);
   CHECK(parameters.text("mode") == "train");

@@ -17,7 +17,9 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86
 
 
 def call(*command, **options):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, **options
+    )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
 
@@ -34,7 +36,9 @@ def run_consumer(folder, *options):
 def test_an_outside_project_builds_against_an_installed_copy_that_was_moved(tmp_path):
     call("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = shutil.move(tmp_path / "first", tmp_path / "moved")
-    assert Program(prefix / "bin/bench", tmp_path).result("--config", "mnist_mlp")["stats"]["n"] == 100
+    assert (
+        Program(prefix / "bin/bench", tmp_path).result("--config", "mnist_mlp")["stats"]["n"] == 100
+    )
     for header in (prefix / "include").rglob("*.hpp"):
         for included in re.findall(r'#include [<"](.*)[>"]', header.read_text()):
             assert not re.match("Eigen|nlohmann|fmt|cuda|cupti|protozero|boost", included), header
@@ -43,7 +47,12 @@ def test_an_outside_project_builds_against_an_installed_copy_that_was_moved(tmp_
 
 
 def test_an_outside_project_builds_with_add_subdirectory(tmp_path):
-    run_consumer(tmp_path, f"-DSTEPBENCH_SOURCE={ROOT}", "-DSTEPBENCH_WIDE_KERNELS=OFF", "-DSTEPBENCH_CUDA=OFF")
+    run_consumer(
+        tmp_path,
+        f"-DSTEPBENCH_SOURCE={ROOT}",
+        "-DSTEPBENCH_WIDE_KERNELS=OFF",
+        "-DSTEPBENCH_CUDA=OFF",
+    )
 
 
 def test_the_debian_package_holds_the_program_the_library_and_the_cmake_files(tmp_path):
@@ -62,12 +71,16 @@ def test_an_older_cpu_gets_the_kernels_that_it_can_run(bench, tmp_path, cpu, ker
     flags = ["--workload", "mnist_mlp", "--warmup", 0, "--iters", 2, "--batch", 16, "--no-trace"]
     emulated = Program("qemu-x86_64", tmp_path).result("-cpu", cpu, bench.path, *flags)
     assert f"{kernels} kernels" in emulated["notes"]
-    assert emulated["metrics"]["loss"] == pytest.approx(bench.result(*flags)["metrics"]["loss"], 1e-3)
+    assert emulated["metrics"]["loss"] == pytest.approx(
+        bench.result(*flags)["metrics"]["loss"], 1e-3
+    )
 
 
 def test_the_sources_that_depend_on_the_architecture_compile_for_arm():
     pattern = "__x86_64__|__aarch64__|immintrin|asm volatile|__builtin_cpu"
-    found = call("git", "grep", "-lE", pattern, "--", "*.cpp", ":!tests", ":!python", cwd=ROOT).split()
+    found = call(
+        "git", "grep", "-lE", pattern, "--", "*.cpp", ":!tests", ":!python", cwd=ROOT
+    ).split()
     includes = [f"-I{folder}" for folder in (BUILD / "include").iterdir()]
     includes += ["-isystem/usr/include/eigen3", "-idirafter/usr/include"]
     assert "workloads/math/eigen_kernels.cpp" in found

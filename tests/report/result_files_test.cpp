@@ -11,7 +11,8 @@ using testing::TempFolder;
 namespace {
 
 Result small_result() {
-  Result result = run({.warmup = 2, .iters = 8, .name = "a \"name\"\n<b>|\x1b[31m"}, [] { const Span span{"op \xff"}; });
+  Result result = run({.warmup = 2, .iters = 8, .name = "a \"name\"\n<b>|\x1b[31m"},
+                      [] { const Span span{"op \xff"}; });
   result.metrics = {{"loss", std::nan("")}};
   return result;
 }
@@ -39,7 +40,8 @@ TEST_CASE("a damaged result is read or refused, and a newer format is named") {
     REQUIRE_THROWS_AS(result_from_json(sound.substr(0, random() % (sound.size() - 2))), InputError);
   }
   CHECK_THROWS_WITH(result_from_json(R"({"format": 2, "samples_ns": []})"), MENTIONS("format 2"));
-  CHECK_THROWS_WITH(result_from_json(R"({"format": 1, "samples_ns": [], "stats": {"n": "x"}})"), MENTIONS("stats: n:"));
+  CHECK_THROWS_WITH(result_from_json(R"({"format": 1, "samples_ns": [], "stats": {"n": "x"}})"),
+                    MENTIONS("stats: n:"));
   CHECK_THROWS_WITH(result_from_json(std::string(100'000, '[')), MENTIONS("nested"));
 }
 

@@ -8,19 +8,18 @@
 using namespace stepbench;
 
 TEST_CASE("the same times are read from each way of saving them") {
-  const std::string text = GENERATE(as<std::string>{},
-      "1500000\n2250000\n1234500000\n",
-      "# from the log\r\n1.5 ms\r\n\r\n2250us\r\n1.2345s",
-      "step,time_ms,loss\n0,1.5,0.9\n1,2.25,0.8\n2,\"1,234.5\",0.7\n",
-      "Run of 2024\n\nStep;Zeit (ms);Loss\n1;1,5;0,9\n2;2,25;0,8\n3;1.234,5;0,7\n;;\nTotal;1.238,25;\n",
-      "sep=;\nduration [µs];host\n1 500;a\n2 250;a\nNA;a\n1 234 500;\"b;\"\"c\"\"\"\n",
-      "step\ttime\n\tms\n1\t1.5\n2\t2.25\n3\t1234.5\n",
-      "time (ms)\r1,5\r2,25\r1234,5\r",
-      "  i  elapsed_s\n  1  1.5e-3\n  2  0.00225\n  3  1.2345\n",
-      "1500000, 2250000, 1234500000",
-      "[1500000, 2250000, 1234500000]",
-      R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
-      R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
+  const std::string text =
+      GENERATE(as<std::string>{}, "1500000\n2250000\n1234500000\n",
+               "# from the log\r\n1.5 ms\r\n\r\n2250us\r\n1.2345s",
+               "step,time_ms,loss\n0,1.5,0.9\n1,2.25,0.8\n2,\"1,234.5\",0.7\n",
+               "Run of 2024\n\nStep;Zeit "
+               "(ms);Loss\n1;1,5;0,9\n2;2,25;0,8\n3;1.234,5;0,7\n;;\nTotal;1.238,25;\n",
+               "sep=;\nduration [µs];host\n1 500;a\n2 250;a\nNA;a\n1 234 500;\"b;\"\"c\"\"\"\n",
+               "step\ttime\n\tms\n1\t1.5\n2\t2.25\n3\t1234.5\n", "time (ms)\r1,5\r2,25\r1234,5\r",
+               "  i  elapsed_s\n  1  1.5e-3\n  2  0.00225\n  3  1.2345\n",
+               "1500000, 2250000, 1234500000", "[1500000, 2250000, 1234500000]",
+               R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
+               R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
           {"name": "b", "real_time": 2.25, "time_unit": "ms"}, {"name": "b", "real_time": 1234.5, "time_unit": "ms"},
           {"name": "b_mean", "run_name": "b", "aggregate_name": "mean", "real_time": 412, "time_unit": "ms"}]})");
   INFO(text);

@@ -12,7 +12,8 @@
 int main(int argc, char** argv) {
   void* library = argc > 5 ? dlopen(argv[1], RTLD_NOW) : nullptr;
   if (library == nullptr) return 2;
-  const OrtApi& api = *reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"))()->GetApi(11);
+  const OrtApi& api =
+      *reinterpret_cast<decltype(&OrtGetApiBase)>(dlsym(library, "OrtGetApiBase"))()->GetApi(11);
   const auto check = [&](OrtStatus* status) {
     if (status != nullptr) throw std::runtime_error(api.GetErrorMessage(status));
   };
@@ -31,10 +32,12 @@ int main(int argc, char** argv) {
   check(api.SetIntraOpNumThreads(options, 1));
   check(api.CreateSession(environment, argv[2], options, &session));
   check(api.CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &memory));
-  check(api.CreateTensorWithDataAsOrtValue(memory, data.data(), count * sizeof(float), shape.data(), shape.size(),
-                                           ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &input));
+  check(api.CreateTensorWithDataAsOrtValue(memory, data.data(), count * sizeof(float), shape.data(),
+                                           shape.size(), ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,
+                                           &input));
   std::vector<double> times;
-  for (const stepbench::Ns until = stepbench::now_ns() + 100'000'000; stepbench::now_ns() < until;) {
+  for (const stepbench::Ns until = stepbench::now_ns() + 100'000'000;
+       stepbench::now_ns() < until;) {
     const stepbench::Ns start = stepbench::now_ns();
     OrtValue* output = nullptr;
     check(api.Run(session, nullptr, &argv[3], &input, 1, &argv[4], 1, &output));

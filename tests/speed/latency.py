@@ -19,9 +19,28 @@ def loadgen(*arguments):
 
 
 def beside_bare_loop(model, batch, trials):
-    bare = [BUILD / "speed_bare_onnx", RUNTIME / "libonnxruntime.so", model, "x", "dense2", batch, 784]
+    bare = [
+        BUILD / "speed_bare_onnx",
+        RUNTIME / "libonnxruntime.so",
+        model,
+        "x",
+        "dense2",
+        batch,
+        784,
+    ]
     preload = os.environ | {"LD_PRELOAD": str(RUNTIME / "libstdc++.so.6")}
-    flags = ["--model", model, "--batch", batch, "--warmup", 20, "--duration", "100ms", "--trace-cap", "4MiB"]
+    flags = [
+        "--model",
+        model,
+        "--batch",
+        batch,
+        "--warmup",
+        20,
+        "--duration",
+        "100ms",
+        "--trace-cap",
+        "4MiB",
+    ]
     pairs = [
         (bench.unchecked("latency", *flags)["stats"]["median_ns"], output_of(*bare, env=preload))
         for _ in range(trials)
@@ -47,18 +66,24 @@ def measure(options):
         busy = rate * mean / 1e9
         theory = busy * mean * (1 + (deviation / mean) ** 2) / (2 * (1 - busy))
         what = f"{load:.0%} load: mean queueing / theory"
-        yield Figure(what, latency["queueing"]["mean_ns"] / theory, detail=f"at a real load of {busy:.0%}")
+        yield Figure(
+            what, latency["queueing"]["mean_ns"] / theory, detail=f"at a real load of {busy:.0%}"
+        )
 
         if load == 0.6:
             theirs = loadgen("Server", round(mean), rate)
             for name, key in (("p50", "median_ns"), ("p90", "p90_ns"), ("p99", "p99_ns")):
                 ours = result["stats"][key]
                 detail = f"{ours / 1000:.0f} µs against {theirs[name] / 1000:.0f} µs"
-                yield Figure(f"{load:.0%} load: {name} / LoadGen's", ours / theirs[name], detail=detail)
+                yield Figure(
+                    f"{load:.0%} load: {name} / LoadGen's", ours / theirs[name], detail=detail
+                )
 
     empty = ["latency", "--workload", "empty", "--warmup", 100, "--duration", "200ms"]
     for scenario, flags, extra in (("SingleStream", [], []), ("Server", ["--rate", 2000], [2000])):
         ours = bench.unchecked(*empty, "--trace-cap", "4MiB", *flags)["stats"]["median_ns"]
         theirs = loadgen(scenario, 0, *extra)["p50"]
         detail = f"{ours:.0f} ns against {theirs} ns"
-        yield Figure(f"{scenario}: an empty query / LoadGen's", ours / theirs, at_most=1, detail=detail)
+        yield Figure(
+            f"{scenario}: an empty query / LoadGen's", ours / theirs, at_most=1, detail=detail
+        )

@@ -14,7 +14,8 @@ using namespace stepbench::stats;
 namespace {
 
 // Log-normal with a median of 1000, each value correlated with the last.
-std::vector<double> series(std::size_t count, double correlation, std::mt19937_64& random, double spread = 0.1) {
+std::vector<double> series(std::size_t count, double correlation, std::mt19937_64& random,
+                           double spread = 0.1) {
   std::normal_distribution<double> normal;
   std::vector<double> values(count);
   double state = normal(random);
@@ -73,9 +74,12 @@ TEST_CASE("the upper bound of p90 covers") {
 }
 
 TEST_CASE("the intervals across processes cover") {
-  CHECK(coverage(1000, [](auto& random) { return long_run_interval(series(10, 0.5, random))->contains(1000); }) >= 0.9);
+  CHECK(coverage(1000, [](auto& random) {
+          return long_run_interval(series(10, 0.5, random))->contains(1000);
+        }) >= 0.9);
   CHECK(coverage(2000, [](auto& random) {
-          return centre_of(logarithms(series(20, 0, random)), 0.95, true).interval.contains(std::log(1000));
+          return centre_of(logarithms(series(20, 0, random)), 0.95, true)
+              .interval.contains(std::log(1000));
         }) == Approx(0.95).margin(0.015));
 }
 

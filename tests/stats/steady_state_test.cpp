@@ -16,7 +16,8 @@ SteadyState judge(int count, Level level, unsigned seed = 1) {
   std::normal_distribution<double> noise{1, 0.02};
   std::vector<double> times;
   times.reserve(count);
-  for (int i = 0; i < count; ++i) times.push_back(1000 * level(i) * noise(random) * (random() % 50 == 7 ? 1.5 : 1));
+  for (int i = 0; i < count; ++i)
+    times.push_back(1000 * level(i) * noise(random) * (random() % 50 == 7 ? 1.5 : 1));
   return find_steady_state(times);
 }
 

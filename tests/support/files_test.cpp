@@ -29,6 +29,7 @@ TEST_CASE("a text file may be gzipped under any name, but not cut or too large")
   const std::string packed = gzipped(text);
   CHECK(read_text_file(folder.write("a.txt", packed), 5000) == text);
   CHECK_THROWS_WITH(read_text_file(folder.path() / "a.txt", 4999), MENTIONS("limit"));
-  CHECK_THROWS_WITH(read_text_file(folder.write("b", packed.substr(0, packed.size() - 5)), 9999), MENTIONS("cut short"));
+  CHECK_THROWS_WITH(read_text_file(folder.write("b", packed.substr(0, packed.size() - 5)), 9999),
+                    MENTIONS("cut short"));
   CHECK_THROWS_WITH(read_text_file(folder.path(), 10), MENTIONS("folder"));
 }

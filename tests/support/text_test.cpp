@@ -10,7 +10,8 @@ using namespace stepbench;
 using namespace std::chrono_literals;
 
 TEST_CASE("an unknown name gets the nearest valid one") {
-  CHECK_THAT(unknown_name("key", "itres", {"warmup", "iters", "out"}), MENTIONS("did you mean 'iters'"));
+  CHECK_THAT(unknown_name("key", "itres", {"warmup", "iters", "out"}),
+             MENTIONS("did you mean 'iters'"));
   CHECK_THAT(unknown_name("key", "x", {}), MENTIONS("none"));
 }
 
@@ -53,7 +54,8 @@ TEST_CASE("a printed duration reads back to within its last digit") {
   std::mt19937 random{2};
   for (int trial = 0; trial < 2000; ++trial) {
     const double ns = std::pow(10, 3 + static_cast<double>(random() % 9000) / 1000);
-    REQUIRE(static_cast<double>(parse_duration(format_duration(ns)).count()) == Approx(ns).epsilon(0.006));
+    REQUIRE(static_cast<double>(parse_duration(format_duration(ns)).count()) ==
+            Approx(ns).epsilon(0.006));
   }
   CHECK(format_duration(999.7) == "1.00 µs");
   CHECK(format_count(-1234567) == "-1,234,567");

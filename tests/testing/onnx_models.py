@@ -18,13 +18,21 @@ def save(path, nodes, inputs, weights):
             for name, shape in weights.items()
         ],
     )
-    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), path)
+    onnx.save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), path
+    )
     return path
 
 
 def mlp(folder):
-    nodes = [("Gemm", ["x", "w1"], "dense1"), ("Relu", ["dense1"], "relu"), ("Gemm", ["relu", "w2"], "dense2")]
-    return save(folder / "mlp.onnx", nodes, [("x", 1, ["batch", 784])], {"w1": (784, 128), "w2": (128, 10)})
+    nodes = [
+        ("Gemm", ["x", "w1"], "dense1"),
+        ("Relu", ["dense1"], "relu"),
+        ("Gemm", ["relu", "w2"], "dense2"),
+    ]
+    return save(
+        folder / "mlp.onnx", nodes, [("x", 1, ["batch", 784])], {"w1": (784, 128), "w2": (128, 10)}
+    )
 
 
 def embedding(folder):

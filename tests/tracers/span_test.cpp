@@ -55,14 +55,18 @@ TEST_CASE("a name that is made at run time outlives its string") {
 }
 
 TEST_CASE("spans outside a recording leave nothing") {
-  { const Span span{"before"}; }
+  {
+    const Span span{"before"};
+  }
   CHECK(record([] {}).events.empty());
 }
 
 TEST_CASE("a full buffer counts what it drops") {
-  Trace trace = record([] {
-    for (int i = 0; i < 5000; ++i) const Span span{"op"};
-  }, 1000);
+  Trace trace = record(
+      [] {
+        for (int i = 0; i < 5000; ++i) const Span span{"op"};
+      },
+      1000);
   CHECK(trace.events.size() <= 1100);
   CHECK(std::ssize(trace.events) + trace.quality["dropped_spans"] == 5000);
 }
@@ -94,9 +98,11 @@ TEST_CASE("a thread may go on recording while recordings start and stop", "[thre
     for (; !stop.stop_requested(); ++spans) const Span span{"busy"};
   }};
   for (int round = 0; round < 20; ++round) {
-    const Trace trace = record([&] {
-      for (const int start = spans; spans < start + 200;) std::this_thread::yield();
-    }, 2000);
+    const Trace trace = record(
+        [&] {
+          for (const int start = spans; spans < start + 200;) std::this_thread::yield();
+        },
+        2000);
     REQUIRE(trace.events.size() >= 198);
     REQUIRE(trace.names.size() == 1);
   }

@@ -34,9 +34,11 @@ TEST_CASE("gradients agree with central differences, on each instruction set") {
       if (count == 0) continue;
       for (const auto& [first, size] : {std::pair{at, count - 8}, {at + count - 8, 8}}) {
         const std::span slopes = std::span{gradient}.subspan(first, size);
-        const double norm = std::sqrt(std::inner_product(slopes.begin(), slopes.end(), slopes.begin(), 0.0));
+        const double norm =
+            std::sqrt(std::inner_product(slopes.begin(), slopes.end(), slopes.begin(), 0.0));
         const auto loss_after = [&, first = first](double distance) {
-          for (std::size_t i = 0; i < slopes.size(); ++i) network.weights()[first + i] += static_cast<float>(distance * slopes[i] / norm);
+          for (std::size_t i = 0; i < slopes.size(); ++i)
+            network.weights()[first + i] += static_cast<float>(distance * slopes[i] / norm);
           return nn::cross_entropy(network.forward(input.data(), 3), 10, labels, nullptr).loss;
         };
         constexpr double step = 1e-3;
@@ -62,7 +64,8 @@ TEST_CASE("Adam's first step is its rate, and its state never holds denormals") 
 #if defined(__x86_64__)
   gradient.assign(32, 0);
   for (int step = 2; step < 1200; ++step) {
-    kernels.adam(weights.data(), gradient.data(), mean.data(), variance.data(), 32, nn::adam_step(step));
+    kernels.adam(weights.data(), gradient.data(), mean.data(), variance.data(), 32,
+                 nn::adam_step(step));
     REQUIRE(std::fpclassify(mean[0]) != FP_SUBNORMAL);
   }
   const volatile float tiny = 1e-37F;
@@ -77,8 +80,10 @@ TEST_CASE("several threads compute what one does", "[threads]") {
   const math::Floats input = images(many.size());
   nn::Network one{layers(), kernels, 1, 1};
   nn::Network three{layers(), kernels, 3, 1};
-  CHECK(three.differentiate(input.data(), many).loss == Approx(one.differentiate(input.data(), many).loss));
+  CHECK(three.differentiate(input.data(), many).loss ==
+        Approx(one.differentiate(input.data(), many).loss));
   float worst = 0;
-  for (std::size_t i = 0; i < one.gradient().size(); ++i) worst = std::max(worst, std::abs(one.gradient()[i] - three.gradient()[i]));
+  for (std::size_t i = 0; i < one.gradient().size(); ++i)
+    worst = std::max(worst, std::abs(one.gradient()[i] - three.gradient()[i]));
   CHECK(worst < 1e-4);
 }

@@ -7,8 +7,8 @@ namespace stepbench::nn {
 namespace {
 
 // Without a branch or aliasing, so that it is vectorised.
-void take_slopes(const float* __restrict values, const float* __restrict maxima, float* __restrict slopes,
-                 float* __restrict taken, Index count) {
+void take_slopes(const float* __restrict values, const float* __restrict maxima,
+                 float* __restrict slopes, float* __restrict taken, Index count) {
   for (Index i = 0; i < count; ++i) {
     const float slope = slopes[i];
     const bool holds = values[i] == maxima[i];
@@ -44,7 +44,8 @@ class MaxPool final : public Layer {
           for_each_window(first, count, [&](Index out, const Corners& in) {
             // The first corner that holds the maximum takes the whole slope, and leaves none.
             for (const Index corner : in) {
-              take_slopes(pass.input + corner, pass.output + out, gradients.output + out, gradients.input + corner, input_.channels);
+              take_slopes(pass.input + corner, pass.output + out, gradients.output + out,
+                          gradients.input + corner, input_.channels);
             }
           });
         });
