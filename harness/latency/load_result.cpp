@@ -23,10 +23,14 @@ void add_server_figures(const LoadRecord& record, double rate, Latency& latency)
   latency.queueing = stats::summarize(between(queries, &Query::arrival_ns, &Query::ready_ns));
   latency.lateness = stats::summarize(between(queries, &Query::ready_ns, &Query::start_ns));
   latency.service = stats::summarize(between(queries, &Query::start_ns, &Query::end_ns));
-  // Lateness takes a worker's time only as far as it is typical: the rest is oversleeping while
-  // idle.
-  latency.utilisation = rate * (latency.service->mean_ns + latency.lateness->median_ns) / 1e9 /
-                        static_cast<double>(latency.concurrency);
+  // Lateness costs capacity only where a query was waiting; otherwise it is an idle worker's sleep.
+  double busy_ns = 0;
+  for (const Query& query : queries) {
+    const bool waited = query.ready_ns > query.arrival_ns;
+    busy_ns += static_cast<double>(query.end_ns - (waited ? query.ready_ns : query.start_ns));
+  }
+  const auto count = static_cast<double>(std::max<std::size_t>(queries.size(), 1));
+  latency.utilisation = rate * busy_ns / count / 1e9 / static_cast<double>(latency.concurrency);
   latency.overloaded = record.unserved > 0 || *latency.utilisation >= 1;
 }
 
