@@ -4,36 +4,60 @@
 #include <limits>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "stepbench/harness/analysis/detail/gaps.hpp"
 #include "stepbench/harness/analysis/detail/launch_index.hpp"
+#include "stepbench/harness/ledger/slices.hpp"
 
 namespace stepbench {
 namespace {
 
 using Order = std::vector<std::vector<EventIndex>>;
 
-std::vector<DeviceUse> device_uses(const Trace& trace, const Order& order) {
-  std::map<std::int32_t, std::pair<DeviceUse, Segments>> devices;
-  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
-    if (trace.tracks[id].role != TrackRole::device) continue;
-    auto& [use, busy] = devices[trace.tracks[id].device];
-    Segments stream;
-    for (const EventIndex index : order[id]) {
-      const Event& event = trace.events[index];
-      if (event.kind == EventKind::span) continue;
-      use.kernels += event.kind == EventKind::kernel ? 1 : 0;
-      use.copies += event.kind == EventKind::copy ? 1 : 0;
-      use.memsets += event.kind == EventKind::memset ? 1 : 0;
-      append(stream, {event.start_ns, event.end_ns});
+// The union of the streams' events, by merging them in order of start.
+Ns busy_ns(const Trace& trace, std::vector<std::span<const EventIndex>> streams) {
+  const auto start_of = [&](std::span<const EventIndex> left) {
+    return trace.events[left[0]].start_ns;
+  };
+  Ns total = 0;
+  Ns reached = std::numeric_limits<Ns>::min();
+  std::ranges::make_heap(streams, std::greater{}, start_of);
+  while (!streams.empty()) {
+    std::ranges::pop_heap(streams, std::greater{}, start_of);
+    const Event& event = trace.events[streams.back()[0]];
+    if (event.kind != EventKind::span && event.end_ns > reached) {
+      total += event.end_ns - std::max(event.start_ns, reached);
+      reached = event.end_ns;
     }
-    busy = busy.empty() ? std::move(stream) : overlay(busy, stream);
+    streams.back() = streams.back().subspan(1);
+    if (streams.back().empty()) {
+      streams.pop_back();
+    } else {
+      std::ranges::push_heap(streams, std::greater{}, start_of);
+    }
+  }
+  return total;
+}
+
+std::vector<DeviceUse> device_uses(const Trace& trace, const Order& order) {
+  std::map<std::int32_t, std::vector<std::span<const EventIndex>>> devices;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::device || order[id].empty()) continue;
+    devices[trace.tracks[id].device].emplace_back(order[id]);
   }
   std::vector<DeviceUse> uses;
-  for (auto& [number, device] : devices) {
-    device.first.device = number;
-    device.first.busy_ns = total_ns(device.second);
-    uses.push_back(device.first);
+  for (const auto& [number, streams] : devices) {
+    DeviceUse use{.device = number, .busy_ns = busy_ns(trace, streams)};
+    for (const auto stream : streams) {
+      for (const EventIndex index : stream) {
+        const EventKind kind = trace.events[index].kind;
+        use.kernels += kind == EventKind::kernel ? 1 : 0;
+        use.copies += kind == EventKind::copy ? 1 : 0;
+        use.memsets += kind == EventKind::memset ? 1 : 0;
+      }
+    }
+    uses.push_back(use);
   }
   return uses;
 }
@@ -49,10 +73,23 @@ Segments idle_parts(const Partition& partition, const Step& step) {
 // Gives idle time to the events that the ledger took its row from.
 class IdleCauses {
  public:
-  IdleCauses(const Trace& trace, const Order& order, const Segments& idle) : trace_{trace} {
+  IdleCauses(const Trace& trace, const Order& order) : trace_{trace} {
     for (TrackId id = 0; id < trace.tracks.size(); ++id) {
       const TrackRole role = trace.tracks[id].role;
-      if (role == TrackRole::step || role == TrackRole::worker) add_thread(order[id], idle);
+      if (role == TrackRole::step || role == TrackRole::worker) threads_.push_back({order[id]});
+    }
+  }
+
+  // Each call takes later time than the one before.
+  void add(const Segments& idle) {
+    if (idle.empty()) return;
+    const Ns until = idle.back().end_ns;
+    for (auto& [ahead, open] : threads_) {
+      for (; !ahead.empty() && trace_.events[ahead[0]].start_ns < until; ahead = ahead.subspan(1)) {
+        open.push_back(ahead[0]);
+      }
+      add_thread(open, idle);
+      std::erase_if(open, [&](EventIndex index) { return trace_.events[index].end_ns <= until; });
     }
   }
 
@@ -95,7 +132,13 @@ class IdleCauses {
     });
   }
 
+  struct Thread {
+    std::span<const EventIndex> ahead;
+    std::vector<EventIndex> open{};
+  };
+
   const Trace& trace_;
+  std::vector<Thread> threads_;
   std::map<std::pair<NameId, Category>, Ns> sums_;
 };
 
@@ -104,15 +147,23 @@ void explain_idle_time(const Trace& trace, const Order& order, const Partition& 
   for (const Category row : ledger_rows) {
     if (ledger[row] && row != Category::device_ops) into.idle_ns[row] = 0;
   }
+  constexpr std::size_t batch_size = 20'000;
+  IdleCauses causes{trace, order};
   Segments idle;
+  Ns reached_ns = std::numeric_limits<Ns>::min();
   for (const Step& step : steps) {
-    for (const Segment& part : idle_parts(partition, step)) {
-      into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
-      // Steps on different threads may overlap.
-      if (idle.empty() || part.start_ns >= idle.back().end_ns) idle.push_back(part);
+    for (const Step& slice : slices_of(step, trace)) {
+      for (const Segment& part : idle_parts(partition, slice)) {
+        into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
+        if (part.start_ns < reached_ns) continue;  // steps on different threads may overlap
+        idle.push_back(part);
+        reached_ns = part.end_ns;
+      }
+      if (idle.size() >= batch_size) causes.add(std::exchange(idle, {}));
     }
   }
-  into.idle_causes = IdleCauses{trace, order, idle}.largest();
+  causes.add(idle);
+  into.idle_causes = causes.largest();
 }
 
 void measure_device_work(const Trace& trace, std::span<const Step> steps, DeviceDiagnosis& into) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/ledger/slices.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -36,12 +38,24 @@ std::vector<Gap> largest_gaps(const Trace& trace, const Partition& partition,
   const auto bar = [&] { return largest.size() < most_gaps ? 0 : length(largest.back()); };
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (ledgers[i].ledger_ns[Category::unattributed].value_or(0) <= bar()) continue;
-    for (const Segment& part : partition.of(steps[i])) {
-      if (part.row != Category::unattributed || part.length_ns() <= bar()) continue;
-      largest.insert(std::ranges::upper_bound(largest, part.length_ns(), std::greater{}, length),
-                     {part, &steps[i]});
+    Segment gap{steps[i].start_ns, steps[i].start_ns};
+    const auto offer = [&] {
+      if (gap.length_ns() <= bar()) return;
+      largest.insert(std::ranges::upper_bound(largest, gap.length_ns(), std::greater{}, length),
+                     {gap, &steps[i]});
       if (largest.size() > most_gaps) largest.pop_back();
+    };
+    for (const Step& slice : slices_of(steps[i], trace)) {
+      for (const Segment& part : partition.of(slice)) {
+        if (part.row != Category::unattributed) continue;
+        if (part.start_ns != gap.end_ns) {  // else it goes on from the slice before
+          offer();
+          gap = part;
+        }
+        gap.end_ns = part.end_ns;
+      }
     }
+    offer();
   }
 
   for (const Event& event : trace.events) {

@@ -17,10 +17,15 @@ int merit_as_op(const Event& event) {
 }  // namespace
 
 LaunchIndex::LaunchIndex(const Trace& trace, const std::vector<std::vector<EventIndex>>& order) {
+  calls_.reserve(std::ranges::count_if(trace.events, [](const Event& event) {
+    return event.correlation != 0 && event.kind == EventKind::span;
+  }));
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
     if (trace.tracks[id].role != TrackRole::device) add_calls(trace, order[id]);
   }
-  std::ranges::stable_sort(calls_, {}, &Call::correlation);
+  if (!std::ranges::is_sorted(calls_, {}, &Call::correlation)) {
+    std::ranges::stable_sort(calls_, {}, &Call::correlation);
+  }
   add_device_work(trace);
 }
 
@@ -36,8 +41,8 @@ void LaunchIndex::add_calls(const Trace& trace, std::span<const EventIndex> orde
     while (!open.empty() && open.back().end_ns < event.end_ns) open.pop_back();
     const Event* op = open.empty() ? nullptr : open.back().op;
     if (event.correlation != 0) {
-      calls_.push_back(
-          {event.correlation, index, op != nullptr ? std::optional{op->name} : std::nullopt});
+      calls_.push_back({event.correlation, index, (op != nullptr ? op->name : 0) & ((1U << 29) - 1),
+                        op != nullptr});
     } else if (op == nullptr || merit_as_op(event) >= merit_as_op(*op)) {
       op = &event;
     }
@@ -57,7 +62,7 @@ void LaunchIndex::add_device_work(const Trace& trace) {
     if (call != calls_.end() && call->correlation == event.correlation) {
       call->has_device_work = true;
       call->outlasts_its_work = trace.events[call->event].end_ns >= event.end_ns;
-      key = {event.name, trace.events[call->event].name, call->op};
+      key = {event.name, trace.events[call->event].name, call->op()};
     }
     auto& [count, time] = sums[key];
     ++count;
@@ -76,7 +81,8 @@ void LaunchIndex::add_device_work(const Trace& trace) {
 
 MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const Segments& busy,
                             std::span<const Step> steps) {
-  std::vector<Ns> launch_starts;
+  std::vector<EventIndex> launches;
+  launches.reserve(index.calls().size());
   std::vector<const LaunchIndex::Call*> waits;
   for (const LaunchIndex::Call& call : index.calls()) {
     const Event& event = trace.events[call.event];
@@ -85,9 +91,10 @@ MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const 
     const bool blocks = event.category == Category::transfer && call.outlasts_its_work &&
                         !clip(busy, event.start_ns - 1, event.start_ns).empty();
     if (event.category == Category::wait || blocks) waits.push_back(&call);
-    if (call.has_device_work) launch_starts.push_back(event.start_ns);
+    if (call.has_device_work) launches.push_back(call.event);
   }
-  std::ranges::sort(launch_starts);
+  const auto start_of = [&](EventIndex event) { return trace.events[event].start_ns; };
+  if (!waits.empty()) std::ranges::sort(launches, {}, start_of);
 
   MidStepSyncs syncs;
   std::map<std::pair<NameId, std::optional<NameId>>, Ns> costs;
@@ -97,8 +104,8 @@ MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const 
     auto step = std::ranges::upper_bound(steps, wait.start_ns, {}, &Step::start_ns);
     if (step == steps.begin()) continue;
     --step;
-    const auto launch = std::ranges::lower_bound(launch_starts, wait.end_ns);
-    if (launch == launch_starts.end() || *launch >= step->end_ns) continue;
+    const auto launch = std::ranges::lower_bound(launches, wait.end_ns, {}, start_of);
+    if (launch == launches.end() || start_of(*launch) >= step->end_ns) continue;
     ++syncs.count;
 
     const auto next = std::ranges::upper_bound(busy, wait.end_ns, {}, &Segment::end_ns);
@@ -109,7 +116,7 @@ MidStepSyncs mid_step_syncs(const Trace& trace, const LaunchIndex& index, const 
     const Ns cost = std::max<Ns>(std::min(idle - already, wait.end_ns - wait.start_ns), 0);
     already += cost;
     syncs.idle_ns += cost;
-    costs[{wait.name, call->op}] += cost;
+    costs[{wait.name, call->op()}] += cost;
   }
   if (!costs.empty()) {
     const auto [call, op] =

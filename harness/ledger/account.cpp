@@ -6,6 +6,7 @@
 #include "stepbench/harness/ledger/off_cpu_estimate.hpp"
 #include "stepbench/harness/ledger/op_table.hpp"
 #include "stepbench/harness/ledger/partition.hpp"
+#include "stepbench/harness/ledger/slices.hpp"
 #include "stepbench/harness/sampling/share_samples.hpp"
 
 namespace stepbench {
@@ -47,12 +48,14 @@ void account(const Trace& trace, std::span<const Step> steps, Result& result) {
   result.steps.reserve(steps.size());
   for (const Step& step : steps) {
     StepLedger entry{.index = step.index, .wall_ns = step.wall_ns(), .os = step.os};
-    for (const Segment& part : partition.of(step)) {
-      entry.ledger_ns[part.row] = entry.ledger_ns[part.row].value_or(0) + part.length_ns();
-    }
-    if (result.device) {
-      entry.device_busy_ns = total_ns(clip(partition.device(), step.start_ns, step.end_ns));
-      *result.overlap_ns += partition.overlap_ns(step);
+    for (const Step& slice : slices_of(step, trace)) {
+      for (const Segment& part : partition.of(slice)) {
+        entry.ledger_ns[part.row] = entry.ledger_ns[part.row].value_or(0) + part.length_ns();
+      }
+      if (!result.device) continue;
+      entry.device_busy_ns = entry.device_busy_ns.value_or(0) +
+                             total_ns(clip(partition.device(), slice.start_ns, slice.end_ns));
+      *result.overlap_ns += partition.overlap_ns(slice);
     }
     accumulate(result.ledger_ns, entry.ledger_ns);
     result.steps.push_back(entry);

@@ -1,6 +1,7 @@
 #include "stepbench/harness/ledger/partition.hpp"
 
 #include <array>
+#include <limits>
 
 namespace stepbench {
 namespace {
@@ -40,15 +41,6 @@ Tier tier_of(Category row, bool own) {
 }
 
 Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bool own) {
-  Segments innermost;
-  for_each_innermost(
-      trace, order,
-      [](const Event& event) {
-        return event.kind != EventKind::off_cpu && event.category != Category::group;
-      },
-      [&](Ns start, Ns end, const Event& event) {
-        append(innermost, claim(start, end, event.category, tier_of(event.category, own)));
-      });
   Segments input;
   Segments off_cpu;
   for (const EventIndex index : order) {
@@ -61,7 +53,31 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
       append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu));
     }
   }
-  return overlay_all({std::move(input), std::move(off_cpu), std::move(innermost)});
+  const Segments sparse = overlay(input, off_cpu);
+
+  // Overlaid a batch at a time, so that a thread with millions of events is held only once.
+  constexpr std::size_t batch_size = 4096;
+  Segments claims;
+  claims.reserve(2 * order.size());
+  Segments batch;
+  Ns done_ns = std::numeric_limits<Ns>::min();
+  const auto flush = [&](Ns until_ns) {
+    for (const Segment& part : overlay(clip(sparse, done_ns, until_ns), batch))
+      append(claims, part);
+    done_ns = until_ns;
+    batch.clear();
+  };
+  for_each_innermost(
+      trace, order,
+      [](const Event& event) {
+        return event.kind != EventKind::off_cpu && event.category != Category::group;
+      },
+      [&](Ns start, Ns end, const Event& event) {
+        append(batch, claim(start, end, event.category, tier_of(event.category, own)));
+        if (batch.size() == batch_size) flush(end);
+      });
+  flush(std::numeric_limits<Ns>::max());
+  return claims;
 }
 
 // One layer for each device row, since a stream's events may overlap.

@@ -30,6 +30,7 @@ Segments overlay(std::span<const Segment> first, std::span<const Segment> second
   constexpr Ns never = std::numeric_limits<Ns>::max();
   constexpr Segment exhausted{never, never};
   Segments merged;
+  merged.reserve(first.size() + second.size());
   Ns now = std::numeric_limits<Ns>::min();
   while (!first.empty() || !second.empty()) {
     const Segment a = first.empty() ? exhausted : first.front();
@@ -51,8 +52,9 @@ Segments overlay_all(std::vector<Segments> layers) {
   // In pairs, so that a thousand threads cost ten passes and not a thousand.
   for (std::size_t stride = 1; stride < layers.size(); stride *= 2) {
     for (std::size_t i = 0; i + stride < layers.size(); i += 2 * stride) {
-      layers[i] = overlay(layers[i], layers[i + stride]);
-      layers[i + stride] = {};
+      Segments other = std::move(layers[i + stride]);  // freed at the end of this turn
+      if (other.empty()) continue;
+      layers[i] = layers[i].empty() ? std::move(other) : overlay(layers[i], other);
     }
   }
   return layers.empty() ? Segments{} : std::move(layers.front());

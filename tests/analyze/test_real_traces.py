@@ -29,6 +29,7 @@ def test_kineto_gpu_traces_are_exact_to_the_nanosecond(bench, data):
         assert counts(result["device"]) == oracle["counts"], path
         assert result["device"]["busy_ns"] == oracle["gpu_busy_union_ns"], path
         assert result["quality"]["kernels_without_launch"] == oracle["gpu_events_without_launch"]
+        assert result["device_diagnosis"]["devices"][0]["busy_ns"] == oracle["gpu_busy_union_ns"]
         assert result["source"]["repairs"] == []
         launches = result["device_diagnosis"]["launches"]
         tied = sum(launch["count"] for launch in launches if launch["call"])

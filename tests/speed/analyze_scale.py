@@ -29,6 +29,26 @@ def write_json(path, size):
         file.write(b"]}")
 
 
+def write_dense_json(path, size):
+    """Synthetic: ops that launch a kernel each, with next to no arguments, and no step marks."""
+    events = (
+        ("cpu_op", "aten::add", 1, 1, 0, 12),
+        ("cuda_runtime", "cudaLaunchKernel", 1, 1, 2, 3),
+        ("kernel", "vectorized_elementwise_kernel", 0, 7, 10, 5),
+    )
+    block = "".join(
+        f'{{"ph": "X", "cat": "{cat}", "name": "{name}", "pid": {pid}, "tid": {tid}, '
+        f'"ts": 1700000<<{20 * i + start:05}.125, "dur": {dur}.000, '
+        f'"args": {{"External id": {i}, "correlation": <<{i:04}}}}},\n'
+        for i in range(5000)
+        for cat, name, pid, tid, start, dur in events
+    ).encode()
+    with open(path, "wb") as file:
+        file.write(b"[")
+        for repeat in range(size // len(block) + 1):
+            file.write(block.replace(b"<<", b"%d" % (FIRST_ID + repeat)))
+
+
 def write_xplane(path, size):
     """Repeats each line of a TensorFlow trace, with a later timestamp."""
     space = fields((data_folder() / "traces/cpu/tf_mlp_naive.xplane.pb").read_bytes())
@@ -49,6 +69,7 @@ def write_xplane(path, size):
 def measure(options):
     for name, write, size, memory_gb in (
         ("JSON", write_json, 2 * 10**9, 1),
+        ("dense, synthetic JSON", write_dense_json, 2 * 10**9, 1),
         ("XPlane", write_xplane, 10**9, 2),
     ):
         costs = []
@@ -57,7 +78,7 @@ def measure(options):
                 path = Path(folder) / "trace"
                 write(path, part)
                 command = bench.command("analyze", path, "--no-save")
-                costs.append(min(cost_of(*command) for _ in range(options.trials or 2)))
+                costs.append(min(cost_of(*command) for _ in range(options.trials or 1)))
         (quarter_time, _), (time, memory) = costs
         what = f"{size / 1e9:g} GB of {name}"
         yield Figure(f"{what}: peak memory, GB", memory / 1e9, at_most=memory_gb)

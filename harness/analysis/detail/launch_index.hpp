@@ -12,12 +12,18 @@ namespace stepbench {
 /// Ties device work to the call that launched it, and each call to the op that made it.
 class LaunchIndex {
  public:
+  /// Packed, as a large trace has millions.
   struct Call {
     std::uint32_t correlation = 0;
     EventIndex event = 0;
-    std::optional<NameId> op{};
-    bool has_device_work = false;
-    bool outlasts_its_work = false;
+    NameId op_name : 29 = 0;
+    bool in_op : 1 = false;
+    bool has_device_work : 1 = false;
+    bool outlasts_its_work : 1 = false;
+
+    std::optional<NameId> op() const {
+      return in_op ? std::optional{NameId{op_name}} : std::nullopt;
+    }
   };
 
   LaunchIndex(const Trace& trace, const std::vector<std::vector<EventIndex>>& order);

@@ -114,6 +114,26 @@ TEST_CASE("the largest gaps come with their neighbours") {
   CHECK(gaps[2].after.empty());
 }
 
+TEST_CASE("a step with very many events is accounted exactly across its slices") {
+  constexpr long ops = 15'000;
+  KinetoText kineto;
+  kineto.op("enumerate(DataLoader)#next", 0, 100'000);
+  for (long i = 0; i < ops; ++i) {
+    const long start = 20 * i + (i < ops / 2 ? 0 : 70'000);
+    kineto.op("aten::add", start, 12).call("cudaLaunchKernel", start + 2, 3);
+    kineto.device("add_kernel", start + 10, 5);
+  }
+  const Result result = analyzed(kineto);
+  CHECK(result.steps[0].device_busy_ns == ops * 5000);
+  CHECK(result.ledger_ns[Category::input] == 75'000'000);
+  CHECK(result.ledger_ns[Category::launch] == 30'000'000);
+  CHECK(result.gaps.at(0).duration_ns == 70'005'000);
+  const auto& causes = result.device_diagnosis->idle_causes;
+  REQUIRE(causes.size() == 3);
+  CHECK(causes[0].idle_ns == 75'000'000);
+  CHECK(causes[1].idle_ns == 70'000'000);
+}
+
 TEST_CASE("the user's own timing shows as a gap of its own") {
   const KinetoText kineto = KinetoText{}.op("a", 0, 30).op("b", 40, 10);
   const Result result = analyzed(kineto, {.wall = 170ms});

@@ -18,7 +18,9 @@ class BlockList {
   void push_back(const T& item) {
     if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
       // Later blocks are large enough for malloc to map each apart, and so to unmap it.
-      const std::size_t capacity = blocks_.empty() ? 1 << 14 : 1 << 20;
+      const std::size_t capacity = blocks_.empty()       ? 1 << 8
+                                   : blocks_.size() == 1 ? 1 << 14
+                                                         : 1 << 20;
       blocks_.emplace_back().reserve(capacity);
     }
     blocks_.back().push_back(item);
