@@ -4,13 +4,20 @@ python keras_input.py MNIST_FOLDER
 bench compare --workload keras_input.py:train --data MNIST_FOLDER --vary pipeline=naive,cached
 """
 
+import gzip
+import os
 import sys
 from pathlib import Path
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 import stepbench
+
+
+# One thread for the model, so that on a small machine it does not compete with the pipeline.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 
 
 def mlp():
@@ -20,16 +27,21 @@ def mlp():
     return model
 
 
-def digits(folder, pipeline, batch=128):
-    def records(name, size, header):
-        path = str(Path(folder) / f"t10k-{name}-ubyte.gz")
-        return tf.data.FixedLengthRecordDataset(path, size, header, compression_type="GZIP")
+def read_idx(folder, name, header):
+    path = Path(folder) / f"t10k-{name}-ubyte"
+    raw = path.read_bytes() if path.exists() else gzip.decompress(Path(f"{path}.gz").read_bytes())
+    return np.frombuffer(raw, np.uint8, offset=header)
 
-    def decode(image, label):
-        pixels = tf.cast(tf.io.decode_raw(image, tf.uint8), tf.float32) / 255
-        return tf.reshape(pixels, [784]), tf.cast(tf.io.decode_raw(label, tf.uint8)[0], tf.int32)
 
-    examples = tf.data.Dataset.zip(records("images-idx3", 784, 16), records("labels-idx1", 1, 8))
+def digits(folder, pipeline, batch):
+    # A PNG for each example, as TensorFlow Datasets stores MNIST.
+    images = tf.io.encode_png(read_idx(folder, "images-idx3", 16).reshape(-1, 28, 28, 1))
+    labels = read_idx(folder, "labels-idx1", 8).astype(np.int32)
+
+    def decode(png, label):
+        return tf.reshape(tf.cast(tf.io.decode_png(png), tf.float32) / 255, [784]), label
+
+    examples = tf.data.Dataset.from_tensor_slices((images, labels))
     batches = examples.map(decode).batch(batch, drop_remainder=True)
     if pipeline == "naive":
         return batches
@@ -53,4 +65,4 @@ if __name__ == "__main__":
     arms = {pipeline: train(sys.argv[1], pipeline) for pipeline in ("naive", "cached")}
     for pipeline, workload in arms.items():
         print(stepbench.run(workload, warmup=20, iters=100, name=pipeline))
-    print(stepbench.compare(arms))
+    print(stepbench.compare(arms, budget="10s"))

@@ -5,6 +5,7 @@
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/cli/detail/run_flags.hpp"
 #include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/harness/run.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -53,6 +54,27 @@ nb::object compare_specs(const std::vector<nb::object>& specs, const Options& op
   return deliver(compare(checked, arms));
 }
 
+// Where the steps may run on other threads, the caller must not sit on the GIL.
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+nb::object measure_spec_latency(const nb::object& spec, const Options& options) {
+  const cli::Arguments arguments = arguments_of(options);
+  const cli::ChosenWorkload chosen = chosen_workload(spec);
+  LatencyOptions checked{.scenario = arguments.text("scenario").value_or("auto"),
+                         .run = cli::run_options(arguments, chosen)};
+  arguments.read("rate", checked.rate, parse_number);
+  arguments.read("concurrency", checked.concurrency, parse_integer);
+  arguments.read("duration", checked.duration, parse_duration);
+  arguments.read("slo", checked.slo, parse_slo);
+  return deliver(without_gil([&] {
+    return measure_latency(checked, [&] { return chosen.spec.make(chosen.parameters); });
+  }));
+}
+
 int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>& own_command,
               const nb::object& load, const nb::object& show_exception) {
   std::vector<const char*> arguments{"bench"};
@@ -65,7 +87,9 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
   set_python_loader([&](const std::string& name) {
     return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
   });
-  const int status = bench_main(static_cast<int>(arguments.size()), arguments.data());
+  const auto work = [&] { return bench_main(static_cast<int>(arguments.size()), arguments.data()); };
+  const bool threaded = !words.empty() && std::string_view{words.front().c_str()} == "latency";
+  const int status = threaded ? without_gil(work) : work();
   set_python_loader({});
   set_exception_observer({});
   return status;
@@ -76,6 +100,7 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
 void bind_commands(nb::module_& module) {
   module.def("run", &run_spec);
   module.def("compare", &compare_specs);
+  module.def("latency", &measure_spec_latency);
   module.def("bench_main", &run_bench);
 }
 

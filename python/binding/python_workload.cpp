@@ -13,6 +13,8 @@ nb::object checked(PyObject* returned) {
   return nb::steal(returned);
 }
 
+nb::module_ background() { return nb::module_::import_("stepbench._background"); }
+
 // The batches of an iterable, epoch after epoch.
 class Batches {
  public:
@@ -91,6 +93,19 @@ class PythonWorkload final : public Workload {
     });
   }
 
+  void pause() override {
+    if (!traits_.bursty) return;
+    ahead_s_ = in_python([] { return nb::cast<double>(background().attr("let_settle")()); });
+  }
+
+  void resume() override {
+    if (!traits_.bursty || !live_->wait.is_valid()) return;  // the first call is the harness's to time
+    in_python([&] {
+      background().attr("use_up")(nb::cpp_function([this] { step(); }), ahead_s_,
+                                  live_->session.attr("workload").attr("data"));
+    });
+  }
+
   Metrics metrics() override {
     return in_python([&] { return nb::cast<Metrics>(live_->session.attr("metrics")()); });
   }
@@ -117,6 +132,7 @@ class PythonWorkload final : public Workload {
   Settings parameters_;
   std::optional<Live> live_;
   WorkloadTraits traits_;
+  double ahead_s_ = 0;  // the work that background threads did after the last turn
 };
 
 }  // namespace

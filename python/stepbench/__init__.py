@@ -6,7 +6,7 @@
 The manual is docs/python.md in the source tree.
 """
 
-from stepbench._api import compare, run
+from stepbench._api import analyze, compare, latency, run
 from stepbench._core import Result, load, span
 from stepbench._core import version as __version__
 from stepbench._errors import Error, InputError
@@ -20,7 +20,9 @@ __all__ = [
     "Result",
     "Workload",
     "__version__",
+    "analyze",
     "compare",
+    "latency",
     "load",
     "profile",
     "run",

@@ -1,10 +1,12 @@
 """The commands of `bench`, as functions."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 from stepbench import _core
 from stepbench._core import Result
+from stepbench._errors import interrupts_to_core
 from stepbench._loader import Spec, spec_of
 from stepbench._workload import Workload
 
@@ -80,6 +82,50 @@ def compare(
     return _core.compare(
         specs, _flags(budget=_time(budget), warmup=warmup, statistic=statistic, no_trace=not trace)
     )
+
+
+def latency(
+    step: Step,
+    scenario: Literal["auto", "single", "server", "offline"] = "auto",
+    *,
+    data: Iterable[Any] | None = None,
+    wait: Callable[[Any], object] | None = None,
+    name: str | None = None,
+    rate: float | None = None,
+    concurrency: int = 1,
+    duration: Time | None = None,
+    iters: int | None = None,
+    slo: str | None = None,
+    warmup: Count = "auto",
+    trace: bool = True,
+    traced_iters: Count = "auto",
+) -> Result:
+    """Measures `step` as a query, with the options of `bench latency`.
+
+    With `concurrency`, threads call the same step at once; a set-up function makes one for each.
+    """
+    flags = _flags(
+        scenario=scenario,
+        rate=rate,
+        concurrency=concurrency,
+        duration=_time(duration),
+        iters=iters,
+        slo=slo,
+        warmup=warmup,
+        no_trace=not trace,
+        traced_iters=traced_iters,
+    )
+    with interrupts_to_core():
+        return _core.latency(_spec(step, name, data=data, wait=wait), flags)
+
+
+def analyze(
+    *traces: str | os.PathLike[str],
+    step: str | None = None,
+    wall: Time | None = None,
+) -> Result:
+    """The ledger of trace files, run folders or a job's folder of ranks, as by `bench analyze`."""
+    return _core.analyze(list(traces), _flags(step=step, wall=_time(wall)))
 
 
 def _spec(step: Step, name: str | None, **changes: Any) -> Spec:

@@ -2,20 +2,16 @@
 
 import contextlib
 import os
-import signal
 import sys
 
 from stepbench import _core, _errors, _loader
 
 
 def main() -> int:
-    # The core then takes Ctrl-C, and keeps what it has measured.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
     words = [os.fsencode(word) for word in sys.argv[1:]]
     again = [os.fsencode(sys.executable), b"-m", b"stepbench"]
     # Standard output is for the result, so the workload's prints go with the messages.
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), _errors.interrupts_to_core():
         return _core.bench_main(
             words, again, lambda name: _loader.load(os.fsdecode(name)), _errors.print_traceback
         )

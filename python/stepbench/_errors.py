@@ -1,6 +1,10 @@
 """The package's exceptions, and how the user's own are described."""
 
+import signal
+import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parent) + "/"
@@ -29,3 +33,18 @@ def print_traceback(error: BaseException) -> None:
     while frames and frames.tb_frame.f_code.co_filename.startswith((_PACKAGE, "<frozen importlib")):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
+
+
+@contextmanager
+def interrupts_to_core() -> Iterator[None]:
+    """Lets the core take Ctrl-C, which Python would notice only on its main thread, in bytecode."""
+    usual = signal.default_int_handler
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGINT) is not usual:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -147,3 +147,9 @@ def test_compare_starts_fresh_pythons(python_bench):
         "compare", "--vary", f"workload={workload('failing')[1]},matmul", status=1
     )
     assert "in inner" in failed.stderr
+
+
+def test_latency_takes_a_python_workload(python_bench):
+    load = "--scenario", "offline", "--concurrency", 2, "--set", "delay=0.001"
+    result = python_bench.result("latency", *workload("step"), *load, *QUICK)
+    assert result["latency"]["concurrency"] == 2 and len(result["samples_ns"]) == 5

@@ -5,6 +5,7 @@ import itertools
 import json
 import signal
 import sys
+import threading
 import time
 import traceback
 
@@ -168,3 +169,57 @@ def test_compare_refuses_to_leave_other_ranks_waiting(monkeypatch):
 def test_a_notebook_shows_the_page_in_a_frame_with_names_as_text():
     shown = stepbench.run(int, name='"><script>', **QUICK)._repr_html_()
     assert shown.startswith("<iframe") and shown.count("<") == 2
+
+
+def test_a_loader_that_runs_ahead_gains_nothing_from_the_other_arms_turn():
+    class Prefetching:
+        """Looks like a DataLoader whose workers make a batch in 4 ms, and queue up to 16."""
+
+        num_workers, prefetch_factor = 8, 2
+
+        def __iter__(self):
+            ready = time.monotonic()
+            while True:
+                ready = max(ready, time.monotonic() - 16 * 0.004) + 0.004
+                time.sleep(max(ready - time.monotonic(), 0))
+                yield
+
+    arms = stepbench.Workload(bool, data=Prefetching()), lambda: time.sleep(0.004)
+    assert checked(stepbench.compare(*arms, budget=1.5))["arms"][0]["stats"]["mean_ns"] > 3e6
+
+
+LOAD = {"warmup": 2, "iters": 40, "traced_iters": 3}
+
+
+def test_latency_serves_queries_on_threads_that_keep_their_state():
+    local, fresh = threading.local(), []
+
+    def query():
+        if not hasattr(local, "ready"):
+            local.ready = True
+            fresh.append(threading.get_native_id())
+        time.sleep(0.001)
+
+    result = checked(stepbench.latency(query, rate=500, concurrency=2, **LOAD))
+    assert result["latency"]["scenario"] == "server"
+    assert len(result["samples_ns"]) == 40 and min(result["samples_ns"]) > 1e6
+    assert 2 <= len(fresh) <= 3
+
+
+def test_an_exception_on_a_latency_worker_comes_back():
+    main = threading.get_ident()
+
+    def query():
+        time.sleep(0.001)
+        assert threading.get_ident() == main, "planted"
+
+    with pytest.raises(AssertionError, match="planted"):
+        stepbench.latency(query, "offline", concurrency=2, **LOAD)
+
+
+def test_analyze_gives_a_saved_run_its_sampled_rows_again():
+    result = stepbench.run(lambda: sum(range(50_000)), warmup=1, iters=5, traced_iters=50)
+    result.save("run")
+    assert checked(stepbench.analyze("run"))["ledger_ns"] == result.to_dict()["ledger_ns"]
+    with pytest.raises(stepbench.InputError, match="absent"):
+        stepbench.analyze("absent")

@@ -1,11 +1,14 @@
 import collections
+import socket
+import subprocess
+import sys
 import time
 
 import numpy as np
 import torch
 
 import stepbench
-from tests.python.support import Stopwatch, checked, example, finding, python
+from tests.python.support import EXAMPLES, Stopwatch, checked, example, finding, python
 from tests.testing.programs import codes, share
 
 QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
@@ -116,3 +119,20 @@ def test_a_step_waits_for_each_gpu_in_use_and_leaves_cupti_to_torch(monkeypatch)
     stepbench.run(int, **QUICK)
     assert synchronised == [0, 2] * 24
     assert torch.profiler.ProfilerActivity.CUDA in activities
+
+
+def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    torchrun = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    bench = "-m", "stepbench", "--workload", f"{EXAMPLES}/ddp.py:train", "--out", "job"
+    command = sys.executable, *torchrun.split(), *bench, "--set", "delay_ms=20"
+    subprocess.run(command, check=True, timeout=300)  # with automatic counts
+
+    job = checked(stepbench.analyze("job"))
+    fast, slow = job["ranks"]
+    assert len(fast["steps"]) == len(slow["steps"]) == 100
+    assert share(fast, "collective") > 0.3 and share(slow, "input") > 0.3
+    blamed = collections.Counter((each["rank"], each["cause"]) for each in job["stragglers"])
+    assert blamed.most_common(1)[0][0] == (1, "input")
