@@ -19,6 +19,7 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
+#include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {
 namespace {
@@ -133,7 +134,7 @@ void RunFolder::save_views(const Result& result) {
   }
   fs::remove(path_ / "report.html");  // an overwritten run's
   write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });
-  save_profiles(result, path_);
+  save_profile(result, path_);
   scalars().finish(result, path_);
   scalars_.reset();
 }
@@ -154,6 +155,22 @@ Result load(const fs::path& path) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }
+}
+
+Result load_with_trace(const fs::path& path) {
+  Result result = load(path);
+  std::error_code ignored;
+  const bool folder = fs::is_directory(path, ignored);
+  const fs::path trace = (folder ? path : path.parent_path()) / "trace.json";
+  if ((!folder && path.filename() != "result.json") || !fs::exists(trace, ignored)) return result;
+  TraceFile file = read_trace_file(trace);
+  if (file.source.format != "stepbench" || !file.source.repairs.empty()) {
+    throw InputError(
+        fmt::format("{} is not as it was saved; restore it, or remove it to go without a timeline",
+                    trace.string()));
+  }
+  result.trace = std::make_shared<const Trace>(std::move(file.trace));
+  return result;
 }
 
 }  // namespace stepbench

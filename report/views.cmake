@@ -7,4 +7,4 @@ add_custom_command(OUTPUT ${assets} DEPENDS ${embed} ${page_files}
   COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DOUTPUT=${assets} -P ${embed}
   COMMENT "Embedding the report's styles and scripts" VERBATIM)
 target_sources(stepbench_report PRIVATE ${assets})
-target_link_libraries(stepbench_report PRIVATE ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:protozero::protozero>)
+target_link_libraries(stepbench_report PRIVATE ZLIB::ZLIB protozero::protozero)

@@ -8,9 +8,8 @@
 namespace stepbench::html {
 namespace {
 
+constexpr std::size_t fewest_warmup_columns = 10;  // a long warm-up must not crowd out the rest
 constexpr std::size_t most_warmup_columns = 80;
-constexpr std::size_t most_measured_columns = 500;
-constexpr std::size_t most_traced_columns = 200;
 
 struct Point {
   std::int64_t number = 0;
@@ -41,43 +40,43 @@ std::vector<Point> warmup_points(const Result& result) {
   return points;
 }
 
-// A file's steps keep its own numbers, and are all there. A run's are numbered as its samples are,
-// and some may be missing.
-Point* point_for(std::span<Point> points, std::size_t position, std::size_t count,
-                 std::int64_t number) {
-  if (count == points.size()) return &points[position];
-  return number >= 0 && number < std::ssize(points) ? &points[number] : nullptr;
+// A step is all of its sample, but for a served query's wait before it.
+bool could_be_of(const Result& result, double sample_ns, Ns wall_ns, double calls) {
+  const double rest_ns = sample_ns * calls - static_cast<double>(wall_ns);
+  return rest_ns > -1 && (rest_ns < 1 || (result.latency && result.latency->queueing));
 }
 
-void attach(std::span<Point> points, std::span<const StepLedger> ledgers,
-            std::span<const Step* const> steps) {
-  for (std::size_t i = 0; i < ledgers.size(); ++i) {
-    if (Point* point = point_for(points, i, ledgers.size(), ledgers[i].index)) {
-      point->ledger = &ledgers[i];
-      point->number = ledgers[i].index;
-    }
-  }
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (Point* point = point_for(points, i, steps.size(), steps[i]->index)) point->step = steps[i];
-  }
-}
-
-std::vector<Point> measured_points(const Result& result) {
+// A point for each ledger. The trace's steps are the same ones, or the first of them.
+std::vector<Point> ledger_points(const Result& result, Phase phase, double calls) {
+  const std::vector<const Step*> steps = steps_of(result, phase);
   std::vector<Point> points;
-  points.reserve(result.samples_ns.size());
-  for (const double sample : result.samples_ns) points.push_back({std::ssize(points), sample});
-  attach(points, result.traced_pass ? std::span<const StepLedger>{} : result.steps,
-         steps_of(result, Phase::measured));
+  for (const StepLedger& ledger : result.steps) {
+    const Step* step = points.size() < steps.size() ? steps[points.size()] : nullptr;
+    points.push_back({ledger.index, static_cast<double>(ledger.wall_ns) / calls, &ledger, step});
+  }
   return points;
 }
 
-std::vector<Point> traced_points(const Result& result, double calls) {
+// Whether each ledger is of the sample that its index names. Those of a traced pass are not.
+bool ledgers_are_of_samples(const Result& result, double calls) {
+  return !result.traced_pass && std::ranges::all_of(result.steps, [&](const StepLedger& step) {
+    return step.index >= 0 && step.index < std::ssize(result.samples_ns) &&
+           could_be_of(result, result.samples_ns[step.index], step.wall_ns, calls);
+  });
+}
+
+std::vector<Point> sample_points(const Result& result, bool with_ledgers, double calls) {
   std::vector<Point> points;
-  if (!result.traced_pass) return points;
+  points.reserve(result.samples_ns.size());
+  for (const double sample : result.samples_ns) points.push_back({std::ssize(points), sample});
   for (const StepLedger& step : result.steps) {
-    points.push_back({step.index, static_cast<double>(step.wall_ns) / calls});
+    if (with_ledgers) points[step.index].ledger = &step;
   }
-  attach(points, result.steps, steps_of(result, Phase::traced));
+  for (const Step* step : steps_of(result, Phase::measured)) {
+    if (step->index < 0 || step->index >= std::ssize(points)) continue;
+    Point& point = points[step->index];
+    if (could_be_of(result, point.wall_ns, step->wall_ns(), calls)) point.step = step;
+  }
   return points;
 }
 
@@ -117,7 +116,7 @@ std::optional<double> place_of(std::span<const GraphColumn> columns, Phase phase
 
 }  // namespace
 
-StepGraph step_graph(const Result& result) {
+StepGraph step_graph(const Result& result, std::size_t most_columns) {
   const std::int64_t batch = std::max<std::int64_t>(result.calls_per_sample, 1);
   const auto calls = static_cast<double>(batch);
   StepGraph graph;
@@ -129,13 +128,21 @@ StepGraph step_graph(const Result& result) {
     }
   };
   const std::vector<Point> warmup = warmup_points(result);
-  const std::vector<Point> measured = measured_points(result);
+  // A file's steps keep its own numbers, and are shown even if the statistics leave them out.
+  const bool imported = result.kind == "analyze" || result.kind == "record";
+  const bool together = imported || ledgers_are_of_samples(result, calls);
+  const std::vector<Point> measured = imported ? ledger_points(result, Phase::measured, calls)
+                                               : sample_points(result, together, calls);
   if (!warmup.empty()) {  // the first call is like no other, and shares no column
     add(std::span{warmup}.first(1), Phase::warmup, 1);
-    add(std::span{warmup}.subspan(1), Phase::warmup, most_warmup_columns - 1);
+    add(std::span{warmup}.subspan(1), Phase::warmup,
+        std::clamp(measured.size() / 2, fewest_warmup_columns, most_warmup_columns) - 1);
   }
-  add(measured, Phase::measured, most_measured_columns);
-  add(traced_points(result, calls), Phase::traced, most_traced_columns);
+  add(measured, Phase::measured, most_columns);
+  if (!together) {
+    add(ledger_points(result, result.traced_pass ? Phase::traced : Phase::measured, calls),
+        Phase::traced, most_columns / 2);
+  }
 
   if (const auto from = result.warmup.steady_from) {
     if (*from < result.warmup.calls)

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "stepbench/report/detail/comparison_text.hpp"
 #include "stepbench/report/html/detail/page_data.hpp"
 #include "stepbench/report/html/detail/step_graph.hpp"
 #include "stepbench/report/json/result_json.hpp"
@@ -9,13 +10,31 @@
 namespace stepbench::html {
 namespace {
 
-constexpr std::size_t most_ops = 2000;
+// There may be a hundred arms or ranks, so each gets less room than the result that holds them.
+struct Room {
+  std::size_t ops;
+  std::size_t columns;
+};
+constexpr Room whole_room{2000, 500};
+constexpr Room part_room{40, 120};
 
+template <class T>
+void keep_first(std::vector<T>& list, std::size_t most) {
+  list.resize(std::min(list.size(), most));
+}
+
+// Without the lists that grow with a run.
 std::string brief_json(Result result) {
   result.samples_ns.clear();
   result.warmup.samples_ns.clear();
   result.steps.clear();
   result.ops.clear();
+  result.arms.clear();
+  result.ranks.clear();
+  keep_first(result.stragglers, 50);
+  for (Straggler& step : result.stragglers) step.ranks.clear();
+  if (result.source) result.source->step_names.clear();
+  if (result.device_diagnosis) keep_first(result.device_diagnosis->launches, 8);
   std::ostringstream text;
   write_json(result, text);
   return std::move(text).str();
@@ -46,7 +65,7 @@ void write_ledger(JsonWriter& json, const Result& result) {
   json.end().end();
 }
 
-void write_ops(JsonWriter& json, const Result& result) {
+void write_ops(JsonWriter& json, const Result& result, std::size_t most_ops) {
   const auto wall_ns = static_cast<double>(total_ns(result.ledger_ns));
   json.key("op_count").integer(std::ssize(result.ops)).key("ops").begin_array();
   for (const Op& op : std::span{result.ops}.first(std::min(result.ops.size(), most_ops))) {
@@ -82,18 +101,60 @@ void write_graph(JsonWriter& json, const StepGraph& graph, Ns origin) {
   json.end().end();
 }
 
-}  // namespace
+void write_verdicts(JsonWriter& json, const Result& result) {
+  json.key("verdicts").begin_array();
+  for (const Comparison& comparison : result.comparisons) {
+    json.begin_object().key("text").string(verdict_text(comparison));
+    json.key("design").string(design_text(comparison)).end();
+  }
+  json.end();
+}
 
-void write_view(JsonWriter& json, const Result& result, std::int64_t max_events) {
-  json.begin_object().key("result").raw(brief_json(result));
+// From the median out to the last percentile that the samples support, evenly in "nines".
+void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
+  constexpr double points_per_nine = 16;
+  std::ranges::sort(samples_ns);
+  json.key("curve").begin_array();
+  for (int point = 0;; ++point) {
+    const double below = 1 - 0.5 * std::pow(10, -point / points_per_nine);
+    if (stats::samples_needed(below * 100) > std::ssize(samples_ns)) break;
+    json.begin_array().number(below * 100);
+    json.number(stats::quantile_of_sorted(samples_ns, below)).end();
+  }
+  json.end();
+}
+
+// Returns the graph, whose steps the timeline should have.
+StepGraph write_figures(JsonWriter& json, const Result& result, const Room& room, Ns origin) {
+  json.key("result").raw(brief_json(result));
   write_ledger(json, result);
-  write_ops(json, result);
+  write_ops(json, result, room.ops);
   if (result.input && result.input->cache_fill) {
     json.key("cache_fill").string(describe(*result.input->cache_fill));
   }
-  const StepGraph graph = step_graph(result);
+  StepGraph graph = step_graph(result, room.columns);
+  write_graph(json, graph, origin);
+  return graph;
+}
+
+void write_parts(JsonWriter& json, std::string_view key, std::span<const Result> parts) {
+  json.key(key).begin_array();
+  for (const Result& part : parts) {
+    write_figures(json.begin_object(), part, part_room, 0);
+    json.end();
+  }
+  json.end();
+}
+
+}  // namespace
+
+void write_view(JsonWriter& json, const Result& result, std::int64_t max_events) {
   const Window extent = result.trace ? extent_of(*result.trace) : Window{};
-  write_graph(json, graph, extent.start_ns);
+  const StepGraph graph = write_figures(json.begin_object(), result, whole_room, extent.start_ns);
+  write_verdicts(json, result);
+  if (result.latency) write_percentile_curve(json, result.samples_ns);
+  write_parts(json, "arms", result.arms);
+  write_parts(json, "ranks", result.ranks);
   if (extent.end_ns > extent.start_ns) {
     std::vector<const Step*> wanted;
     for (const GraphColumn& column : graph.columns) {

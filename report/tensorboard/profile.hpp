@@ -11,8 +11,8 @@ namespace stepbench {
 /// ledger. docs/tensorboard.md says how our rows map to the profiler's.
 void write_xplane(const Trace& trace, std::ostream& out);
 
-/// Puts the result's traces under `folder`/plugins/profile, in place of any that it put there
+/// Puts the result's trace under `folder`/plugins/profile, in place of one that it put there
 /// before. Other programs' profiles stay.
-void save_profiles(const Result& result, const std::filesystem::path& folder);
+void save_profile(const Result& result, const std::filesystem::path& folder);
 
 }  // namespace stepbench

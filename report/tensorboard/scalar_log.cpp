@@ -120,7 +120,7 @@ void ScalarLog::finish(const Result& result, const fs::path& folder) {
   std::error_code ignored;
   if (file_ && final_path != path_) fs::rename(path_, final_path, ignored);
   path_ = final_path;
-  for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+  for (const fs::directory_entry& entry : fs::directory_iterator{folder, ignored}) {
     const std::string name = entry.path().filename().string();
     if (name.starts_with(file_prefix) && name.ends_with(file_suffix) && entry.path() != path_) {
       fs::remove(entry.path(), ignored);

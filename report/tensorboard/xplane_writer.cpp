@@ -113,6 +113,12 @@ class SpaceWriter {
   }
 
  private:
+  // With a device, XProf labels a step with this number, so it starts near the trace's own.
+  Stat group_stat(std::int64_t position) const {
+    const std::int64_t first = padded_ ? steps_[1].index - 1 : steps_[0].index;
+    return {"group_id", std::clamp<std::int64_t>(first, 0, 1'000'000'000) + position};
+  }
+
   bool is_padding(std::int64_t group) const {
     return padded_ && (group == 0 || group + 1 == std::ssize(steps_));
   }
@@ -122,14 +128,14 @@ class SpaceWriter {
       const Step& step = steps_[group];
       const std::string name = is_padding(group) ? "padding" : std::to_string(step.index);
       plane.add_event(plane.event_type("step"), step.start_ns, step.end_ns,
-                      {{{"group_id", group}, {"step_name", name}}});
+                      {{group_stat(group), {"step_name", name}}});
     }
   }
 
   // XProf drops a step in which nothing computes. This picosecond keeps it.
   void add_step_starts(PlaneWriter& plane, bool device) const {
     for (std::int64_t group = 0; group < std::ssize(steps_); ++group) {
-      const std::array<Stat, 2> stats{{{"group_id", group}, {"correlation_id", std::int64_t{0}}}};
+      const std::array<Stat, 2> stats{{group_stat(group), {"correlation_id", std::int64_t{0}}}};
       plane.add_event(plane.event_type("step start"), steps_[group].start_ns,
                       steps_[group].start_ns, std::span{stats}.first(device ? 2 : 1));
     }
@@ -144,7 +150,7 @@ class SpaceWriter {
         if (part.row != Category::input) continue;
         const Ns start = std::max(part.start_ns, steps_[group].start_ns + 1);  // or it hides that
         plane.add_event(plane.event_type("IteratorGetNext", "input"), start, part.end_ns,
-                        {{{"group_id", group}}});
+                        std::array{group_stat(group)});
       }
     }
   }
@@ -185,7 +191,7 @@ class SpaceWriter {
       stats.clear();
       if (const auto group = is_work(event) ? group_of(event) : std::nullopt) {
         stats.push_back({"tf_op", naming.op});
-        if (track.role != TrackRole::background) stats.push_back({"group_id", *group});
+        if (track.role != TrackRole::background) stats.push_back(group_stat(*group));
       }
       if (device) stats.push_back({"correlation_id", std::int64_t{event.correlation}});
       if (event.bytes != 0) stats.push_back({"bytes_transferred", event.bytes});

@@ -11,7 +11,7 @@
 namespace stepbench::html {
 
 /// The result without its long series, the figures that follow from it, its graph and timeline,
-/// and the same for each of its parts. Their timelines share `max_events`.
+/// and the same, more briefly and with no timeline, for each of its arms or ranks.
 void write_view(JsonWriter& json, const Result& result, std::int64_t max_events);
 
 /// What touches `windows`, with times counted from `extent.start_ns`.

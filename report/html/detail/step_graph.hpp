@@ -24,7 +24,8 @@ struct StepGraph {
   std::optional<double> steady_at{};  ///< where the steady state begins, in columns from the left
 };
 
-/// The warm-up, the measured steps and the traced pass, in at most 780 columns.
-StepGraph step_graph(const Result& result);
+/// The warm-up, the measured steps in at most `most_columns`, and any further steps that were
+/// traced.
+StepGraph step_graph(const Result& result, std::size_t most_columns = 500);
 
 }  // namespace stepbench::html

@@ -26,6 +26,17 @@ export function rule(x1, y1, x2, y2, kind) {
   return svg("line", { x1, y1, x2, y2, class: kind });
 }
 
+/** What charts.css fills `unattributed` with. */
+export function hatchPattern() {
+  const tile = {
+    width: 4,
+    height: 4,
+    patternUnits: "userSpaceOnUse",
+    patternTransform: "rotate(45)",
+  };
+  return svg("pattern", { id: "hatch", ...tile }, svg("rect", { width: 2, height: 4 }));
+}
+
 /** Grid lines with their times, from 0 to `highNs`. Returns them and the scale. */
 export function timeAxis(box, highNs) {
   const y = linear(0, highNs, box.bottom, box.top);

@@ -42,6 +42,17 @@ export function card({ id, title, label, aside }, ...children) {
   );
 }
 
+export function chip(...children) {
+  return el("span.chip", children);
+}
+
+/** A name that may be very long, cut short in its cell. With `click`, it is a button. */
+export function longName(text, click) {
+  return click
+    ? button(text, click, { class: "link", title: text })
+    : el("span", { title: text }, text);
+}
+
 export function note(...children) {
   return el("p.note", children);
 }

@@ -1,5 +1,5 @@
 // What surrounds the cards: the bar at the top, the title and the theme.
-import { button, el, reveal, setChildren } from "./dom.js";
+import { button, chip, el, reveal, setChildren } from "./dom.js";
 
 function themeButton() {
   const root = document.documentElement;
@@ -42,7 +42,7 @@ export function titleBlock(result) {
     el(
       "div.name",
       el("h1", result.name),
-      parameters.map(([name, value]) => el("span.chip", `${name} `, el("b", String(value)))),
+      parameters.map(([name, value]) => chip(`${name} `, el("b", String(value)))),
     ),
     el("p.note", context.filter(Boolean).join(" · ")),
     el("p.notes", result.notes.join(" · ")),

@@ -42,6 +42,12 @@ export function timeCard({ result }) {
         ["mean", stat("mean_ns")],
         stats.p90_ns !== null && ["p90", stat("p90_ns")],
         stats.p99_ns !== null && ["p99", stat("p99_ns")],
+        ...(stats.p90_ns === null && stats.n > 1
+          ? [
+              ["min", stat("min_ns")],
+              ["max", stat("max_ns")],
+            ]
+          : []),
         throughput && [
           `${throughput.unit}/s`,
           figure(throughput.per_second, number, "throughput.per_second"),
@@ -57,6 +63,7 @@ export function timeCard({ result }) {
     note(
       (warmup.calls > 0 || first) && `${warmupVerdict(warmup)} `,
       first?.causes.length > 0 && `First call: ${first.causes.join(", ")}. `,
+      result.source?.left_out.map(({ name, reason }) => `${name} is left out: ${reason}. `),
       batch > 1 && `Each sample is the mean of ${count(batch)} calls. `,
       STOP_REASONS[result.stop_reason] && `Measuring ${STOP_REASONS[result.stop_reason]}.`,
     ),

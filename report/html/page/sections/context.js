@@ -2,7 +2,7 @@
 import { card, el, facts, figure, note } from "../dom.js";
 import { bytes, count, duration, number, percent, words } from "../format.js";
 
-function qualityCard({ quality, device, tracing_overhead: overhead }) {
+function qualityCard({ quality, device, source, tracing_overhead: overhead }) {
   const counts = Object.entries(quality);
   const tally = (key) => [key, figure(device[key], count, `device.${key}`)];
   if (counts.length === 0 && !device && overhead === null) return null;
@@ -18,11 +18,22 @@ function qualityCard({ quality, device, tracing_overhead: overhead }) {
       ...(device ? ["kernels", "copies", "memsets"].map(tally) : []),
       device && ["device busy", figure(device.busy_ns, duration, "device.busy_ns")],
     ]),
+    source?.repairs.map(({ line, byte, message }) =>
+      note(line !== null && `Line ${count(line)}, `, `byte ${count(byte)}: ${message}`),
+    ),
   );
 }
 
-function settingsCard({ parameters, settings, set_up_ns: setUp, stop_reason: reason }) {
+function settingsCard({ parameters, settings, source, set_up_ns: setUp, stop_reason: reason }) {
   const given = [...Object.entries(parameters), ...Object.entries(settings)];
+  if (source) {
+    given.push(
+      ["file", source.path],
+      ["format", source.format],
+      ["size", bytes(source.bytes)],
+      ["steps from", words(source.steps_from)],
+    );
+  }
   if (given.length === 0) return null;
   return card(
     { id: "settings", title: "Settings" },

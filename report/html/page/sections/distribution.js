@@ -42,10 +42,10 @@ function histogramChart({ histogram, percentiles }) {
   });
 }
 
-export function percentileTable(percentiles, key) {
+function percentileTable(percentiles) {
   const row = ({ percent, value_ns: value, bounds_ns: bounds, samples_needed: needed }, i) => [
     `p${percent}`,
-    figure(value, duration, `${key}.${i}.value_ns`),
+    figure(value, duration, `stats.percentiles.${i}.value_ns`),
     value === null
       ? el("span.faint", `needs ${count(needed)} samples`)
       : bounds && `${duration(bounds[0])} to ${duration(bounds[1])}`,
@@ -76,7 +76,7 @@ export function distributionCard({ result: { stats } }) {
       ),
       el(
         "div",
-        percentileTable(stats.percentiles, "stats.percentiles"),
+        percentileTable(stats.percentiles),
         facts([stat("min", "min_ns"), stat("max", "max_ns"), stat("sd", "stddev_ns")], "tiles"),
       ),
     ),

@@ -1,10 +1,6 @@
-import { card, el, figure, note, table } from "../dom.js";
+import { card, chip, el, figure, note, table } from "../dom.js";
 import { duration } from "../format.js";
 import { meter } from "../rows.js";
-
-function chip(text) {
-  return el("span.chip", text);
-}
 
 export function inputCard({ result, cache_fill: cacheFill }) {
   const { input, predicted_step_ns: predicted } = result;

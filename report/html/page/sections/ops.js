@@ -1,4 +1,4 @@
-import { button, card, el, figure, note, setChildren } from "../dom.js";
+import { button, card, chip, el, figure, longName, note, setChildren } from "../dom.js";
 import { count, duration, percent, plural } from "../format.js";
 import { meter, rowLabel } from "../rows.js";
 
@@ -15,13 +15,10 @@ const OP_COLUMNS = [
 ];
 
 function opRow(op, timeline) {
-  const name = timeline
-    ? button(op.name, () => timeline.find(op.name), { class: "link", title: op.name })
-    : el("span", { title: op.name }, op.name);
   return el(
     "tr",
-    el("th.name", name),
-    el("td", rowLabel(op.row), op.background && el("span.chip", "background")),
+    el("th.name", longName(op.name, timeline && (() => timeline.find(op.name)))),
+    el("td", rowLabel(op.row), op.background && chip("background")),
     OP_COLUMNS.slice(2).map(({ key, format, saved }) =>
       el("td.num", figure(op[key], format, saved ? `ops.${op.place}.${key}` : null)),
     ),

@@ -1,5 +1,5 @@
 // Each step as a bar, stacked by ledger row. A click or Enter opens it in the timeline.
-import { caption, chart, rule, timeAxis } from "../chart.js";
+import { caption, chart, hatchPattern, rule, timeAxis } from "../chart.js";
 import { card, el, facts, note, svg } from "../dom.js";
 import { count, duration, ticks } from "../format.js";
 import { legend, ROWS, rowLabel } from "../rows.js";
@@ -8,7 +8,7 @@ import { hideTooltip, showTooltip } from "../tooltip.js";
 const PHASES = {
   warmup: { band: "warm-up", noun: "Warm-up call" },
   measured: { band: "measured", noun: "Step" },
-  traced: { band: "traced pass", noun: "Traced step" },
+  traced: { band: "traced", noun: "Traced step" },
 };
 
 function graphColumn([phase, first, last, mean, slowest, rows, start, end]) {
@@ -43,9 +43,10 @@ function columnFacts(column) {
 }
 
 // A first call or a stall may be a hundred times the rest, which it must not flatten.
-function graphCeiling(columns, { stats, traced_pass: pass }) {
+function graphCeiling(columns, { stats, latency, traced_pass: pass }) {
   const tallest = Math.max(...columns.map((column) => column.slowest));
-  const usual = Math.max(stats.median_ns ?? 0, stats.mean_ns ?? 0, pass?.median_ns ?? 0);
+  const tail = latency ? stats.p99_ns : 0;
+  const usual = Math.max(tail ?? 0, stats.median_ns ?? 0, stats.mean_ns ?? 0, pass?.median_ns ?? 0);
   return Math.min(tallest * 1.04, usual * 2.5 || Infinity) || 1;
 }
 
@@ -65,6 +66,7 @@ function graphBars(columns, x, y, ceiling) {
       if (ns > 0) add(names[row], bar(i, base, base + ns));
       base += ns;
     });
+    if (base > 0 && base < column.mean * 0.99) add("measured", bar(i, base, column.mean));
     if (column.slowest > ceiling) add("beyond", `M${x(i + 0.5)} ${y(ceiling) - 5}l3 5h-6z`);
     else if (column.first < column.last)
       add("slowest", `M${x(i)} ${y(column.slowest)}h${width}v1.5h${-width}z`);
@@ -85,8 +87,8 @@ function graphBands(columns, x, box) {
       const crowded = to < columns.length && x(to) - at < 30;
       return !crowded && caption(at, box.bottom + 16, count(value));
     });
-    const shade = { x: x(from), y: box.top - 18, width, height: box.bottom - box.top + 18 };
-    const name = caption(x(from) + 4, box.top - 6, band, "start", "band-name");
+    const shade = { x: x(from), y: 0, width, height: box.bottom };
+    const name = caption(x(from) + 4, 13, band, "start");
     if (from === 0 && width < 56) name.setAttribute("x", x(to) - 56);
     return [svg("rect", { ...shade, class: `band ${phase}` }), name, numbers];
   });
@@ -126,13 +128,14 @@ export function stepGraphCard({ result, graph }, timeline) {
   let x = null;
   let chosen = columns.findIndex((column) => column.phase !== "warmup");
 
-  const plot = chart({ height: 240, label: "Step times" }, (box) => {
+  const plot = chart({ height: 240, top: 26, label: "Step times" }, (box) => {
     const width = Math.min((box.right - box.left) / columns.length, 72);
     x = (i) => box.left + i * width;
     const { y, marks } = timeAxis(box, ceiling);
     cursor.setAttribute("y", box.top);
     cursor.setAttribute("height", box.bottom - box.top);
     return [
+      hatchPattern(),
       graphBands(columns, x, box),
       marks,
       graphBars(columns, x, y, ceiling),
@@ -173,13 +176,16 @@ export function stepGraphCard({ result, graph }, timeline) {
 
   const used = Object.keys(ROWS).filter((_, i) => columns.some((column) => column.rows[i] > 0));
   const bare = columns.some((column) => column.phase === "measured" && column.rows.length === 0);
-  const bareKey = el("span.row", el("i.paint", { "data-row": "measured" }), "no ledger");
+  const grey = [result.latency?.queueing && "queueing", bare && used.length > 0 && "no ledger"]
+    .filter(Boolean)
+    .join(", or ");
+  const greyKey = grey && el("span.row", el("i.paint", { "data-row": "measured" }), grey);
   return card(
     {
       id: "steps",
       title: "Step by step",
       label: "Steps",
-      aside: legend(used, bare && used.length > 0 && bareKey),
+      aside: legend(used, greyKey),
     },
     el(
       "div.pickable",

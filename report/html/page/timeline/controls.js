@@ -65,7 +65,7 @@ function listenToPointer(view) {
   canvas.addEventListener("dblclick", () => view.span() && view.frame(view.span()));
 }
 
-function listenToWheel(view, signal) {
+function listenToWheel(view) {
   // A reader who scrolls down the page is not trapped when the timeline passes under the pointer.
   let scrolledAt = -Infinity;
   const wheel = (event) => {
@@ -83,7 +83,7 @@ function listenToWheel(view, signal) {
   };
   view.canvas.addEventListener("wheel", wheel, { passive: false });
   const elsewhere = (event) => event.target === view.canvas || wheel(event);
-  addEventListener("wheel", elsewhere, { passive: true, signal });
+  addEventListener("wheel", elsewhere, { passive: true });
 }
 
 function anchorTime(view) {
@@ -148,9 +148,9 @@ function keyActions(view, searchBox) {
 }
 
 /** Keys act while the pointer or the focus is in `section`; the arrows need the canvas's focus. */
-export function listenToInput(view, section, searchBox, signal) {
+export function listenToInput(view, section, searchBox) {
   listenToPointer(view);
-  listenToWheel(view, signal);
+  listenToWheel(view);
   const actions = keyActions(view, searchBox);
   const keydown = (event) => {
     const key = event.key.toLowerCase();
@@ -162,6 +162,6 @@ export function listenToInput(view, section, searchBox, signal) {
     hideTooltip();
     actions[key](event);
   };
-  addEventListener("keydown", keydown, { signal });
+  addEventListener("keydown", keydown);
   view.scroller.addEventListener("scroll", () => view.redraw());
 }

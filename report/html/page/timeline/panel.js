@@ -1,5 +1,5 @@
 // What is shown below the timeline for a selected slice or range.
-import { button, el, facts, figure, note, table } from "../dom.js";
+import { el, facts, figure, longName, note, table } from "../dom.js";
 import { bytes, count, duration, instant, percent, plural } from "../format.js";
 import { meter, ROWS, rowLabel } from "../rows.js";
 import { sliceName, sliceNear, sliceSpan, sumRange } from "./slices.js";
@@ -39,7 +39,7 @@ function rangeSums({ model, data }, [from, to], ledgerLanes) {
         rowLabel(sum.row),
       ),
       sumTable("Event, with what it nests", sums.slice(0, MOST_SUMS), to - from, (sum) =>
-        el("span", { title: sum.name }, sum.name),
+        longName(sum.name),
       ),
     ),
     note(
@@ -74,7 +74,7 @@ function linkFact(view, { arrow, leaves }) {
     view.select(other, { follow: true });
     view.canvas.focus({ preventScroll: true });
   };
-  return [leaves ? "leads to" : "comes from", button(name, follow, { class: "link", title: name })];
+  return [leaves ? "leads to" : "comes from", longName(name, follow)];
 }
 
 export function slicePanel(view) {

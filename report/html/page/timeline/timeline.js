@@ -45,7 +45,7 @@ function searchControl(withView) {
     const total = search?.slices.length;
     if (!total) return;
     // The first jump is to the nearest match, not to the start of the run.
-    const ahead = () => search.slices.findIndex((slice) => sliceSpan(slice)[1] >= view.from);
+    const ahead = () => search.slices.findIndex((slice) => sliceSpan(slice)[0] >= view.from);
     search.at = search.at < 0 ? Math.max(ahead(), 0) : (search.at + by + total) % total;
     status.textContent = `${count(search.at + 1)} of ${count(total)}`;
     view.select(search.slices[search.at], { follow: true });
@@ -75,15 +75,31 @@ function openStep(view, span, name) {
   view.select(step ?? null);
   if (span) view.frame(span);
   if (step) return;
-  const why = span ? "left out of this page, to keep it small; see trace.json" : "not in the trace";
+  const why = span
+    ? "left out of this page, to keep it small; see trace.json"
+    : "not in this page's trace";
   setChildren(view.panel, el("h3", name), note(`Its events are ${why}.`));
 }
 
+function openGap(view, { step, offset_ns: offset, duration_ns: length }) {
+  for (const lane of view.model.lanes.filter((candidate) => candidate.holds === "steps")) {
+    // A traced pass comes last, and numbers its steps from 0 again.
+    const index = lane.start.findLastIndex((_, i) => (lane.value?.[i] ?? 0) === step);
+    if (index < 0) continue;
+    view.select(null);
+    view.selectRange(lane.start[index] + offset, lane.start[index] + offset + length);
+    view.sumRange();
+    view.frame(view.range, 1);
+    return;
+  }
+  openStep(view, null, `Step ${step}`);
+}
+
 /**
- * Returns the card as `node`, with `openStep` and `find` for other cards to call, and a promise
- * `ready`. Listeners outside the card last until `signal` aborts.
+ * Returns the card as `node`, with `openStep`, `openGap` and `find` for other cards to call, and a promise
+ * `ready`.
  */
-export function timelineCard(data, signal) {
+export function timelineCard(data) {
   const canvas = el("canvas", {
     tabindex: 0,
     role: "application",
@@ -98,12 +114,12 @@ export function timelineCard(data, signal) {
     const onDraw = (tally) => setChildren(status, statusLine(view, tally));
     const view = new TimelineView(data, model, { canvas, labels, scroller, panel, onDraw });
     if (data.typical) view.frame(data.typical, data.events / data.steps > 200 ? 0.05 : 0.6);
-    listenToInput(view, node, search.box, signal);
+    listenToInput(view, node, search.box);
     const repaint = () => {
       view.palette = null;
       view.redraw();
     };
-    addEventListener("themechange", repaint, { signal });
+    addEventListener("themechange", repaint);
     return new Promise((drawn) => {
       onWidth(canvas, (width) => {
         view.width = width;
@@ -112,6 +128,7 @@ export function timelineCard(data, signal) {
       });
     });
   });
+  ready.catch((error) => setChildren(status, `This browser cannot show the timeline: ${error}`));
   const withView =
     (act) =>
     (...rest) =>
@@ -140,5 +157,5 @@ export function timelineCard(data, signal) {
     status,
     panel,
   );
-  return { node, ready, openStep: jump(openStep), find: jump(search.find) };
+  return { node, ready, openStep: jump(openStep), openGap: jump(openGap), find: jump(search.find) };
 }
