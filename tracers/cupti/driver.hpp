@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/tracers/cupti/obstacle.hpp"
+
+namespace stepbench::cuda {
+
+struct Device {
+  int ordinal = 0;  ///< as CUDA numbers it, after CUDA_VISIBLE_DEVICES
+  std::string name{};
+  std::string bus_id{};
+};
+
+/// The NVIDIA driver, as this process finds it.
+struct Driver {
+  std::filesystem::path library{};  ///< empty where there is none
+  int version = 0;                  ///< the newest CUDA that it runs: 12040 is 12.4
+  std::vector<Device> devices{};
+  std::optional<Obstacle> obstacle{};  ///< why there is no usable device
+};
+
+/// Loads and initialises the driver, but makes no context.
+Driver probe_driver();
+
+/// "12.4" for 12040.
+std::string format_cuda_version(int version);
+
+/// Fills a few bytes on the first device and waits for that, to give a tracer something to see.
+/// Throws Error.
+void exercise_device();
+
+}  // namespace stepbench::cuda
