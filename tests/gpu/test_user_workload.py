@@ -1,0 +1,52 @@
+"""A user's workload that uses CUDA and says nothing about it, on the stand-in GPU."""
+
+import json
+
+import pytest
+
+from tests.testing.programs import BUILD, codes
+
+RUN = "--workload", "queue", "--warmup", 1, "--iters", 3
+KERNEL_NS = 2_000_000
+
+
+@pytest.fixture
+def user(on_stand_in):
+    return on_stand_in("cuda_user_bench")
+
+
+def test_a_driver_that_the_first_call_loads_is_waited_for_in_that_call(user):
+    result = user.result(*RUN)
+    assert min(result["warmup"]["samples_ns"] + result["samples_ns"]) >= KERNEL_NS
+    assert all(step["device_busy_ns"] >= KERNEL_NS for step in result["steps"])
+    assert "scale(float*, int)" in [op["name"] for op in result["ops"]]
+    assert result["gpu"]["spans"][0]["name"] == "scale"
+
+
+def test_the_timeline_has_an_arrow_from_each_launch(user, tmp_path):
+    user(*RUN, "--out", "run", "--save-cupti", "raw")
+    events = json.loads((tmp_path / "run" / "trace.json").read_text())["traceEvents"]
+    assert sum(event["ph"] == "f" for event in events) == 4  # the traced pass has a call more
+    assert (tmp_path / "raw").read_bytes().startswith(b"stepbench CUPTI capture")
+
+
+def test_a_cupti_can_be_named(user):
+    file = BUILD / "stand_in" / "cupti" / "libcupti.so.13"
+    assert user.result(*RUN, "--cupti", file, without=["cupti"])["gpu"]["traced_by"] == str(file)
+
+
+def test_an_untraceable_gpu_reads_not_measured(user):
+    assert "GPU time not measured" in user(*RUN, "--no-save", faults="taken").stdout
+    result = user.result(*RUN, faults="taken")
+    assert result["device"] is result["steps"][0]["device_busy_ns"] is None
+    assert "gpu_not_traced" in codes(result)
+
+
+def test_dropped_records_are_reported_without_being_asked_for(user):
+    assert "dropped_gpu_records 2" in user(*RUN, "--no-save", faults="drop_every=2").stdout
+
+
+def test_a_cold_start_has_the_loading_of_kernels_in_its_ledger(user):
+    result = user.result("--workload", "queue", "--cold-start", faults="load_us=5000")
+    assert len(result["steps"]) == 1
+    assert result["ledger_ns"]["compile"] >= 5_000_000

@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Checks stepbench on a real GPU. scripts/check-gpu packs this file with all that it runs.
+
+It needs an NVIDIA driver. The losses need the machine's cuBLAS, and the overhead its PyTorch.
+Exit status: 0 nothing failed, 1 something did, 3 something was skipped under --strict.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TIME_LIMIT_S = 280
+TIMING_TOLERANCE = 0.02
+LOSS_TOLERANCE = 0.01
+TRAPS = ["pinned=true", "pinned=false", "copy_stream=false", "fetch_loss=true", "cuda_graph=true"]
+
+
+class Skipped(Exception):
+    """The machine lacks what a check needs."""
+
+
+class Failed(Exception):
+    pass
+
+
+class Checker:
+    def __init__(self, out, python):
+        self.out = out
+        self.python = python
+        self.deadline = time.monotonic() + TIME_LIMIT_S
+        self.doctor = {}
+
+    def run(self, *command, our_cuda=True, statuses=(0,)):
+        """The JSON that a command prints. PyTorch must keep to its own copies of CUDA."""
+        folders = [HERE / "lib", os.environ.get("LD_LIBRARY_PATH")]
+        folders += [HERE / "cuda"] if our_cuda else []
+        path = ":".join(str(folder) for folder in folders if folder)
+        try:
+            done = subprocess.run(
+                [str(word) for word in command],
+                env={**os.environ, "LD_LIBRARY_PATH": path},
+                capture_output=True,
+                text=True,
+                timeout=max(self.deadline - time.monotonic(), 0.001),
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Failed(f"the check's {TIME_LIMIT_S} seconds ran out") from error
+        except OSError as error:
+            raise Failed(str(error)) from error
+        if done.returncode not in statuses or not done.stdout:
+            raise Failed(f"exit {done.returncode}: {done.stderr.strip()[-500:]}")
+        return json.loads(done.stdout)
+
+    def examine(self):
+        report = self.run(HERE / "bench", "doctor", "--json", statuses=(0, 1))
+        self.doctor = {check["name"]: check for check in report["checks"]}
+
+    def require(self, name):
+        if self.doctor[name]["health"] != "ok":
+            raise Skipped(self.doctor[name]["summary"])
+
+    def known_work(self):
+        found = self.run(HERE / "gpu_known_work", self.out / "known_work.cupti")
+        (self.out / "known_work.json").write_text(json.dumps(found, indent=1))
+        errors = {}
+        for timing in found["timings"]:
+            if timing["name"] != timing["expected_name"]:
+                raise Failed(f"{timing['what']} was traced as {timing['name']}")
+            errors.setdefault(timing["what"], []).append(
+                timing["traced_ns"] / timing["events_ns"] - 1
+            )
+        medians = {what: statistics.median(values) for what, values in errors.items()}
+        summary = ", ".join(f"{what} {error:+.2%}" for what, error in medians.items())
+        if max(map(abs, medians.values())) > TIMING_TOLERANCE:
+            raise Failed(summary)
+        return summary
+
+    def train(self, *options):
+        fixed = ["--workload", "mnist_mlp", "--warmup", "1", "--no-save", "--json"]
+        return self.run(HERE / "bench", *fixed, *options)
+
+    def losses(self):
+        self.require("mnist_mlp --device cuda")
+        # A traced pass trains too, and starts with a call of its own: 30 + 1 + 9 steps.
+        on_gpu = ["--device", "cuda", "--iters", "30", "--traced-iters", "9"]
+        expected = self.train("--iters", 40)["metrics"]["loss"]
+        worst = 0
+        for trap in TRAPS:
+            name = "mnist_mlp_" + trap.replace("=", "_")
+            capture = self.out / f"{name}.cupti"
+            result = self.train(*on_gpu, "--set", trap, "--save-cupti", capture)
+            (self.out / f"{name}.json").write_text(json.dumps(result))
+            if not result["device"] or not result["device"]["kernels"]:
+                raise Failed(f"with {trap}, no kernel was traced: {result['gpu']['not_traced']}")
+            loss = result["metrics"]["loss"]
+            if loss is None or abs(loss / expected - 1) > LOSS_TOLERANCE:
+                raise Failed(f"with {trap}, the loss is {loss}, and {expected} on the CPU")
+            worst = max(worst, abs(loss / expected - 1))
+        return f"within {worst:.1e} of the CPU's {expected:.4f}, in {len(TRAPS)} configurations"
+
+    def overhead(self):
+        probe = "import torch; print(int(torch.cuda.is_available()))"
+        try:
+            usable = self.run(self.python, "-c", probe, our_cuda=False)
+        except Failed:
+            usable = False
+        if not usable:
+            raise Skipped(f"{self.python} has no PyTorch for CUDA; name another with --python")
+        tracers = {
+            "ours": HERE / "lib" / "libgpu_tracer_switch.so",
+            "torch.profiler": "torch",
+            "torch.profiler on the GPU alone": "torch-gpu-only",
+        }
+        ratios = {name: [] for name in tracers}
+        for _ in range(3):  # in turn, and each in a fresh process, as CUPTI leaves its mark
+            for name, tracer in tracers.items():
+                times = self.run(
+                    self.python, HERE / "torch_overhead.py", tracer, "cuda", our_cuda=False
+                )
+                if times["kernels"] <= 0:
+                    raise Failed(f"{name} saw no kernels")
+                ratios[name].append(times["traced_ns"] / times["untraced_ns"] - 1)
+        medians = {name: statistics.median(values) for name, values in ratios.items()}
+        summary = ", ".join(f"{name} {ratio:+.1%}" for name, ratio in medians.items())
+        if medians["ours"] >= medians["torch.profiler"]:
+            raise Failed(summary)
+        return summary
+
+    def outcomes(self):
+        """Each check's name, verdict and evidence."""
+        self.examine()
+        for name, check in {
+            "kernels and copies against CUDA events": self.known_work,
+            "losses against the CPU's": self.losses,
+            "overhead against torch.profiler's": self.overhead,
+        }.items():
+            try:
+                self.require("driver")
+                yield name, "passed", check()
+            except Skipped as why:
+                yield name, "skipped", str(why)
+            except Failed as why:
+                yield name, "failed", str(why)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path("runs"), help="where its new folder goes")
+    parser.add_argument("--python", default=sys.executable, help="a Python that has PyTorch")
+    parser.add_argument("--strict", action="store_true", help="exit 3 if a check is skipped")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    out = Path(tempfile.mkdtemp(prefix="gpu-check-", dir=options.out)).resolve()
+
+    checker = Checker(out, options.python)
+    checks = []
+    try:
+        for name, verdict, evidence in checker.outcomes():
+            print(f"{verdict}: {name}: {evidence}", flush=True)
+            checks.append({"name": name, "verdict": verdict, "evidence": evidence})
+    except Failed as why:
+        sys.exit(f"failed: bench does not run here: {why}")
+    verdicts = {check["verdict"] for check in checks}
+    overall = (
+        "failed" if "failed" in verdicts else "incomplete" if len(verdicts) > 1 else verdicts.pop()
+    )
+    commit = (HERE / "COMMIT").read_text().strip()
+    report = {"verdict": overall, "commit": commit, "checks": checks, "doctor": checker.doctor}
+    (out / "report.json").write_text(json.dumps(report, indent=1))
+    gpus = "; ".join(checker.doctor["driver"]["details"]) or "no GPU"
+    print(f"check-gpu: {overall} ({gpus}; commit {commit}; files in {out})")
+    return 1 if overall == "failed" else 3 if options.strict and overall != "passed" else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
