@@ -37,6 +37,7 @@ set_target_properties(stepbench PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN)
 foreach(layer support stats tracers harness workloads report cli)
   add_subdirectory(${layer})
 endforeach()
+include(cmake/cuda.cmake)
 
 if(STEPBENCH_PYTHON)
   add_subdirectory(python)

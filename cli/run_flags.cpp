@@ -1,5 +1,6 @@
 #include "stepbench/cli/detail/run_flags.hpp"
 
+#include "stepbench/cli/detail/gpu_flags.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/sampler/sampler.hpp"
@@ -16,7 +17,7 @@ StepWindow parse_window(const std::string& text) {
 }  // namespace
 
 Flags run_flags() {
-  return {
+  const Flags own{
       {"warmup", "N|auto", "Calls before measuring (default auto: until the step is steady)"},
       {"iters", "N|auto", "Steps to measure (default auto: until --precision or --max-time)"},
       {"precision", "PERCENT", "Half-width of the median's interval to aim for (default 1%)"},
@@ -29,6 +30,7 @@ Flags run_flags() {
       {"traced-iters", "N|auto", "Steps in the traced pass, where a heavy tracer is on"},
       {"sample", "", "Sample the step's code, to explain the time that no span covers"},
       {"no-trace", "", "Only time the steps: no spans, counters or ledger"}};
+  return joined({own, gpu_flags()});
 }
 
 std::optional<std::int64_t> parse_count(const std::string& text) {
@@ -52,6 +54,7 @@ RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workloa
   arguments.read("trace-cap", options.trace_cap_bytes, parse_bytes);
   arguments.read("traced-iters", options.traced_iters, parse_count);
   if (arguments.flag("sample")) options.tracers.push_back(make_sampler());
+  options.gpu = gpu_options(arguments);
   validate(options);
   return options;
 }

@@ -13,7 +13,7 @@ Flags workload_flags() {
           {"pipeline", "P", "Short for --set pipeline=...", parameter},
           {"threads", "N", "Short for --set threads=...", parameter},
           {"data", "DIR", "Short for --set data=...", parameter},
-          {"device", "cpu", "Where the workload runs", parameter},
+          {"device", "cpu|cuda", "Where the workload runs", parameter},
           {"config", "FILE|PRESET", "Read options from a JSON file; flags override it"}};
 }
 

@@ -30,6 +30,7 @@ void add_ledger(const Result& run, Result& pooled) {
     pooled.device->memsets += run.device->memsets;
     pooled.device->busy_ns += run.device->busy_ns;
   }
+  if (pooled.gpu && run.gpu) pool_gpu(*run.gpu, *pooled.gpu);
   if (pooled.traced_pass && run.traced_pass) pooled.traced_pass->steps += run.traced_pass->steps;
   for (const auto& [name, count] : run.quality) pooled.quality[name] += count;
 }

@@ -10,6 +10,7 @@
 
 #include "stepbench/harness/compare/comparison.hpp"
 #include "stepbench/harness/findings/finding.hpp"
+#include "stepbench/harness/gpu/gpu_report.hpp"
 #include "stepbench/harness/input_profile.hpp"
 #include "stepbench/harness/latency/latency.hpp"
 #include "stepbench/harness/ledger/ledger.hpp"
@@ -100,6 +101,7 @@ struct Result {
   std::optional<Ns> overlap_ns{};  ///< host work hidden beneath a busy device
   std::vector<Op> ops{};
   std::optional<DeviceTotals> device{};
+  std::optional<GpuReport> gpu{};  ///< where a live run used CUDA, traced or not
   /// Measured where there was a traced pass; else the spans' count times their calibrated cost.
   std::optional<double> tracing_overhead{};
   std::optional<TracedPass> traced_pass{};

@@ -78,12 +78,15 @@ Trace run_phases(Workload& workload, const RunOptions& options, Result& result) 
     if (options.trace && result.complete) {
       tracers = workload.tracers();
       tracers.insert(tracers.end(), options.tracers.begin(), options.tracers.end());
+      if (workload.may_use_gpu()) timer.gpu().add_tracer(tracers);
     }
   } catch (...) {
     mark_incomplete(result, std::current_exception());
   }
-  if (tracers.empty()) return timer.take_trace();
-  return run_traced_pass(timer, workload, options, tracers, result);
+  Trace trace = tracers.empty() ? timer.take_trace()
+                                : run_traced_pass(timer, workload, options, tracers, result);
+  if (workload.may_use_gpu()) result.gpu = timer.gpu().report(trace);
+  return trace;
 }
 
 void add_ledger(Trace trace, const RunOptions& options, Result& result) {

@@ -61,6 +61,8 @@ Settings settings_of(const RunOptions& options) {
                     {"cold_cache", options.cold_cache},
                     {"no_trace", !options.trace},
                     {"trace_cap", options.trace_cap_bytes}};
+  if (!options.gpu.wait) settings["no_gpu_wait"] = true;
+  if (!options.gpu.trace) settings["no_gpu_trace"] = true;
   if (!options.warmup) settings["max_warmup"] = seconds(options.max_warmup);
   if (!options.iters) {
     settings["precision"] = options.precision;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "stepbench/harness/build.hpp"
+#include "stepbench/harness/gpu/gpu_options.hpp"
 #include "stepbench/harness/settings.hpp"
 #include "stepbench/tracers/tracer.hpp"
 
@@ -68,6 +69,7 @@ struct RunOptions {
   /// Steps in the traced pass; automatic is as many as were measured up to 100, or as a tracer
   /// wants up to 10,000, within `max_time`.
   std::optional<std::int64_t> traced_iters = automatic;
+  GpuOptions gpu{};
   /// The workload's parameters, to be kept in the result.
   Settings parameters{};
   /// Called between steps, a few times a second, once a run has lasted half a second.

@@ -27,6 +27,7 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
     spans_->between_steps(last_end_ns_);
     log_->begin();
   }
+  const bool on_gpu = workload.may_use_gpu();
   const auto clock = options_.clock;
   clock();  // system calls leave the clock's code cold, which a short step would pay for
 
@@ -34,10 +35,13 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
   for (std::int64_t call = 0; call < calls; ++call) {
     workload.step();
     workload.wait();
+    if (on_gpu) gpu_.wait();
   }
-  const Ns end = clock();
+  Ns end = clock();
+  if (on_gpu && gpu_.wait_for_new_devices()) end = clock();
 
   if (traced) log_->end({.start_ns = start, .end_ns = end, .phase = phase, .index = index});
+  if (on_gpu && phase == Phase::measured) gpu_.read_clocks(end);
   last_end_ns_ = end;
   return static_cast<double>(end - start) / static_cast<double>(calls);
 }
@@ -47,6 +51,7 @@ void StepTimer::skip(Workload& workload, std::int64_t calls) {
   for (std::int64_t call = 0; call < calls; ++call) {
     workload.step();
     workload.wait();
+    if (workload.may_use_gpu()) gpu_.wait();
   }
 }
 

@@ -42,6 +42,10 @@ class Workload {
   /// Blocks until the work that `step` queued is complete. It is part of the step's time.
   virtual void wait() {}
 
+  /// Once the process uses CUDA, the harness also waits for the GPU after `wait`, unless this says
+  /// that the workload has no part in that.
+  virtual bool may_use_gpu() const { return true; }
+
   /// Once, after the last step, and untimed.
   virtual Metrics metrics() { return {}; }
 

@@ -43,3 +43,4 @@ endforeach()
 
 # Programs and libraries that tests start or load.
 add_subdirectory(programs)
+add_subdirectory(gpu)

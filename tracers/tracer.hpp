@@ -16,6 +16,10 @@ class Tracer {
   /// steps and the host spans. Marks the rows that it could observe.
   virtual void stop(Trace& trace) = 0;
 
+  /// Whether it records the GPU's work. CUPTI serves one client, so the harness then keeps its own
+  /// CUPTI tracer out of the run.
+  virtual bool traces_gpu() const { return false; }
+
   /// How long an automatic traced pass has to last for this tracer's sake.
   virtual Ns wanted_ns() const { return 0; }
 };

@@ -1,6 +1,7 @@
 #include "stepbench/harness/run.hpp"
 
 #include "stepbench/cli/detail/commands.hpp"
+#include "stepbench/cli/detail/gpu_flags.hpp"
 #include "stepbench/cli/detail/output.hpp"
 #include "stepbench/cli/detail/progress_line.hpp"
 #include "stepbench/cli/detail/run_flags.hpp"
@@ -28,6 +29,7 @@ int run_workload(const Arguments& arguments) {
   const RunOptions options = run_options(arguments, chosen);
   const InterruptGuard guard;  // until the result is saved
   Output output{arguments, options.name};
+  if (arguments.flag("cold-start")) return output.deliver(cold_start(arguments, chosen, options));
   return output.deliver(measure(arguments, chosen, options, output.folder()));
 }
 
@@ -37,6 +39,7 @@ Command run_command() {
   return {"run", "Measure a workload's step, and show where its time goes",
           joined({workload_flags(),
                   run_flags(),
+                  gpu_capture_flags(),
                   {{"processes", "N",
                     "Repeat in N fresh processes, for an interval that should reproduce"},
                    {"spread", "TIME", "Over which they start (default 2s for each, up to 20s)"}},

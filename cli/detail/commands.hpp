@@ -9,6 +9,7 @@ Command run_command();
 Command compare_command();
 Command latency_command();
 Command stats_command();
+Command doctor_command();
 Command list_command();
 Command worker_command();
 

@@ -43,6 +43,7 @@ std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
 
 void LocalArms::finish(std::vector<Result>& results, bool explain) {
   const Trace trace = timer_->take_trace();
+  const std::optional<GpuReport> gpu = timer_->gpu().report(trace);
   timer_.reset();  // `explain` may make runs of its own
   for (std::size_t arm = 0; arm < size(); ++arm) {
     Result& result = results.at(arm);
@@ -54,6 +55,7 @@ void LocalArms::finish(std::vector<Result>& results, bool explain) {
     }
     account(trace, steps, result);
     result.machine = machine_;
+    if (workloads_[arm]->may_use_gpu()) result.gpu = gpu;
     describe(*workloads_[arm], result);
     if (!explain || !result.complete) continue;
     result.metrics = workloads_[arm]->metrics();

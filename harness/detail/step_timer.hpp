@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "stepbench/harness/detail/cache_evictor.hpp"
+#include "stepbench/harness/gpu/detail/gpu_watch.hpp"
 #include "stepbench/harness/recording.hpp"
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/workload.hpp"
@@ -34,11 +35,14 @@ class StepTimer {
   /// Reports progress, if it is due.
   void progress(const Progress& state);
 
+  GpuWatch& gpu() { return gpu_; }
+
   Ns now() const { return options_.clock(); }
 
  private:
   const RunOptions& options_;
   TraceBudget budget_;
+  GpuWatch gpu_{options_};
   std::optional<SpanRecorder> spans_;
   std::optional<StepLog> log_;
   std::optional<CacheEvictor> evictor_;

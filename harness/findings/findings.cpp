@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/findings/detail/gpu_rules.hpp"
 #include "stepbench/harness/findings/detail/rules.hpp"
 #include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
@@ -36,6 +37,13 @@ void add_findings(Result& result) {
            garbage_collection,
            retraced,
            sampler_refused,
+           gpu_not_traced,
+           gpu_records_lost,
+           gpu_throttled,
+           pageable_input,
+           input_copy_not_overlapped,
+           loss_fetched_every_step,
+           kernels_launched_one_by_one,
            blocked,
            unattributed,
        }) {

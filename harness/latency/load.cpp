@@ -9,6 +9,7 @@
 
 #include "stepbench/harness/recording.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/cupti/contexts.hpp"
 
 namespace stepbench {
 namespace {
@@ -85,6 +86,8 @@ void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* s
            const LatencyOptions& options) {
   constexpr Ns counters_ns = 5000;  // reading them this early keeps it out of the latency
   const auto clock = options.run.clock;
+  std::optional<cuda::Contexts> gpu;
+  if (options.run.gpu.wait && workload.may_use_gpu()) gpu.emplace();
   Ns next_progress = clock() + 500'000'000;
   for (std::optional<Query> query; (query = schedule.next(query));) {
     const bool traced = log != nullptr && !log->full();
@@ -104,6 +107,7 @@ void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* s
     query->start_ns = clock();
     workload.step();
     workload.wait();
+    if (gpu) gpu->synchronize();
     query->end_ns = clock();
     if (traced)
       log->end({.start_ns = query->start_ns, .end_ns = query->end_ns, .index = query->index});

@@ -25,6 +25,7 @@ class Answering final : public Workload {
   void set_up() override { workload_.set_up(); }
   void step() override { workload_.step(); }
   void wait() override { workload_.wait(); }
+  bool may_use_gpu() const override { return workload_.may_use_gpu(); }
   Metrics metrics() override { return workload_.metrics(); }
   WorkloadTraits traits() const override { return workload_.traits(); }
   std::vector<std::shared_ptr<Tracer>> tracers() override { return workload_.tracers(); }
@@ -42,6 +43,7 @@ Result run_single(const LatencyOptions& options, bool prelude, Workload& workloa
   RunOptions timing = options.run;
   timing.calls_per_sample = 1;
   if (prelude) timing.iters = automatic;
+  if (prelude) timing.gpu.trace = false;  // CUPTI would slow the queries that follow
   timing.duration = {prelude ? 200ms : options.duration.value_or(5s),
                      prelude ? 1 : least_queries(options), most_queries};
   Answering answering{workload};

@@ -4,6 +4,7 @@
 
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/gpu/cold_start.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/harness/loop_profiler.hpp"
 #include "stepbench/harness/registry.hpp"

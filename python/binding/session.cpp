@@ -46,7 +46,8 @@ void identify_own_thread(Trace& imported) {
 // A stepbench._session.Profile: the framework writes its usual files, and we read them.
 class FrameworkTracer final : public Tracer {
  public:
-  explicit FrameworkTracer(const nb::object& profile) : profile_{share(profile)} {}
+  explicit FrameworkTracer(const nb::object& profile)
+      : profile_{share(profile)}, gpu_{nb::cast<bool>(profile.attr("gpu"))} {}
 
   void start() override {
     in_python([&] { profile_->attr("start")(); });
@@ -70,8 +71,11 @@ class FrameworkTracer final : public Tracer {
     });
   }
 
+  bool traces_gpu() const override { return gpu_; }
+
  private:
   Shared profile_;
+  bool gpu_;
 };
 
 }  // namespace

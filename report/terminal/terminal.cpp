@@ -40,6 +40,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   ledger_section(page, result);
   ops_section(page, result);
   sampling_section(page, result);
+  gpu_section(page, result);
   input_section(page, result);
   comparison_section(page, result);
   findings_section(page, result);

@@ -106,6 +106,19 @@ install_linters() {
   venv_install test lint
 }
 
+# NVIDIA's headers and libraries, for the tests that hold the CUPTI tracer to them.
+install_cupti() {
+  local list=$root/scripts/requirements/cupti.txt prefix=$root/.deps/cupti folder wheels
+  cmp -s "$list" "$prefix/.installed" && return
+  say "installing NVIDIA's CUPTI wheels into .deps/cupti"
+  rm -rf "$prefix"
+  grep -v '^#' "$list" | while read -r folder wheels; do
+    # shellcheck disable=SC2086
+    "$root/.venv/bin/python" -m pip install -q --no-deps --target "$prefix/$folder" $wheels >&2
+  done
+  cp "$list" "$prefix/.installed"
+}
+
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }
 
 # A Python of its own, with the CPU builds of the frameworks: PyPI's are several GB of CUDA.

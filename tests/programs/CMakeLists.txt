@@ -1,3 +1,6 @@
 add_executable(planted_bench planted_bench.cpp)
 stepbench_compile_options(planted_bench)
 target_link_libraries(planted_bench PRIVATE stepbench)
+
+add_subdirectory(stand_in)
+add_subdirectory(gpu_check)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/workloads/cuda/cuda_model.hpp"
 #include "stepbench/workloads/math/kernels.hpp"
 #include "stepbench/workloads/mnist/model.hpp"
 
@@ -22,7 +23,9 @@ class Mnist final : public Workload {
                .seed = static_cast<std::uint64_t>(parameters_.integer("seed"))} {}
 
   void set_up() override {
-    model_ = cpu_model(layers_(), *isa_.kernels, parameters_.integer("threads"), input_.seed);
+    model_ = on_gpu_
+                 ? cuda_model(parameters_)
+                 : cpu_model(layers_(), *isa_.kernels, parameters_.integer("threads"), input_.seed);
     const std::string& folder = parameters_.text("data");
     dataset_ = folder.empty() ? synthetic_dataset() : open_dataset(folder);
     batches_ = training_batches(dataset_, input_);
@@ -31,12 +34,16 @@ class Mnist final : public Workload {
   }
 
   void step() override {
-    batch_ = *reader_->next();
+    batch_ = next_batch_ ? std::move(next_batch_) : *reader_->next();
     ++steps_;
-    return training_ ? model_->train(batch_) : model_->predict(batch_);
+    training_ ? model_->train(batch_) : model_->predict(batch_);
+    if (!model_->looks_ahead()) return;
+    next_batch_ = *reader_->next();
+    model_->expect(next_batch_);
   }
 
   void wait() override { model_->wait(); }
+  bool may_use_gpu() const override { return on_gpu_; }
   void pause() override { reader_->pause(); }
   void resume() override { reader_->resume(); }
 
@@ -59,10 +66,11 @@ class Mnist final : public Workload {
   }
 
   WorkloadTraits traits() const override {
-    WorkloadTraits traits{static_cast<double>(input_.batch),
-                          "examples",
-                          {dataset_.description, isa_.name + " kernels"},
-                          true};
+    WorkloadTraits traits{
+        static_cast<double>(input_.batch),
+        "examples",
+        {dataset_.description, on_gpu_ ? "cuBLAS and CUDA kernels" : isa_.name + " kernels"},
+        true};
     if (!training_) traits.notes.emplace_back("untrained weights");
     return traits;
   }
@@ -104,6 +112,7 @@ class Mnist final : public Workload {
   Parameters parameters_;
   Layers (*layers_)();
   bool training_;
+  bool on_gpu_ = wants_cuda(parameters_);
   math::InstructionSet isa_;
   InputOptions input_;
   Dataset dataset_;
@@ -112,6 +121,7 @@ class Mnist final : public Workload {
   std::optional<data::Reader<BatchPointer>> reader_;
   std::unique_ptr<Model> model_;
   BatchPointer batch_;
+  BatchPointer next_batch_;
   std::size_t steps_ = 0;
 };
 
@@ -137,7 +147,10 @@ WorkloadSpec spec(std::string name, std::string description, Layers (*layers)())
 }  // namespace
 
 WorkloadSpec mlp_spec() {
-  return spec("mnist_mlp", "A 784-128-10 perceptron with ReLU, trained with Adam", mlp_layers);
+  WorkloadSpec mlp =
+      spec("mnist_mlp", "A 784-128-10 perceptron with ReLU, trained with Adam", mlp_layers);
+  std::ranges::copy(cuda_parameters(), std::back_inserter(mlp.parameters));
+  return mlp;
 }
 
 WorkloadSpec cnn_spec() {

@@ -18,6 +18,10 @@ class Model {
   virtual void predict(const BatchPointer& batch) = 0;
   virtual void wait() {}
 
+  /// A model that looks ahead is shown the next step's batch as soon as this step is queued.
+  virtual bool looks_ahead() const { return false; }
+  virtual void expect(const BatchPointer& /*next*/) {}
+
   /// Of the batch last trained on, before the update.
   virtual nn::Score training_score() = 0;
   virtual nn::Score evaluate(const Batch& batch) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stepbench/harness/result.hpp"
+#include "stepbench/report/json/detail/gpu_fields.hpp"
 #include "stepbench/report/json/detail/latency_fields.hpp"
 #include "stepbench/report/json/detail/sampling_fields.hpp"
 
@@ -219,6 +220,7 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(garbage_collection);
   STEPBENCH_FIELD(overlap_ns);
   STEPBENCH_FIELD(device);
+  STEPBENCH_FIELD(gpu);
   STEPBENCH_FIELD(tracing_overhead);
   STEPBENCH_FIELD(traced_pass);
   STEPBENCH_FIELD(quality);
