@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "stepbench/harness/gpu/cold_start.hpp"
+
 namespace stepbench::cli {
 namespace {
 
@@ -25,11 +27,14 @@ std::filesystem::path new_file(const std::string& text) {
 }  // namespace
 
 Flags gpu_flags() {
+  return {{"no-gpu-wait", "", "End a step when it returns, even if the GPU is still busy"},
+          {"no-gpu-trace", "", "Leave CUPTI alone: the GPU's time is not measured"},
+          {"cupti", "FILE", "The libcupti to load (default: the one that bench doctor finds)"}};
+}
+
+Flags gpu_capture_flags() {
   return {
       {"cold-start", "", "Trace only the first call on the GPU, with its loading and compiling"},
-      {"no-gpu-wait", "", "End a step when it returns, even if the GPU is still busy"},
-      {"no-gpu-trace", "", "Leave CUPTI alone: the GPU's time is not measured"},
-      {"cupti", "FILE", "The libcupti to load (default: the one that bench doctor finds)"},
       {"save-cupti", "FILE", "Also save CUPTI's raw records, for a bug report or a test"}};
 }
 
@@ -39,6 +44,13 @@ GpuOptions gpu_options(const Arguments& arguments) {
   arguments.read("cupti", options.cupti, existing_file);
   arguments.read("save-cupti", options.save_cupti, new_file);
   return options;
+}
+
+Result cold_start(const Arguments& arguments, const ChosenWorkload& chosen,
+                  const RunOptions& options) {
+  if (arguments.has("processes"))
+    throw InputError("--cold-start traces one process; leave out --processes");
+  return trace_cold_start(options, *chosen.spec.make(chosen.parameters));
 }
 
 }  // namespace stepbench::cli

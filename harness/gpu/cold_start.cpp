@@ -17,6 +17,7 @@ class FirstCallOnly final : public Workload {
   void set_up() override { workload_.set_up(); }
   void step() override { workload_.step(); }
   void wait() override { workload_.wait(); }
+  bool may_use_gpu() const override { return workload_.may_use_gpu(); }
   WorkloadTraits traits() const override { return workload_.traits(); }
 
  private:

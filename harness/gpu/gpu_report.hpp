@@ -41,4 +41,9 @@ struct GpuReport {
   std::vector<LaunchingSpan> spans{};
 };
 
+void add_readings(const GpuDevice& more, GpuDevice& device);
+
+/// Adds the report of another process of the same run.
+void pool_gpu(const GpuReport& more, GpuReport& pooled);
+
 }  // namespace stepbench

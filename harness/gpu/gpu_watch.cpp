@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/harness/gpu/launching_spans.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/ledger/account.hpp"
 
 namespace stepbench {
@@ -13,21 +14,25 @@ constexpr Ns between_readings_ns = 100'000'000;
 
 void add_reading(const cuda::ClockReading& reading, GpuDevice& device) {
   if (!reading.sm_mhz && !reading.throttled_by) return;
-  ++device.readings;
-  if (const auto& mhz = reading.sm_mhz) {
-    device.lowest_sm_mhz = std::min(device.lowest_sm_mhz.value_or(*mhz), *mhz);
+  GpuDevice one{.lowest_sm_mhz = reading.sm_mhz,
+                .highest_sm_mhz = reading.sm_mhz,
+                .rated_sm_mhz = reading.max_sm_mhz,
+                .memory_mhz = reading.memory_mhz,
+                .highest_temperature_c = reading.temperature_c,
+                .readings = 1};
+  if (reading.throttled_by) {
+    one.throttled_by = *reading.throttled_by;
+    one.throttled_readings = one.throttled_by.empty() ? 0 : 1;
   }
-  device.highest_sm_mhz = std::max(device.highest_sm_mhz, reading.sm_mhz);
-  device.rated_sm_mhz = std::max(device.rated_sm_mhz, reading.max_sm_mhz);
-  device.memory_mhz = std::max(device.memory_mhz, reading.memory_mhz);
-  device.highest_temperature_c = std::max(device.highest_temperature_c, reading.temperature_c);
-  if (!reading.throttled_by) return;
-  device.throttled_readings =
-      device.throttled_readings.value_or(0) + (reading.throttled_by->empty() ? 0 : 1);
-  for (const std::string& cause : *reading.throttled_by) {
-    if (std::ranges::count(device.throttled_by, cause) == 0) device.throttled_by.push_back(cause);
-  }
+  add_readings(one, device);
 }
+
+// Ranks must make the same number of steps, even one on which CUPTI does not start.
+class KeepInStep final : public Tracer {
+ public:
+  void start() override {}
+  void stop(Trace& /*trace*/) override {}
+};
 
 }  // namespace
 
@@ -75,6 +80,7 @@ void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
     tracer->start();  // here, so that no pass is added for a tracer that cannot run
   } catch (const cuda::Unavailable& error) {
     obstacle_ = error.obstacle();
+    if (current_job()) tracers.push_back(std::make_shared<KeepInStep>());
     return;
   }
   tracer_ = tracer;
@@ -100,7 +106,7 @@ std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
     report.fix = "Run bench doctor, or switch that profiler off so that ours can run.";
   } else {
     report.not_traced =
-        options_.trace && options_.gpu.trace ? "the run ended early" : "tracing was off";
+        options_.trace && options_.gpu.trace ? "there was no traced pass" : "tracing was off";
   }
   if (seen) report.spans = launching_spans(trace, steps);
   return report;

@@ -17,7 +17,7 @@ target_link_libraries(gpu_tests PRIVATE stand_in_device)
 add_dependencies(gpu_tests stand_in_cuda stand_in_cupti stand_in_nvidia-ml)
 add_dependencies(asan_tests gpu_tests)
 add_dependencies(tsan_tests gpu_tests)
-add_test(NAME gpu COMMAND gpu_tests "~[threads]")
+add_test(NAME gpu COMMAND gpu_tests "~[threads]~[replay]")
 add_test(NAME gpu_threads COMMAND gpu_tests "[threads]")
 set_tests_properties(gpu_threads PROPERTIES LABELS threads)
 

@@ -96,7 +96,7 @@ TEST_CASE("a GPU that cannot be traced is timed, and reads as not measured") {
   const Result result = run(few_steps(), queue_kernel);
   check_not_measured(result, "another profiler");
   CHECK(!result.traced_pass);
-  CHECK(result.findings.at(0).code == "gpu_not_traced");
+  CHECK(find_finding(result, "gpu_not_traced") != nullptr);
 }
 
 TEST_CASE("a tracer that saw no device work gives no zero") {

@@ -64,3 +64,11 @@ def test_a_driver_that_is_older_than_the_module_is_bad_input(gpu_bench):
 def test_a_full_device_fails_the_run_with_the_cause(gpu_bench):
     done = gpu_bench(*ON_GPU, faults="out_of_memory", status=1)
     assert "allocating device memory" in done.stderr
+
+
+def test_a_comparison_of_devices_marks_the_gpu_as_not_measured(gpu_bench):
+    vary = "--vary", "device=cpu,cuda", "--budget", "200ms"
+    on_cpu, on_gpu = gpu_bench.result("compare", *MLP[:6], *vary)["arms"]
+    assert on_cpu["gpu"] is None
+    assert on_gpu["gpu"]["not_traced"]
+    assert on_gpu["ledger_ns"]["device_ops"] is None

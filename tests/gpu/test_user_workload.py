@@ -50,3 +50,14 @@ def test_a_cold_start_has_the_loading_of_kernels_in_its_ledger(user):
     result = user.result("--workload", "queue", "--cold-start", faults="load_us=5000")
     assert len(result["steps"]) == 1
     assert result["ledger_ns"]["compile"] >= 5_000_000
+
+
+def test_fresh_processes_pool_their_device_time(user):
+    result = user.result(*RUN, "--processes", 2, "--spread", "1ms")
+    assert result["gpu"]["spans"][0]["count"] == len(result["steps"]) == 6
+    assert result["gpu"]["spans"][0]["device_ns"] == result["ledger_ns"]["device_ops"]
+
+
+def test_a_rank_that_cannot_trace_makes_as_many_steps_as_one_that_can(user):
+    job = {"RANK": "1", "WORLD_SIZE": "2"}
+    assert user.result(*RUN, faults="taken", env=job)["traced_pass"]["steps"] == 3

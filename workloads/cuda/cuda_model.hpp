@@ -25,9 +25,6 @@ std::unique_ptr<Model> cuda_model(const Parameters& parameters);
 
 Check check_cuda_module(const cuda::Driver& driver);
 
-/// Adds a finding for each trap that the result's parameters fall into, with its measured cost.
-void add_trap_findings(Result& result);
-
 /// What the module is asked for.
 struct CudaModelOptions {
   std::span<const float> weights{};  ///< laid out as nn::Network has them
@@ -37,9 +34,6 @@ struct CudaModelOptions {
   bool fetch_loss = false;
   bool graph = false;
 };
-
-/// The span around fetching the loss in the middle of a step.
-inline constexpr char fetch_loss_span[] = "fetch loss";
 
 }  // namespace stepbench::mnist
 

@@ -71,6 +71,7 @@ std::uint64_t name_of(const Record& record) {
   if (record.kind == abi::Kind::concurrent_kernel) {
     return reinterpret_cast<std::uint64_t>(cupti.kernels.insert(record.name).first->c_str());
   }
+  if (record.kind != abi::Kind::runtime && record.kind != abi::Kind::driver) return 0;
   const std::string versioned = record.name + "_v3020";
   if (std::ranges::count(cupti.functions, versioned) == 0) cupti.functions.push_back(versioned);
   return std::ranges::find(cupti.functions, versioned) - cupti.functions.begin();
@@ -119,7 +120,7 @@ void listen(const Record& original) {
     if (hit("drop_every") || hit("blind")) return;
     if (hit("zero_every")) record.start_ns = record.end_ns = 0;
   }
-  store(encode(record, record.name.empty() ? 0 : name_of(record)));
+  store(encode(record, name_of(record)));
 }
 
 }  // namespace

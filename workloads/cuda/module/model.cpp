@@ -47,7 +47,7 @@ class CudaModel final : public Model {
     if (!options_.fetch_loss) return run(Part::whole_step);
     run(Part::to_loss);
     {
-      const Span span{fetch_loss_span, Category::transfer};
+      const Span span{"fetch loss", Category::transfer};  // a finding looks for this name
       training_score();
     }
     run(Part::from_loss);
