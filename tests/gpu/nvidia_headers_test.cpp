@@ -54,8 +54,8 @@ class Buffer {
     std::memcpy(&words_[words_.size() - sizeof record / 8], &record, sizeof record);
   }
 
-  void call(CUpti_ActivityKind kind, CUpti_CallbackId function, const char* name, std::uint64_t start,
-            std::uint32_t correlation) {
+  void call(CUpti_ActivityKind kind, CUpti_CallbackId function, const char* name,
+            std::uint64_t start, std::uint32_t correlation) {
     unwalked_.function_names[std::uint64_t{kind} << 32 | function] = name;
     add<CUpti_ActivityAPI>(kind, start, start + 100, [&](auto& r) {
       r.cbid = function, r.threadId = thread, r.correlationId = correlation, r.returnValue = 0;
@@ -214,8 +214,8 @@ TEST_CASE("NVIDIA's structs, walked by NVIDIA's library, decode to what was put 
   Buffer buffer;
   buffer.add<Kernel>(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 1200, 1900,
                      [&](auto& r) { place(r, 1), r.name = "_Z5scalePfi"; });
-  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000, "cudaLaunchKernel_ptsz_v7000",
-              1000, 1);
+  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000,
+              "cudaLaunchKernel_ptsz_v7000", 1000, 1);
   buffer.add<Overhead>(CUPTI_ACTIVITY_KIND_OVERHEAD, 1010, 1050, [](auto& r) {
     r.overheadKind = CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER;
     r.objectKind = CUPTI_ACTIVITY_OBJECT_THREAD, r.objectId.pt.threadId = thread;
@@ -223,26 +223,30 @@ TEST_CASE("NVIDIA's structs, walked by NVIDIA's library, decode to what was put 
   buffer.add<Jit>(CUPTI_ACTIVITY_KIND_JIT, 1060, 1190, [](auto& r) {
     r.jitOperationType = CUPTI_ACTIVITY_JIT_OPERATION_CACHE_LOAD, r.correlationId = 1;
   });
-  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyAsync_v3020, "cudaMemcpyAsync_v3020", 2000, 2);
+  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyAsync_v3020,
+              "cudaMemcpyAsync_v3020", 2000, 2);
   buffer.add<Memcpy>(CUPTI_ACTIVITY_KIND_MEMCPY, 2200, 2300, [&](auto& r) {
     place(r, 99), r.runtimeCorrelationId = 2, r.bytes = 5'000'000'000;
     r.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
     r.srcKind = CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE, r.dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
   });
-  buffer.call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeerAsync, "cuMemcpyPeerAsync", 3000, 3);
+  buffer.call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeerAsync,
+              "cuMemcpyPeerAsync", 3000, 3);
   buffer.add<PeerMemcpy>(CUPTI_ACTIVITY_KIND_MEMCPY2, 3200, 3300, [&](auto& r) {
     place(r, 3), r.bytes = 64, r.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP;
     r.srcKind = CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
     r.dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE_STATIC;
   });
-  buffer.call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuMemsetD8_v2, "cuMemsetD8_v2", 4000, 4);
+  buffer.call(CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_DRIVER_TRACE_CBID_cuMemsetD8_v2, "cuMemsetD8_v2",
+              4000, 4);
   buffer.add<Memset>(CUPTI_ACTIVITY_KIND_MEMSET, 4200, 4300, [&](auto& r) {
     place(r, 4), r.bytes = 32, r.memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_PINNED;
   });
   buffer.add<Synchronization>(CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, 5010, 5090, [](auto& r) {
     r.type = CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE, r.correlationId = 5;
   });
-  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, "cudaFree_v3020", 5000, 5);
+  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020,
+              "cudaFree_v3020", 5000, 5);
 
   const Trace trace = buffer.walk();
   CHECK(trace.quality == Quality{});
@@ -264,7 +268,8 @@ TEST_CASE("NVIDIA's structs, walked by NVIDIA's library, decode to what was put 
 #if WALKS_WITHOUT_DRIVER
 TEST_CASE("an incomplete record ends the walk, keeps what came before, and is counted") {
   Buffer buffer;
-  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, "cudaFree_v3020", 1000, 1);
+  buffer.call(CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020,
+              "cudaFree_v3020", 1000, 1);
   buffer.call(CUPTI_ACTIVITY_KIND_INVALID, 0, "", 2000, 2);
   const Trace trace = buffer.walk();
   CHECK(trace.events.size() == 1);

@@ -61,3 +61,9 @@ def test_fresh_processes_pool_their_device_time(user):
 def test_a_rank_that_cannot_trace_makes_as_many_steps_as_one_that_can(user):
     job = {"RANK": "1", "WORLD_SIZE": "2"}
     assert user.result(*RUN, faults="taken", env=job)["traced_pass"]["steps"] == 3
+
+
+def test_a_query_under_load_ends_when_the_device_has_finished(user):
+    result = user.result("latency", *RUN, "--scenario", "server", "--rate", 100)
+    assert min(result["samples_ns"]) >= KERNEL_NS
+    assert result["device"] is None
