@@ -11,6 +11,7 @@ Command latency_command();
 Command stats_command();
 Command analyze_command();
 Command report_command();
+Command doctor_command();
 Command list_command();
 Command worker_command();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/harness/findings/detail/device_rules.hpp"
+#include "stepbench/harness/findings/detail/gpu_rules.hpp"
 #include "stepbench/harness/findings/detail/rules.hpp"
 #include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
@@ -42,6 +43,13 @@ void add_findings(Result& result) {
            needless_sync,
            exposed_communication,
            recompilation,
+           gpu_not_traced,
+           gpu_records_lost,
+           gpu_throttled,
+           pageable_input,
+           input_copy_not_overlapped,
+           loss_fetched_every_step,
+           kernels_launched_one_by_one,
            blocked,
            unattributed,
        }) {

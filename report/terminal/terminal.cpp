@@ -46,6 +46,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   sampling_section(page, result);
   device_section(page, result);
   gaps_section(page, result);
+  gpu_section(page, result);
   input_section(page, result);
   comparison_section(page, result);
   findings_section(page, result);

@@ -5,3 +5,6 @@ target_link_libraries(planted_bench PRIVATE stepbench)
 add_executable(benchmark_suite benchmark_suite.cpp)
 stepbench_compile_options(benchmark_suite)
 target_link_libraries(benchmark_suite PRIVATE stepbench benchmark::benchmark)
+
+add_subdirectory(stand_in)
+add_subdirectory(gpu_check)
