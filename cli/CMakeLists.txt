@@ -4,6 +4,7 @@ stepbench_layer(cli USES support stats tracers harness workloads report
 add_executable(stepbench_bench main.cpp)
 stepbench_compile_options(stepbench_bench)
 target_link_libraries(stepbench_bench PRIVATE stepbench)
+add_dependencies(stepbench_bench stepbench_inject stepbench_inject_cuda)
 set_target_properties(stepbench_bench PROPERTIES OUTPUT_NAME bench)
 
 # Where `--config NAME` finds the presets before anything is installed.

@@ -37,7 +37,7 @@ const Command& take_command(const std::vector<Command>& commands, std::vector<st
 }
 
 CLI::Option* declare(CLI::App& app, const Flag& flag) {
-  const bool positional = flag.kind == FlagKind::positional;
+  const bool positional = flag.kind >= FlagKind::positional;
   CLI::Option* option = flag.value.empty()
                             ? app.add_flag("--" + flag.name)
                             : app.add_option(positional ? flag.name : "--" + flag.name);
@@ -53,7 +53,7 @@ void refuse_leftovers(const Command& command, const std::vector<std::string>& le
     if (!word.starts_with('-')) throw InputError(fmt::format("unexpected argument '{}'", word));
     std::vector<std::string> names;
     for (const Flag& flag : command.flags) {
-      if (flag.kind != FlagKind::positional) names.push_back("--" + flag.name);
+      if (flag.kind < FlagKind::positional) names.push_back("--" + flag.name);
     }
     throw InputError(unknown_name("option", word.substr(0, word.find('=')), names));
   }
@@ -68,6 +68,10 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   if (words.front() == "help") words.front() = "--help";
   const Command& command = take_command(commands, words);
   const bool is_default = &command == commands.data();
+  const auto rest = std::ranges::find(command.flags, FlagKind::rest, &Flag::kind);
+  const auto dashes = rest == command.flags.end() ? words.end() : std::ranges::find(words, "--");
+  const std::vector<std::string> untouched{dashes + (dashes == words.end() ? 0 : 1), words.end()};
+  words.erase(dashes, words.end());
 
   CLI::App app{command.summary,
                is_default ? "bench [" + command.name + "]" : "bench " + command.name};
@@ -96,6 +100,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
       add_argument(given, flag, value, "--" + flag.name);
     }
   }
+  for (const std::string& word : untouched) given.add(rest->name, word, "--");
   Invocation invocation{&command, {}};
   if (const auto config = given.text("config")) {
     invocation.arguments = read_config(*config, command.flags);

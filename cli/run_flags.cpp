@@ -29,6 +29,9 @@ Flags run_flags() {
       {"trace-cap", "SIZE", "Memory for the trace and its analysis (default 128MiB)"},
       {"traced-iters", "N|auto", "Steps in the traced pass, where a heavy tracer is on"},
       {"sample", "", "Sample the step's code, to explain the time that no span covers"},
+      {"collect", "NAME[,…]",
+       "Analyse each op: hotspots, threading, uarch, hpc, memory-access, memory or all",
+       FlagKind::repeated},
       {"no-trace", "", "Only time the steps: no spans, counters or ledger"}};
   return joined({own, gpu_flags()});
 }
@@ -36,6 +39,10 @@ Flags run_flags() {
 std::optional<std::int64_t> parse_count(const std::string& text) {
   if (lower_case(trim(text)) == "auto") return automatic;
   return parse_integer(text);
+}
+
+Analyses analyses_asked_for(const Arguments& arguments) {
+  return arguments.has("collect") ? parse_analyses(join(arguments.all("collect"), ",")) : Analyses{};
 }
 
 RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workload) {
@@ -54,6 +61,7 @@ RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workloa
   arguments.read("trace-cap", options.trace_cap_bytes, parse_bytes);
   arguments.read("traced-iters", options.traced_iters, parse_count);
   if (arguments.flag("sample")) options.tracers.push_back(make_sampler());
+  options.collect = analyses_asked_for(arguments);
   options.gpu = gpu_options(arguments);
   validate(options);
   return options;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "stepbench/harness/collect/analyse_ops.hpp"
 #include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/ledger/account.hpp"
@@ -87,7 +88,9 @@ void LoopProfiler::resume() {
   }
   if (!started_ && index_ + 1 >= options_.window.first) {
     started_.emplace();
-    for (const auto& tracer : options_.tracers ? options_.tracers() : *started_) {
+    auto tracers = options_.tracers ? options_.tracers() : *started_;
+    add_collectors(options_.collect, tracers);
+    for (const auto& tracer : tracers) {
       tracer->start();
       started_->push_back(tracer);
     }
@@ -97,6 +100,8 @@ void LoopProfiler::resume() {
     spans_->between_steps(now_ns());
     log_.begin();
   }
+  vendor::set_collecting(phase_of(index_) == Phase::traced);
+  range_.emplace();
   piece_start_ns_ = now_ns();
 }
 
@@ -104,6 +109,7 @@ void LoopProfiler::pause() {
   const Ns end = now_ns();
   if (paused()) return;
   const Ns start = *std::exchange(piece_start_ns_, std::nullopt);
+  range_.reset();
   spans_->set_recording(false);
   if (!recorded(index_)) return;
   log_.end({.start_ns = start, .end_ns = end, .phase = phase_of(index_), .index = index_});
@@ -125,6 +131,7 @@ void LoopProfiler::step() {
 
 Trace LoopProfiler::take_trace(Result& result) {
   discard();
+  vendor::set_collecting(false);
   Trace trace = assemble_trace(*spans_, std::array{&log_});
   spans_.reset();
   std::size_t position = 0;
@@ -192,6 +199,7 @@ Result LoopProfiler::finish() {
 
   if (result.complete) account(trace, ledger_steps(trace), result);
   join_pieces(result.steps);
+  analyse_ops(trace, options_.collect, result);
   result.trace = std::make_shared<const Trace>(std::move(trace));
   find_pauses(result);
   explain_first_call(result);

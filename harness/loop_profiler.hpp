@@ -10,6 +10,7 @@
 #include "stepbench/harness/recording.hpp"
 #include "stepbench/harness/result.hpp"
 #include "stepbench/harness/run_options.hpp"
+#include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench {
 
@@ -22,6 +23,8 @@ struct LoopOptions {
   std::function<std::vector<std::shared_ptr<Tracer>>()> tracers{};
   /// Adds to the result before its findings are drawn.
   std::function<void(Result&)> explain{};
+  /// Analyses of each op in the window.
+  Analyses collect{};
 };
 
 /// Measures a loop that its owner runs. The window's steps are the traced pass, and give the
@@ -67,6 +70,7 @@ class LoopProfiler {
   std::optional<std::vector<std::shared_ptr<Tracer>>> started_;
   std::int64_t index_ = 0;
   std::optional<Ns> piece_start_ns_;
+  std::optional<vendor::StepRange> range_;
   std::size_t pieces_before_step_ = 0;
   std::vector<std::size_t> discarded_pieces_;
 };

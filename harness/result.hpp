@@ -10,6 +10,7 @@
 
 #include "stepbench/harness/analysis/diagnosis.hpp"
 #include "stepbench/harness/analysis/imported.hpp"
+#include "stepbench/harness/collect/collected.hpp"
 #include "stepbench/harness/compare/comparison.hpp"
 #include "stepbench/harness/findings/finding.hpp"
 #include "stepbench/harness/gpu/gpu_report.hpp"
@@ -102,6 +103,7 @@ struct Result {
   std::optional<GarbageCollection> garbage_collection{};
   std::optional<Ns> overlap_ns{};  ///< host work hidden beneath a busy device
   std::vector<Op> ops{};
+  std::optional<Collected> collected{};  ///< the analyses of each op, where any were asked for
   std::optional<DeviceTotals> device{};
   std::optional<GpuReport> gpu{};  ///< where a live run used CUDA, traced or not
   /// Measured where there was a traced pass; else the spans' count times their calibrated cost.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/collect/analyse_ops.hpp"
+#include "stepbench/harness/collect/detail/heap_pass.hpp"
 #include "stepbench/harness/detail/traced_pass.hpp"
 #include "stepbench/harness/detail/warmup_phase.hpp"
 #include "stepbench/harness/findings/findings.hpp"
@@ -12,6 +14,7 @@
 #include "stepbench/harness/warmup_verdict.hpp"
 #include "stepbench/stats/precision_rule.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench {
 namespace {
@@ -74,11 +77,16 @@ Trace run_phases(Workload& workload, const RunOptions& options, Result& result) 
   try {
     warm_up(timer, workload, options, result);
     result.stop_reason = measure(timer, workload, options, result);
+    vendor::set_collecting(false);
     result.machine->other_load = load.other_load();
     if (options.trace && result.complete) {
+      if (options.collect.contains(Analysis::memory)) {
+        result.collected.emplace().heap = watch_heap(timer, workload, options);
+      }
       tracers = workload.tracers();
       tracers.insert(tracers.end(), options.tracers.begin(), options.tracers.end());
       if (workload.may_use_gpu()) timer.gpu().add_tracer(tracers);
+      add_collectors(options.collect, tracers);
     }
   } catch (...) {
     mark_incomplete(result, std::current_exception());
@@ -97,6 +105,7 @@ void add_ledger(Trace trace, const RunOptions& options, Result& result) {
   }
   trace.quality["steps_without_ledger"] = expected - std::ssize(result.steps);
   result.quality = trace.quality;
+  analyse_ops(trace, options.collect, result);
   result.trace = std::make_shared<const Trace>(std::move(trace));
 
   if (result.traced_pass || result.steps.empty()) return;
@@ -120,6 +129,7 @@ Result run(const RunOptions& given, Workload& workload) {
   result.machine->optimized &= options.optimized;
 
   const Ns set_up_start = options.clock();
+  vendor::set_collecting(false);
   workload.set_up();
   result.set_up_ns = options.clock() - set_up_start;
 

@@ -40,6 +40,9 @@ void validate(const RunOptions& options) {
   if (options.cold_cache && options.calls_per_sample.value_or(1) > 1) {
     throw InputError("a cold cache needs one call per sample: the second call would be warm");
   }
+  if (!options.collect.empty() && !options.trace) {
+    throw InputError("nothing can be collected for each op with tracing off");
+  }
   if (const auto& window = options.trace_steps) {
     if (!options.trace) throw InputError("a window of steps cannot be traced with tracing off");
     if (window->first < 0 || window->last < window->first) {
@@ -61,6 +64,7 @@ Settings settings_of(const RunOptions& options) {
                     {"cold_cache", options.cold_cache},
                     {"no_trace", !options.trace},
                     {"trace_cap", options.trace_cap_bytes}};
+  if (!options.collect.empty()) settings["collect"] = names_of(options.collect);
   if (!options.gpu.wait) settings["no_gpu_wait"] = true;
   if (!options.gpu.trace) settings["no_gpu_trace"] = true;
   if (!options.warmup) settings["max_warmup"] = seconds(options.max_warmup);

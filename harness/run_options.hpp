@@ -13,6 +13,7 @@
 #include "stepbench/harness/build.hpp"
 #include "stepbench/harness/gpu/gpu_options.hpp"
 #include "stepbench/harness/settings.hpp"
+#include "stepbench/tracers/collect/analyses.hpp"
 #include "stepbench/tracers/tracer.hpp"
 
 namespace stepbench {
@@ -70,6 +71,8 @@ struct RunOptions {
   /// wants up to 10,000, within `max_time`.
   std::optional<std::int64_t> traced_iters = automatic;
   GpuOptions gpu{};
+  /// Analyses of each op, which add a traced pass.
+  Analyses collect{};
   /// The workload's parameters, to be kept in the result.
   Settings parameters{};
   /// Called between steps, a few times a second, once a run has lasted half a second.

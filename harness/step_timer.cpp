@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "stepbench/tracers/vendor/vendor_tools.hpp"
+
 namespace stepbench {
 
 StepTimer::StepTimer(const RunOptions& options, const Machine& machine)
@@ -18,16 +20,20 @@ StepTimer::StepTimer(const RunOptions& options, const Machine& machine)
   next_progress_ns_ = last_end_ns_ + 500'000'000;
 }
 
+StepTimer::~StepTimer() { vendor::set_collecting(false); }
+
 double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool traced,
                        std::int64_t calls) {
   traced = traced && log_ && !log_->full();
   if (evictor_) evictor_->evict();
+  vendor::set_collecting(phase == Phase::measured);
   if (spans_) spans_->set_recording(traced);
   if (traced) {
     spans_->between_steps(last_end_ns_);
     log_->begin();
   }
   const bool on_gpu = workload.may_use_gpu();
+  std::optional<vendor::StepRange> range{std::in_place};
   const auto clock = options_.clock;
   clock();  // system calls leave the clock's code cold, which a short step would pay for
 
@@ -39,6 +45,7 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
   }
   Ns end = clock();
   if (on_gpu && gpu_.wait_for_new_devices()) end = clock();
+  range.reset();
 
   if (traced) log_->end({.start_ns = start, .end_ns = end, .phase = phase, .index = index});
   if (on_gpu && phase == Phase::measured) gpu_.read_clocks(end);
@@ -47,6 +54,7 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
 }
 
 void StepTimer::skip(Workload& workload, std::int64_t calls) {
+  vendor::set_collecting(false);
   if (calls > 0 && spans_) spans_->set_recording(false);
   for (std::int64_t call = 0; call < calls; ++call) {
     workload.step();

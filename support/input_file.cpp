@@ -55,8 +55,11 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit_
 std::string read_system_file(const std::filesystem::path& path) {
   const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   std::array<char, 4096> block;
-  const ssize_t count = file ? ::read(file.get(), block.data(), block.size()) : 0;
-  return std::string{trim({block.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))})};
+  std::string text;
+  for (ssize_t count = 0; file && (count = ::read(file.get(), block.data(), block.size())) > 0;) {
+    text.append(block.data(), count);
+  }
+  return std::string{trim(text)};
 }
 
 }  // namespace stepbench

@@ -28,7 +28,7 @@ class InputFile {
 /// A whole text file as UTF-8 (see `decode_text`). Refuses more than `limit_bytes`, unzipped.
 std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes);
 
-/// A small file of /proc or /sys, trimmed. Empty where it cannot be read.
+/// A file of /proc or /sys, trimmed. Empty where it cannot be read.
 std::string read_system_file(const std::filesystem::path& path);
 
 }  // namespace stepbench

@@ -13,6 +13,7 @@
 
 namespace stepbench {
 
+struct Activity;
 struct Samples;
 
 using TrackId = std::uint32_t;
@@ -111,6 +112,17 @@ struct Flow {
   Ns to_ns = 0;
 };
 
+/// An amount that belongs to whichever op its thread was in.
+struct Mark {
+  enum class Kind : std::uint8_t { flops, bytes, allocation, release };
+
+  Ns time_ns = 0;
+  TrackId track = 0;
+  Kind kind = Kind::flops;
+  std::int64_t amount = 0;
+  const void* block = nullptr;  ///< that was allocated or released
+};
+
 /// Counts of what was dropped, repaired, skipped, untimed or unmatched, by name.
 using Quality = std::map<std::string, std::int64_t>;
 
@@ -125,6 +137,9 @@ struct Trace {
   std::vector<Flow> flows{};
   Quality quality{};
   std::shared_ptr<const Samples> samples{};  ///< from the sampler, where it ran
+  /// These two feed the per-op analyses, and are not saved.
+  std::vector<Mark> marks{};
+  std::shared_ptr<const Activity> activity{};
   /// Rows that the source could have seen. One that is not, and gets no time, reads null, not 0.
   PerRow<bool> observed{};
 

@@ -10,6 +10,9 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
+  /// Before `start`, where the `hpc` analysis would like the sizes of ops as the trace's `marks`.
+  virtual void want_op_sizes() {}
+
   virtual void start() = 0;
 
   /// Stops, and adds what it saw to `trace`, on the clock of `now_ns`. The trace already holds the

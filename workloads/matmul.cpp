@@ -22,6 +22,7 @@ class Matmul final : public Workload {
 
   void step() override {
     const Span span{"matmul"};
+    declare_work({.flops = 2 * rows_ * width * width, .bytes = 4 * (2 * rows_ + width) * width});
     isa_.kernels->a_times_b({left_.data(), rows_, width, width},
                             {right_.data(), width, width, width}, product_.data());
   }

@@ -19,6 +19,7 @@ enum class FlagKind : std::uint8_t {
   repeated,
   parameter,   ///< short for --set NAME=VALUE
   positional,  ///< any number of bare words
+  rest,        ///< the words after "--", untouched
 };
 
 /// A flag, and the key of the same name in config files.

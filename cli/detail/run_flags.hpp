@@ -14,4 +14,7 @@ std::optional<std::int64_t> parse_count(const std::string& text);
 /// Checked options for a run of `workload`. Throws InputError.
 RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workload);
 
+/// Those of --collect.
+Analyses analyses_asked_for(const Arguments& arguments);
+
 }  // namespace stepbench::cli

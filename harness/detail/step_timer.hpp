@@ -14,6 +14,7 @@ namespace stepbench {
 class StepTimer {
  public:
   StepTimer(const RunOptions& options, const Machine& machine);
+  ~StepTimer();
 
   /// Runs `calls` calls as one step and returns their mean time. A step that is `traced` enters the
   /// trace, while the cap allows.

@@ -4,6 +4,7 @@
 
 #include "stepbench/harness/findings/detail/device_rules.hpp"
 #include "stepbench/harness/findings/detail/gpu_rules.hpp"
+#include "stepbench/harness/findings/detail/op_rules.hpp"
 #include "stepbench/harness/findings/detail/rules.hpp"
 #include "stepbench/harness/findings/detail/sampling_rules.hpp"
 
@@ -50,6 +51,16 @@ void add_findings(Result& result) {
            input_copy_not_overlapped,
            loss_fetched_every_step,
            kernels_launched_one_by_one,
+           hot_function,
+           lock_contention,
+           oversubscribed,
+           thread_imbalance,
+           spinning,
+           below_roof,
+           page_faults,
+           remote_memory,
+           memory_leak,
+           reorders,
            blocked,
            unattributed,
        }) {

@@ -10,6 +10,7 @@
 #include "stepbench/harness/recording.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/cupti/contexts.hpp"
+#include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench {
 namespace {
@@ -104,6 +105,7 @@ void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* s
     }
     options.wait_until(query->arrival_ns);
     if (interrupted()) return;
+    const vendor::StepRange range;
     query->start_ns = clock();
     workload.step();
     workload.wait();
@@ -135,6 +137,7 @@ LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload
       schedule.fail(std::current_exception());
     }
   };
+  vendor::set_collecting(true);
   {
     std::vector<std::jthread> threads;
     try {
@@ -145,6 +148,7 @@ LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload
     }
     work(0);
   }
+  vendor::set_collecting(false);
   std::ranges::sort(record.queries, {}, &Query::index);
   if (!spans) return record;
 

@@ -3,6 +3,7 @@
 // The API that most programs need. docs/cpp-api.md describes it.
 
 #include "stepbench/cli/bench_main.hpp"
+#include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/gpu/cold_start.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"

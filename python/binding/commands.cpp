@@ -4,6 +4,7 @@
 #include "session.hpp"
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/harness/run.hpp"
@@ -75,6 +76,14 @@ nb::object measure_spec_latency(const nb::object& spec, const Options& options) 
   }));
 }
 
+nb::object analyze_paths(const std::vector<std::filesystem::path>& paths, const Options& options) {
+  const cli::Arguments arguments = arguments_of(options);
+  if (paths.empty()) throw InputError("give a trace file or a folder");
+  AnalyzeOptions checked{.read = {.step_name = arguments.text("step").value_or("")}};
+  arguments.read("wall", checked.wall, parse_duration);
+  return deliver(without_gil([&] { return analyze(paths, checked); }));
+}
+
 int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>& own_command,
               const nb::object& load, const nb::object& show_exception) {
   std::vector<const char*> arguments{"bench"};
@@ -101,6 +110,7 @@ void bind_commands(nb::module_& module) {
   module.def("run", &run_spec);
   module.def("compare", &compare_specs);
   module.def("latency", &measure_spec_latency);
+  module.def("analyze", &analyze_paths);
   module.def("bench_main", &run_bench);
 }
 

@@ -8,13 +8,14 @@ namespace stepbench::python {
 namespace {
 
 void make_loop(LoopProfiler* place, const nb::object& session, std::string name, std::int64_t first,
-               std::int64_t last) {
+               std::int64_t last, std::string_view collect) {
   const Shared held = share(session);
   new (place) LoopProfiler{{
       .name = std::move(name),
       .window = {first, last},
       .tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); },
       .explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); },
+      .collect = collect.empty() ? Analyses{} : parse_analyses(collect),
   }};
 }
 

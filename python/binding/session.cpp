@@ -49,8 +49,10 @@ class FrameworkTracer final : public Tracer {
   explicit FrameworkTracer(const nb::object& profile)
       : profile_{share(profile)}, gpu_{nb::cast<bool>(profile.attr("gpu"))} {}
 
+  void want_op_sizes() override { sizes_ = true; }
+
   void start() override {
-    in_python([&] { profile_->attr("start")(); });
+    in_python([&] { profile_->attr("start")(sizes_); });
   }
 
   void stop(Trace& trace) override {
@@ -60,7 +62,7 @@ class FrameworkTracer final : public Tracer {
       const std::size_t before = trace.events.size();
       for (const auto& [path, base_ns] : nb::cast<Files>(profile_->attr("stop")())) {
         try {
-          Trace imported = read_trace(path);
+          Trace imported = read_trace(path, {.infer_work = sizes_});
           identify_own_thread(imported);
           if (!imported.events.empty()) merge_trace(trace, imported, offset_ns + base_ns);
         } catch (const InputError& error) {
@@ -76,6 +78,7 @@ class FrameworkTracer final : public Tracer {
  private:
   Shared profile_;
   bool gpu_;
+  bool sizes_ = false;
 };
 
 }  // namespace

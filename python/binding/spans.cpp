@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "binding.hpp"
@@ -29,16 +30,16 @@ class OpenSpan {
 
   void enter() {
     if (latest_.thread != nullptr) earlier_.push_back(latest_);
-    const host::TickSource source = host::tick_source.load(std::memory_order_relaxed);
-    latest_ = {PyThreadState_Get(), source,
-               source == host::TickSource::off ? 0 : host::ticks(source)};
+    latest_ = {PyThreadState_Get(), host::tick_source.load(std::memory_order_relaxed)};
+    if (latest_.source == host::TickSource::off) return;
+    latest_.ticks = host::open_span(latest_.source, name_.c_str());
   }
 
   void exit() {
     const Start start = take_start();
     if (start.source == host::TickSource::off) return;
     host::append(
-        {start.ticks, host::ticks(start.source), name_.c_str(), category_, host::RecordKind::span});
+        {start.ticks, host::close_span(start.source), name_.c_str(), category_, host::RecordKind::span});
   }
 
   nb::object decorate(nb::handle function) const {
@@ -78,7 +79,7 @@ void record_past_span(std::string_view name, std::string_view category, Ns start
   if (source == host::TickSource::off) return;
   const Ns now = now_ns();
   const std::int64_t ticks = host::ticks(source);
-  const double ticks_per_ns = source == host::TickSource::monotonic_clock
+  const double ticks_per_ns = source != host::TickSource::cycle_counter
                                   ? 1
                                   : static_cast<double>(ticks - clocks_at_import.second) /
                                         static_cast<double>(now - clocks_at_import.first);
@@ -122,6 +123,11 @@ void bind_spans(nb::module_& module) {
     return OpenSpan{nb::str(nb::getattr(function, "__qualname__", function)).c_str(), "host_ops"}
         .decorate(function);
   });
+  module.def(
+      "declare_work",
+      [](double flops, double bytes) { declare_work({std::llround(flops), std::llround(bytes)}); },
+      nb::kw_only(), "flops"_a = 0, "bytes"_a = 0,
+      "Adds work to the innermost span on this thread, for the hpc analysis.");
   module.def("record_past_span", &record_past_span);
   module.def("on_garbage_collection", &on_garbage_collection);
 }

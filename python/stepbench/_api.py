@@ -35,6 +35,7 @@ def run(
     trace_steps: tuple[int, int] | None = None,
     trace_cap: int | str | None = None,
     traced_iters: Count = "auto",
+    collect: str | Iterable[str] = (),
 ) -> Result:
     """Warms `step` up, times `iters` calls, and traces further calls to explain that time.
 
@@ -54,6 +55,7 @@ def run(
             no_trace=not trace,
             trace_steps=trace_steps and ",".join(map(str, trace_steps)),
             trace_cap=trace_cap,
+            collect=comma_list(collect) or None,
             traced_iters=traced_iters,
         ),
     )
@@ -126,6 +128,10 @@ def analyze(
 ) -> Result:
     """The ledger of trace files, run folders or a job's folder of ranks, as by `bench analyze`."""
     return _core.analyze(list(traces), _flags(step=step, wall=_time(wall)))
+
+
+def comma_list(names: str | Iterable[str]) -> str:
+    return names if isinstance(names, str) else ",".join(names)
 
 
 def _spec(step: Step, name: str | None, **changes: Any) -> Spec:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stepbench import _core
+from stepbench._api import comma_list
 from stepbench._errors import Error, InputError
 from stepbench._session import Session
 from stepbench._workload import Workload
@@ -54,6 +55,7 @@ class Profiler:
         wait: Callable[[Any], object] | None = None,
         ops: bool = True,
         sample: bool = True,
+        collect: str | Iterable[str] = (),
     ) -> None:
         self.result: _core.Result | None = None
         """Set when the window closes, or the loop ends."""
@@ -68,7 +70,7 @@ class Profiler:
         self._wait: Callable[[Any], object] | None = None
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         try:
-            self._loop = _core.Loop(self._session, name, *window)
+            self._loop = _core.Loop(self._session, name, *window, comma_list(collect))
         except BaseException:
             self._session.close()
             raise

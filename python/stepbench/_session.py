@@ -13,7 +13,7 @@ from stepbench._errors import InputError, one_line
 from stepbench._hooks import hooks
 from stepbench._workload import Workload
 from stepbench.frameworks import FRAMEWORKS
-from stepbench.frameworks.base import Framework, TraceFile, Wait
+from stepbench.frameworks.base import Framework, Request, TraceFile, Wait
 
 
 class Finding(NamedTuple):
@@ -110,11 +110,11 @@ class Profile:
         self._running = ExitStack()
         self._folder = ExitStack()
 
-    def start(self) -> None:
+    def start(self, op_sizes: bool) -> None:
         try:
             folder = self._folder.enter_context(tempfile.TemporaryDirectory(prefix="stepbench-"))
             self._files = self._running.enter_context(
-                self.framework.profile(Path(folder), self.gpu)
+                self.framework.profile(Request(Path(folder), self.gpu, op_sizes))
             )
         except Exception as error:
             self.fail(one_line(error))

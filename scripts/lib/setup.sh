@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 build_packages=(g++ cmake ninja-build zlib1g-dev libfmt-dev libeigen3-dev nlohmann-json3-dev
-  libcli11-dev libboost-dev libprotozero-dev)
+  libcli11-dev libboost-dev libprotozero-dev libdw-dev)
 test_packages=(libbenchmark-dev python3-venv python3-dev)
 
 say() { echo "stepbench: $*" >&2; }
@@ -125,6 +125,8 @@ install_cupti() {
   done
   cp "$list" "$prefix/.installed"
 }
+
+install_ittapi() { conda_install ittapi ittapi-static=3.26.7; }
 
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }
 

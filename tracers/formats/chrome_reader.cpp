@@ -19,6 +19,7 @@ class ChromeReader {
   explicit ChromeReader(ByteStream& in) : in_{in} {}
 
   TraceFile read(const ReadOptions& options) {
+    infer_work_ = options.infer_work;
     const char first = peek();
     if (first != '[' && first != '{') {
       throw BadTrace(
@@ -51,7 +52,7 @@ class ChromeReader {
   }
 
   ChromeDialect& dialect() {
-    if (!dialect_) dialect_ = profiler_dialect(file_);
+    if (!dialect_) dialect_ = profiler_dialect(file_, infer_work_);
     return *dialect_;
   }
 
@@ -232,6 +233,7 @@ class ChromeReader {
   }
 
   ByteStream& in_;
+  bool infer_work_ = false;
   TraceFile file_;
   std::unique_ptr<ChromeDialect> dialect_;
   Ns base_ns_ = 0;

@@ -63,6 +63,9 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
     live.flows.push_back({names[flow.name], tracks[flow.from_track], tracks[flow.to_track],
                           flow.from_ns + offset_ns, flow.to_ns + offset_ns});
   }
+  for (const Mark& mark : imported.marks) {
+    live.marks.push_back({mark.time_ns + offset_ns, tracks[mark.track], mark.kind, mark.amount});
+  }
   for (const auto& [name, count] : imported.quality) live.quality[name] += count;
   for (const Category row : ledger_rows) live.observed[row] |= imported.observed[row];
 }

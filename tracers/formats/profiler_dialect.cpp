@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/detail/op_sizes.hpp"
 #include "stepbench/tracers/formats/detail/trace_builder.hpp"
 
 namespace stepbench::formats {
@@ -22,7 +23,8 @@ XlaStats xla_stats(const ChromeEvent& event) {
 
 class ProfilerDialect : public ChromeDialect {
  public:
-  explicit ProfilerDialect(TraceFile& file) : file_{file}, builder_{file} {
+  ProfilerDialect(TraceFile& file, bool infer_work)
+      : file_{file}, builder_{file}, infer_work_{infer_work} {
     file.source.format = "chrome";
   }
 
@@ -105,6 +107,9 @@ class ProfilerDialect : public ChromeDialect {
     } else if (origin == Origin::unknown) {
       xla_stats(event).apply(raw);
     }
+    if (infer_work_ && origin == Origin::op) {
+      if (const auto work = inferred_work(name, event.args)) builder_.add_work(raw, *work);
+    }
     if (complete) return builder_.add(raw);
     open_[lane_of(event, Origin::unknown)].push_back(raw);
   }
@@ -130,6 +135,7 @@ class ProfilerDialect : public ChromeDialect {
 
   TraceFile& file_;
   TraceBuilder builder_;
+  bool infer_work_;
   std::vector<std::pair<std::string, Origin>> origins_;
   std::map<LaneId, std::vector<RawEvent>> open_;
   std::string storage_;
@@ -138,8 +144,8 @@ class ProfilerDialect : public ChromeDialect {
 
 }  // namespace
 
-std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file) {
-  return std::make_unique<ProfilerDialect>(file);
+std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, bool infer_work) {
+  return std::make_unique<ProfilerDialect>(file, infer_work);
 }
 
 }  // namespace stepbench::formats

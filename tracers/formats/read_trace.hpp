@@ -17,6 +17,8 @@ struct ReadOptions {
   std::string step_name{};
   /// A file that is larger than this, unzipped, is refused.
   std::int64_t max_bytes = std::int64_t{16} << 30;
+  /// Adds `marks` for the work of each op whose shapes are in the file.
+  bool infer_work = false;
 };
 
 /// A fault in a file that reading got past.

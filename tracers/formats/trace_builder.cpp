@@ -220,6 +220,12 @@ void TraceBuilder::finish(Ns base_ns, const ReadOptions& options) {
   trace.quality["untimed_events"] += 0;
   StepMarks marks;
   convert(base_ns, marks, facts);
+  for (const auto& [event, work] : work_) {
+    const std::optional<TrackId> track = lanes_[event.lane].track;
+    if (!track) continue;
+    trace.marks.push_back({event.start_ns + base_ns, *track, Mark::Kind::flops, work.flops});
+    trace.marks.push_back({event.start_ns + base_ns, *track, Mark::Kind::bytes, work.bytes});
+  }
   sort_events(trace);
   resolve_nesting(trace, file_.source.format == "kineto");
   check_launches(trace, launches_);

@@ -40,7 +40,7 @@ class Span {
       : source_{host::tick_source.load(std::memory_order_relaxed)}, category_{category} {
     if (source_ == host::TickSource::off) return;
     name_ = SpanName{name}.c_str();
-    start_ticks_ = host::ticks(source_);
+    start_ticks_ = host::open_span(source_, name_);
   }
 
   Span(const Span&) = delete;
@@ -48,7 +48,7 @@ class Span {
 
   ~Span() {
     if (source_ == host::TickSource::off) return;
-    host::append({start_ticks_, host::ticks(source_), name_, category_, host::RecordKind::span});
+    host::append({start_ticks_, host::close_span(source_), name_, category_, host::RecordKind::span});
   }
 
  private:
@@ -57,6 +57,20 @@ class Span {
   const char* name_ = nullptr;
   std::int64_t start_ticks_ = 0;
 };
+
+/// What one call of an op does.
+struct Work {
+  std::int64_t flops = 0;  ///< a fused multiply-add is two
+  std::int64_t bytes = 0;  ///< of its operands and results, each counted once
+};
+
+/// Adds `work` to the innermost span on this thread, for the `hpc` analysis. Without that analysis
+/// it costs one load.
+inline void declare_work(Work work) noexcept {
+  if (!host::work_wanted.load(std::memory_order_relaxed)) return;
+  host::mark(host::RecordKind::flops, nullptr, work.flops);
+  host::mark(host::RecordKind::bytes, nullptr, work.bytes);
+}
 
 /// Records a quantity, such as a queue's depth, for the timeline.
 void trace_counter(SpanName name, std::int64_t value) noexcept;

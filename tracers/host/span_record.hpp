@@ -10,10 +10,18 @@
 
 namespace stepbench::host {
 
-enum class TickSource : std::uint8_t { off, cycle_counter, monotonic_clock };
+enum class TickSource : std::uint8_t {
+  off,
+  cycle_counter,
+  monotonic_clock,
+  annotated,  ///< the monotonic clock, while a vendor's tool hears of each span too
+};
 
 /// What spans take their times from; `off` while nothing records.
 extern std::atomic<TickSource> tick_source;
+
+/// Whether `declare_work` has a reader.
+extern std::atomic<bool> work_wanted;
 
 inline std::int64_t cycle_counter() noexcept {
 #if defined(__x86_64__)
@@ -34,12 +42,43 @@ inline std::int64_t ticks(TickSource source) noexcept {
   return now_ns();
 }
 
-enum class RecordKind : std::uint8_t { span, counter, flow_out, flow_in };
+/// For the sources other than the cycle counter: the ticks at a span's two ends.
+std::int64_t open_slowly(TickSource& source, const char* name) noexcept;
+std::int64_t close_slowly(TickSource source) noexcept;
+
+/// The ticks at the start of a span. It may change `source`, which `close_span` must then be given.
+inline std::int64_t open_span(TickSource& source, const char* name) noexcept {
+  if (source == TickSource::cycle_counter) [[likely]] {
+    return cycle_counter();
+  }
+  TickSource chosen = source;  // a copy, so that the caller's stays in a register
+  const std::int64_t start = open_slowly(chosen, name);
+  source = chosen;
+  return start;
+}
+
+inline std::int64_t close_span(TickSource source) noexcept {
+  if (source == TickSource::cycle_counter) [[likely]] {
+    return cycle_counter();
+  }
+  return close_slowly(source);
+}
+
+enum class RecordKind : std::uint8_t {
+  span,
+  counter,
+  flow_out,
+  flow_in,
+  flops,  ///< this and the rest are a Mark's kinds, in their order
+  bytes,
+  allocation,
+  release,
+};
 
 struct Record {
   std::int64_t start_ticks;
-  std::int64_t value;  ///< a span's end in ticks, a counter's value or a flow's id
-  const char* name;
+  std::int64_t value;  ///< a span's end in ticks, a counter's value, a flow's id or an amount
+  const char* name;    ///< or an allocated block
   Category category;
   RecordKind kind;
 };
@@ -67,5 +106,8 @@ inline void append(const Record& record) noexcept {
   cursor.next = slot + 1;
   cursor.published->store(slot + 1, std::memory_order_release);
 }
+
+/// Records something that has no duration. Returns whether anything is recording.
+bool mark(RecordKind kind, const char* name, std::int64_t value) noexcept;
 
 }  // namespace stepbench::host

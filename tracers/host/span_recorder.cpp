@@ -17,6 +17,10 @@ constexpr Ns anchor_interval_ns = 20'000'000;
 
 std::atomic<bool> recorder_exists{false};
 
+Mark::Kind mark_kind(host::RecordKind kind) {
+  return static_cast<Mark::Kind>(static_cast<int>(kind) - static_cast<int>(host::RecordKind::flops));
+}
+
 // Turns raw records into a trace's tracks, events, counters and flows.
 class Decoder {
  public:
@@ -50,6 +54,8 @@ class Decoder {
           flows_[record.value].to_track = track;
           flows_[record.value].to_ns = start;
           break;
+        default:
+          trace_.marks.push_back({start, track, mark_kind(record.kind), record.value, record.name});
       }
     }
   }

@@ -5,11 +5,13 @@
 #include <limits>
 
 #include "stepbench/support/input_file.hpp"
+#include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench::host {
 
 TickSource best_tick_source() {
   static const TickSource best = [] {
+    if (vendor::attached()) return TickSource::annotated;
     const std::string source =
         read_system_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
     // Under KVM's own clock the kernel still lists the counter only while it is stable.
@@ -40,7 +42,7 @@ void TickClock::anchor() {
 }
 
 Ns TickClock::to_ns(std::int64_t ticks) const {
-  if (source_ == TickSource::monotonic_clock) return ticks;
+  if (source_ != TickSource::cycle_counter) return ticks;
   if (anchors_.size() < 2) return anchors_.front().ns;
   const auto after =
       std::ranges::upper_bound(anchors_.begin() + 1, anchors_.end() - 1, ticks, {}, &Anchor::ticks);

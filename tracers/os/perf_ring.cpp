@@ -11,12 +11,16 @@
 
 namespace stepbench {
 
-PerfRing::PerfRing(perf_event_attr attributes, std::size_t pages) {
+Descriptor open_perf_event(perf_event_attr attributes, PerfTarget target) {
   attributes.size = sizeof attributes;
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;
-  event_ = Descriptor{
-      static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC))};
+  return Descriptor{static_cast<int>(syscall(SYS_perf_event_open, &attributes, target.thread,
+                                             target.cpu, -1, PERF_FLAG_FD_CLOEXEC))};
+}
+
+PerfRing::PerfRing(const perf_event_attr& attributes, std::size_t pages, PerfTarget target)
+    : event_{open_perf_event(attributes, target)} {
   const std::size_t size = (pages + 1) * sysconf(_SC_PAGESIZE);
   void* memory = event_ ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, event_.get(), 0)
                         : MAP_FAILED;
@@ -31,8 +35,7 @@ PerfRing::~PerfRing() {
   if (!mapping_.empty()) munmap(mapping_.data(), mapping_.size());
 }
 
-void PerfRing::drain(
-    const std::function<void(const perf_event_header&, std::span<const std::uint64_t>)>& take) {
+void PerfRing::drain(const Take& take) {
   if (mapping_.empty()) return;
   auto* control = reinterpret_cast<perf_event_mmap_page*>(mapping_.data());
   const std::span ring{reinterpret_cast<const std::uint64_t*>(&mapping_[control->data_offset]),

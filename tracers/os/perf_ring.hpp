@@ -11,12 +11,22 @@
 
 namespace stepbench {
 
-/// A perf event on the calling thread, with the ring buffer that the kernel writes its records to.
-/// Record times are on the clock of `now_ns`. Many systems refuse perf events: check `error()`.
+struct PerfTarget {
+  pid_t thread = 0;  ///< 0: the calling one
+  int cpu = -1;      ///< -1: wherever it runs
+};
+
+/// Opens an event whose times are on the clock of `now_ns`. Where that fails, `errno` says why.
+Descriptor open_perf_event(perf_event_attr attributes, PerfTarget target);
+
+/// A perf event on a thread, with the ring buffer that the kernel writes its records to.
+/// Many systems refuse perf events: check `error()`.
 class PerfRing {
  public:
+  using Take = std::function<void(const perf_event_header&, std::span<const std::uint64_t>)>;
+
   /// `pages` is a power of two.
-  PerfRing(perf_event_attr attributes, std::size_t pages);
+  PerfRing(const perf_event_attr& attributes, std::size_t pages, PerfTarget target = {});
   PerfRing(const PerfRing&) = delete;
   PerfRing& operator=(const PerfRing&) = delete;
   ~PerfRing();
@@ -25,8 +35,9 @@ class PerfRing {
   const std::string& error() const { return error_; }
 
   /// Passes on each record written since the last call, with the 8-byte words after its header.
-  void drain(
-      const std::function<void(const perf_event_header&, std::span<const std::uint64_t>)>& take);
+  void drain(const Take& take);
+
+  int descriptor() const { return event_.get(); }
 
  private:
   Descriptor event_;

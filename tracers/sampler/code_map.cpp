@@ -43,12 +43,12 @@ std::string file_name(std::string_view path) {
   return std::string{path.substr(path.rfind('/') + 1)};
 }
 
+}  // namespace
+
 Category row_of(LibraryKind kind) {
   if (kind == LibraryKind::interpreter) return Category::python;
   return kind == LibraryKind::framework ? Category::framework : Category::other_code;
 }
-
-}  // namespace
 
 LibraryKind kind_of_library(std::string_view path) {
   const std::string name = file_name(path);

@@ -1,13 +1,11 @@
 #include "stepbench/tracers/sampler/sampler.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
 #include <random>
 #include <thread>
 
+#include "stepbench/tracers/os/own_thread.hpp"
 #include "stepbench/tracers/sampler/detail/counter_samples.hpp"
 
 namespace stepbench {
@@ -20,13 +18,7 @@ class Sampling {
  public:
   explicit Sampling(const SamplerOptions& options)
       : options_{options}, counter_{options.period_ns, options.kernel_samples} {
-    // The program's signals must go on reaching the program's own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    watcher_ = std::jthread{[this](const std::stop_token& stop) { watch(stop); }};
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    watcher_ = start_own_thread([this](const std::stop_token& stop) { watch(stop); });
     thread_is_sampled = true;
   }
   ~Sampling() { thread_is_sampled = false; }
@@ -44,7 +36,6 @@ class Sampling {
 
  private:
   void watch(const std::stop_token& stop) {
-    pthread_setname_np(pthread_self(), "stepbench");
     // On a shared CPU, each waking costs the steps two context switches.
     const Ns mean_ns = options_.stacks ? 2 * options_.period_ns : 10 * options_.period_ns;
     std::minstd_rand random;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "stepbench/workloads/math/kernel_table.hpp"
 #include "stepbench/workloads/thread_pool.hpp"
 
@@ -14,11 +16,13 @@ class Compute {
       : kernels{kernels}, pool_{threads, "compute", ThreadRole::worker} {}
 
   /// Runs an op under its span, as `work(first, count)` over the range [0, rows). It is split
-  /// between the threads if it has enough floating-point `operations` to repay waking them.
-  template <class Work>
-  void op(SpanName name, Index rows, Index operations, Work work) {
+  /// between the threads if its `size` repays waking them.
+  template <class Part>
+  void op(SpanName name, Index rows, Work size, Part work) {
     constexpr Index worth_splitting = 1'000'000;
     const Span span{name};
+    declare_work(size);
+    const Index operations = std::max(size.flops, size.bytes / 4);
     const auto parts = static_cast<Index>(pool_.size());
     if (parts == 1 || operations < worth_splitting) return work(0, rows);
     const auto share = [&](std::size_t part) {
@@ -26,7 +30,7 @@ class Compute {
       const Index end = rows * static_cast<Index>(part + 1) / parts;
       if (first == end) return;
       if (part == 0) return work(first, end - first);
-      const Span helper{share_name_};
+      const Span helper{share_name_, Category::group};
       work(first, end - first);
     };
     pool_.run(std::cref(share));

@@ -24,7 +24,7 @@ class Convolution final : public Layer {
 
   void forward(const Pass& pass) override {
     patches_.resize(pass.examples * patch_values());
-    pass.compute.op(gather_, pass.examples, std::ssize(patches_), [&](Index first, Index count) {
+    pass.compute.op(gather_, pass.examples, {.bytes = moved_bytes(pass)}, [&](Index first, Index count) {
       for_each_run(first, count, [&](Index image_at, Index patch_at, Index length) {
         // Runs come in threes, and a fixed size spares a call for the shortest.
         if (length == 3)
@@ -40,7 +40,8 @@ class Convolution final : public Layer {
     patch_slopes_.resize(patches_.size());
     dense_->backward(over_patches(pass),
                      {gradients.output, gradients.weights, patch_slopes_.data()});
-    pass.compute.op(scatter_, pass.examples, std::ssize(patches_), [&](Index first, Index count) {
+    const Work size{.flops = std::ssize(patches_), .bytes = moved_bytes(pass)};
+    pass.compute.op(scatter_, pass.examples, size, [&](Index first, Index count) {
       std::fill_n(gradients.input + first * image_values(), count * image_values(), 0.0F);
       for_each_run(first, count, [&](Index image_at, Index patch_at, Index length) {
         for (Index i = 0; i < length; ++i)
@@ -52,6 +53,10 @@ class Convolution final : public Layer {
  private:
   Index image_values() const { return input_.side * input_.side * input_.channels; }
   Index patch_values() const { return side_ * side_ * 9 * input_.channels; }
+
+  Index moved_bytes(const Pass& pass) const {
+    return 4 * pass.examples * (image_values() + patch_values());
+  }
 
   Pass over_patches(const Pass& pass) const {
     return {pass.compute, pass.examples * side_ * side_, pass.weights, patches_.data(),

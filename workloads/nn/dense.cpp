@@ -29,11 +29,13 @@ class Dense final : public Layer {
 
   void forward(const Pass& pass) override {
     const math::Kernels& kernels = pass.compute.kernels;
-    pass.compute.op(matmul_, pass.examples, operations(pass), [&](Index first, Index count) {
+    pass.compute.op(matmul_, pass.examples, product_size(pass), [&](Index first, Index count) {
       kernels.a_times_b({pass.input + first * inputs_, count, inputs_, inputs_}, matrix(pass),
                         pass.output + first * outputs_);
     });
     const Span span{bias_};
+    const Index values = pass.examples * outputs_;
+    declare_work({.flops = values * (relu_ ? 2 : 1), .bytes = 4 * (2 * values + outputs_)});
     kernels.add_bias(pass.output, pass.examples, outputs_, pass.weights + inputs_ * outputs_,
                      relu_);
   }
@@ -43,15 +45,17 @@ class Dense final : public Layer {
     const math::MatrixView slopes{gradients.output, pass.examples, outputs_, outputs_};
     {
       const Span span{bias_gradient_};
+      const Index values = pass.examples * outputs_;
+      declare_work({.flops = values, .bytes = 4 * (values * (relu_ ? 3 : 1) + outputs_)});
       if (relu_) kernels.relu_gradient(gradients.output, pass.output, pass.examples * outputs_);
       kernels.column_sums(slopes, gradients.weights + inputs_ * outputs_);
     }
-    pass.compute.op(weight_gradient_, inputs_, operations(pass), [&](Index first, Index count) {
+    pass.compute.op(weight_gradient_, inputs_, product_size(pass), [&](Index first, Index count) {
       kernels.a_transposed_times_b({pass.input + first, pass.examples, count, inputs_}, slopes,
                                    gradients.weights + first * outputs_);
     });
     if (gradients.input == nullptr) return;
-    pass.compute.op(input_gradient_, pass.examples, operations(pass),
+    pass.compute.op(input_gradient_, pass.examples, product_size(pass),
                     [&](Index first, Index count) {
                       kernels.a_times_b_transposed(
                           {gradients.output + first * outputs_, count, outputs_, outputs_},
@@ -63,7 +67,10 @@ class Dense final : public Layer {
   math::MatrixView matrix(const Pass& pass) const {
     return {pass.weights, inputs_, outputs_, outputs_};
   }
-  Index operations(const Pass& pass) const { return 2 * pass.examples * inputs_ * outputs_; }
+  Work product_size(const Pass& pass) const {
+    return {.flops = 2 * pass.examples * inputs_ * outputs_,
+            .bytes = 4 * (pass.examples * (inputs_ + outputs_) + inputs_ * outputs_)};
+  }
 
   Index inputs_;
   Index outputs_;

@@ -90,6 +90,8 @@ Score Network::differentiate(const float* input, std::span<const std::uint8_t> l
 
 void Network::update() {
   const Span span{"adam"};
+  // For each weight: twelve operations, four values read and three written.
+  declare_work({.flops = 12 * std::ssize(weights_), .bytes = 28 * std::ssize(weights_)});
   compute_.kernels.adam(weights_.data(), gradient_.data(), mean_.data(), variance_.data(),
                         std::ssize(weights_), adam_step(++updates_));
 }

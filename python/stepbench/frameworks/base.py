@@ -19,6 +19,14 @@ class TraceFile(NamedTuple):
     """The Unix time that the file's times count from, where the file does not say."""
 
 
+class Request(NamedTuple):
+    """What a profiler is to record."""
+
+    folder: Path
+    gpu: bool
+    op_sizes: bool
+
+
 class Framework(ABC):
     name: str
     """That of its top module."""
@@ -31,8 +39,8 @@ class Framework(ABC):
         """Whether it has run anything. Frameworks import each other, so loaded is not used."""
 
     @abstractmethod
-    def profile(self, folder: Path, gpu: bool) -> AbstractContextManager[list[TraceFile]]:
-        """Runs its profiler. On leaving, the list holds the files that it wrote in `folder`."""
+    def profile(self, request: Request) -> AbstractContextManager[list[TraceFile]]:
+        """Runs its profiler. On leaving, the list holds the files that it wrote."""
 
     def uses_cupti(self) -> bool:
         """Whether it runs on a GPU that its own profiler traces."""

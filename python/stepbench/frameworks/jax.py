@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stepbench import _core
-from stepbench.frameworks.base import THREAD_MARK, Framework, TraceFile, Wait, loaded, xplane_files
+from stepbench.frameworks.base import THREAD_MARK, Framework, Request, TraceFile, Wait, loaded, xplane_files
 
 _COMPILE_STAGES = {
     "/jax/core/compile/jaxpr_trace_duration": "trace",
@@ -37,7 +37,7 @@ class Jax(Framework):
         return outcome is None  # any other value, such as a float, was waited for to be made
 
     @contextmanager
-    def profile(self, folder: Path, gpu: bool) -> Iterator[list[TraceFile]]:
+    def profile(self, request: Request) -> Iterator[list[TraceFile]]:
         profiler = sys.modules["jax"].profiler
         settings = {}
         if hasattr(profiler, "ProfileOptions"):
@@ -45,11 +45,11 @@ class Jax(Framework):
             options.python_tracer_level = 0  # it would slow every Python call
             options.enable_hlo_proto = False
         files: list[TraceFile] = []
-        with profiler.trace(str(folder), **settings):
+        with profiler.trace(str(request.folder), **settings):
             with profiler.TraceAnnotation(THREAD_MARK):
                 pass
             yield files
-        files += xplane_files(folder)
+        files += xplane_files(request.folder)
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         monitoring = loaded("jax._src.monitoring", "register_event_duration_secs_listener")

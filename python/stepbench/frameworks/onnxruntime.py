@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from stepbench.frameworks.base import Framework, TraceFile, loaded, patched
+from stepbench.frameworks.base import Framework, Request, TraceFile, loaded, patched
 
 
 class OnnxRuntime(Framework):
@@ -19,8 +19,8 @@ class OnnxRuntime(Framework):
         return loaded("onnxruntime", "InferenceSession") is not None
 
     @contextmanager
-    def profile(self, folder: Path, gpu: bool) -> Iterator[list[TraceFile]]:
-        twins = _Twins(folder)
+    def profile(self, request: Request) -> Iterator[list[TraceFile]]:
+        twins = _Twins(request.folder)
         files: list[TraceFile] = []
         # A property on the class also catches calls through a `session.run` that was kept earlier.
         native = property(twins.native_of, _set_native)

@@ -12,7 +12,7 @@ from typing import Any
 from stepbench import _core
 from stepbench.frameworks.base import (
     THREAD_MARK,
-    Framework,
+    Framework, Request,
     TraceFile,
     Wait,
     loaded,
@@ -50,17 +50,17 @@ class TensorFlow(Framework):
         return []
 
     @contextmanager
-    def profile(self, folder: Path, gpu: bool) -> Iterator[list[TraceFile]]:
+    def profile(self, request: Request) -> Iterator[list[TraceFile]]:
         profiler = sys.modules["tensorflow"].profiler.experimental
         options = profiler.ProfilerOptions(
-            host_tracer_level=_ALL_OPS, python_tracer_level=0, device_tracer_level=int(gpu)
+            host_tracer_level=_ALL_OPS, python_tracer_level=0, device_tracer_level=int(request.gpu)
         )
         files: list[TraceFile] = []
-        with profiler.Profile(str(folder), options):
+        with profiler.Profile(str(request.folder), options):
             with profiler.Trace(THREAD_MARK):
                 pass
             yield files
-        files += xplane_files(folder)
+        files += xplane_files(request.folder)
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         # There is no public hook. Every tf.function trace goes through this function.

@@ -9,7 +9,7 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
-from stepbench.frameworks.base import Framework, TraceFile, Wait, loaded
+from stepbench.frameworks.base import Framework, Request, TraceFile, Wait, loaded
 
 
 class Torch(Framework):
@@ -34,13 +34,14 @@ class Torch(Framework):
         return waits
 
     @contextmanager
-    def profile(self, folder: Path, gpu: bool) -> Iterator[list[TraceFile]]:
+    def profile(self, request: Request) -> Iterator[list[TraceFile]]:
         torch = sys.modules["torch"]
         if torch.autograd._profiler_enabled():
             raise Error("torch.profiler is running already")
         kinds = torch.profiler.ProfilerActivity
         profiler = torch.profiler.profile(
-            activities=[kinds.CPU, kinds.CUDA] if gpu else [kinds.CPU]
+            activities=[kinds.CPU, kinds.CUDA] if request.gpu else [kinds.CPU],
+            record_shapes=request.op_sizes,
         )
         files: list[TraceFile] = []
         with warnings.catch_warnings():
@@ -50,8 +51,8 @@ class Torch(Framework):
             yield files
         finally:
             profiler.stop()
-        profiler.export_chrome_trace(str(folder / "torch.json"))
-        files.append(TraceFile(folder / "torch.json"))
+        profiler.export_chrome_trace(str(request.folder / "torch.json"))
+        files.append(TraceFile(request.folder / "torch.json"))
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         callbacks = loaded("torch._dynamo.callback", "callback_handler")

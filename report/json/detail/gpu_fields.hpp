@@ -1,46 +1,38 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
-
 #include "stepbench/harness/gpu/gpu_report.hpp"
+#include "stepbench/report/json/detail/field.hpp"
 
 // The members of result.json's "gpu"; see result_fields.hpp.
 namespace stepbench::json {
 
-template <class T>
-  requires std::same_as<std::remove_const_t<T>, GpuDevice>
-void fields(T& x, auto&& field) {
-  field("ordinal", x.ordinal);
-  field("name", x.name);
-  field("lowest_sm_mhz", x.lowest_sm_mhz);
-  field("highest_sm_mhz", x.highest_sm_mhz);
-  field("rated_sm_mhz", x.rated_sm_mhz);
-  field("memory_mhz", x.memory_mhz);
-  field("highest_temperature_c", x.highest_temperature_c);
-  field("readings", x.readings);
-  field("throttled_readings", x.throttled_readings);
-  field("throttled_by", x.throttled_by);
+void fields(Is<GpuDevice> auto& x, auto&& field) {
+  STEPBENCH_FIELD(ordinal);
+  STEPBENCH_FIELD(name);
+  STEPBENCH_FIELD(lowest_sm_mhz);
+  STEPBENCH_FIELD(highest_sm_mhz);
+  STEPBENCH_FIELD(rated_sm_mhz);
+  STEPBENCH_FIELD(memory_mhz);
+  STEPBENCH_FIELD(highest_temperature_c);
+  STEPBENCH_FIELD(readings);
+  STEPBENCH_FIELD(throttled_readings);
+  STEPBENCH_FIELD(throttled_by);
 }
 
-template <class T>
-  requires std::same_as<std::remove_const_t<T>, LaunchingSpan>
-void fields(T& x, auto&& field) {
-  field("name", x.name);
-  field("count", x.count);
-  field("device_ns", x.device_ns);
+void fields(Is<LaunchingSpan> auto& x, auto&& field) {
+  STEPBENCH_FIELD(name);
+  STEPBENCH_FIELD(count);
+  STEPBENCH_FIELD(device_ns);
 }
 
-template <class T>
-  requires std::same_as<std::remove_const_t<T>, GpuReport>
-void fields(T& x, auto&& field) {
-  field("driver_cuda", x.driver_cuda);
-  field("devices", x.devices);
-  field("waited", x.waited);
-  field("traced_by", x.traced_by);
-  field("not_traced", x.not_traced);
-  field("fix", x.fix);
-  field("spans", x.spans);
+void fields(Is<GpuReport> auto& x, auto&& field) {
+  STEPBENCH_FIELD(driver_cuda);
+  STEPBENCH_FIELD(devices);
+  STEPBENCH_FIELD(waited);
+  STEPBENCH_FIELD(traced_by);
+  STEPBENCH_FIELD(not_traced);
+  STEPBENCH_FIELD(fix);
+  STEPBENCH_FIELD(spans);
 }
 
 }  // namespace stepbench::json

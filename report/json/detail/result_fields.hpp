@@ -2,6 +2,7 @@
 
 #include "stepbench/harness/result.hpp"
 #include "stepbench/report/json/detail/analysis_fields.hpp"
+#include "stepbench/report/json/detail/collected_fields.hpp"
 #include "stepbench/report/json/detail/gpu_fields.hpp"
 #include "stepbench/report/json/detail/latency_fields.hpp"
 #include "stepbench/report/json/detail/sampling_fields.hpp"
@@ -233,6 +234,7 @@ void fields(Is<Result> auto& x, auto&& field) {
   STEPBENCH_FIELD(input);
   STEPBENCH_FIELD(predicted_step_ns);
   STEPBENCH_FIELD(ops);
+  STEPBENCH_FIELD(collected);
   STEPBENCH_FIELD(set_up_ns);
   STEPBENCH_FIELD(first_call);
   STEPBENCH_FIELD(warmup);

@@ -18,7 +18,7 @@ class ChromeDialect {
 };
 
 /// For every profiler's trace: categories and roles are worked out from names.
-std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file);
+std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, bool infer_work);
 
 /// For our own trace.json, which states them. `header` is the text of its `stepbench` member.
 std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, std::string_view header);

@@ -7,6 +7,7 @@
 
 #include "stepbench/tracers/formats/detail/classify.hpp"
 #include "stepbench/tracers/formats/detail/finishing.hpp"
+#include "stepbench/tracers/host/span.hpp"
 
 namespace stepbench::formats {
 
@@ -80,6 +81,7 @@ class TraceBuilder {
   void name_thread(std::string_view process, std::string_view thread, std::string_view name);
   NameId intern(std::string_view name) { return names_.intern(name); }
   void add(const RawEvent& event);
+  void add_work(const RawEvent& event, Work work) { work_.emplace_back(event, work); }
 
   /// Fills in the file, whose `source.format` must be set. Adds `base_ns` to every time.
   void finish(Ns base_ns, const ReadOptions& options);
@@ -102,6 +104,7 @@ class TraceBuilder {
   TraceFile& file_;
   Names names_;
   BlockList<RawEvent> events_;
+  std::vector<std::pair<RawEvent, Work>> work_;
   std::vector<Lane> lanes_;
   std::unordered_map<std::string, LaneId> lane_ids_;
   LaneId last_lane_ = 0;

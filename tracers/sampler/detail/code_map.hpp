@@ -20,6 +20,8 @@ enum class LibraryKind : std::uint8_t {
 /// By its path alone.
 LibraryKind kind_of_library(std::string_view path);
 
+Category row_of(LibraryKind kind);
+
 /// The code that is loaded in this process when the map is made.
 class CodeMap {
  public:

@@ -25,6 +25,9 @@ class Thinned {
     items_.push_back(std::move(item));
   }
 
+  /// Whether the next item will be kept.
+  bool wants_next() const { return offered_ % stride_ == 0; }
+
   /// How many of the series each item stands for.
   std::int64_t stride() const { return stride_; }
   std::vector<T>& items() { return items_; }

@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <map>
+
+#include "stepbench/harness/collect/detail/analyses.hpp"
+#include "stepbench/tracers/names.hpp"
+
+namespace stepbench::collect {
+namespace {
+
+constexpr std::size_t most_functions = 20;
+constexpr std::size_t most_stacks = 3000;
+
+using StackCounts = std::map<std::pair<OpId, std::uint32_t>, std::int64_t>;
+
+void add_functions(const StackCounts& counts, const Activity& activity, Collected& collected) {
+  std::map<std::pair<OpId, std::uint32_t>, std::int64_t> leaves;
+  for (const auto& [key, count] : counts) {
+    leaves[{key.first, activity.stacks[key.second].functions.back()}] += count;
+    collected.ops[key.first].hotspots->samples += count;
+  }
+  for (const auto& [key, count] : leaves) {
+    OpHotspots& hot = *collected.ops[key.first].hotspots;
+    const NativeFunction& function = activity.functions[key.second];
+    hot.functions.push_back({function.name, function.library, count * activity.period_ns,
+                             static_cast<double>(count) / static_cast<double>(hot.samples)});
+  }
+  for (OpAnalysis& op : collected.ops) {
+    std::vector<HotFunction>& functions = op.hotspots->functions;
+    std::ranges::stable_sort(functions, std::greater{}, &HotFunction::self_ns);
+    functions.resize(std::min(functions.size(), most_functions));
+  }
+}
+
+void add_stacks(const StackCounts& counts, const Activity& activity, Collected& collected) {
+  std::map<std::vector<std::string_view>, std::int64_t> folded;
+  for (const auto& [key, count] : counts) {
+    std::vector<std::string_view> names{collected.ops[key.first].name};
+    for (const std::uint32_t function : activity.stacks[key.second].functions) {
+      names.emplace_back(activity.functions[function].name);
+    }
+    folded[names] += count;
+  }
+  // The rarest lose all but their op and their leaf, so that both keep their totals.
+  std::vector<std::pair<std::vector<std::string_view>, std::int64_t>> stacks{folded.begin(),
+                                                                             folded.end()};
+  std::ranges::stable_sort(stacks, std::greater{}, [](const auto& stack) { return stack.second; });
+  for (std::size_t i = most_stacks; i < stacks.size(); ++i) {
+    const auto& [names, count] = stacks[i];
+    folded.erase(names);
+    folded[{names.front(), "(rare stacks)", names.back()}] += count;
+  }
+  Names frames;
+  for (const auto& [names, count] : folded) {
+    FoldedStack& stack = collected.stacks.emplace_back(FoldedStack{.samples = count});
+    for (const std::string_view name : names) stack.frames.push_back(frames.intern(name));
+  }
+  for (NameId id = 0; id < frames.size(); ++id) collected.frames.push_back(frames[id]);
+}
+
+}  // namespace
+
+void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected) {
+  StackCounts counts;
+  for (const Activity::Sample& sample : activity.samples) {
+    if (const auto op = timeline.op_at(sample.thread, sample.time_ns)) ++counts[{*op, sample.stack}];
+  }
+  for (OpAnalysis& op : collected.ops) op.hotspots.emplace();
+  add_functions(counts, activity, collected);
+  add_stacks(counts, activity, collected);
+  if (!activity.no_symbols.empty()) collected.not_measured["functions"] = activity.no_symbols;
+  if (!activity.kernel_sampled) {
+    collected.not_measured["time in the kernel"] =
+        "sampling it needs perf_event_paranoid of 1 or less; shares are of the rest";
+  }
+}
+
+}  // namespace stepbench::collect

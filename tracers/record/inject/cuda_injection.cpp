@@ -1,0 +1,57 @@
+// The library that CUDA's driver loads, as it starts, in a recorded program.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/tracers/cupti/contexts.hpp"
+#include "stepbench/tracers/cupti/cupti_tracer.hpp"
+#include "stepbench/tracers/cupti/detail/session.hpp"
+#include "stepbench/tracers/record/detail/shared_log.hpp"
+
+using namespace stepbench;
+
+namespace {
+
+struct Injection {
+  pid_t process = getpid();
+  std::filesystem::path file;
+  std::optional<cuda::Session> session;
+
+  // Until the capture is saved, a file beside it says why there is none.
+  void excuse(const std::string& reason) const { std::ofstream{file.string() + ".why"} << reason; }
+};
+
+Injection* injection = nullptr;  // never destroyed: the driver may be gone by then
+
+void save_at_exit() {
+  if (getpid() != injection->process) return;
+  try {
+    try {
+      cuda::Contexts{}.synchronize();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the driver may be shutting down
+    }
+    cuda::save_capture(injection->session->finish(), injection->file);
+    std::filesystem::remove(injection->file.string() + ".why");
+  } catch (...) {
+    injection->excuse(message_of(std::current_exception()));
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): NVIDIA's name
+extern "C" int InitializeInjection() {
+  const char* folder = std::getenv(record::captures_variable);
+  if (folder == nullptr || injection != nullptr) return 1;
+  injection = new Injection{.file = std::filesystem::path{folder} / std::to_string(getpid())};
+  try {
+    injection->session.emplace(cuda::load_cupti({}), cuda::CuptiOptions{}.cap_bytes);
+    injection->excuse("it ended without exit(), before CUPTI handed its records over");
+    std::atexit(save_at_exit);
+  } catch (...) {
+    injection->excuse(message_of(std::current_exception()));
+  }
+  return 1;
+}
