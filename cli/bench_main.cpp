@@ -16,8 +16,8 @@ int dispatch(const std::vector<std::string>& words) {
   using namespace cli;
   register_builtin_workloads();
   const std::vector<Command> commands{
-      run_command(),   compare_command(), latency_command(), analyze_command(),
-      record_command(), stats_command(), report_command(), doctor_command(), list_command(),   worker_command(),
+      run_command(),   compare_command(), latency_command(), analyze_command(), record_command(),
+      stats_command(), report_command(),  doctor_command(),  list_command(),    worker_command(),
   };
   const auto invocation = parse_command_line(commands, words);
   if (invocation) suit_onnxruntime(invocation->arguments, words);

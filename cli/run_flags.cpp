@@ -42,7 +42,8 @@ std::optional<std::int64_t> parse_count(const std::string& text) {
 }
 
 Analyses analyses_asked_for(const Arguments& arguments) {
-  return arguments.has("collect") ? parse_analyses(join(arguments.all("collect"), ",")) : Analyses{};
+  return arguments.has("collect") ? parse_analyses(join(arguments.all("collect"), ","))
+                                  : Analyses{};
 }
 
 RunOptions run_options(const Arguments& arguments, const ChosenWorkload& workload) {

@@ -38,7 +38,8 @@ Result record_run(const RecordOptions& options) {
     result.error = fmt::format("{} was ended by signal {} ({})", result.name, recording.signal,
                                strsignal(recording.signal));
   } else if (recording.exit_code != 0) {
-    result.notes.push_back(fmt::format("{} exited with status {}.", result.name, recording.exit_code));
+    result.notes.push_back(
+        fmt::format("{} exited with status {}.", result.name, recording.exit_code));
   }
   if (!result.trace) return result;
 

@@ -94,7 +94,8 @@ void explain_first_call(Result& result) {
     first.causes.push_back(format_count(first.os->minor_faults) + " page faults");
   }
   if (above_typical(&OsUsage::major_faults) >= 1) {
-    first.causes.push_back("page faults that read the disk: " + format_count(first.os->major_faults));
+    first.causes.push_back("page faults that read the disk: " +
+                           format_count(first.os->major_faults));
   }
   if (const auto growth = static_cast<double>(first.memory_growth_bytes.value_or(0));
       growth >= 512 << 10) {

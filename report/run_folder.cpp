@@ -11,6 +11,7 @@
 
 #include "stepbench/harness/job.hpp"
 #include "stepbench/report/csv/csv.hpp"
+#include "stepbench/report/folded_stacks.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
@@ -131,6 +132,12 @@ void RunFolder::save_views(const Result& result) {
     write_atomically(path_ / "ops.csv", [&](std::ostream& out) { write_ops_csv(result, out); });
   } else if (overwrite_) {
     for (const char* name : {"steps.csv", "ops.csv"}) fs::remove(path_ / name);
+  }
+  if (result.collected && !result.collected->stacks.empty()) {
+    write_atomically(path_ / "stacks.folded",
+                     [&](std::ostream& out) { write_folded_stacks(*result.collected, out); });
+  } else if (overwrite_) {
+    fs::remove(path_ / "stacks.folded");
   }
   fs::remove(path_ / "report.html");  // an overwritten run's
   write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });

@@ -15,7 +15,6 @@ import tensorflow as tf
 
 import stepbench
 
-
 # One thread for the model, so that on a small machine it does not compete with the pipeline.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 

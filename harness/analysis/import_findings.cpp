@@ -55,6 +55,9 @@ std::optional<Finding> no_step_marks(const Result& result) {
         "A timeline is one Session.run, from its first op to its last. Give your own timing of the "
         "call with --wall, to see what it misses.";
   }
+  if (source.format == "record") {
+    finding.remedy = "Mark each step with an ITT task or an NVTX range, and name it with --step.";
+  }
   if (!source.suggested_steps.empty()) finding.remedy = "If one of these ranges is the step, use";
   for (const RepeatingRange& range : source.suggested_steps) {
     finding.remedy += fmt::format(

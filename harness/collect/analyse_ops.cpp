@@ -22,7 +22,8 @@ void add_kernels(const DeviceDiagnosis& diagnosis, Collected& collected) {
       total += launch.device_ns;
     }
     for (HotFunction& kernel : kernels) {
-      kernel.share = static_cast<double>(kernel.self_ns) / static_cast<double>(std::max<Ns>(total, 1));
+      kernel.share =
+          static_cast<double>(kernel.self_ns) / static_cast<double>(std::max<Ns>(total, 1));
     }
   }
 }
@@ -81,7 +82,8 @@ void analyse_ops(Trace& trace, const Analyses& analyses, Result& result) {
     const auto steps_ns = static_cast<double>(total_ns(timeline.stepping()));
     for (collect::OpId op = 0; op < timeline.names().size(); ++op) {
       const Ns wall_ns = total_ns(timeline.calls(op));
-      collected.ops.push_back({timeline.names()[op], wall_ns, static_cast<double>(wall_ns) / steps_ns});
+      collected.ops.push_back(
+          {timeline.names()[op], wall_ns, static_cast<double>(wall_ns) / steps_ns});
     }
     std::ranges::stable_sort(trace.marks, {}, &Mark::time_ns);
     run_analyses(trace, timeline, analyses, result);

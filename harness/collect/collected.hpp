@@ -26,7 +26,7 @@ struct OpHotspots {
 };
 
 struct ThreadTime {
-  std::int64_t id = 0;
+  std::int64_t id = 0;  ///< 0 for many short-lived threads together
   std::string name{};
   Ns running_ns = 0;
   Ns spinning_ns = 0;  ///< a part of `running_ns`
@@ -87,7 +87,7 @@ struct OpMemory {
 
 struct OpAnalysis {
   std::string name{};
-  Ns wall_ns = 0;  ///< for which it was the innermost op on any thread
+  Ns wall_ns = 0;    ///< for which it was the innermost op on any thread
   double share = 0;  ///< of the steps' time
   std::optional<OpHotspots> hotspots{};
   std::optional<OpThreading> threading{};

@@ -27,8 +27,8 @@ class CounterTable {
     return std::nullopt;
   }
 
-  std::optional<double> ratio(const char* figure, Counter part, std::initializer_list<Counter> whole,
-                              OpId op) {
+  std::optional<double> ratio(const char* figure, Counter part,
+                              std::initializer_list<Counter> whole, OpId op) {
     std::optional<double> above = count(figure, part, op);
     double below = 0;
     std::int64_t ticks = 0;

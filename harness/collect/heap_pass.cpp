@@ -44,10 +44,10 @@ HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& optio
   } catch (const OutOfData&) {  // NOLINT(bugprone-empty-catch): the traced pass will say so
   }
   const auto steps = static_cast<double>(std::max<std::size_t>(sizes.size(), 1));
-  HeapUse heap{.steps = std::ssize(sizes),
-               .allocations_per_step =
-                   static_cast<double>(after.allocations - before.allocations) / steps,
-               .bytes_per_step = static_cast<double>(after.bytes - before.bytes) / steps};
+  HeapUse heap{
+      .steps = std::ssize(sizes),
+      .allocations_per_step = static_cast<double>(after.allocations - before.allocations) / steps,
+      .bytes_per_step = static_cast<double>(after.bytes - before.bytes) / steps};
   judge_growth(sizes, heap);
   return heap;
 }

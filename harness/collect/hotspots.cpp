@@ -62,7 +62,8 @@ void add_stacks(const StackCounts& counts, const Activity& activity, Collected& 
 void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected) {
   StackCounts counts;
   for (const Activity::Sample& sample : activity.samples) {
-    if (const auto op = timeline.op_at(sample.thread, sample.time_ns)) ++counts[{*op, sample.stack}];
+    if (const auto op = timeline.op_at(sample.thread, sample.time_ns))
+      ++counts[{*op, sample.stack}];
   }
   for (OpAnalysis& op : collected.ops) op.hotspots.emplace();
   add_functions(counts, activity, collected);

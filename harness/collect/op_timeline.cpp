@@ -75,7 +75,8 @@ OpTimeline::OpTimeline(const Trace& trace, std::span<const Step> steps) : names_
   }
 
   Stretches all = of_step_;
-  for (const auto& [id, thread] : threads_) all.insert(all.end(), thread.own.begin(), thread.own.end());
+  for (const auto& [id, thread] : threads_)
+    all.insert(all.end(), thread.own.begin(), thread.own.end());
   std::ranges::sort(all, {}, &Stretch::start_ns);
   calls_.resize(names_.size());
   for (const Stretch& part : all) append(calls_[part.op], {part.start_ns, part.end_ns});

@@ -17,18 +17,20 @@ struct alignas(512) Floats {
   std::array<float, 128> values;
 };
 
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
 enum class Probe : std::uint8_t { multiply_add, read, update };
 
 // Returns the floating-point operations or the bytes that it got through. It is inlined into a
 // function for each instruction set, so the linker has no copies to confuse.
-template <int Width>
+template <class Vector>
 [[gnu::always_inline]] inline double probe(Probe kind, Floats* data, std::size_t count) {
-  // NOLINTNEXTLINE(modernize-use-using): an alias would lose the attribute
-  typedef float Vector __attribute__((vector_size(Width), may_alias));
   constexpr int chains = 12;  // enough to fill two units with a latency of up to six cycles
   constexpr int rounds = 4096;
   auto* const vectors = reinterpret_cast<Vector*>(data);
-  const std::size_t length = count * sizeof(Floats) / Width;
+  const std::size_t length = count * sizeof(Floats) / sizeof(Vector);
   const Vector one = vectors[0];
   Vector sums[chains];
 #pragma GCC unroll 12
@@ -49,17 +51,17 @@ template <int Width>
 #pragma GCC unroll 12
   for (const Vector& sum : sums) total += sum;
   asm volatile("" : : "m"(total) : "memory");
-  if (kind == Probe::multiply_add) return 2.0 * chains * rounds * Width / sizeof(float);
+  if (kind == Probe::multiply_add) return 2.0 * chains * rounds * sizeof(Vector) / sizeof(float);
   return static_cast<double>(count * sizeof(Floats)) * (kind == Probe::update ? 2 : 1);
 }
 
 #if defined(__x86_64__)
 [[gnu::target("avx512f")]] double probe_avx512(Probe kind, Floats* data, std::size_t count) {
-  return probe<64>(kind, data, count);
+  return probe<Floats16>(kind, data, count);
 }
 
 [[gnu::target("avx2,fma")]] double probe_avx2(Probe kind, Floats* data, std::size_t count) {
-  return probe<32>(kind, data, count);
+  return probe<Floats8>(kind, data, count);
 }
 #endif
 
@@ -70,7 +72,7 @@ double probe_widest(Probe kind, Floats* data, std::size_t count) {
     return probe_avx2(kind, data, count);
   }
 #endif
-  return probe<16>(kind, data, count);
+  return probe<Floats4>(kind, data, count);
 }
 
 // The best, over a few short spells, of what the threads get through together in a second.
@@ -78,7 +80,8 @@ double best_rate(std::vector<Probe> kinds, int threads, std::int64_t bytes) {
   constexpr std::size_t spells = 12;
   constexpr Ns spell_ns = 4'000'000;
   const std::size_t count = std::max<std::size_t>(bytes / threads / sizeof(Floats), 1);
-  const std::size_t repeats = std::max<std::size_t>(512 / count, 1);  // between readings of the clock
+  const std::size_t repeats =
+      std::max<std::size_t>(512 / count, 1);  // between readings of the clock
   std::vector<std::array<double, spells>> amounts(threads);
   std::vector<Ns> starts;
   starts.reserve(spells + 1);
@@ -115,7 +118,9 @@ double best_rate(std::vector<Probe> kinds, int threads, std::int64_t bytes) {
 
 }  // namespace
 
-double measure_peak_gflops(int threads) { return best_rate({Probe::multiply_add}, threads, 0) / 1e9; }
+double measure_peak_gflops(int threads) {
+  return best_rate({Probe::multiply_add}, threads, 0) / 1e9;
+}
 
 double measure_peak_bytes_per_second(int threads, std::int64_t bytes) {
   return best_rate({Probe::read, Probe::update}, threads, bytes);

@@ -59,10 +59,12 @@ void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t c
     line.bytes_per_second = line.bytes / static_cast<double>(op.wall_ns) * 1e9;
     if (line.bytes > 0) line.flops_per_byte = line.flops / line.bytes;
     if (op.threading) {
-      line.threads = std::clamp<std::int64_t>(std::llround(std::ceil(op.threading->cores - 0.25)), 1, cpus);
+      line.threads =
+          std::clamp<std::int64_t>(std::llround(std::ceil(op.threading->cores - 0.25)), 1, cpus);
     }
-    // The size of the call that a byte typically belongs to, where calls differ.
-    const double size = squared_bytes[id] / std::max(line.bytes, 1.0);
+    // Where calls differ, the size of the one that a byte typically belongs to. An op that works in
+    // place moves each byte twice, so its data may take only half that room.
+    const double size = squared_bytes[id] / std::max(line.bytes, 1.0) / 2;
     line.working_set_bytes = static_cast<std::int64_t>(std::bit_floor(
         static_cast<std::uint64_t>(std::clamp(size, smallest_working_set, largest_working_set))));
     roofs.place(line);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "stepbench/harness/collect/detail/analyses.hpp"
 
@@ -36,6 +37,21 @@ void add_time(ThreadTime& sum, const ThreadTime& part) {
   sum.spinning_ns += part.spinning_ns;
   sum.blocked_ns += part.blocked_ns;
   sum.preempted_ns += part.preempted_ns;
+}
+
+// Threads that come and go with each call say nothing one by one.
+std::vector<ThreadTime> joined_by_name(const std::vector<ThreadTime>& threads) {
+  std::map<std::string, std::pair<ThreadTime, int>> groups;
+  for (const ThreadTime& thread : threads) {
+    auto& [sum, count] = groups[thread.name];
+    add_time(sum, thread);
+    sum.id = ++count == 1 ? thread.id : 0;
+    sum.name = count == 1 ? thread.name : thread.name + " (" + std::to_string(count) + " threads)";
+  }
+  std::vector<ThreadTime> sums;
+  sums.reserve(groups.size());
+  for (const auto& [name, group] : groups) sums.push_back(group.first);
+  return sums;
 }
 
 class ThreadTally {
@@ -101,6 +117,9 @@ class ThreadTally {
       const ThreadTime& total = threading.total;
       threading.cores = static_cast<double>(total.running_ns - total.spinning_ns) / wall_ns;
       if (threading.threads >= 1.5 && mean_ns > 0) threading.imbalance = most_ns / mean_ns - 1;
+      if (static_cast<double>(threading.by_thread.size()) > 4 * (threading.threads + 1)) {
+        threading.by_thread = joined_by_name(threading.by_thread);
+      }
       std::ranges::stable_sort(threading.by_thread, std::greater{}, &ThreadTime::running_ns);
       threading.by_thread.resize(std::min(threading.by_thread.size(), most_threads_listed));
     }
@@ -168,7 +187,8 @@ void add_threading(const OpTimeline& timeline, const Activity& activity, Collect
   }
   std::map<Activity::ThreadId, std::vector<Activity::Switch>> switches;
   for (const auto& [id, thread] : activity.threads) switches[id];
-  for (const Activity::Switch& change : activity.switches) switches[change.thread].push_back(change);
+  for (const Activity::Switch& change : activity.switches)
+    switches[change.thread].push_back(change);
   ThreadTally tally{timeline, activity, collected};
   for (const auto& [id, changes] : switches) tally.add_thread(id, changes);
   tally.finish();

@@ -40,11 +40,12 @@ Verdict hot_function(const Result& result) {
     if (!op.hotspots || op.hotspots->samples < 50) return {};
     const HotFunction& top = op.hotspots->functions.front();
     if (top.share * op.share < 0.25) return {};
-    return Finding{"hot_function",
-                   fmt::format("{} of the CPU time of {} is in {} ({}).", format_percent(top.share),
-                               op.name, top.name, top.library),
-                   "Speed that up or call it less. The flame graph in report.html shows its callers.",
-                   step_ns * top.share};
+    return Finding{
+        "hot_function",
+        fmt::format("{} of the CPU time of {} is in {} ({}).", format_percent(top.share), op.name,
+                    top.name, top.library),
+        "Speed that up or call it less. The flame graph in report.html shows its callers.",
+        step_ns * top.share};
   });
 }
 
@@ -59,13 +60,14 @@ Verdict lock_contention(const Result& result) {
         cores > 0.7 * possible || total.blocked_ns < total.preempted_ns) {
       return {};
     }
-    return Finding{"lock_contention",
-                   fmt::format("The {:.1f} threads of {} take turns: they do like amounts of work, "
-                               "are blocked {} of the time, and use {:.2f} cores.",
-                               threads, op.name, format_percent(blocked), cores),
-                   "Look for a lock that they share, such as the GIL, and hold it for less, or give "
-                   "each thread data of its own.",
-                   step_ns * (1 - cores / possible)};
+    return Finding{
+        "lock_contention",
+        fmt::format("The {:.1f} threads of {} take turns: they do like amounts of work, "
+                    "are blocked {} of the time, and use {:.2f} cores.",
+                    threads, op.name, format_percent(blocked), cores),
+        "Look for a lock that they share, such as the GIL, and hold it for less, or give "
+        "each thread data of its own.",
+        step_ns * (1 - cores / possible)};
   });
 }
 
@@ -75,14 +77,14 @@ Verdict oversubscribed(const Result& result) {
     const ThreadTime& total = op.threading->total;
     const double queued = part_of(total.preempted_ns, total.preempted_ns + total.running_ns);
     if (queued < 0.1) return {};
-    return Finding{"oversubscribed",
-                   fmt::format("{} runs {:.1f} threads on {:g} CPUs, so they wait for a CPU {} of "
-                               "the time that they want one.",
-                               op.name, op.threading->threads, cpus_of(result),
-                               format_percent(queued)),
-                   "Give the pool no more threads than there are CPUs: --threads, OMP_NUM_THREADS, "
-                   "torch.set_num_threads. Mind pools inside pools.",
-                   step_ns * std::max(1 - op.threading->cores / cpus_of(result), 0.0)};
+    return Finding{
+        "oversubscribed",
+        fmt::format("{} runs {:.1f} threads on {:g} CPUs, so they wait for a CPU {} of "
+                    "the time that they want one.",
+                    op.name, op.threading->threads, cpus_of(result), format_percent(queued)),
+        "Give the pool no more threads than there are CPUs: --threads, OMP_NUM_THREADS, "
+        "torch.set_num_threads. Mind pools inside pools.",
+        step_ns * std::max(1 - op.threading->cores / cpus_of(result), 0.0)};
   });
 }
 
@@ -112,11 +114,12 @@ Verdict spinning(const Result& result) {
   }
   const double share = part_of(sum.spinning_ns, sum.running_ns);
   if (share < 0.2) return {};
-  return Finding{"spinning",
-                 fmt::format("{} of the CPU time is a thread pool spinning while it waits for work.",
-                             format_percent(share)),
-                 "That costs the step nothing if the cores are free. If others need them, use fewer "
-                 "threads or OMP_WAIT_POLICY=passive."};
+  return Finding{
+      "spinning",
+      fmt::format("{} of the CPU time is a thread pool spinning while it waits for work.",
+                  format_percent(share)),
+      "That costs the step nothing if the cores are free. If others need them, use fewer "
+      "threads or OMP_WAIT_POLICY=passive."};
 }
 
 Verdict below_roof(const Result& result) {
@@ -125,19 +128,21 @@ Verdict below_roof(const Result& result) {
     const OpRoofline& line = *op.hpc;
     const bool memory = line.bound == "memory";
     if (line.share_of_roof < 0.25) {
-      return Finding{"below_roof",
-                     fmt::format("{} reaches {} of this machine's {} roof.", op.name,
-                                 format_percent(line.share_of_roof), line.bound),
-                     "Neither arithmetic nor bandwidth limits it yet. Try larger calls, or see what "
-                     "it does with --collect hotspots.",
-                     step_ns * (1 - line.share_of_roof)};
+      return Finding{
+          "below_roof",
+          fmt::format("{} reaches {} of this machine's {} roof.", op.name,
+                      format_percent(line.share_of_roof), line.bound),
+          "Neither arithmetic nor bandwidth limits it yet. Try larger calls, or see what "
+          "it does with --collect hotspots.",
+          step_ns * (1 - line.share_of_roof)};
     }
     if (!memory) return {};
-    return Finding{"memory_bound",
-                   fmt::format("{} is memory-bound: it moves {}/s, {} of this machine's peak.", op.name,
-                               format_bytes(line.bytes_per_second), format_percent(line.share_of_roof)),
-                   "Move fewer bytes: fuse it with its neighbours, or use a narrower type.",
-                   step_ns * std::max(1 - line.share_of_roof, 0.0)};
+    return Finding{
+        "memory_bound",
+        fmt::format("{} is memory-bound: it moves {}/s, {} of this machine's peak.", op.name,
+                    format_bytes(line.bytes_per_second), format_percent(line.share_of_roof)),
+        "Move fewer bytes: fuse it with its neighbours, or use a narrower type.",
+        step_ns * std::max(1 - line.share_of_roof, 0.0)};
   });
 }
 
@@ -148,11 +153,12 @@ Verdict page_faults(const Result& result) {
     const double faults =
         op.memory_access->page_faults.value_or(0) / static_cast<double>(result.collected->steps);
     if (faults * least_fault_ns < 0.03 * step_ns) return {};
-    return Finding{"page_faults",
-                   fmt::format("{} takes {} page faults a step.", op.name, format_number(faults)),
-                   "It touches fresh memory each time. Reuse its buffers, or have malloc keep them: "
-                   "MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_.",
-                   std::min(faults * least_fault_ns, step_ns)};
+    return Finding{
+        "page_faults",
+        fmt::format("{} takes {} page faults a step.", op.name, format_number(faults)),
+        "It touches fresh memory each time. Reuse its buffers, or have malloc keep them: "
+        "MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_.",
+        std::min(faults * least_fault_ns, step_ns)};
   });
 }
 
@@ -177,7 +183,8 @@ Verdict memory_leak(const Result& result) {
   };
   const auto worst = std::ranges::max_element(collected.ops, {}, retained);
   // An op that keeps far more than the heap grows holds a profiler's events, or its latest result.
-  if (worst != collected.ops.end() && retained(*worst) > growth / 3 && retained(*worst) < growth * 3) {
+  if (worst != collected.ops.end() && retained(*worst) > growth / 3 &&
+      retained(*worst) < growth * 3) {
     message += fmt::format(" {} allocates {} a step that nothing frees.", worst->name,
                            format_bytes(retained(*worst)));
   }
@@ -191,14 +198,15 @@ Verdict reorders(const Result& result) {
   if (op == result.ops.end() || op->category != Category::transfer) return {};
   const double share = part_of(op->self_ns, total_ns(result.ledger_ns));
   if (share < 0.01) return {};
-  return Finding{"reorders",
-                 fmt::format("oneDNN spends {} of the step converting between memory layouts, in {} "
-                             "reorders a step.",
-                             format_percent(share),
-                             format_number(per_step(result, static_cast<double>(op->count)))),
-                 "Keep tensors in the layout that it computes in: memory_format=torch.channels_last, "
-                 "or NHWC. For inference, freeze the model so that weights are converted once.",
-                 per_step(result, static_cast<double>(op->self_ns))};
+  return Finding{
+      "reorders",
+      fmt::format("oneDNN spends {} of the step converting between memory layouts, in {} "
+                  "reorders a step.",
+                  format_percent(share),
+                  format_number(per_step(result, static_cast<double>(op->count)))),
+      "Keep tensors in the layout that it computes in: memory_format=torch.channels_last, "
+      "or NHWC. For inference, freeze the model so that weights are converted once.",
+      per_step(result, static_cast<double>(op->self_ns))};
 }
 
 }  // namespace stepbench::rules

@@ -126,7 +126,7 @@ void share_samples(const Trace& trace, const Partition& partition, std::span<con
   const Samples& samples = *trace.samples;
   Segments outside;
   for (const Step& step : steps) {
-    if (step.phase != Phase::traced || trace.tracks[step.track].id != samples.thread_id) continue;
+    if (trace.tracks[step.track].id != samples.thread_id) continue;
     for (const Segment& part : partition.of(step)) {
       if (part.row == Category::unattributed || part.row == Category::python ||
           part.row == Category::framework || part.row == Category::other_code ||

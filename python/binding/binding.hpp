@@ -25,8 +25,8 @@ void bind_result(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_loop(nb::module_& module);
 
-/// Makes the calling thread known to Python until it ends, if it is not yet. Its thread-local state,
-/// which frameworks are slow to set up, then lasts from one call to the next.
+/// Makes the calling thread known to Python until it ends, if it is not yet. Its thread-local
+/// state, which frameworks are slow to set up, then lasts from one call to the next.
 void adopt_thread();
 
 /// Holds the GIL for its scope. It costs a few nanoseconds where the thread has it already.

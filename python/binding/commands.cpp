@@ -96,7 +96,9 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
   set_python_loader([&](const std::string& name) {
     return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
   });
-  const auto work = [&] { return bench_main(static_cast<int>(arguments.size()), arguments.data()); };
+  const auto work = [&] {
+    return bench_main(static_cast<int>(arguments.size()), arguments.data());
+  };
   const bool threaded = !words.empty() && std::string_view{words.front().c_str()} == "latency";
   const int status = threaded ? without_gil(work) : work();
   set_python_loader({});

@@ -99,7 +99,8 @@ class PythonWorkload final : public Workload {
   }
 
   void resume() override {
-    if (!traits_.bursty || !live_->wait.is_valid()) return;  // the first call is the harness's to time
+    if (!traits_.bursty || !live_->wait.is_valid())
+      return;  // the first call is the harness's to time
     in_python([&] {
       background().attr("use_up")(nb::cpp_function([this] { step(); }), ahead_s_,
                                   live_->session.attr("workload").attr("data"));

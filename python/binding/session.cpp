@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "frame_reader.hpp"
 #include "python_error.hpp"
@@ -15,22 +14,6 @@ namespace {
 // An XPlane's threads do not have the system's numbers. The adapters put a range of this name on
 // the steps' thread, so that we know it again.
 constexpr std::string_view thread_mark = "stepbench thread";
-
-// Our clock minus Unix time, from the tightest of many bracketed reads.
-Ns unix_offset_ns() {
-  Ns offset = 0;
-  Ns tightest = std::numeric_limits<Ns>::max();
-  for (int attempt = 0; attempt < 50; ++attempt) {
-    const Ns before = now_ns();
-    const Ns unix_ns =
-        std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
-    const Ns width = now_ns() - before;
-    if (width >= tightest) continue;
-    tightest = width;
-    offset = before + width / 2 - unix_ns;
-  }
-  return offset;
-}
 
 void identify_own_thread(Trace& imported) {
   const NameId mark = imported.names.intern(thread_mark);
@@ -56,7 +39,7 @@ class FrameworkTracer final : public Tracer {
   }
 
   void stop(Trace& trace) override {
-    const Ns offset_ns = unix_offset_ns();
+    const Ns offset_ns = clock_minus_unix_ns();
     in_python([&] {
       using Files = std::vector<std::pair<std::filesystem::path, Ns>>;
       const std::size_t before = trace.events.size();

@@ -38,8 +38,8 @@ class OpenSpan {
   void exit() {
     const Start start = take_start();
     if (start.source == host::TickSource::off) return;
-    host::append(
-        {start.ticks, host::close_span(start.source), name_.c_str(), category_, host::RecordKind::span});
+    host::append({start.ticks, host::close_span(start.source), name_.c_str(), category_,
+                  host::RecordKind::span});
   }
 
   nb::object decorate(nb::handle function) const {

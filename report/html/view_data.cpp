@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "stepbench/report/detail/comparison_text.hpp"
+#include "stepbench/report/detail/op_tables.hpp"
 #include "stepbench/report/html/detail/page_data.hpp"
 #include "stepbench/report/html/detail/step_graph.hpp"
 #include "stepbench/report/json/result_json.hpp"
@@ -78,6 +79,26 @@ void write_ops(JsonWriter& json, const Result& result, std::size_t most_ops) {
   json.end();
 }
 
+void write_op_tables(JsonWriter& json, const Collected& collected) {
+  const auto write_texts = [&](const std::vector<std::string>& texts) {
+    json.begin_array();
+    for (const std::string& text : texts) json.string(text);
+    json.end();
+  };
+  json.key("op_tables").begin_array();
+  for (const OpTable& table : op_tables(collected, {.ops = 12, .parts = 5})) {
+    json.begin_object().key("analysis").string(table.analysis).key("title").string(table.title);
+    json.key("columns");
+    write_texts(table.columns);
+    json.key("notes");
+    write_texts(table.notes);
+    json.key("rows").begin_array();
+    std::ranges::for_each(table.rows, write_texts);
+    json.end().end();
+  }
+  json.end();
+}
+
 void write_graph(JsonWriter& json, const StepGraph& graph, Ns origin) {
   // Further digits of a mean would only take room.
   const auto time = [&](double ns) {
@@ -129,6 +150,7 @@ StepGraph write_figures(JsonWriter& json, const Result& result, const Room& room
   json.key("result").raw(brief_json(result));
   write_ledger(json, result);
   write_ops(json, result, room.ops);
+  if (result.collected) write_op_tables(json, *result.collected);
   if (result.input && result.input->cache_fill) {
     json.key("cache_fill").string(describe(*result.input->cache_fill));
   }

@@ -28,6 +28,7 @@ void source_section(Page& page, const Result& result) {
   if (!result.source) return;
   const Imported& source = *result.source;
   page.gap();
+  if (result.kind == "record") return page.field("recorded", {source.path, steps_phrase(result)});
   page.field("trace", {source.format, format_bytes(static_cast<double>(source.bytes)),
                        steps_phrase(result)});
   const char* label = "repaired";
@@ -40,7 +41,7 @@ void source_section(Page& page, const Result& result) {
 
 void steps_section(Page& page, const Result& result) {
   if (!result.source || result.steps.size() < 2) return;
-  constexpr std::size_t most_steps = 50;
+  const std::size_t most_steps = result.kind == "record" ? 5 : 50;
   const Imported& source = *result.source;
   const bool device = result.device.has_value();
   std::vector<std::vector<Cell>> rows{
@@ -63,9 +64,10 @@ void steps_section(Page& page, const Result& result) {
   page.gap();
   page.table({Column::name, Column::figure, Column::figure, Column::extra}, std::move(rows));
   if (result.steps.size() > most_steps) {
-    page.paragraph(fmt::format("and {} more, in steps.csv and result.json",
-                               format_count(std::ssize(result.steps) - Ns{most_steps})),
-                   Tone::faint);
+    page.paragraph(
+        fmt::format("and {} more, in steps.csv and result.json",
+                    format_count(static_cast<std::int64_t>(result.steps.size() - most_steps))),
+        Tone::faint);
   }
   for (const LeftOutStep& step : source.left_out) {
     page.paragraph(fmt::format("{} is left out of the statistics: {}.", step.name, step.reason),

@@ -47,6 +47,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   device_section(page, result);
   gaps_section(page, result);
   gpu_section(page, result);
+  collected_section(page, result);
   input_section(page, result);
   comparison_section(page, result);
   findings_section(page, result);

@@ -35,7 +35,7 @@ const MakeWorkload constant = each([] { fake_now_ns += service_ns; });
 TEST_CASE("queueing is that of an M/D/1 queue") {
   const double load = GENERATE(0.3, 0.6, 0.8);
   const Result result =
-      measure_latency(faked({.rate = load * 1000, .run = {.iters = 60'000}}), constant);
+      measure_latency(faked({.rate = load * 1000, .run = {.iters = 300'000}}), constant);
   const Latency& latency = *result.latency;
   CHECK(latency.queueing->mean_ns == Approx(load / (2 * (1 - load)) * service_ns).epsilon(0.06));
   CHECK(latency.service->max_ns == service_ns);

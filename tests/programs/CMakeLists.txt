@@ -1,10 +1,9 @@
-add_executable(planted_bench planted_bench.cpp)
-stepbench_compile_options(planted_bench)
-target_link_libraries(planted_bench PRIVATE stepbench)
-
-add_executable(benchmark_suite benchmark_suite.cpp)
-stepbench_compile_options(benchmark_suite)
-target_link_libraries(benchmark_suite PRIVATE stepbench benchmark::benchmark)
+foreach(program planted_bench analyses_bench benchmark_suite)
+  add_executable(${program} ${program}.cpp)
+  stepbench_compile_options(${program})
+  target_link_libraries(${program} PRIVATE stepbench)
+endforeach()
+target_link_libraries(benchmark_suite PRIVATE benchmark::benchmark)
 
 add_subdirectory(stand_in)
 add_subdirectory(gpu_check)

@@ -36,6 +36,10 @@ def codes(result):
     return [finding["code"] for finding in result["findings"]]
 
 
+def analysis_of(result, op, analysis):
+    return next(entry for entry in result["collected"]["ops"] if entry["name"] == op)[analysis]
+
+
 def share(result, row):
     ledger = result["ledger_ns"]
     return (ledger[row] or 0) / sum(ns or 0 for ns in ledger.values())

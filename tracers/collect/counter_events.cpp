@@ -82,7 +82,8 @@ std::vector<CounterEvent> counter_events(const Analyses& analyses, std::string_v
     add_pipeline_events(events, intel_issue_width(cpuinfo));
   }
   if (uarch || memory) {
-    events.push_back({cache_references, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES, rarely});
+    events.push_back(
+        {cache_references, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES, rarely});
     events.push_back({cache_misses, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, rarely});
   }
   if (memory) {

@@ -94,8 +94,8 @@ void* definition_of(const char* symbol) {
   dlinfo(program, RTLD_DI_LINKMAP, static_cast<void*>(&library));
   dlclose(program);
   for (; library != nullptr; library = library->l_next) {
-    void* handle = dlopen(*library->l_name == '\0' ? nullptr : library->l_name,
-                          RTLD_LAZY | RTLD_NOLOAD);
+    void* handle =
+        dlopen(*library->l_name == '\0' ? nullptr : library->l_name, RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) continue;
     void* address = dlsym(handle, symbol);
     dlclose(handle);

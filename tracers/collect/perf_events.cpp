@@ -134,7 +134,8 @@ void PerfEvents::drain(const PerfRing::Take& take) {
 
 void PerfEvents::disable() {
   for (const auto& [counter, opened] : counters_) {
-    for (const Descriptor& event : opened.descriptors) ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
+    for (const Descriptor& event : opened.descriptors)
+      ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
   }
   for (const PerfRing& ring : rings_) ioctl(ring.descriptor(), PERF_EVENT_IOC_DISABLE, 0);
 }

@@ -63,9 +63,10 @@ void ProcessWatch::take_sample(const perf_event_header& header, Body body, Ns pa
     return;
   }
   if (time >= paused_ns) return;
-  RawSample raw{.sample = {.time_ns = time, .thread = thread, .node = nodes_[low_half(body[3])]},
-                .process = low_half(body[1]),
-                .in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
+  RawSample raw{
+      .sample = {.time_ns = time, .thread = thread, .node = nodes_[low_half(body[3])]},
+      .process = low_half(body[1]),
+      .in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
   constexpr std::size_t count = std::popcount(sampled_registers);
   if (body.size() > count + 6 && body[4] != PERF_SAMPLE_REGS_ABI_NONE) {
     const Body values = body.subspan(5, count);

@@ -23,17 +23,18 @@ struct Operand {
   double count() const { return std::reduce(shape.begin(), shape.end(), 1.0, std::multiplies{}); }
   double width() const {
     static const std::map<std::string, double> widths{
-        {"double", 8},    {"long int", 8},      {"int64", 8},   {"float", 4},    {"int", 4},
-        {"int32", 4},     {"c10::Half", 2},     {"float16", 2}, {"bfloat16", 2}, {"bool", 1},
-        {"int8", 1},      {"c10::BFloat16", 2}, {"uint8", 1},   {"signed char", 1},
-        {"unsigned char", 1}};
+        {"double", 8},   {"long int", 8},    {"int64", 8},        {"float", 4},
+        {"int", 4},      {"int32", 4},       {"c10::Half", 2},    {"float16", 2},
+        {"bfloat16", 2}, {"bool", 1},        {"int8", 1},         {"c10::BFloat16", 2},
+        {"uint8", 1},    {"signed char", 1}, {"unsigned char", 1}};
     const auto found = widths.find(type);
     return found == widths.end() ? 0 : found->second;
   }
   double bytes() const { return count() * width(); }
   // From the end where negative; 1 where there is no such dimension.
   double size(int dimension) const {
-    const auto at = static_cast<std::size_t>(dimension < 0 ? std::ssize(shape) + dimension : dimension);
+    const auto at =
+        static_cast<std::size_t>(dimension < 0 ? std::ssize(shape) + dimension : dimension);
     return at < shape.size() ? shape[at] : 1;
   }
 };
@@ -78,9 +79,11 @@ OpArguments read_arguments(std::string_view args) {
   cursor.object([&](std::string_view key) {
     if (key == "input_type_shape") return each(op.inputs, typed_shape);
     if (key == "output_type_shape") return each(op.outputs, typed_shape);
-    if (key == "Input Dims") return each(op.inputs, [&](auto& x) { return read_shape(cursor, x.shape); });
+    if (key == "Input Dims")
+      return each(op.inputs, [&](auto& x) { return read_shape(cursor, x.shape); });
     if (key == "Input type") return each(op.inputs, [&](auto& x) { return read_text(x.type); });
-    if (key == "Concrete Inputs") return each(op.inputs, [&](auto& x) { return read_text(x.value); });
+    if (key == "Concrete Inputs")
+      return each(op.inputs, [&](auto& x) { return read_text(x.value); });
     return read_text(op.texts[std::string{key}]);
   });
   return op;
@@ -114,9 +117,11 @@ std::optional<Work> torch_convolution(const std::vector<Operand>& in) {
   double outputs = in[0].size(0) * in[1].size(0);
   for (std::size_t i = 2; i < in[0].shape.size(); ++i) {
     const double reach = listed(in[5], i - 2) * (in[1].size(static_cast<int>(i)) - 1) + 1;
-    outputs *= std::floor((in[0].shape[i] + 2 * listed(in[3], i - 2) - reach) / listed(in[4], i - 2)) + 1;
+    outputs *=
+        std::floor((in[0].shape[i] + 2 * listed(in[3], i - 2) - reach) / listed(in[4], i - 2)) + 1;
   }
-  return work_of(2 * outputs * in[1].count() / in[1].size(0), bytes_of(in) + outputs * in[0].width());
+  return work_of(2 * outputs * in[1].count() / in[1].size(0),
+                 bytes_of(in) + outputs * in[0].width());
 }
 
 std::optional<Work> torch_work(std::string_view name, const std::vector<Operand>& in) {
@@ -139,8 +144,9 @@ std::optional<Work> torch_work(std::string_view name, const std::vector<Operand>
   if (name == "sum") return work_of(in[0].count(), in[0].bytes());
   if (name.ends_with('_')) name.remove_suffix(1);
   const bool fused = among(name, {"addcmul", "addcdiv", "lerp"});
-  if (!fused && !among(name, {"add", "sub", "mul", "div", "sqrt", "neg", "abs", "clamp", "clamp_min",
-                              "threshold_backward", "exp", "tanh", "sigmoid", "gelu", "silu"})) {
+  if (!fused &&
+      !among(name, {"add", "sub", "mul", "div", "sqrt", "neg", "abs", "clamp", "clamp_min",
+                    "threshold_backward", "exp", "tanh", "sigmoid", "gelu", "silu"})) {
     return std::nullopt;
   }
   const Operand& largest = *std::ranges::max_element(in, {}, &Operand::bytes);
@@ -156,12 +162,14 @@ std::optional<Work> onnx_work(std::string_view type, const OpArguments& op) {
   if (among(type, {"MatMul", "FusedMatMul", "Gemm", "FusedGemm"})) {
     const double inner = type.ends_with("Gemm") ? in.count() / out.size(0) : in.size(-1);
     const bool packed = op.inputs.size() < 2 || op.inputs[1].shape.size() < 2;
-    return work_of(2 * out.count() * inner, bytes + (packed ? inner * out.size(-1) * in.width() : 0));
+    return work_of(2 * out.count() * inner,
+                   bytes + (packed ? inner * out.size(-1) * in.width() : 0));
   }
   if (among(type, {"Conv", "FusedConv"}) && op.inputs.size() > 1 && op.inputs[1].shape.size() > 2) {
     return work_of(2 * out.count() * op.inputs[1].count() / op.inputs[1].size(0), bytes);
   }
-  if (among(type, {"Add", "Sub", "Mul", "Div", "Relu", "Sqrt", "Sigmoid", "Tanh", "Gelu", "BiasGelu"})) {
+  if (among(type,
+            {"Add", "Sub", "Mul", "Div", "Relu", "Sqrt", "Sigmoid", "Tanh", "Gelu", "BiasGelu"})) {
     return work_of(out.count(), bytes);
   }
   const bool moves = among(type, {"Transpose", "Concat", "ReorderInput", "ReorderOutput"});

@@ -48,7 +48,8 @@ class Span {
 
   ~Span() {
     if (source_ == host::TickSource::off) return;
-    host::append({start_ticks_, host::close_span(source_), name_, category_, host::RecordKind::span});
+    host::append(
+        {start_ticks_, host::close_span(source_), name_, category_, host::RecordKind::span});
   }
 
  private:

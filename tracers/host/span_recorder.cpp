@@ -18,7 +18,8 @@ constexpr Ns anchor_interval_ns = 20'000'000;
 std::atomic<bool> recorder_exists{false};
 
 Mark::Kind mark_kind(host::RecordKind kind) {
-  return static_cast<Mark::Kind>(static_cast<int>(kind) - static_cast<int>(host::RecordKind::flops));
+  return static_cast<Mark::Kind>(static_cast<int>(kind) -
+                                 static_cast<int>(host::RecordKind::flops));
 }
 
 // Turns raw records into a trace's tracks, events, counters and flows.

@@ -11,7 +11,9 @@
 namespace stepbench::record {
 namespace {
 
-std::size_t log_bytes(std::size_t capacity) { return sizeof(SharedLog) + capacity * sizeof(LogEntry); }
+std::size_t log_bytes(std::size_t capacity) {
+  return sizeof(SharedLog) + capacity * sizeof(LogEntry);
+}
 
 }  // namespace
 
@@ -51,16 +53,16 @@ LogContents RangeLog::read(Ns start_ns, Ns end_ns) const {
   std::vector<std::pair<Ns, bool>> controls{{start_ns, !started_paused_}};
   for (const LogEntry& entry : std::span{log_->entries(), count}) {
     const EntryKind kind = entry.kind.load(std::memory_order_acquire);
-    if (kind == EntryKind::unwritten || entry.start_ns < start_ns || entry.start_ns > end_ns) continue;
+    if (kind == EntryKind::unwritten || entry.start_ns < start_ns || entry.start_ns > end_ns)
+      continue;
     if (kind == EntryKind::thread_name) {
       contents.thread_names[entry.thread] = text_of(entry.name);
     } else if (kind == EntryKind::range || kind == EntryKind::frame) {
       const Ns end = entry.end_ns;
       contents.ranges.push_back(
           {entry.start_ns, end < entry.start_ns || end > end_ns ? std::nullopt : std::optional{end},
-           entry.process, entry.thread,
-           entry.name == 0 ? "(too many names)" : text_of(entry.name), text_of(entry.domain),
-           kind == EntryKind::frame});
+           entry.process, entry.thread, entry.name == 0 ? "(too many names)" : text_of(entry.name),
+           text_of(entry.domain), kind == EntryKind::frame});
     } else {
       controls.emplace_back(entry.start_ns, kind == EntryKind::resume);
     }

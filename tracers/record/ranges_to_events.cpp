@@ -50,7 +50,8 @@ std::pair<std::string, Category> meaning_of(const Range& range, bool in_pool) {
   }
   const std::string kind = valid_utf8(kind_of(range));
   if (in_pool) return {kind + " (pool's share)", Category::group};
-  if (range.domain.find("create") != std::string_view::npos) return {"create " + kind, Category::compile};
+  if (range.domain.find("create") != std::string_view::npos)
+    return {"create " + kind, Category::compile};
   return {kind, kind == "reorder" ? Category::transfer : Category::host_ops};
 }
 
@@ -66,7 +67,9 @@ void add_ranges(const LogContents& log, std::int32_t root, Trace& trace) {
     const std::string name =
         given != log.thread_names.end()
             ? std::string{given->second}
-            : fmt::format("{} {}", known == trace.activity->threads.end() ? "thread" : known->second.name, thread);
+            : fmt::format("{} {}",
+                          known == trace.activity->threads.end() ? "thread" : known->second.name,
+                          thread);
     return entry->second = trace.add_track({.name = valid_utf8(name), .id = thread});
   };
   track_of(root);
@@ -80,8 +83,8 @@ void add_ranges(const LogContents& log, std::int32_t root, Trace& trace) {
       continue;
     }
     const auto [name, category] = meaning_of(range, pool.contains(range.thread));
-    trace.events.push_back(
-        {range.start_ns, *range.end_ns, trace.names.intern(name), track_of(range.thread), category});
+    trace.events.push_back({range.start_ns, *range.end_ns, trace.names.intern(name),
+                            track_of(range.thread), category});
   }
   trace.observed[Category::host_ops] = !trace.events.empty();
 }

@@ -9,7 +9,8 @@
 namespace stepbench::record {
 namespace {
 
-void choose_recorded_steps(const LogContents& log, const std::string& step_name, Recording& recording) {
+void choose_recorded_steps(const LogContents& log, const std::string& step_name,
+                           Recording& recording) {
   TraceFile& file = recording.file;
   try {
     if (!step_name.empty()) formats::choose_steps(file, {}, 0, {.step_name = step_name});
@@ -37,7 +38,8 @@ void choose_recorded_steps(const LogContents& log, const std::string& step_name,
 
   file.source.steps_from = log.recording.size() == 1 ? "whole_trace" : "marks";
   for (const auto& [start, end] : log.recording) {
-    file.trace.steps.push_back({.start_ns = start, .end_ns = end, .index = std::ssize(file.step_names)});
+    file.trace.steps.push_back(
+        {.start_ns = start, .end_ns = end, .index = std::ssize(file.step_names)});
     file.step_names.emplace_back("recording");
   }
 }
@@ -47,7 +49,8 @@ void assign_recorded_roles(const LogContents& log, TraceFile& file) {
   for (const auto& [id, thread] : file.trace.activity->threads) processes[id] = thread.process;
   for (const Range& range : log.ranges) processes[range.thread] = range.process;
   std::vector<formats::ThreadFacts> facts;
-  for (const Track& track : file.trace.tracks) facts.push_back({.process = processes[track.id], .works = true});
+  for (const Track& track : file.trace.tracks)
+    facts.push_back({.process = processes[track.id], .works = true});
   for (const Event& event : file.trace.events) {
     facts[event.track].feeds_input |= event.category == Category::input;
   }
@@ -67,10 +70,9 @@ void add_absences(Trace& trace) {
     if (before == nullptr || change.state != Activity::State::running) continue;
     const bool blocked = before->state == Activity::State::blocked;
     if (!blocked && before->state != Activity::State::preempted) continue;
-    trace.events.push_back({before->time_ns, change.time_ns,
-                            trace.names.intern(blocked ? "blocked" : "preempted"),
-                            found->second.first, blocked ? Category::wait : Category::preempted,
-                            EventKind::off_cpu});
+    trace.events.push_back(
+        {before->time_ns, change.time_ns, trace.names.intern(blocked ? "blocked" : "preempted"),
+         found->second.first, blocked ? Category::wait : Category::preempted, EventKind::off_cpu});
   }
 }
 
@@ -78,10 +80,11 @@ CodeSite site_of_stack(const Activity& activity, const Activity::Stack& stack) {
   CodeSite site;
   for (auto frame = stack.functions.rbegin(); frame != stack.functions.rend(); ++frame) {
     const std::string& library = activity.functions[*frame].library;
-    const auto kind =
-        library.starts_with("python") ? sampler::LibraryKind::interpreter : sampler::kind_of_library(library);
+    const auto kind = library.starts_with("python") ? sampler::LibraryKind::interpreter
+                                                    : sampler::kind_of_library(library);
     if (site.library.empty()) site.library = library;
-    if (kind == sampler::LibraryKind::runtime || library == "[kernel]" || library == "[vdso]") continue;
+    if (kind == sampler::LibraryKind::runtime || library == "[kernel]" || library == "[vdso]")
+      continue;
     if (library != site.library) site.called_from = library;
     site.row = sampler::row_of(kind);
     break;
@@ -101,7 +104,8 @@ void add_samples(Trace& trace) {
     if (sample.thread != samples.thread_id) continue;
     CodeSite site = site_of_stack(activity, activity.stacks[sample.stack]);
     samples.interpreter |= site.row == Category::python;
-    const auto [entry, added] = known.try_emplace({site.library, site.called_from, site.row}, known.size());
+    const auto [entry, added] =
+        known.try_emplace({site.library, site.called_from, site.row}, known.size());
     if (added) samples.sites.push_back(std::move(site));
     samples.code.push_back({sample.time_ns, entry->second});
   }

@@ -39,7 +39,8 @@ class CaptureFolder {
   void add_to(Recording& recording) const {
     Trace& trace = recording.file.trace;
     std::error_code ignored;
-    for (const fs::path file : fs::directory_iterator{path_, ignored}) {
+    for (const auto& entry : fs::directory_iterator{path_, ignored}) {
+      const fs::path& file = entry.path();
       try {
         if (file.has_extension()) throw InputError(read_system_file(file));
         const cuda::Capture capture = cuda::load_capture(file);
@@ -63,7 +64,8 @@ class CaptureFolder {
 
 std::string injected(const char* name) {
   const fs::path path = library_folder() / name;
-  if (!fs::exists(path)) throw Error(path.string() + " is missing; build or install stepbench again");
+  if (!fs::exists(path))
+    throw Error(path.string() + " is missing; build or install stepbench again");
   return path.string();
 }
 

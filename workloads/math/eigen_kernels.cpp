@@ -8,6 +8,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "stepbench/workloads/math/detail/tiled_product.hpp"
 #include "stepbench/workloads/math/kernel_table.hpp"
 
 namespace stepbench::math {
@@ -39,17 +40,23 @@ auto map(MatrixView view) {
 
 template <class Left, class Right>
 void product(const Left& left, const Right& right, float* out) {
-  [[maybe_unused]] const FlushDenormals flush;
   Eigen::Map<Matrix>{out, left.rows(), right.cols()}.noalias() = left * right;
 }
 
-void a_times_b(MatrixView a, MatrixView b, float* out) { product(map(a), map(b), out); }
+void a_times_b(MatrixView a, MatrixView b, float* out) {
+  [[maybe_unused]] const FlushDenormals flush;
+  if (tiled_product<false>(a, b, out)) return;
+  product(map(a), map(b), out);
+}
 
 void a_transposed_times_b(MatrixView a, MatrixView b, float* out) {
+  [[maybe_unused]] const FlushDenormals flush;
+  if (tiled_product<true>(a, b, out)) return;
   product(map(a).transpose(), map(b), out);
 }
 
 void a_times_b_transposed(MatrixView a, MatrixView b, float* out) {
+  [[maybe_unused]] const FlushDenormals flush;
   product(map(a), map(b).transpose(), out);
 }
 
@@ -71,8 +78,6 @@ void relu_gradient(float* gradient, const float* output, Index count) {
     using namespace Eigen::internal;
     return pand(slope, pcmp_lt(pzero(value), value));
   };
-  using Packet = Eigen::internal::packet_traits<float>::type;
-  constexpr Index width = Eigen::internal::packet_traits<float>::size;
   Index i = 0;
   for (; i + width <= count; i += width) {
     Eigen::internal::pstoreu(gradient + i, masked(Eigen::internal::ploadu<Packet>(gradient + i),
@@ -90,16 +95,23 @@ void column_sums(MatrixView a, float* out) {
 void adam(float* weights, const float* gradient, float* mean, float* variance, Index count,
           AdamStep step) {
   [[maybe_unused]] const FlushDenormals flush;
-  constexpr Index block = 512;  // so that the three passes stay in the first-level cache
-  for (Index at = 0; at < count; at += block) {
-    const Index size = count - at < block ? count - at : block;
-    const ConstArray g{gradient + at, size};
-    Array m{mean + at, size};
-    Array v{variance + at, size};
-    m += (g - m) * (1 - step.beta1);
-    v += (g.square() - v) * (1 - step.beta2);
-    Array{weights + at, size} -= step.rate * m / (v.sqrt() + step.epsilon);
-  }
+  // One pass, so that the divider works while the next values are on their way from the cache.
+  const auto update = [&]<class Values>(Index at, Values /*of this type*/) {
+    using namespace Eigen::internal;
+    const auto all = [](float value) { return pset1<Values>(value); };
+    const auto g = ploadu<Values>(gradient + at);
+    auto m = ploadu<Values>(mean + at);
+    auto v = ploadu<Values>(variance + at);
+    m = pmadd(psub(g, m), all(1 - step.beta1), m);
+    v = pmadd(psub(pmul(g, g), v), all(1 - step.beta2), v);
+    const Values move = pdiv(m, padd(psqrt(v), all(step.epsilon)));
+    pstoreu(mean + at, m);
+    pstoreu(variance + at, v);
+    pstoreu(weights + at, pmadd(move, all(-step.rate), ploadu<Values>(weights + at)));
+  };
+  Index at = 0;
+  for (; at + width <= count; at += width) update(at, Packet{});
+  for (; at < count; ++at) update(at, float{});
 }
 
 }  // namespace

@@ -76,6 +76,9 @@ class Mnist final : public Workload {
   }
 
   void explain(Result& result) override {
+    for (const Parameter& unused : on_gpu_ ? std::vector<Parameter>{} : cuda_parameters()) {
+      if (unused.name != "device") result.parameters.erase(unused.name);
+    }
     reader_.reset();
     if (fill_ && fill_->fits) time_filling_epoch();
     batches_->diagnose(result, fill_, parameters_.integer("threads"));

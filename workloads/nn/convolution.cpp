@@ -24,14 +24,15 @@ class Convolution final : public Layer {
 
   void forward(const Pass& pass) override {
     patches_.resize(pass.examples * patch_values());
-    pass.compute.op(gather_, pass.examples, {.bytes = moved_bytes(pass)}, [&](Index first, Index count) {
-      for_each_run(first, count, [&](Index image_at, Index patch_at, Index length) {
-        // Runs come in threes, and a fixed size spares a call for the shortest.
-        if (length == 3)
-          return static_cast<void>(std::copy_n(pass.input + image_at, 3, &patches_[patch_at]));
-        std::copy_n(pass.input + image_at, length, &patches_[patch_at]);
-      });
-    });
+    pass.compute.op(
+        gather_, pass.examples, {.bytes = moved_bytes(pass)}, [&](Index first, Index count) {
+          for_each_run(first, count, [&](Index image_at, Index patch_at, Index length) {
+            // Runs come in threes, and a fixed size spares a call for the shortest.
+            if (length == 3)
+              return static_cast<void>(std::copy_n(pass.input + image_at, 3, &patches_[patch_at]));
+            std::copy_n(pass.input + image_at, length, &patches_[patch_at]);
+          });
+        });
     dense_->forward(over_patches(pass));
   }
 

@@ -25,7 +25,8 @@ class MaxPool final : public Layer {
   Index outputs() const override { return side_ * side_ * input_.channels; }
 
   void forward(const Pass& pass) override {
-    pass.compute.op(forward_, pass.examples, Work{.bytes = 4 * pass.examples * (inputs() + outputs())},
+    pass.compute.op(forward_, pass.examples,
+                    Work{.bytes = 4 * pass.examples * (inputs() + outputs())},
                     [&](Index first, Index count) {
                       for_each_window(first, count, [&](Index out, const Corners& in) {
                         for (Index c = 0; c < input_.channels; ++c) {
@@ -39,7 +40,8 @@ class MaxPool final : public Layer {
 
   void backward(const Pass& pass, const Gradients& gradients) override {
     pass.compute.op(
-        backward_, pass.examples, Work{.bytes = 4 * pass.examples * (inputs() + outputs())}, [&](Index first, Index count) {
+        backward_, pass.examples, Work{.bytes = 4 * pass.examples * (inputs() + outputs())},
+        [&](Index first, Index count) {
           std::fill_n(gradients.input + first * inputs(), count * inputs(), 0.0F);
           for_each_window(first, count, [&](Index out, const Corners& in) {
             // The first corner that holds the maximum takes the whole slope, and leaves none.

@@ -77,6 +77,8 @@ class Model final : public Workload {
    public:
     explicit Profiler(Model& model) : model_{model} {}
 
+    void want_op_sizes() override { sizes_ = true; }
+
     void start() override {
       const auto prefix = std::filesystem::temp_directory_path() /
                           fmt::format("stepbench-{}-{}", gettid(), now_ns());
@@ -90,7 +92,7 @@ class Model final : public Workload {
       model_.profiled_.reset();
       const std::unique_ptr<const char, int (*)(const char*)> remove_file{profile.file.c_str(),
                                                                           ::unlink};
-      Trace nodes = read_trace(profile.file);
+      Trace nodes = read_trace(profile.file, {.infer_work = sizes_});
       // Our own span covers the rest, and to the nanosecond.
       std::erase_if(nodes.events,
                     [](const Event& event) { return event.category != Category::host_ops; });
@@ -100,6 +102,7 @@ class Model final : public Workload {
    private:
     Model& model_;
     Ns offset_ns_ = 0;
+    bool sizes_ = false;
   };
 
   std::string file_;

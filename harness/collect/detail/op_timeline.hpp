@@ -14,7 +14,8 @@ namespace stepbench::collect {
 using OpId = std::uint32_t;
 
 /// Which op each thread works for at each instant of the steps: its own innermost op or, where it
-/// is in none, the step's. So a pool's threads, which mark nothing, count for the op that they help.
+/// is in none, the step's. So a pool's threads, which mark nothing, count for the op that they
+/// help.
 class OpTimeline {
  public:
   struct Stretch {
@@ -28,7 +29,8 @@ class OpTimeline {
 
   /// By OpId. The first stands for the time in no op.
   const std::vector<std::string>& names() const { return names_; }
-  /// When any thread was in the op. One of these is a call, or the part of one between its children.
+  /// When any thread was in the op. One of these is a call, or the part of one between its
+  /// children.
   const Segments& calls(OpId op) const { return calls_[op]; }
   std::size_t call_at(OpId op, Ns time) const;
   const Segments& stepping() const { return stepping_; }

@@ -4,11 +4,18 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Any
 
 from stepbench import _core
-from stepbench.frameworks.base import THREAD_MARK, Framework, Request, TraceFile, Wait, loaded, xplane_files
+from stepbench.frameworks.base import (
+    THREAD_MARK,
+    Framework,
+    Request,
+    TraceFile,
+    Wait,
+    loaded,
+    xplane_files,
+)
 
 _COMPILE_STAGES = {
     "/jax/core/compile/jaxpr_trace_duration": "trace",

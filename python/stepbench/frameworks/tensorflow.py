@@ -6,13 +6,13 @@ import time
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Any
 
 from stepbench import _core
 from stepbench.frameworks.base import (
     THREAD_MARK,
-    Framework, Request,
+    Framework,
+    Request,
     TraceFile,
     Wait,
     loaded,

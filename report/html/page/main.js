@@ -2,6 +2,7 @@
 // comes ready made.
 import { el, reveal, setChildren } from "./dom.js";
 import { titleBlock, topBar } from "./frame.js";
+import { analysisCards } from "./sections/analyses.js";
 import { findingsCard, ledgerCard, timeCard } from "./sections/answer.js";
 import { changesCards, verdictCard } from "./sections/comparison.js";
 import { contextCards } from "./sections/context.js";
@@ -24,6 +25,7 @@ function detailCards(view, timeline) {
     distributionCard(view),
     timeline?.node,
     opsCard(view, timeline),
+    analysisCards(view),
     deviceCard(view, timeline),
     samplingCard(view),
     gapsCard(view, timeline),

@@ -11,6 +11,7 @@ void latency_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);
 void sampling_section(Page& page, const Result& result);
+void collected_section(Page& page, const Result& result);
 void gpu_section(Page& page, const Result& result);
 void input_section(Page& page, const Result& result);
 void comparison_section(Page& page, const Result& result);

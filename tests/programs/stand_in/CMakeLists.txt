@@ -37,3 +37,7 @@ add_executable(cuda_user_bench cuda_user_bench.cpp)
 stepbench_compile_options(cuda_user_bench)
 target_compile_options(cuda_user_bench PRIVATE -O0)
 target_link_libraries(cuda_user_bench PRIVATE stand_in_device ${CMAKE_DL_LIBS})
+
+add_executable(cuda_user_program cuda_user_program.cpp)
+stepbench_compile_options(cuda_user_program)
+target_link_libraries(cuda_user_program PRIVATE stand_in_device stand_in_cuda)

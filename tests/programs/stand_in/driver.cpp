@@ -1,5 +1,8 @@
 // libcuda.so.1. Faults: driver=VERSION, init_error=STATUS, sync_error=STATUS.
+#include <dlfcn.h>
+
 #include <cstdio>
+#include <cstdlib>
 
 #include "stepbench/tracers/cupti/detail/driver_api.hpp"
 #include "tests/programs/stand_in/device.hpp"
@@ -19,6 +22,11 @@ extern "C" {
 
 int cuInit(unsigned) {
   driver().initialised = fault("init_error") == 0;
+  if (const char* path = std::getenv("CUDA_INJECTION64_PATH")) {
+    if (void* start = dlsym(dlopen(path, RTLD_NOW), "InitializeInjection")) {
+      reinterpret_cast<int (*)()>(start)();
+    }
+  }
   return static_cast<int>(fault("init_error"));
 }
 

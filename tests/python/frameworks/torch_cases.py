@@ -125,7 +125,9 @@ def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found(monkeypa
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    torchrun = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    torchrun = (
+        f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    )
     bench = "-m", "stepbench", "--workload", f"{EXAMPLES}/ddp.py:train", "--out", "job"
     command = sys.executable, *torchrun.split(), *bench, "--set", "delay_ms=20"
     subprocess.run(command, check=True, timeout=300)  # with automatic counts

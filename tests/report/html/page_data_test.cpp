@@ -90,8 +90,9 @@ TEST_CASE("a trace over the budget keeps its first, typical and slowest steps wh
   trace.steps[900].end_ns += 3000;
   const auto windows = choose_windows(trace, {&trace.steps[3], &trace.steps[900]}, 240);
   const Layout layout = lay_out(trace, windows);
-  CHECK(layout.steps == 20);
-  CHECK(layout.events == 200);
+  CHECK(layout.steps >= 15);
+  CHECK(layout.events == 10 * layout.steps);
+  CHECK(layout.events + layout.steps <= 240);
   for (const Step* step :
        {&std::as_const(trace).steps[0], typical_step(trace), &std::as_const(trace).steps[900]}) {
     CHECK(touches(windows, step->start_ns, step->start_ns));

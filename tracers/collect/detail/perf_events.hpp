@@ -19,10 +19,10 @@ inline constexpr std::uint64_t sampled_registers = 0x7ULL << 6;  // frame, stack
 #endif
 
 struct PerfPlan {
-  pid_t root = 0;                ///< watched with every thread and process that it starts
-  std::vector<pid_t> others{};   ///< watched alone
-  bool from_exec = false;        ///< nothing counts until the root calls exec
-  Ns period_ns = 0;              ///< of the CPU-time samples
+  pid_t root = 0;                 ///< watched with every thread and process that it starts
+  std::vector<pid_t> others{};    ///< watched alone
+  bool from_exec = false;         ///< nothing counts until the root calls exec
+  Ns period_ns = 0;               ///< of the CPU-time samples
   std::uint32_t stack_bytes = 0;  ///< copied with each
   std::vector<CounterEvent> counters{};
 };

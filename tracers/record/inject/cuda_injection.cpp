@@ -5,7 +5,6 @@
 #include <fstream>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/tracers/cupti/contexts.hpp"
 #include "stepbench/tracers/cupti/cupti_tracer.hpp"
 #include "stepbench/tracers/cupti/detail/session.hpp"
 #include "stepbench/tracers/record/detail/shared_log.hpp"
@@ -25,13 +24,10 @@ struct Injection {
 
 Injection* injection = nullptr;  // never destroyed: the driver may be gone by then
 
+// The driver may be shutting down, so it is not called. Work that still runs counts as untimed.
 void save_at_exit() {
   if (getpid() != injection->process) return;
   try {
-    try {
-      cuda::Contexts{}.synchronize();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the driver may be shutting down
-    }
     cuda::save_capture(injection->session->finish(), injection->file);
     std::filesystem::remove(injection->file.string() + ".why");
   } catch (...) {

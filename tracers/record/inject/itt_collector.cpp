@@ -98,7 +98,8 @@ void __itt_task_end_overlapped(const IttDomain* domain, IttId id) {
 // A frame has only its domain for a name.
 void __itt_frame_begin_v3(const IttDomain* domain, const IttId* id) {
   const NameSlot slot = slot_of(domain);
-  push_range(key_of(Family::frame, slot, id == nullptr ? IttId{} : *id), slot, slot, EntryKind::frame);
+  push_range(key_of(Family::frame, slot, id == nullptr ? IttId{} : *id), slot, slot,
+             EntryKind::frame);
 }
 
 void __itt_frame_end_v3(const IttDomain* domain, const IttId* id) {

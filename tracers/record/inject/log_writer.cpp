@@ -31,7 +31,8 @@ SharedLog* map_log() {
   const char* path = std::getenv(log_variable);
   const int file = path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
   if (file < 0) return nullptr;
-  void* memory = mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  void* memory =
+      mmap(nullptr, lseek(file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   // The ranges that are open at a fork are the parent's to close.
   pthread_atfork(nullptr, nullptr, [] { writer = {}; });
@@ -79,7 +80,7 @@ NameSlot intern(std::string_view name) {
   for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 16777619;
   constexpr int most_probes = 64;
   for (int probe = 0; probe < most_probes; ++probe) {
-    const NameSlot slot = 1 + (hash + probe) % (SharedLog::name_slots - 1);
+    const auto slot = static_cast<NameSlot>(1 + (hash + probe) % (SharedLog::name_slots - 1));
     std::uint32_t offset = shared_log->name_offsets[slot].load(std::memory_order_acquire);
     if (offset == 0) {
       const std::size_t room = shared_log->name_bytes.size() - SharedLog::longest_name - 2;
@@ -100,11 +101,12 @@ const char* text_of(NameSlot name) {
 }
 
 std::uint64_t open_range(NameSlot name, NameSlot domain, EntryKind kind) {
-  if (shared_log == nullptr || shared_log->paused_from_ns.load(std::memory_order_relaxed) != 0) return 0;
+  if (shared_log == nullptr || shared_log->paused_from_ns.load(std::memory_order_relaxed) != 0)
+    return 0;
   return append(kind, name, domain);
 }
 
-void close_range(std::uint64_t range) {
+void finish_range(std::uint64_t range) {
   if (shared_log == nullptr || range == 0 || range > shared_log->capacity) return;
   shared_log->entries()[range - 1].end_ns.store(monotonic_ns(), std::memory_order_relaxed);
 }
@@ -122,7 +124,7 @@ int pop_range(std::uint64_t key) {
   if (self.too_deep > 0) return depth_of(self, key) + static_cast<int>(--self.too_deep);
   for (std::size_t i = self.depth; i-- > 0;) {
     if (self.open[i].key != key) continue;
-    close_range(self.open[i].range);
+    finish_range(self.open[i].range);
     std::shift_left(self.open.begin() + i, self.open.begin() + self.depth--, 1);
     return depth_of(self, key);
   }

@@ -11,14 +11,15 @@ NameSlot intern(std::string_view name);
 /// Lasts as long as the process.
 const char* text_of(NameSlot name);
 
-/// Starts a range on this thread, and returns what `close_range` takes; 0 while paused.
+/// Starts a range on this thread, and returns what `finish_range` takes; 0 while paused.
 std::uint64_t open_range(NameSlot name, NameSlot domain, EntryKind kind = EntryKind::range);
 /// From any thread.
-void close_range(std::uint64_t range);
+void finish_range(std::uint64_t range);
 
 /// For ranges that end by a key, not by a handle: `pop_range` ends this thread's latest with that
 /// key. Both return the range's depth among those, or -1 if there is none.
-int push_range(std::uint64_t key, NameSlot name, NameSlot domain, EntryKind kind = EntryKind::range);
+int push_range(std::uint64_t key, NameSlot name, NameSlot domain,
+               EntryKind kind = EntryKind::range);
 int pop_range(std::uint64_t key);
 
 /// `thread` is 0 for the calling one.

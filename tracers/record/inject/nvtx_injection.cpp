@@ -62,7 +62,7 @@ template <class Name>
 std::uint64_t start(const Name* name) {
   return start_in(0, name);
 }
-void end_in(Handle /*domain*/, std::uint64_t range) { close_range(range); }
+void end_in(Handle /*domain*/, std::uint64_t range) { finish_range(range); }
 
 template <class Name>
 int push_in(Handle domain, const Name* name) {
@@ -114,12 +114,12 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
   const auto* callbacks = static_cast<const NvtxCallbacks*>(export_table(callbacks_table));
   if (callbacks == nullptr) return 0;
   fill(*callbacks, core_module,
-       {at(4, start<NvtxAttributes>), at(5, start<char>), at(6, start<wchar_t>), at(7, close_range),
-        at(8, push<NvtxAttributes>), at(9, push<char>), at(10, push<wchar_t>), at(11, pop),
-        at(14, name_os_thread<char>), at(15, name_os_thread<wchar_t>)});
+       {at(4, start<NvtxAttributes>), at(5, start<char>), at(6, start<wchar_t>),
+        at(7, finish_range), at(8, push<NvtxAttributes>), at(9, push<char>), at(10, push<wchar_t>),
+        at(11, pop), at(14, name_os_thread<char>), at(15, name_os_thread<wchar_t>)});
   fill(*callbacks, domains_module,
-       {at(2, start_in<NvtxAttributes>), at(3, end_in), at(4, push_in<NvtxAttributes>), at(5, pop_in),
-        at(10, register_string<char>), at(11, register_string<wchar_t>), at(12, make_domain<char>),
-        at(13, make_domain<wchar_t>)});
+       {at(2, start_in<NvtxAttributes>), at(3, end_in), at(4, push_in<NvtxAttributes>),
+        at(5, pop_in), at(10, register_string<char>), at(11, register_string<wchar_t>),
+        at(12, make_domain<char>), at(13, make_domain<wchar_t>)});
   return 1;
 }

@@ -28,9 +28,9 @@ function settingsCard({ parameters, settings, source, set_up_ns: setUp, stop_rea
   const given = [...Object.entries(parameters), ...Object.entries(settings)];
   if (source) {
     given.push(
-      ["file", source.path],
+      [source.format === "record" ? "command" : "file", source.path],
       ["format", source.format],
-      ["size", bytes(source.bytes)],
+      source.bytes > 0 && ["size", bytes(source.bytes)],
       ["steps from", words(source.steps_from)],
     );
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "stepbench/harness/collect/collected.hpp"
+
+namespace stepbench {
+
+/// A line for each stack, "op;outer;inner SAMPLES", as flamegraph.pl and speedscope read them.
+void write_folded_stacks(const Collected& collected, std::ostream& out);
+
+}  // namespace stepbench
