@@ -6,9 +6,15 @@ function(stepbench_compile_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Its optimiser misreads std::string concatenation and std::optional.
     list(APPEND warnings -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds
-      -Wno-maybe-uninitialized)
+      -Wno-maybe-uninitialized -Wno-subobject-linkage)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+endfunction()
+
+# Compiles a target's sources a dozen at a time, which halves the work. So within a target, names in
+# anonymous namespaces must differ too.
+function(stepbench_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPBENCH_PCH} UNITY_BUILD_BATCH_SIZE 12)
 endfunction()
 
 # The sources below the current folder. Adding a file needs no edit to a list.
@@ -34,6 +40,7 @@ function(stepbench_layer name)
   stepbench_sources(sources ${ARG_EXCLUDE})
   add_library(${target} OBJECT ${sources})
   stepbench_compile_options(${target})
+  stepbench_in_batches(${target})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_include_directories(${target} PUBLIC ${root})
   list(TRANSFORM ARG_USES PREPEND stepbench_)

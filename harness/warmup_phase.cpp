@@ -11,7 +11,7 @@ namespace {
 
 // A flat start proves nothing: compilers and frequency governors act after 100 ms and more. This
 // leaves room for such a change and as long again to see that it held.
-constexpr Ns shortest_automatic_ns = 400'000'000;
+constexpr Ns shortest_warmup_ns = 400'000'000;
 constexpr std::int64_t most_traced_calls = 200;
 // Shorter steps are timed only now and then, so that the samples stay few.
 constexpr double sample_every_ns = 50'000;
@@ -20,12 +20,12 @@ constexpr double sample_every_ns = 50'000;
 class SteadyWatch {
  public:
   SteadyWatch(Ns now, Ns cap_ns)
-      : give_up_ns_{now + cap_ns}, next_look_ns_{now + shortest_automatic_ns} {}
+      : give_up_ns_{now + cap_ns}, next_look_ns_{now + shortest_warmup_ns} {}
 
   bool done(stats::Series samples, Ns now) {
     if (now >= give_up_ns_) return true;
     if (now < next_look_ns_ || samples.size() < stats::fewest_for_steady_state) return false;
-    next_look_ns_ = now + shortest_automatic_ns / 4;
+    next_look_ns_ = now + shortest_warmup_ns / 4;
     const stats::SteadyState state = stats::find_steady_state(samples);
     return state.shape == stats::Shape::steady && state.from <= samples.size() / 2;
   }

@@ -4,6 +4,7 @@ find_package(nanobind 2.4 CONFIG REQUIRED)
 stepbench_sources(sources)
 nanobind_add_module(stepbench_python NB_SUPPRESS_WARNINGS ${sources})
 stepbench_compile_options(stepbench_python)
+stepbench_in_batches(stepbench_python)
 target_link_libraries(stepbench_python PRIVATE stepbench fmt::fmt)
 # An RPATH, unlike a RUNPATH, lets the interpreter's own search path apply too. A conda Python then
 # loads its newer libstdc++, which the frameworks that are imported after us need.

@@ -89,7 +89,10 @@ SteadyState find_steady_state(Series times) {
   const Series logs = values;
   const std::size_t cut = warmup_cut(logs, logs.size() / 2);
   const Course course = course_of(logs.subspan(cut));
-  if (course.shape == Shape::steady) return {Shape::steady, cut};
+  if (course.shape == Shape::steady) {
+    if (cut <= logs.size() / 2 || levels_off(logs, cut)) return {Shape::steady, cut};
+    return {Shape::falling, 0, std::expm1(course_of(logs).range)};
+  }
 
   // The warm-up may have taken more than half of the series.
   for (const std::size_t reference : {logs.size() / 4, logs.size() / 8}) {

@@ -31,7 +31,7 @@ SlowRun leading_slow_run(Series logs, double threshold, double share, double pat
   return best;
 }
 
-// The highest level that the noise holds for several samples on end.
+// A high level that the noise often holds for several samples on end.
 double noise_ceiling(Series logs) {
   constexpr std::size_t window = 5;
   const std::size_t stride = logs.size() / 4096 + 1;
@@ -39,7 +39,7 @@ double noise_ceiling(Series logs) {
   for (std::size_t i = 0; i + window <= logs.size(); i += stride) {
     levels.push_back(median(logs.subspan(i, window)));
   }
-  return quantile(levels, 0.99);
+  return quantile(levels, 0.9);
 }
 
 // Follows a gradual decay below the noise ceiling, by comparing each stretch with the one after it.
@@ -65,7 +65,7 @@ std::size_t warmup_cut(Series logs, std::size_t reference) {
   const Series steady = logs.last(reference);
   const double threshold = std::max(noise_ceiling(steady), median(steady) + least_excess);
   const SlowRun run =
-      leading_slow_run(logs.first(logs.size() - reference / 2), threshold, 0.35, 1.5, 0.1);
+      leading_slow_run(logs.first(logs.size() - reference / 2), threshold, 0.35, 1.5, 0.03);
 
   // A few slow samples at the start are chance, if the steady ones are that slow often enough.
   const auto above = std::ranges::count_if(steady, [&](double x) { return x > threshold; });
@@ -79,7 +79,7 @@ std::size_t warmup_cut(Series logs, std::size_t reference) {
   const Series next = logs.subspan(cut, std::min<std::size_t>(5, logs.size() - cut));
   const Series last = logs.first(cut).last(std::min<std::size_t>(3, cut));
   const bool sharp = median(last) - median(next) > 2 * least_excess && median(next) < threshold;
-  return sharp ? cut : std::min(cut + cut / 8 + 1, logs.size() - reference / 4);
+  return sharp ? cut : std::min(cut + cut / 16 + 1, logs.size() - reference / 4);
 }
 
 }  // namespace stepbench::stats

@@ -22,6 +22,7 @@ foreach(layer support stats tracers harness workloads report)
   set(target ${layer}_tests)
   add_executable(${target} ${sources})
   stepbench_compile_options(${target})
+  stepbench_in_batches(${target})
   target_link_libraries(${target} PRIVATE stepbench_test_support)
   # Shared code is built as -fPIC, and a precompiled header must match.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)

@@ -14,7 +14,7 @@ using testing::fake_now_ns;
 
 namespace {
 
-const CompareOptions on_fake_clock{
+const CompareOptions faked_comparison{
     .budget = 500ms, .trace = false, .clock = [] { return fake_now_ns; }};
 
 // A step on a machine that is half as slow again for 30 ms in every 70, with 1% of jitter.
@@ -33,19 +33,19 @@ std::vector<Result> saved(double ns, const char* name = "step") {
 
 TEST_CASE("pairing finds 3% under a drift of 50%, and calls equal code the same") {
   const Comparison slower =
-      compare(on_fake_clock, step_of(100'000), step_of(103'000)).comparisons.at(0);
+      compare(faked_comparison, step_of(100'000), step_of(103'000)).comparisons.at(0);
   CHECK(slower.verdict == "slower");
   CHECK(slower.ratio == Approx(1.03).margin(0.004));
-  CHECK(compare(on_fake_clock, step_of(103'000), step_of(100'000)).comparisons.at(0).verdict ==
+  CHECK(compare(faked_comparison, step_of(103'000), step_of(100'000)).comparisons.at(0).verdict ==
         "faster");
-  const Result same = compare(on_fake_clock, step_of(100'000), step_of(100'001));
+  const Result same = compare(faked_comparison, step_of(100'000), step_of(100'001));
   CHECK(same.comparisons.at(0).verdict == "same");
   CHECK(find_finding(same, "one_process") != nullptr);
 }
 
 TEST_CASE("blocks adapt to steps from a microsecond to seconds") {
   const Ns step = GENERATE(Ns{1000}, Ns{2'000'000'000});
-  CompareOptions options = on_fake_clock;
+  CompareOptions options = faked_comparison;
   options.budget = std::chrono::nanoseconds{step == 1000 ? 20'000'000 : 30 * step};
   const Ns start = fake_now_ns;
   const Result result =
@@ -58,7 +58,7 @@ TEST_CASE("blocks adapt to steps from a microsecond to seconds") {
 TEST_CASE("an arm that warms up late is compared in its steady state") {
   const Ns start = fake_now_ns;
   const Result result = compare(
-      on_fake_clock, [] { fake_now_ns += 100'000; },
+      faked_comparison, [] { fake_now_ns += 100'000; },
       [&] { fake_now_ns += fake_now_ns - start < 200'000'000 ? 300'000 : 100'000; });
   CHECK(result.comparisons.at(0).mean_ratio == Approx(1).margin(0.01));
 }
@@ -66,7 +66,7 @@ TEST_CASE("an arm that warms up late is compared in its steady state") {
 TEST_CASE("a rare slow step leaves the medians equal, and the means say so") {
   int call = 0;
   const Result result = compare(
-      on_fake_clock, [] { fake_now_ns += 100'000; },
+      faked_comparison, [] { fake_now_ns += 100'000; },
       [&] { fake_now_ns += ++call % 21 == 0 ? 2'200'000 : 100'000; });
   CHECK(result.comparisons.at(0).ratio == Approx(1));
   CHECK(result.comparisons.at(0).mean_ratio == Approx(2).margin(0.15));
