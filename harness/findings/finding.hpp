@@ -4,7 +4,7 @@
 
 namespace stepbench {
 
-/// Something in a result that deserves action. docs/findings.md lists the codes.
+/// Something in a result that deserves action. docs/results.md lists the codes.
 struct Finding {
   std::string code{};
   std::string message{};  ///< the evidence

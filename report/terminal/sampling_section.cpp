@@ -8,7 +8,7 @@
 namespace stepbench::terminal {
 namespace {
 
-constexpr std::size_t most_rows = 5;
+constexpr std::size_t most_listed = 5;
 constexpr double least_share = 0.01;
 
 std::string duration(Ns time) { return format_duration(static_cast<double>(time)); }
@@ -22,7 +22,7 @@ void functions_table(Page& page, const Result& result) {
       {{"Python outside ops"}, {"self/step"}, {"share"}, {"where"}}};
   for (const FunctionTime& function : result.sampling->functions) {
     const double share = share_of_step(result, function.self_ns);
-    if (rows.size() > most_rows || !(share >= least_share)) break;
+    if (rows.size() > most_listed || !(share >= least_share)) break;
     const std::filesystem::path file = function.file;
     const bool library = function.file.find("-packages/") != std::string::npos;
     const auto shown = library ? file.parent_path().filename() / file.filename() : file.filename();
@@ -41,7 +41,7 @@ void other_code_field(Page& page, const Result& result) {
   std::vector<std::string> phrases;
   for (const LibraryTime& library : result.sampling->libraries) {
     const double share = share_of_step(result, library.self_ns);
-    if (library.row != Category::other_code || share < least_share || phrases.size() == most_rows)
+    if (library.row != Category::other_code || share < least_share || phrases.size() == most_listed)
       continue;
     phrases.push_back(fmt::format("{}{}{} {}", library.name,
                                   library.called_from.empty() ? "" : " for ", library.called_from,
@@ -53,8 +53,8 @@ void other_code_field(Page& page, const Result& result) {
 void pauses_fields(Page& page, const Result& result) {
   std::vector<std::string> phrases;
   for (const CompilingStep& step : result.compiles) {
-    if (phrases.size() == most_rows) {
-      phrases.push_back(fmt::format("{} more", result.compiles.size() - most_rows));
+    if (phrases.size() == most_listed) {
+      phrases.push_back(fmt::format("{} more", result.compiles.size() - most_listed));
       break;
     }
     phrases.push_back(fmt::format("{} in {} step {}", duration(step.compile_ns),

@@ -10,7 +10,7 @@ namespace stepbench::data {
 
 /// Runs the stages before it on a thread of its own, up to `depth` elements ahead.
 ///
-/// With no depth given, it starts at 4 and doubles, up to 64, whenever a queue that had been full
+/// With no depth given, it starts at 8 and doubles, up to 64, whenever a queue that had been full
 /// runs empty: a deeper one would have bridged that stall. A queue that never fills stays shallow,
 /// since depth cannot help a producer that is too slow on average.
 template <class T>
@@ -19,7 +19,7 @@ class PrefetchStream final : public Stream<T> {
   PrefetchStream(const Opener<T>& open, const Context& context, std::optional<std::size_t> depth)
       : upstream_{open, context},
         tuned_{!depth},
-        depth_{depth.value_or(4)},
+        depth_{depth.value_or(8)},
         producer_{[this] { produce(); }} {}
 
   ~PrefetchStream() override {
