@@ -26,7 +26,7 @@ class OpTableWriter {
       if (samples == 0 && kernels.empty()) continue;
       table.rows.push_back({op->name, "", format_count(samples) + " samples"});
       for (const HotFunction& function : first_parts(functions)) {
-        if (function.share < 0.01) break;
+        if (function.share < 0.01 || samples < 10) break;  // fewer say nothing about shares
         table.rows.push_back(
             {"  " + function.name, "~" + time(function.self_ns), format_percent(function.share)});
       }

@@ -40,10 +40,11 @@ void add_time(ThreadTime& sum, const ThreadTime& part) {
 }
 
 // Threads that come and go with each call say nothing one by one.
-std::vector<ThreadTime> joined_by_name(const std::vector<ThreadTime>& threads) {
-  std::map<std::string, std::pair<ThreadTime, int>> groups;
+std::vector<ThreadTime> joined_by_name(const std::vector<ThreadTime>& threads,
+                                       const OpTimeline& timeline) {
+  std::map<std::pair<std::string, bool>, std::pair<ThreadTime, int>> groups;
   for (const ThreadTime& thread : threads) {
-    auto& [sum, count] = groups[thread.name];
+    auto& [sum, count] = groups[{thread.name, timeline.runs_steps(thread.id)}];
     add_time(sum, thread);
     sum.id = ++count == 1 ? thread.id : 0;
     sum.name = count == 1 ? thread.name : thread.name + " (" + std::to_string(count) + " threads)";
@@ -118,7 +119,7 @@ class ThreadTally {
       threading.cores = static_cast<double>(total.running_ns - total.spinning_ns) / wall_ns;
       if (threading.threads >= 1.5 && mean_ns > 0) threading.imbalance = most_ns / mean_ns - 1;
       if (static_cast<double>(threading.by_thread.size()) > 4 * (threading.threads + 1)) {
-        threading.by_thread = joined_by_name(threading.by_thread);
+        threading.by_thread = joined_by_name(threading.by_thread, timeline_);
       }
       std::ranges::stable_sort(threading.by_thread, std::greater{}, &ThreadTime::running_ns);
       threading.by_thread.resize(std::min(threading.by_thread.size(), most_threads_listed));

@@ -55,7 +55,7 @@ class ValueWriter {
       json_.integer(static_cast<std::int64_t>(value));
     } else {
       json_.begin_object();
-      json::fields(value, [this](const char* key, const auto& field) { member(key, field); });
+      json::fields(value, [this](const char* key, const auto& field) { this->member(key, field); });
       json_.end();
     }
   }

@@ -126,6 +126,13 @@ install_cupti() {
   cp "$list" "$prefix/.installed"
 }
 
+# Sets $clang to a Clang that is new enough, with its sanitizers. Debian 12's default is too old.
+install_clang() {
+  apt_install 'clang-16|clang-18|clang-19'
+  clang=$(command -v clang++-16 || command -v clang++-18 || command -v clang++-19 || command -v clang++)
+  apt_install "libclang-rt-$("$clang" -dumpversion | cut -d. -f1)-dev"
+}
+
 install_ittapi() { conda_install ittapi ittapi-static=3.26.7; }
 
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }

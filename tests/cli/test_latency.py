@@ -63,9 +63,9 @@ def test_an_onnx_models_nodes_lie_within_our_steps(bench, tmp_path):
     result = bench.result("latency", "--model", onnx_models.mlp(tmp_path), "--batch", 1, *QUICK)
     nodes = [op for op in result["ops"] if op["category"] == "host_ops"]
     assert nodes and {op["count"] for op in nodes} == {result["traced_pass"]["steps"]}
-    assert result["ledger_ns"]["host_ops"] == pytest.approx(
-        sum(op["total_ns"] for op in nodes), 0.05
-    )
+    # The runtime counts whole microseconds, so a node may seem to start just before its step.
+    outside = sum(op["total_ns"] for op in nodes) - result["ledger_ns"]["host_ops"]
+    assert 0 <= outside <= 3000 * len(result["steps"])
     assert share(result, "framework") > 0.02
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.testing.browser import chromium
+
 pytestmark = pytest.mark.full
 
 COUNT = """async (sql) => {
@@ -29,8 +31,6 @@ def perfetto():
 
 
 def test_perfetto_imports_every_event_without_an_error(bench, tmp_path, perfetto):
-    from playwright.sync_api import sync_playwright
-
     bench("--workload", "mnist_mlp", "--warmup", 5, "--iters", 100, "--threads", 2, "--out", "run")
     trace = (tmp_path / "run/trace.json").read_text()
     events = json.loads(trace)["traceEvents"]
@@ -44,8 +44,7 @@ def test_perfetto_imports_every_event_without_an_error(bench, tmp_path, perfetto
         else:
             route.continue_()
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium")
+    with chromium() as browser:
         page = browser.new_page(service_workers="block")
         page.route("**/*", answer)
         page.goto(perfetto, timeout=180_000)

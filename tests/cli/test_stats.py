@@ -28,7 +28,7 @@ def test_the_estimators_equal_scipys(bench, count):
         )
         expected = pytest.approx(np.quantile(values, p)) if len(values) >= needed else None
         assert percentile["value_ns"] == expected
-    # Never narrower than the exact interval for independent samples, nor much wider for such samples.
+    # Never narrower than the exact interval for independent samples, nor much wider for them.
     exact = stats.quantile_test(values, q=1, p=0.5).confidence_interval()
     low, high = ours["median_ci_ns"]
     assert low <= exact.low and exact.high <= high

@@ -15,6 +15,7 @@ constexpr TrackId own = 0;
 
 Trace with_tracks() {
   Trace trace;
+  trace.names.intern("event");
   for (const TrackRole role :
        {TrackRole::step, TrackRole::worker, TrackRole::worker, TrackRole::background,
         TrackRole::device, TrackRole::device, TrackRole::step}) {

@@ -1,8 +1,12 @@
+#include <thread>
+
 #include "stepbench/harness/collect/analyse_ops.hpp"
 #include "stepbench/harness/collect/detail/heap_pass.hpp"
 #include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/harness/ledger/account.hpp"
+#include "stepbench/harness/run.hpp"
 #include "stepbench/tracers/collect/activity.hpp"
+#include "stepbench/tracers/host/span.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;
@@ -119,4 +123,27 @@ TEST_CASE("only a heap whose low points keep rising is growing") {
   CHECK_FALSE(growing([](std::int64_t step) { return step % 30 * 100'000; }));
   CHECK_FALSE(growing([](std::int64_t step) { return std::min<std::int64_t>(step, 80) * 1000; }));
   CHECK_FALSE(growing([](std::int64_t step) { return step > 120 ? 1 << 20 : 0; }));
+}
+
+TEST_CASE("a live run watches the threads that its steps start", "[threads]") {
+  const Result result = run({.warmup = 1,
+                             .iters = 1,
+                             .traced_iters = 20,
+                             .collect = {Analysis::hotspots, Analysis::threading}},
+                            [] {
+                              const Span span{"fan out"};
+                              const std::jthread helper{[] {
+                                for (const Ns until = now_ns() + 3'000'000; now_ns() < until;) {
+                                }
+                              }};
+                            });
+  const OpAnalysis& op = result.collected->ops.at(0);
+  CHECK(op.name == "fan out");
+  if (result.collected->not_measured.contains("hotspots")) {
+    CHECK_THAT(result.collected->not_measured.at("hotspots"), MENTIONS("perf_event_paranoid"));
+    return;
+  }
+  CHECK(op.hotspots->samples > 0);
+  CHECK(op.threading->total.blocked_ns > 0);
+  CHECK(op.threading->by_thread.size() >= 2);
 }

@@ -1,8 +1,8 @@
 """The warm-up cut, on transients laid over recorded noise.
 
 A hit cuts after the excess has fallen below 10%, and by 1.25 times the transient's length plus 10.
-The length counts until the excess is below 2%. The detector's constants were chosen on the even rows
-of the recordings, so this uses the odd ones.
+The length counts until the excess is below 2%. The detector's constants were chosen on the even
+rows of the recordings, so this uses the odd ones.
 """
 
 import numpy as np

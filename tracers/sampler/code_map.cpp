@@ -6,6 +6,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <initializer_list>
 
@@ -21,7 +22,7 @@ bool follows_a_call([[maybe_unused]] std::uintptr_t address) {
   const auto indirect = [&](int size) {
     return code[-size] == 0xff && (code[1 - size] & 0x38) == 0x10;
   };
-  return code[-5] == 0xe8 || std::ranges::any_of(std::initializer_list{2, 3, 4, 6, 7}, indirect);
+  return code[-5] == 0xe8 || std::ranges::any_of(std::array{2, 3, 4, 6, 7}, indirect);
 #else
   return true;
 #endif

@@ -96,7 +96,8 @@ class Model final : public Workload {
       // Our own span covers the rest, and to the nanosecond.
       std::erase_if(nodes.events,
                     [](const Event& event) { return event.category != Category::host_ops; });
-      merge_trace(trace, nodes, profile.start_unix_ns + offset_ns_);
+      constexpr Ns mean_rounding_ns = 500;  // it rounds down to whole microseconds
+      merge_trace(trace, nodes, profile.start_unix_ns + offset_ns_ + mean_rounding_ns);
     }
 
    private:

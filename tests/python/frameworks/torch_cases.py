@@ -9,7 +9,7 @@ import torch
 
 import stepbench
 from tests.python.support import EXAMPLES, Stopwatch, checked, example, finding, python
-from tests.testing.programs import codes, share
+from tests.testing.programs import analysis_of, codes, share
 
 QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
 
@@ -138,3 +138,22 @@ def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found(monkeypa
     assert share(fast, "collective") > 0.3 and share(slow, "input") > 0.3
     blamed = collections.Counter((each["rank"], each["cause"]) for each in job["stragglers"])
     assert blamed.most_common(1)[0][0] == (1, "input")
+
+
+def test_op_sizes_are_inferred_and_the_profilers_own_events_are_no_leak():
+    left, right, values = torch.ones(256, 128), torch.ones(128, 512), torch.ones(1 << 22)
+
+    def step():
+        left @ right
+        values.add_(1)
+
+    result = checked(stepbench.run(step, 3, 10, traced_iters=40, collect=["hpc", "memory"]))
+    product, stream = (analysis_of(result, op, "hpc") for op in ("aten::mm", "aten::add_"))
+    assert (product["flops"], product["bound"]) == (40 * 2 * 256 * 128 * 512, "compute")
+    assert stream["bound"] == "memory"
+    assert analysis_of(result, "aten::mm", "memory")["bytes"] >= 40 * 4 * 256 * 512
+    assert "memory_leak" not in codes(result)
+
+    kept = []
+    result = stepbench.run(lambda: kept.append(left * 2), 3, 10, traced_iters=40, collect="memory")
+    assert "aten::mul allocates" in finding(checked(result), "memory_leak")["message"]
