@@ -12,6 +12,27 @@
 namespace stepbench {
 namespace {
 
+// Of the descendants that still run, such as a data loader's workers. `process` is a folder of
+// /proc.
+double descendants_ticks(const std::filesystem::path& process) {
+  double ticks = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator task{process / "task", error}, end;
+       !error && task != end; task.increment(error)) {
+    for (const std::string& child : split(read_system_file(task->path() / "children"), ' ')) {
+      if (child.empty()) continue;
+      // After the name: state, ten others, then its own and its children's user and system time.
+      const std::string stat = read_system_file("/proc/" + child + "/stat");
+      const auto words = split(stat.substr(stat.rfind(')') + 1), ' ');
+      for (std::size_t i = 12; i < std::min<std::size_t>(words.size(), 16); ++i) {
+        ticks += to_number(words[i]).value_or(0);
+      }
+      ticks += descendants_ticks("/proc/" + child);
+    }
+  }
+  return ticks;
+}
+
 double others_cpu_seconds() {
   // "cpu  user nice system idle iowait irq softirq steal ..."
   const std::string stat = read_system_file("/proc/stat");
@@ -20,6 +41,7 @@ double others_cpu_seconds() {
   for (const std::size_t busy : {2, 3, 4, 7, 8, 9}) {
     if (busy < words.size()) seconds += to_number(words[busy]).value_or(0);
   }
+  seconds -= descendants_ticks("/proc/self");
   seconds /= static_cast<double>(sysconf(_SC_CLK_TCK));
   for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
     rusage usage{};

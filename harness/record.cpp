@@ -22,8 +22,13 @@ Result record_run(const RecordOptions& options) {
     result = analyze(std::move(recording.file), program);
     result.kind = "record";
     result.source->path = join(options.command, " ");
+    std::erase_if(result.source->suggested_steps, [](const RepeatingRange& range) {
+      return range.name.ends_with(pool_share_suffix);
+    });
     if (result.source->steps_from == "named") result.settings["step"] = options.step_name;
-    result.notes.emplace_back("The times include the cost of recording.");
+    result.notes.emplace_back(
+        "The times include the cost of recording. The ledger follows one thread, and the analyses "
+        "all.");
   }
   result.machine = describe_machine();
   result.machine->optimized = true;  // as far as we can tell
@@ -49,6 +54,11 @@ Result record_run(const RecordOptions& options) {
   result.trace = std::make_shared<const Trace>(std::move(trace));
   result.findings.clear();
   add_import_findings(result);
+  // A whole program also starts up, and waits for its children. Advice for a step would not fit.
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    return result.source->steps_from == "whole_trace" &&
+           (finding.code == "blocked" || finding.code == "overhead_bound");
+  });
   return result;
 }
 

@@ -53,7 +53,8 @@ Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& op
   }
   if (!sound)
     std::erase_if(trace.steps, [](const Step& step) { return step.phase == Phase::traced; });
-  if (sound && !samples.empty()) {
+  // Not even one step may have fitted in the trace cap. The ledger is then of the measured steps.
+  if (std::ranges::count(trace.steps, Phase::traced, &Step::phase) > 0) {
     result.traced_pass = {std::ssize(samples), stats::median(samples)};
     result.tracing_overhead = result.traced_pass->median_ns / stats::median(result.samples_ns) - 1;
   }

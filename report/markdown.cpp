@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "stepbench/report/detail/comparison_text.hpp"
+#include "stepbench/report/detail/op_tables.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -84,6 +85,18 @@ void write_run(const Result& result, std::ostream& out) {
   }
 }
 
+void write_analyses(const Collected& collected, std::ostream& out) {
+  for (const OpTable& table : op_tables(collected, {.ops = 5, .parts = 3})) {
+    out << "\n**" << table.title << "**\n";
+    if (!table.rows.empty()) heading(out, table.columns);
+    for (std::vector<std::string> cells : table.rows) {
+      if (cells.front().starts_with("  ")) cells.front().replace(0, 1, "↳");
+      row(out, cells);
+    }
+    for (const std::string& note : table.notes) out << '\n' << escaped(note) << '\n';
+  }
+}
+
 }  // namespace
 
 void write_markdown(const Result& result, std::ostream& out) {
@@ -92,6 +105,7 @@ void write_markdown(const Result& result, std::ostream& out) {
   out << '\n';
   if (!result.comparisons.empty()) write_comparisons(result, out);
   if (result.stats.n > 0) write_run(result, out);
+  if (result.collected) write_analyses(*result.collected, out);
   if (!result.findings.empty()) out << '\n';
   for (const Finding& finding : result.findings) {
     out << "- " << escaped(finding.message) << ' ' << escaped(finding.remedy) << '\n';

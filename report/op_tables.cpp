@@ -23,10 +23,11 @@ class OpTableWriter {
     OpTable table{"hotspots", "Hot spots", {"op and function", "CPU/step", "share"}};
     for (const OpAnalysis* op : having(&OpAnalysis::hotspots)) {
       const auto& [samples, functions, kernels] = *op->hotspots;
-      if (samples == 0 && kernels.empty()) continue;
+      if (functions.empty() && kernels.empty()) continue;
       table.rows.push_back({op->name, "", format_count(samples) + " samples"});
       for (const HotFunction& function : first_parts(functions)) {
-        if (function.share < 0.01 || samples < 10) break;  // fewer say nothing about shares
+        // A few samples say nothing about shares.
+        if (function.share < 0.01 || (samples < 10 && !function.library.empty())) break;
         table.rows.push_back(
             {"  " + function.name, "~" + time(function.self_ns), format_percent(function.share)});
       }
@@ -156,7 +157,7 @@ class OpTableWriter {
           !heap->growth_bytes_per_step ? "There were too few steps to tell whether the heap grows."
           : heap->growing
               ? "The heap grows by " + format_bytes(*heap->growth_bytes_per_step) + " a step."
-              : "The heap does not grow steadily."));
+              : "It does not grow steadily, but mmap and Python's small objects are not seen."));
     }
     explain(table, {});
     return table;
@@ -196,6 +197,11 @@ class OpTableWriter {
       std::ranges::replace(figure, '_', ' ');
       by_reason[reason->second].push_back(figure);
     }
+    if (collected_.tracing_causes_faults && table.analysis != "threading" && !table.rows.empty()) {
+      table.notes.emplace_back("Tracing caused page faults that the measured steps do not take.");
+    }
+    if (table.rows.empty() && table.notes.empty() && by_reason.empty())
+      table.notes.emplace_back("None.");
     for (const auto& [reason, names] : by_reason) {
       table.notes.push_back(fmt::format("{}: not measured ({}).", join(names, ", "), reason));
     }

@@ -20,8 +20,10 @@ Interval order_statistic_bounds(Series series, Series sorted, double probability
 
   const auto count = static_cast<std::int64_t>(series.size());
   const auto n = static_cast<double>(count);
-  const double reach = t_quantile(1 - tail, std::max(n / (2 * tau - 1), 2.0)) *
-                       std::sqrt(n * tau * probability * (1 - probability));
+  double reach = t_quantile(1 - tail, std::max(n / (2 * tau - 1), 2.0)) *
+                 std::sqrt(n * tau * probability * (1 - probability));
+  // A handful of effective samples span the levels that the series held, not its rarest spikes.
+  if (probability == 0.5) reach = std::min(reach, 0.4 * n);
   const auto at = [&](double rank) {
     return sorted[static_cast<std::size_t>(std::clamp(rank, 0.0, n - 1))];
   };

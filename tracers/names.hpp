@@ -15,7 +15,7 @@ class Names {
  public:
   Names() = default;
   Names(const Names& other);
-  Names(Names&&) = default;
+  Names(Names&&) noexcept = default;
   Names& operator=(Names other) noexcept;
 
   NameId intern(std::string_view name);

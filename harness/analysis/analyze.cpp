@@ -63,6 +63,7 @@ void take_samples(const Trace& trace, Result& result) {
 void stretch_to_wall(Ns wall_ns, Result& result) {
   const std::size_t counted = result.steps.size() - result.source->left_out.size();
   std::vector<double> walls;
+  walls.reserve(counted);
   for (std::size_t i = 0; i < counted; ++i) {
     walls.push_back(static_cast<double>(result.steps[i].wall_ns));
   }
@@ -119,7 +120,11 @@ Result analyze(TraceFile file, const std::filesystem::path& path, const AnalyzeO
   }
   check_total_time(trace, options, path.string());
 
-  Result result = new_result("analyze", path.filename().string());
+  // Every run folder's trace has the same name.
+  const bool in_run_folder = file.source.format == "stepbench" && path.filename() == "trace.json";
+  Result result = new_result(
+      "analyze",
+      (in_run_folder ? path.parent_path().filename() / path.filename() : path.filename()).string());
   Imported& source = result.source.emplace(Imported{std::move(file.source), path.string()});
   for (std::size_t i = 0; i < trace.steps.size(); ++i) {
     if (trace.steps[i].phase != steps.front().phase) continue;

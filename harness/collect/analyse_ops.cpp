@@ -28,19 +28,31 @@ void add_kernels(const DeviceDiagnosis& diagnosis, Collected& collected) {
   }
 }
 
+// A profiler's own allocations can change which memory the ops get.
+bool tracing_causes_faults(const Trace& trace) {
+  const auto typical = [&](Phase phase) {
+    std::vector<double> faults;
+    for (const Step& step : trace.steps) {
+      if (step.phase == phase && step.os)
+        faults.push_back(static_cast<double>(step.os->minor_faults));
+    }
+    return faults.empty() ? std::nullopt : std::optional{stats::mean(faults)};
+  };
+  const auto measured = typical(Phase::measured);
+  return measured && typical(Phase::traced) > 2 * *measured + 10;
+}
+
 void run_analyses(const Trace& trace, const collect::OpTimeline& timeline, const Analyses& analyses,
                   Result& result) {
   using enum Analysis;
   Collected& collected = *result.collected;
-  for (const auto& [analysis, add] : {std::pair{hotspots, &collect::add_hotspots},
-                                      {threading, &collect::add_threading},
+  for (const auto& [analysis, add] : {std::pair{threading, &collect::add_threading},
+                                      {hotspots, &collect::add_hotspots},
                                       {uarch, &collect::add_uarch},
                                       {memory_access, &collect::add_memory_access}}) {
     const bool asked = analyses.contains(analysis);
     if (trace.activity && trace.activity->refused.empty()) {
-      if (asked || (analysis == threading && analyses.contains(hpc))) {
-        add(timeline, *trace.activity, collected);
-      }
+      if (asked || analysis == threading) add(timeline, *trace.activity, collected);
     } else if (asked) {
       collected.not_measured[std::string{name_of(analysis)}] =
           trace.activity ? trace.activity->refused : "the traced pass did not start";
@@ -76,18 +88,24 @@ void analyse_ops(Trace& trace, const Analyses& analyses, Result& result) {
                        (result.traced_pass || result.kind == "record");
   for (const Analysis analysis : analyses) {
     const std::string& name = collected.analyses.emplace_back(name_of(analysis));
-    if (!stepped) collected.not_measured[name] = "no whole step was traced";
+    if (stepped) continue;
+    const auto dropped = trace.quality.find("dropped_spans");
+    collected.not_measured[name] = dropped != trace.quality.end() && dropped->second > 0
+                                       ? "one step's spans and allocations overflow --trace-cap"
+                                       : "no whole step was traced";
   }
   if (stepped) {
     const auto steps_ns = static_cast<double>(total_ns(timeline.stepping()));
     for (collect::OpId op = 0; op < timeline.names().size(); ++op) {
       const Ns wall_ns = total_ns(timeline.calls(op));
-      collected.ops.push_back(
-          {timeline.names()[op], wall_ns, static_cast<double>(wall_ns) / steps_ns});
+      collected.ops.push_back({timeline.names()[op], timeline.category(op), wall_ns,
+                               static_cast<double>(wall_ns) / steps_ns});
     }
     std::ranges::stable_sort(trace.marks, {}, &Mark::time_ns);
+    collected.tracing_causes_faults = tracing_causes_faults(trace);
     run_analyses(trace, timeline, analyses, result);
   }
+  if (collected.heap && collected.heap->steps == 0) collected.heap.reset();
   std::erase_if(collected.ops, [](const OpAnalysis& op) { return op.wall_ns == 0; });
   std::ranges::stable_sort(collected.ops, std::greater{}, &OpAnalysis::wall_ns);
   collected.ops.resize(std::min(collected.ops.size(), most_analysed_ops));

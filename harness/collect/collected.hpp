@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/tracers/category.hpp"
 
 // The analyses of each op. Amounts are totals over `Collected::steps`, and an empty figure was not
 // measured. docs/op-analyses.md gives the methods.
@@ -39,6 +40,8 @@ struct OpThreading {
   double threads = 0;  ///< that take part in a call
   /// The busiest thread's work in a call over the mean, minus 1.
   std::optional<double> imbalance{};
+  double busy = 0;     ///< the share of its time in which any of its threads ran
+  double blocked = 0;  ///< the share of their time for which those that take part were blocked
   ThreadTime total{};
   std::vector<ThreadTime> by_thread{};  ///< the busiest few
 };
@@ -87,6 +90,7 @@ struct OpMemory {
 
 struct OpAnalysis {
   std::string name{};
+  Category category = Category::unattributed;
   Ns wall_ns = 0;    ///< for which it was the innermost op on any thread
   double share = 0;  ///< of the steps' time
   std::optional<OpHotspots> hotspots{};
@@ -123,6 +127,8 @@ struct Collected {
   std::vector<std::string> frames{};
   std::vector<FoldedStack> stacks{};
   std::optional<HeapUse> heap{};
+  /// Whether the traced steps took far more page faults than the measured ones.
+  bool tracing_causes_faults = false;
   std::map<std::string, std::int64_t> numa_node_bytes{};
 };
 

@@ -1,5 +1,7 @@
 #include "stepbench/harness/collect/detail/heap_pass.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 
@@ -25,11 +27,26 @@ void judge_growth(std::span<const std::int64_t> sizes, HeapUse& heap) {
                  }) == lows.end();
 }
 
+namespace {
+
+// By glibc's own books; 0 under another allocator.
+std::int64_t glibc_heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+}  // namespace
+
 HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& options) {
   constexpr std::int64_t most_automatic = 200;
   const std::int64_t wanted = options.traced_iters.value_or(most_automatic);
   std::vector<std::int64_t> sizes;
-  sizes.reserve(wanted);
+  std::vector<std::int64_t> glibc_sizes;
+  const std::int64_t unreserved = glibc_heap_bytes();
+  constexpr std::int64_t uncached = 1024;  // too large for a block that glibc counts as in use
+  sizes.reserve(std::max(wanted, uncached));
+  glibc_sizes.reserve(wanted);
+  const bool on_glibc = glibc_heap_bytes() != unreserved;
   const AllocationHooks hooks;
   const HeapTotals before = AllocationHooks::totals();
   HeapTotals after = before;
@@ -39,6 +56,7 @@ HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& optio
       timer.skip(workload, 1);
       after = AllocationHooks::totals();
       sizes.push_back(after.net_bytes);
+      glibc_sizes.push_back(glibc_heap_bytes());
       if (!options.traced_iters && timer.now() >= give_up) break;
     }
   } catch (const OutOfData&) {  // NOLINT(bugprone-empty-catch): the traced pass will say so
@@ -49,6 +67,10 @@ HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& optio
       .allocations_per_step = static_cast<double>(after.allocations - before.allocations) / steps,
       .bytes_per_step = static_cast<double>(after.bytes - before.bytes) / steps};
   judge_growth(sizes, heap);
+  // The hooks miss a release through a pointer to `free` that was taken before they were set.
+  HeapUse by_glibc = heap;
+  judge_growth(glibc_sizes, by_glibc);
+  if (on_glibc && !by_glibc.growing) return by_glibc;
   return heap;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "stepbench/harness/collect/detail/analyses.hpp"
@@ -11,6 +12,20 @@ constexpr std::size_t most_functions = 20;
 constexpr std::size_t most_stacks = 3000;
 
 using StackCounts = std::map<std::pair<OpId, std::uint32_t>, std::int64_t>;
+
+// A thread that ends within one period gives no sample, and nor may the kernel's code.
+void add_unsampled(OpAnalysis& op, const Activity& activity) {
+  if (!op.threading) return;
+  const Ns running_ns = op.threading->total.running_ns;
+  const double due = static_cast<double>(running_ns) / static_cast<double>(activity.period_ns);
+  const auto taken = static_cast<double>(op.hotspots->samples);
+  if (due - taken < std::max(0.1 * due, 4 * std::sqrt(due))) return;
+  for (HotFunction& function : op.hotspots->functions) function.share *= taken / due;
+  op.hotspots->functions.push_back(
+      {activity.kernel_sampled ? "(not sampled: short-lived threads)"
+                               : "(not sampled: the kernel, or short-lived threads)",
+       "", running_ns - op.hotspots->samples * activity.period_ns, 1 - taken / due});
+}
 
 void add_functions(const StackCounts& counts, const Activity& activity, Collected& collected) {
   std::map<std::pair<OpId, std::uint32_t>, std::int64_t> leaves;
@@ -25,6 +40,7 @@ void add_functions(const StackCounts& counts, const Activity& activity, Collecte
                              static_cast<double>(count) / static_cast<double>(hot.samples)});
   }
   for (OpAnalysis& op : collected.ops) {
+    add_unsampled(op, activity);
     std::vector<HotFunction>& functions = op.hotspots->functions;
     std::ranges::stable_sort(functions, std::greater{}, &HotFunction::self_ns);
     functions.resize(std::min(functions.size(), most_functions));
@@ -71,7 +87,7 @@ void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collecte
   if (!activity.no_symbols.empty()) collected.not_measured["functions"] = activity.no_symbols;
   if (!activity.kernel_sampled) {
     collected.not_measured["time in the kernel"] =
-        "sampling it needs perf_event_paranoid of 1 or less; shares are of the rest";
+        "sampling it needs perf_event_paranoid of 1 or less";
   }
 }
 

@@ -40,6 +40,7 @@ void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& colle
     call = {number, change + (number == call.number ? call.net_bytes : 0)};
     memory.peak_bytes = std::max(memory.peak_bytes, call.net_bytes);
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): sums have no order
   for (const auto& [address, block] : live) {
     collected.ops[block.op].memory->retained_bytes += block.bytes;
   }

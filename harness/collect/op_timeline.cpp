@@ -55,7 +55,10 @@ OpTimeline::OpTimeline(const Trace& trace, std::span<const Step> steps) : names_
     for_each_innermost(trace, order[id], is_op, [&](Ns start, Ns end, const Event& event) {
       for (const Segment& part : clip(stepping_, start, end)) {
         const auto [entry, added] = ids.try_emplace(event.name, names_.size());
-        if (added) names_.push_back(trace.names[event.name]);
+        if (added) {
+          names_.push_back(trace.names[event.name]);
+          categories_.push_back(event.category);
+        }
         own.push_back({part.start_ns, part.end_ns, entry->second});
         if (event.category != Category::wait && event.category != Category::framework) {
           working.push_back(own.back());

@@ -21,6 +21,8 @@ struct CallLoad {
   int threads = 0;
   double work_ns = 0;
   double most_work_ns = 0;
+  double blocked_ns = 0;
+  double all_ns = 0;
 };
 
 struct Spinning {
@@ -58,7 +60,11 @@ std::vector<ThreadTime> joined_by_name(const std::vector<ThreadTime>& threads,
 class ThreadTally {
  public:
   ThreadTally(const OpTimeline& timeline, const Activity& activity, Collected& collected)
-      : timeline_{timeline}, activity_{activity}, ops_{collected.ops}, loads_(ops_.size()) {
+      : timeline_{timeline},
+        activity_{activity},
+        ops_{collected.ops},
+        loads_(ops_.size()),
+        running_(ops_.size()) {
     for (OpId op = 0; op < ops_.size(); ++op) {
       ops_[op].threading.emplace();
       loads_[op].resize(timeline.calls(op).size());
@@ -92,6 +98,7 @@ class ThreadTally {
 
     for (auto& [op, open] : open_) {
       close_call(op, open);
+      running_[op].push_back(std::move(open.running));
       if (open.total.running_ns + open.total.blocked_ns + open.total.preempted_ns == 0) continue;
       open.total.id = id;
       const auto named = activity_.threads.find(id);
@@ -108,13 +115,20 @@ class ThreadTally {
       const auto wall_ns = static_cast<double>(std::max<Ns>(ops_[op].wall_ns, 1));
       double most_ns = 0;
       double mean_ns = 0;
+      double blocked_ns = 0;
+      double all_ns = 0;
       for (std::size_t call = 0; call < loads_[op].size(); ++call) {
         const CallLoad& load = loads_[op][call];
         threading.threads +=
             load.threads * static_cast<double>(timeline_.calls(op)[call].length_ns()) / wall_ns;
+        blocked_ns += load.blocked_ns;
+        all_ns += load.all_ns;
         most_ns += load.most_work_ns;
         mean_ns += load.work_ns / std::max(load.threads, 1);
       }
+      threading.blocked = blocked_ns / std::max(all_ns, 1.0);
+      threading.busy =
+          static_cast<double>(total_ns(overlay_all(std::move(running_[op])))) / wall_ns;
       const ThreadTime& total = threading.total;
       threading.cores = static_cast<double>(total.running_ns - total.spinning_ns) / wall_ns;
       if (threading.threads >= 1.5 && mean_ns > 0) threading.imbalance = most_ns / mean_ns - 1;
@@ -131,6 +145,7 @@ class ThreadTally {
   struct Open {
     ThreadTime total;
     ThreadTime in_call;
+    Segments running;
     std::size_t call = 0;
     bool own = false;
   };
@@ -143,6 +158,7 @@ class ThreadTally {
       if (call != open.call) close_call(part.op, open);
       open.call = call;
       open.own |= own;
+      if (state == State::running) append(open.running, {part.start_ns, part.end_ns});
       ThreadTime& time = open.in_call;
       (state == State::running   ? time.running_ns
        : state == State::blocked ? time.blocked_ns
@@ -165,6 +181,8 @@ class ThreadTally {
     CallLoad& load = loads_[op][open.call];
     const auto work_ns = static_cast<double>(time.running_ns - time.spinning_ns);
     ++load.threads;
+    load.blocked_ns += static_cast<double>(time.blocked_ns);
+    load.all_ns += static_cast<double>(time.running_ns + time.blocked_ns + time.preempted_ns);
     load.work_ns += work_ns;
     load.most_work_ns = std::max(load.most_work_ns, work_ns);
   }
@@ -173,6 +191,7 @@ class ThreadTally {
   const Activity& activity_;
   std::vector<OpAnalysis>& ops_;
   std::vector<std::vector<CallLoad>> loads_;
+  std::vector<std::vector<Segments>> running_;  // by op and thread
   std::map<std::pair<Activity::ThreadId, OpId>, Spinning> spinning_;
   Activity::ThreadId thread_ = 0;
   std::map<OpId, Open> open_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stepbench/support/text.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -57,6 +59,16 @@ void add_comparison(Comparison comparison, double negligible, Result& result) {
   comparison.mean_ratio = second.stats.mean_ns / first.stats.mean_ns;
   comparison.verdict = verdict_of(comparison.ratio_ci, negligible);
   attribute(first, second, comparison);
+  for (const auto& [blind, other] : {std::pair{&first, &second}, {&second, &first}}) {
+    std::vector<std::string> rows;
+    for (const Category row : ledger_rows) {
+      if (!blind->ledger_ns[row] && share_of(other->ledger_ns, row) >= 0.01)
+        rows.emplace_back(name_of(row));
+    }
+    if (rows.empty() || comparison.rows.empty()) continue;
+    result.notes.push_back(join(rows, ", ") + ": not measured in " + blind->name +
+                           ", where any such time is in other rows");
+  }
   result.comparisons.push_back(std::move(comparison));
 }
 

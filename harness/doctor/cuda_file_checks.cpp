@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <span>
+
 #include "stepbench/harness/doctor/doctor.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/cupti/detail/cupti_api.hpp"

@@ -31,6 +31,11 @@ double part_of(Ns part, Ns whole) {
 
 double cpus_of(const Result& result) { return result.machine ? usable_cpus(*result.machine) : 1; }
 
+// A range that waits for other ops sees their threads, and has none of its own to judge.
+bool shares_work_out(const OpAnalysis& op) {
+  return op.threading && op.category != Category::wait && op.category != Category::framework;
+}
+
 constexpr double uneven = 0.3;
 
 }  // namespace
@@ -39,25 +44,30 @@ Verdict hot_function(const Result& result) {
   return worst_op(result, [](const OpAnalysis& op, double step_ns) -> Verdict {
     if (!op.hotspots || op.hotspots->samples < 50) return {};
     const HotFunction& top = op.hotspots->functions.front();
-    if (top.share * op.share < 0.25) return {};
-    return Finding{
-        "hot_function",
-        fmt::format("{} of the CPU time of {} is in {} ({}).", format_percent(top.share), op.name,
-                    top.name, top.library),
-        "Speed that up or call it less. The flame graph in report.html shows its callers.",
-        step_ns * top.share};
+    if (top.share * op.share < 0.25 || top.library.empty()) return {};
+    const bool named = !top.name.starts_with('[');
+    const char* remedy =
+        named ? "Speed that up or call it less. The flame graph shows its callers."
+        : top.name == "[kernel]"
+            ? "Look for page faults (--collect memory-access) and system calls."
+        : top.name == "[generated code]"
+            ? "Have its compiler write a perf map to name it; for oneDNN, set ONEDNN_JIT_PROFILE=2."
+            : "That code has no symbols. Install its debug file, or use an unstripped build.";
+    return Finding{"hot_function",
+                   fmt::format("{} of the CPU time of {} is in {}.", format_percent(top.share),
+                               op.name, named ? top.name + " (" + top.library + ")" : top.name),
+                   remedy, step_ns * top.share};
   });
 }
 
 Verdict lock_contention(const Result& result) {
   return worst_op(result, [&](const OpAnalysis& op, double step_ns) -> Verdict {
-    if (!op.threading) return {};
-    const auto& [cores, threads, imbalance, total, by_thread] = *op.threading;
+    if (!shares_work_out(op)) return {};
+    const auto& [cores, threads, imbalance, busy, blocked, total, by_thread] = *op.threading;
     const double possible = std::min(threads, cpus_of(result));
-    const double blocked =
-        part_of(total.blocked_ns, total.blocked_ns + total.running_ns + total.preempted_ns);
-    if (!imbalance || *imbalance >= uneven || blocked < 0.2 || cores < 0.4 ||
-        cores > 0.7 * possible || total.blocked_ns < total.preempted_ns) {
+    // While threads queue for a lock, one of them always runs. Threads that sleep leave gaps.
+    if (!imbalance || *imbalance >= uneven || blocked < 0.15 || busy < 0.75 ||
+        cores > 0.7 * possible) {
       return {};
     }
     return Finding{
@@ -73,7 +83,7 @@ Verdict lock_contention(const Result& result) {
 
 Verdict oversubscribed(const Result& result) {
   return worst_op(result, [&](const OpAnalysis& op, double step_ns) -> Verdict {
-    if (!op.threading || op.threading->threads < cpus_of(result) + 0.75) return {};
+    if (!shares_work_out(op) || op.threading->threads < 1.25 * cpus_of(result) + 0.5) return {};
     const ThreadTime& total = op.threading->total;
     const double queued = part_of(total.preempted_ns, total.preempted_ns + total.running_ns);
     if (queued < 0.1) return {};
@@ -82,15 +92,15 @@ Verdict oversubscribed(const Result& result) {
         fmt::format("{} runs {:.1f} threads on {:g} CPUs, so they wait for a CPU {} of "
                     "the time that they want one.",
                     op.name, op.threading->threads, cpus_of(result), format_percent(queued)),
-        "Give the pool no more threads than there are CPUs: --threads, OMP_NUM_THREADS, "
-        "torch.set_num_threads. Mind pools inside pools.",
+        "Give the pool no more threads than there are CPUs, with --threads, OMP_NUM_THREADS or the "
+        "framework's own setting. Mind pools inside pools.",
         step_ns * std::max(1 - op.threading->cores / cpus_of(result), 0.0)};
   });
 }
 
 Verdict thread_imbalance(const Result& result) {
   return worst_op(result, [&](const OpAnalysis& op, double step_ns) -> Verdict {
-    if (!op.threading || op.threading->imbalance.value_or(0) < uneven ||
+    if (!shares_work_out(op) || op.threading->imbalance.value_or(0) < uneven ||
         op.threading->cores > 0.8 * cpus_of(result) || op.name == outside_ops) {
       return {};
     }
@@ -123,6 +133,7 @@ Verdict spinning(const Result& result) {
 }
 
 Verdict below_roof(const Result& result) {
+  if (result.collected && result.collected->tracing_causes_faults) return {};
   return worst_op(result, [](const OpAnalysis& op, double step_ns) -> Verdict {
     if (!op.hpc || op.share < 0.15) return {};
     const OpRoofline& line = *op.hpc;
@@ -132,8 +143,8 @@ Verdict below_roof(const Result& result) {
           "below_roof",
           fmt::format("{} reaches {} of this machine's {} roof.", op.name,
                       format_percent(line.share_of_roof), line.bound),
-          "Neither arithmetic nor bandwidth limits it yet. Try larger calls, or see what "
-          "it does with --collect hotspots.",
+          std::string{"Neither arithmetic nor bandwidth limits it yet. Try larger calls, or see "} +
+              (op.hotspots ? "its hot spots." : "what it does with --collect hotspots."),
           step_ns * (1 - line.share_of_roof)};
     }
     if (!memory) return {};
@@ -149,7 +160,7 @@ Verdict below_roof(const Result& result) {
 Verdict page_faults(const Result& result) {
   constexpr double least_fault_ns = 250;
   return worst_op(result, [&](const OpAnalysis& op, double step_ns) -> Verdict {
-    if (!op.memory_access) return {};
+    if (!op.memory_access || result.collected->tracing_causes_faults) return {};
     const double faults =
         op.memory_access->page_faults.value_or(0) / static_cast<double>(result.collected->steps);
     if (faults * least_fault_ns < 0.03 * step_ns) return {};

@@ -18,7 +18,8 @@ std::optional<Finding> trace_overflow(const Result& result) {
       fmt::format("The trace reached its cap: {} spans were dropped, and {} steps have no "
                   "ledger. The step times are all there.",
                   format_count(spans), format_count(steps)),
-      result.settings.contains("trace_steps")
+      result.steps.empty() || (result.collected && !result.traced_pass) ? "Raise --trace-cap."
+      : result.settings.contains("trace_steps")
           ? "Narrow --trace-steps, or raise --trace-cap."
           : "Choose the steps to trace with --trace-steps, or raise --trace-cap."};
 }

@@ -90,6 +90,7 @@ std::vector<FunctionTime> function_times(const Samples& samples, const Segments&
   }
 
   std::vector<FunctionTime> times;
+  times.reserve(samples.functions.size());
   for (const SourceFunction& function : samples.functions) {
     times.push_back({function.name, function.file, function.line});
   }

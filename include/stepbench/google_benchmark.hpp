@@ -66,6 +66,8 @@ auto* register_benchmark(const std::string& name, Callable step) {
 
 /// `register_benchmark` at namespace scope. Options may follow, as after BENCHMARK():
 /// ->Repetitions(5).
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration
 #define STEPBENCH_BENCHMARK(...)                                                 \
   [[maybe_unused]] static auto* STEPBENCH_JOIN(stepbench_benchmark_, __LINE__) = \
       ::stepbench::register_benchmark(__VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)

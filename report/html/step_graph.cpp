@@ -57,21 +57,34 @@ std::vector<Point> ledger_points(const Result& result, Phase phase, double calls
   return points;
 }
 
-// Whether each ledger is of the sample that its index names. Those of a traced pass are not.
-bool ledgers_are_of_samples(const Result& result, double calls) {
-  return !result.traced_pass && std::ranges::all_of(result.steps, [&](const StepLedger& step) {
-    return step.index >= 0 && step.index < std::ssize(result.samples_ns) &&
-           could_be_of(result, result.samples_ns[step.index], step.wall_ns, calls);
-  });
+// The sample that each ledger is of; empty if they are of other steps, as a traced pass's are.
+// Where processes were pooled, each counts from 0, so a sample is looked for from there on.
+std::vector<std::int64_t> samples_of_ledgers(const Result& result, double calls) {
+  std::vector<std::int64_t> places;
+  if (result.traced_pass) return places;
+  const std::int64_t count = std::ssize(result.samples_ns);
+  for (const StepLedger& step : result.steps) {
+    const auto fits = [&](std::int64_t at) {
+      return at >= 0 && at < count &&
+             could_be_of(result, result.samples_ns[at], step.wall_ns, calls);
+    };
+    std::int64_t at = result.processes.empty() ? step.index
+                      : places.empty()         ? 0
+                                               : places.back() + 1;
+    while (!result.processes.empty() && at < count && !fits(at)) ++at;
+    if (!fits(at)) return {};
+    places.push_back(at);
+  }
+  return places;
 }
 
-std::vector<Point> sample_points(const Result& result, bool with_ledgers, double calls) {
+std::vector<Point> sample_points(const Result& result, std::span<const std::int64_t> with_ledgers,
+                                 double calls) {
   std::vector<Point> points;
   points.reserve(result.samples_ns.size());
   for (const double sample : result.samples_ns) points.push_back({std::ssize(points), sample});
-  for (const StepLedger& step : result.steps) {
-    if (with_ledgers) points[step.index].ledger = &step;
-  }
+  for (std::size_t i = 0; i < with_ledgers.size(); ++i)
+    points[with_ledgers[i]].ledger = &result.steps[i];
   for (const Step* step : steps_of(result, Phase::measured)) {
     if (step->index < 0 || step->index >= std::ssize(points)) continue;
     Point& point = points[step->index];
@@ -130,9 +143,10 @@ StepGraph step_graph(const Result& result, std::size_t most_columns) {
   const std::vector<Point> warmup = warmup_points(result);
   // A file's steps keep its own numbers, and are shown even if the statistics leave them out.
   const bool imported = result.kind == "analyze" || result.kind == "record";
-  const bool together = imported || ledgers_are_of_samples(result, calls);
+  const std::vector<std::int64_t> with_ledgers = samples_of_ledgers(result, calls);
+  const bool together = imported || !with_ledgers.empty();
   const std::vector<Point> measured = imported ? ledger_points(result, Phase::measured, calls)
-                                               : sample_points(result, together, calls);
+                                               : sample_points(result, with_ledgers, calls);
   if (!warmup.empty()) {  // the first call is like no other, and shares no column
     add(std::span{warmup}.first(1), Phase::warmup, 1);
     add(std::span{warmup}.subspan(1), Phase::warmup,

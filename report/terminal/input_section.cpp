@@ -14,6 +14,7 @@ void input_section(Page& page, const Result& result) {
     page.field("input", {"not input-bound", "no change of pipeline would gain anything"});
   } else {
     std::vector<std::string> stages;
+    stages.reserve(input.stages.size());
     for (const InputStage& stage : input.stages) {
       stages.push_back(stage.name + " " + format_duration(stage.step_ns));
     }

@@ -84,6 +84,9 @@ void ops_section(Page& page, const Result& result) {
       {{"top ops"}, {"self/step"}, {"share"}, {"calls/step"}, {"row"}}};
   for (const Op& op : result.ops) {
     if (op.background || op.category == Category::group || wall_ns == 0) continue;
+    // A range that only waits for other threads' ops has left most of its time to those.
+    const bool wraps = op.category == Category::wait || op.category == Category::framework;
+    if (wraps && op.self_ns > result.ledger_ns[op.category].value_or(0) / 2 * 3) continue;
     if (rows.size() > most_ops) break;
     rows.push_back({{op.name},
                     {time_per_step(result, op.self_ns)},

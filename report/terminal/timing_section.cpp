@@ -86,7 +86,7 @@ void warmup_fields(Page& page, const Result& result) {
   }
   const Warmup& warmup = result.warmup;
   if (warmup.calls == 0 && !warmup.steady && !result.first_call) return;
-  const std::string verdict = !warmup.steady ? "too few to tell whether it is steady"
+  const std::string verdict = !warmup.steady ? "no verdict on whether it is steady"
                               : warmup.steady_from
                                   ? "steady from call " + format_count(*warmup.steady_from)
                                   : "no steady state: " + warmup.shape;

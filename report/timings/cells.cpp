@@ -21,7 +21,10 @@ std::string take_cell(std::string_view text, std::size_t& at, char separator, st
   std::string cell;
   if (at < text.size() && text[at] == '"') {
     for (++at; at < text.size(); ++at) {
-      if (text[at] == '"' && (++at == text.size() || text[at] != '"')) break;
+      if (text[at] == '"') {
+        ++at;
+        if (at == text.size() || text[at] != '"') break;
+      }
       line += text[at] == '\n' ? 1 : 0;
       cell += text[at];
     }

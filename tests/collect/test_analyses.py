@@ -119,3 +119,20 @@ def test_the_analyses_add_steps_that_never_enter_the_headline(bench):
 def test_a_wrong_name_or_no_tracing_is_refused(bench):
     assert "'hotspots'?" in bench.error("--workload", "empty", "--collect", "hotspot")
     assert "tracing off" in bench.error("--workload", "empty", "--collect", "hpc", "--no-trace")
+
+
+def test_threads_that_end_early_or_sleep_are_not_taken_for_a_hot_function_or_a_lock(cases):
+    result = cases.result("--workload", "free_threads", *QUICK, "--collect", "hotspots,threading")
+    assert "lock_contention" not in codes(result)
+    top = analysis_of(result, "brief", "hotspots")["functions"][0]
+    assert top["name"].startswith("(not sampled") and top["share"] > 0.3
+
+
+def test_a_step_that_overflows_the_cap_gives_a_reason_and_no_zeros(cases):
+    result = cases.result(
+        "--workload", "many", *QUICK, "--collect", "memory", "--trace-cap", "1MiB"
+    )
+    assert "--trace-cap" in result["collected"]["not_measured"]["memory"]
+    assert result["collected"]["ops"] == [] and result["traced_pass"] is None
+    assert result["quality"]["steps_without_ledger"] == 0
+    assert result["collected"]["heap"]["allocations_per_step"] == 200 * 52

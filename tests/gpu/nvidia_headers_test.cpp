@@ -249,7 +249,7 @@ TEST_CASE("NVIDIA's structs, walked by NVIDIA's library, decode to what was put 
               "cudaFree_v3020", 5000, 5);
 
   const Trace trace = buffer.walk();
-  CHECK(trace.quality == Quality{});
+  CHECK(trace.quality.empty());
   CHECK(lines_of(trace) ==
         std::vector<std::string>{
             "1000-1100 cudaLaunchKernel [launch] on 0/4242 #1 0B",

@@ -27,7 +27,7 @@ class StandInGpu {
   StandInGpu& operator=(const StandInGpu&) = delete;
 
   ~StandInGpu() {
-    CHECK(stand_in::take_complaints() == std::vector<std::string>{});
+    for (const std::string& complaint : stand_in::take_complaints()) FAIL_CHECK(complaint);
     CHECK(is_free_());
     CHECK(std::ranges::count(stand_in::driver().references, 0) == stand_in::DriverState::devices);
   }

@@ -105,6 +105,7 @@ TEST_CASE("an op that runs away from the process's memory is a finding") {
   Activity activity = two_threads();
   activity.counters = {{cache_misses, {}}, {page_faults, {}}, {remote_loads, {}}};
   activity.node_bytes = {{0, 900}, {1, 100}};
+  activity.stacks.resize(1);
   activity.samples = {{1100, 1, 0, 0}, {1700, 1, 0, 1}};
   const Result result = analysed(activity, {Analysis::memory_access});
   CHECK(*result.collected->ops.at(0).memory_access->local_memory_share == Approx(0.9));

@@ -42,6 +42,7 @@ template <class Work>
 void on_threads(const char* op, std::size_t count, Work work) {
   const Span span{op};
   std::vector<std::jthread> threads;
+  threads.reserve(count);
   for (std::size_t i = 0; i < count; ++i) threads.emplace_back(work, i);
 }
 
@@ -54,6 +55,15 @@ void threading() {
   on_threads("crowded", std::size_t{4} * std::thread::hardware_concurrency(),
              [](std::size_t) { churn(1'000'000); });
   on_threads("uneven", 2, [](std::size_t thread) { churn(thread == 0 ? 4'000'000 : 500'000); });
+}
+
+// Neither takes a lock. The first one's threads end before a sample is due.
+void free_threads() {
+  on_threads("brief", 2, [](std::size_t) { churn(30'000); });
+  on_threads("sleepers", 2, [](std::size_t) {
+    churn(500'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  });
 }
 
 void streaming() {
@@ -115,9 +125,13 @@ int main(int argc, char** argv) {
   using stepbench::register_workload;
   register_workload("hot", "Three quarters of an op in one function", hot_function);
   register_workload("threading", "A contended lock, too many threads, uneven shares", threading);
+  register_workload("free_threads", "Threads that are brief, and threads that sleep", free_threads);
   register_workload("streaming", "A streaming op beside a dense product", streaming);
   register_workload("faults", "100 page faults a step", faults);
   register_workload("leak", "Leaks 4 KiB a step", [] { allocations(true); });
   register_workload("no_leak", "The same without the leak", [] { allocations(false); });
+  register_workload("many", "That, 200 times", [] {
+    for (int i = 0; i < 200; ++i) allocations(false);
+  });
   return stepbench::bench_main(argc, argv);
 }

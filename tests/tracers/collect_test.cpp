@@ -107,3 +107,23 @@ TEST_CASE("garbled shapes give no work or a sound one") {
     REQUIRE(((flops == -1 && bytes == -1) || (flops >= 0 && bytes > 0)));
   }
 }
+
+TEST_CASE("broadcasts, expanded views and out= move each byte once") {
+  const std::string types = R"("Input type":["float","float","Scalar","float"],)";
+  CHECK(work_in("aten::add", types + R"("Input Dims":[[8,1],[1,4],[],[8,4]])").second == 4 * 44L);
+  CHECK(
+      work_in("aten::copy_", types + R"("Input Dims":[[8,4],[8,4]],"Input Strides":[[4,1],[0,1]])")
+          .second == 4 * 36L);
+}
+
+TEST_CASE("a profiler's op that seems to start just before its span is moved into it") {
+  Trace live;
+  live.add_track({"main", TrackRole::step, 1});
+  live.events.push_back({10'000, 60'000, live.names.intern("span")});
+  Trace imported = live;
+  imported.events = {{9'900, 50'000}, {9'900, 70'000}, {2'000, 50'000}};
+  merge_trace(live, imported, 0);
+  CHECK(live.events.at(1).start_ns == 10'000);
+  CHECK(live.events.at(2).start_ns == 9'900);
+  CHECK(live.events.at(3).start_ns == 2'000);
+}

@@ -96,7 +96,7 @@ TEST_CASE("an error arrives in its place, naming the stage and the record", "[th
                     .batch(10)
                     .prefetch()
                     .read();
-  for (int batch = 0; batch < 4; ++batch) REQUIRE(reader.next()->front() == 10 * batch);
+  for (std::int64_t batch = 0; batch < 4; ++batch) REQUIRE(reader.next()->front() == 10 * batch);
   CHECK_THROWS_WITH(reader.next(), "input stage 'decode' failed on record 42: bad PNG");
   CHECK_THROWS_AS(reader.next(), data::PipelineError);
 }

@@ -16,11 +16,13 @@ namespace {
 #if defined(__aarch64__)
 constexpr int frame_register = 29;
 constexpr int stack_register = 31;
-constexpr std::uint64_t code_bits = (1ULL << 48) - 1;  // without a pointer's signature
+constexpr std::uint64_t code_bits = (1ULL << 48) - 1;               // without a pointer's signature
+constexpr std::string_view pause_instruction = "\x3f\x20\x03\xd5";  // yield
 #else
 constexpr int frame_register = 6;
 constexpr int stack_register = 7;
 constexpr std::uint64_t code_bits = ~0ULL;
+constexpr std::string_view pause_instruction = "\xf3\x90";
 #endif
 
 using Expression = std::vector<Dwarf_Op>;
@@ -65,6 +67,9 @@ class ElfFile final : public CodeFile {
     dwfl_report_end(session_.get(), nullptr, nullptr);
     GElf_Addr bias = 0;
     Elf* elf = module_ == nullptr ? nullptr : dwfl_module_getelf(module_, &bias);
+    std::size_t size = 0;
+    if (const char* bytes = elf == nullptr ? nullptr : elf_rawfile(elf, &size))
+      bytes_ = {bytes, size};
     GElf_Phdr header;
     for (int i = 0; elf != nullptr && gelf_getphdr(elf, i, &header) != nullptr; ++i) {
       if (header.p_type == PT_LOAD) segments_.push_back(header);
@@ -78,6 +83,10 @@ class ElfFile final : public CodeFile {
     const std::uint64_t address = address_of(offset);
     const auto after = std::ranges::upper_bound(*symbols_, address, {}, &Symbol::begin);
     return after != symbols_->begin() && address < after[-1].end ? after[-1].name : "";
+  }
+
+  bool follows_pause(std::uint64_t offset) override {
+    return bytes_.substr(0, offset).ends_with(pause_instruction);
   }
 
   std::optional<Registers> caller(std::uint64_t offset, const Registers& registers,
@@ -156,6 +165,7 @@ class ElfFile final : public CodeFile {
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{dwfl_begin(&callbacks), dwfl_end};
   Dwfl_Module* module_ = nullptr;
+  std::string_view bytes_;
   std::vector<GElf_Phdr> segments_;
   std::optional<std::vector<Symbol>> symbols_;
   std::unordered_map<std::uint64_t, UnwindRule> rules_;

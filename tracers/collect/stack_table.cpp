@@ -107,7 +107,9 @@ void StackTable::name_functions(Activity& activity) {
     std::vector<const NativeFunction*> functions;
     functions.reserve(stack.functions.size());
     for (const std::uint32_t id : stack.functions) functions.push_back(&activity.functions[id]);
-    stack.spinning = is_spinning(functions);
+    const Place& leaf = places.front();
+    stack.spinning = is_spinning(functions) || (leaf.file != nullptr && leaf.file->code &&
+                                                leaf.file->code->follows_pause(leaf.offset));
     std::ranges::reverse(stack.functions);
   }
   activity.no_symbols = why_no_code_files();

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 #include "stepbench/tracers/formats/read_trace.hpp"
 
@@ -39,6 +41,43 @@ std::uint32_t correlation_shift(const Trace& live) {
   return highest;
 }
 
+// A profiler's clock is matched to ours only to a microsecond or so. An op that seems to start just
+// before the span that it lies in would lose all its time to that span.
+class StartSnapper {
+ public:
+  explicit StartSnapper(const Trace& live) {
+    for (const Event& event : live.events) {
+      if (event.kind == EventKind::span)
+        spans_.push_back({{event.track, event.start_ns}, event.end_ns});
+    }
+    std::ranges::sort(spans_);
+  }
+
+  void snap(Event& event) {
+    constexpr Ns tolerance_ns = 2000;
+    const Place given{event.track, event.start_ns};
+    const Ns latest =
+        std::min(event.start_ns + tolerance_ns, std::midpoint(event.start_ns, event.end_ns));
+    for (auto span = std::ranges::lower_bound(spans_, given, {}, &LiveSpan::first);
+         span != spans_.end() && span->first <= Place{event.track, latest}; ++span) {
+      if (event.end_ns < span->second) moved_[given] = event.start_ns = span->first.second;
+    }
+  }
+
+  // Where an event that was to start at `time` does start.
+  Ns moved(TrackId track, Ns time) const {
+    const auto found = moved_.find({track, time});
+    return found == moved_.end() ? time : found->second;
+  }
+
+ private:
+  using Place = std::pair<TrackId, Ns>;
+  using LiveSpan = std::pair<Place, Ns>;
+
+  std::vector<LiveSpan> spans_;
+  std::map<Place, Ns> moved_;
+};
+
 }  // namespace
 
 void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
@@ -47,6 +86,7 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
   for (NameId id = 0; id < names.size(); ++id) names[id] = live.names.intern(imported.names[id]);
 
   const std::uint32_t shift = correlation_shift(live);
+  StartSnapper starts{live};
   live.events.reserve(live.events.size() + imported.events.size());
   for (Event event : imported.events) {
     event.start_ns += offset_ns;
@@ -54,6 +94,7 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
     event.name = names[event.name];
     event.track = tracks[event.track];
     if (event.correlation != 0) event.correlation += shift;
+    starts.snap(event);
     live.events.push_back(event);
   }
   for (const CounterSample& sample : imported.counters) {
@@ -64,7 +105,9 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
                           flow.from_ns + offset_ns, flow.to_ns + offset_ns});
   }
   for (const Mark& mark : imported.marks) {
-    live.marks.push_back({mark.time_ns + offset_ns, tracks[mark.track], mark.kind, mark.amount});
+    const TrackId track = tracks[mark.track];
+    live.marks.push_back(
+        {starts.moved(track, mark.time_ns + offset_ns), track, mark.kind, mark.amount});
   }
   for (const auto& [name, count] : imported.quality) live.quality[name] += count;
   for (const Category row : ledger_rows) live.observed[row] |= imported.observed[row];

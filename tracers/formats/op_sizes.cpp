@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include "stepbench/support/text.hpp"
@@ -17,6 +18,7 @@ using Shape = std::vector<double>;
 
 struct Operand {
   Shape shape;
+  Shape strides;
   std::string type;
   std::string value;  // of an argument that is no tensor
 
@@ -30,7 +32,14 @@ struct Operand {
     const auto found = widths.find(type);
     return found == widths.end() ? 0 : found->second;
   }
-  double bytes() const { return count() * width(); }
+  // An expanded view holds its repeated values once.
+  double bytes() const {
+    double held = width();
+    for (std::size_t i = 0; i < shape.size(); ++i) {
+      if (i >= strides.size() || strides[i] != 0) held *= shape[i];
+    }
+    return held;
+  }
   // From the end where negative; 1 where there is no such dimension.
   double size(int dimension) const {
     const auto at =
@@ -81,6 +90,8 @@ OpArguments read_arguments(std::string_view args) {
     if (key == "output_type_shape") return each(op.outputs, typed_shape);
     if (key == "Input Dims")
       return each(op.inputs, [&](auto& x) { return read_shape(cursor, x.shape); });
+    if (key == "Input Strides")
+      return each(op.inputs, [&](auto& x) { return read_shape(cursor, x.strides); });
     if (key == "Input type") return each(op.inputs, [&](auto& x) { return read_text(x.type); });
     if (key == "Concrete Inputs")
       return each(op.inputs, [&](auto& x) { return read_text(x.value); });
@@ -98,7 +109,7 @@ std::optional<Work> work_of(double flops, double bytes) {
   return Work{std::llround(flops), std::llround(bytes)};
 }
 
-double bytes_of(const std::vector<Operand>& operands) {
+double bytes_of(std::span<const Operand> operands) {
   double bytes = 0;
   for (const Operand& operand : operands) bytes += operand.bytes();
   return bytes;
@@ -124,13 +135,25 @@ std::optional<Work> torch_convolution(const std::vector<Operand>& in) {
                  bytes_of(in) + outputs * in[0].width());
 }
 
+// An `out=` argument comes after the operands, and is the result.
+std::optional<Work> torch_elementwise(std::span<const Operand> operands, double operations) {
+  double outputs = 1;
+  for (int dimension = -1; dimension >= -8; --dimension) {
+    const auto size = [&](const Operand& operand) { return operand.size(dimension); };
+    outputs *= size(*std::ranges::max_element(operands, {}, size));
+  }
+  const double width = std::ranges::max_element(operands, {}, &Operand::count)->width();
+  return work_of(outputs * operations, bytes_of(operands) + outputs * width);
+}
+
 std::optional<Work> torch_work(std::string_view name, const std::vector<Operand>& in) {
   if (in.empty()) return std::nullopt;
   const bool adds = among(name, {"addmm", "baddbmm"});
   if ((adds || among(name, {"mm", "bmm"})) && in.size() > (adds ? 2 : 1)) {
     const Operand& left = in[adds ? 1 : 0];
     const double outputs = left.count() / left.size(-1) * in[adds ? 2 : 1].size(-1);
-    return work_of(2 * outputs * left.size(-1), bytes_of(in) + outputs * left.width());
+    return work_of(2 * outputs * left.size(-1),
+                   bytes_of(std::span{in}.first(adds ? 3 : 2)) + outputs * left.width());
   }
   if (name == "mkldnn_convolution" && in.size() >= 6) return torch_convolution(in);
   if (name == "convolution_backward" && in.size() == 11 && in[7].value == "False") {
@@ -143,14 +166,15 @@ std::optional<Work> torch_work(std::string_view name, const std::vector<Operand>
   if (name == "fill_") return work_of(0, in[0].bytes());
   if (name == "sum") return work_of(in[0].count(), in[0].bytes());
   if (name.ends_with('_')) name.remove_suffix(1);
-  const bool fused = among(name, {"addcmul", "addcdiv", "lerp"});
-  if (!fused &&
-      !among(name, {"add", "sub", "mul", "div", "sqrt", "neg", "abs", "clamp", "clamp_min",
-                    "threshold_backward", "exp", "tanh", "sigmoid", "gelu", "silu"})) {
-    return std::nullopt;
-  }
-  const Operand& largest = *std::ranges::max_element(in, {}, &Operand::bytes);
-  return work_of(largest.count() * (fused ? 3 : 1), bytes_of(in) + largest.bytes());
+  const auto operands = [&](std::size_t count) {
+    return std::span{in}.first(std::min(count, in.size()));
+  };
+  if (among(name, {"addcmul", "addcdiv", "lerp"})) return torch_elementwise(operands(3), 3);
+  if (among(name, {"add", "sub", "mul", "div", "threshold_backward"}))
+    return torch_elementwise(operands(2), 1);
+  const bool unary = among(
+      name, {"sqrt", "neg", "abs", "clamp", "clamp_min", "exp", "tanh", "sigmoid", "gelu", "silu"});
+  return unary ? torch_elementwise(operands(1), 1) : std::nullopt;
 }
 
 // Weights that the runtime has packed are missing from the shapes.

@@ -294,7 +294,8 @@ bool looks_like_xplane(std::string_view start) {
     const char* at = start.data();
     const char* const end = at + start.size();
     const auto next = [&] { return protozero::decode_varint(&at, end); };
-    if (next() != delimited(1) || next() == 0) return false;
+    if (next() != delimited(1)) return false;
+    if (next() == 0) return false;
     std::uint64_t field = next();
     if (field == varint(1)) {
       next();

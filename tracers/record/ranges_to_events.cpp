@@ -49,7 +49,7 @@ std::pair<std::string, Category> meaning_of(const Range& range, bool in_pool) {
                    : formats::host_meaning(range.name, formats::Origin::unknown).category};
   }
   const std::string kind = valid_utf8(kind_of(range));
-  if (in_pool) return {kind + " (pool's share)", Category::group};
+  if (in_pool) return {kind + std::string{pool_share_suffix}, Category::group};
   if (range.domain.find("create") != std::string_view::npos)
     return {"create " + kind, Category::compile};
   return {kind, kind == "reorder" ? Category::transfer : Category::host_ops};

@@ -49,6 +49,7 @@ void assign_recorded_roles(const LogContents& log, TraceFile& file) {
   for (const auto& [id, thread] : file.trace.activity->threads) processes[id] = thread.process;
   for (const Range& range : log.ranges) processes[range.thread] = range.process;
   std::vector<formats::ThreadFacts> facts;
+  facts.reserve(file.trace.tracks.size());
   for (const Track& track : file.trace.tracks)
     facts.push_back({.process = processes[track.id], .works = true});
   for (const Event& event : file.trace.events) {

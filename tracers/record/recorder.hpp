@@ -21,6 +21,9 @@ struct RecordOptions {
   std::int64_t trace_cap_bytes = std::int64_t{512} << 20;
 };
 
+/// Ends the name of a oneDNN primitive's range on a thread that only helps with it.
+inline constexpr std::string_view pool_share_suffix = " (pool's share)";
+
 struct Recording {
   TraceFile file{};
   int exit_code = 0;

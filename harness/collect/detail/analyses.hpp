@@ -7,8 +7,9 @@
 // Each fills in its member of `collected.ops`, which are still in the order of their OpIds.
 namespace stepbench::collect {
 
-void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_threading(const OpTimeline& timeline, const Activity& activity, Collected& collected);
+/// After `add_threading`, which tells how much time the samples should cover.
+void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_uarch(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_memory_access(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& collected);

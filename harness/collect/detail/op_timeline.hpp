@@ -29,6 +29,7 @@ class OpTimeline {
 
   /// By OpId. The first stands for the time in no op.
   const std::vector<std::string>& names() const { return names_; }
+  Category category(OpId op) const { return categories_[op]; }
   /// When any thread was in the op. One of these is a call, or the part of one between its
   /// children.
   const Segments& calls(OpId op) const { return calls_[op]; }
@@ -49,6 +50,7 @@ class OpTimeline {
   };
 
   std::vector<std::string> names_;
+  std::vector<Category> categories_{Category::unattributed};
   std::vector<Segments> calls_;
   Segments stepping_;
   Stretches of_step_;

@@ -32,6 +32,8 @@ void fields(Is<OpThreading> auto& x, auto&& field) {
   STEPBENCH_FIELD(cores);
   STEPBENCH_FIELD(threads);
   STEPBENCH_FIELD(imbalance);
+  STEPBENCH_FIELD(busy);
+  STEPBENCH_FIELD(blocked);
   STEPBENCH_FIELD(total);
   STEPBENCH_FIELD(by_thread);
 }
@@ -78,6 +80,7 @@ void fields(Is<OpMemory> auto& x, auto&& field) {
 
 void fields(Is<OpAnalysis> auto& x, auto&& field) {
   STEPBENCH_FIELD(name);
+  STEPBENCH_FIELD(category);
   STEPBENCH_FIELD(wall_ns);
   STEPBENCH_FIELD(share);
   STEPBENCH_FIELD(hotspots);
@@ -109,6 +112,7 @@ void fields(Is<Collected> auto& x, auto&& field) {
   STEPBENCH_FIELD(frames);
   STEPBENCH_FIELD(stacks);
   STEPBENCH_FIELD(heap);
+  STEPBENCH_FIELD(tracing_causes_faults);
   STEPBENCH_FIELD(numa_node_bytes);
 }
 

@@ -98,3 +98,9 @@ def test_the_analyses_have_a_flame_graph_that_zooms_and_a_roofline(bench, report
     assert page.locator(".flame.op", has_text="adam").count() == 0
     assert "compute" in report.text("#hpc") and page.locator("#hpc .dot").count() >= 3
     assert "dense1/matmul" in report.text("#threading")
+
+
+def test_a_recording_has_its_command_and_its_flame_graph(bench, open_folder, tmp_path):
+    bench("record", "--out", "run", "--", "sh", "-c", "head -c 100000000 /dev/zero | cksum")
+    report = open_folder(tmp_path / "run")
+    assert "cksum" in report.text("#settings") and report.page.locator(".flame").count() > 1

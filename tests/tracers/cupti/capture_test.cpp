@@ -75,7 +75,7 @@ std::vector<Record> mixed_records() {
 
 TEST_CASE("a graph's kernels share one launch, and each device has streams of its own") {
   const Trace trace = trace_of(mixed_records());
-  CHECK(trace.quality == Quality{});
+  CHECK(trace.quality.empty());
   const Event& second = named(trace, "ncclDevKernel_AllReduce");
   CHECK(second.category == Category::collective);
   CHECK(trace.tracks[second.track].device == 1);

@@ -36,6 +36,9 @@ class CodeFile {
   /// The symbol that covers `offset`, as it is mangled; empty if there is none.
   virtual std::string symbol_at(std::uint64_t offset) = 0;
 
+  /// Whether the instruction before `offset` is the CPU's hint that a loop only waits.
+  virtual bool follows_pause(std::uint64_t offset) = 0;
+
   /// The caller's registers, by the unwind tables' entry for `offset`.
   virtual std::optional<Registers> caller(std::uint64_t offset, const Registers& registers,
                                           const StackCopy& stack) = 0;

@@ -1,5 +1,6 @@
 // An NVTX injection library. NVTX's headers, which are compiled into the recorded program, hand it
 // tables of function pointers to fill. The types and numbers are those of nvtxTypes.h.
+#include <bit>
 #include <initializer_list>
 #include <utility>
 
@@ -36,7 +37,7 @@ NameSlot slot_of(const wchar_t* text) {
   std::array<char, SharedLog::longest_name> bytes;
   std::size_t size = 0;
   for (; text != nullptr && *text != 0 && size + 4 <= bytes.size(); ++text) {
-    const auto code = static_cast<std::uint32_t>(*text);
+    const auto code = std::bit_cast<std::uint32_t>(*text);
     int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     bytes[size++] = static_cast<char>(more == 0 ? code : 0xff80 >> more | code >> (6 * more));
     while (more-- > 0) bytes[size++] = static_cast<char>(0x80 | (code >> (6 * more) & 0x3f));

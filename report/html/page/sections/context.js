@@ -30,7 +30,7 @@ function settingsCard({ parameters, settings, source, set_up_ns: setUp, stop_rea
     given.push(
       [source.format === "record" ? "command" : "file", source.path],
       ["format", source.format],
-      source.bytes > 0 && ["size", bytes(source.bytes)],
+      ["size", source.bytes > 0 ? bytes(source.bytes) : ""],
       ["steps from", words(source.steps_from)],
     );
   }

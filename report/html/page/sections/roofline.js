@@ -31,23 +31,26 @@ export function rooflineChart(collected) {
       box.top,
     );
     const roof = (op) => {
-      const peak = op.hpc.peak_gflops;
-      const first = Math.max(x.marks[0], (ridge(op) * y.marks[0]) / peak);
-      const start = `${x.at(first)},${y.at((peak * first) / ridge(op))}`;
-      const d = `M${start}L${x.at(ridge(op))},${y.at(peak)}H${box.right}`;
+      const top = op.hpc.peak_gflops;
+      const first = Math.max(x.marks[0], (ridge(op) * y.marks[0]) / top);
+      const start = `${x.at(first)},${y.at((top * first) / ridge(op))}`;
+      const d = `M${start}L${x.at(ridge(op))},${y.at(top)}H${box.right}`;
       return svg("path", { d, class: "roof" });
     };
     const taken = [];
+    const label = ({ name, hpc }) => {
+      const left = x.at(hpc.flops_per_byte) + 10;
+      let line = y.at(hpc.gflops) + 4;
+      while (taken.some(([u, v]) => Math.abs(u - left) < 130 && Math.abs(v - line) < 13)) line += 4;
+      taken.push([left, line]);
+      return caption(left, line, name.slice(0, 24), "start", "mark");
+    };
+    const peak = Math.max(...ops.map(({ hpc }) => hpc.peak_gflops));
     const point = ({ name, hpc }) => {
       const [cx, cy] = [x.at(hpc.flops_per_byte), y.at(hpc.gflops)];
-      const free = taken.every(([u, v]) => Math.abs(u - cx) > 150 || Math.abs(v - cy) > 14);
-      if (free) taken.push([cx, cy]);
       const tip = `${number(hpc.gflops)} GFLOP/s, ${percent(hpc.share_of_roof)} of the ${hpc.bound} roof`;
       const listeners = withTooltip(() => [el("strong", name), el("div", tip)]);
-      return [
-        svg("circle", { cx, cy, r: 5, class: "dot", ...listeners }),
-        free && caption(cx, cy + 18, name.slice(0, 28), "middle", "mark"),
-      ];
+      return svg("circle", { cx, cy, r: 5, class: "dot", ...listeners });
     };
     return [
       y.marks.map((value) => [
@@ -58,6 +61,13 @@ export function rooflineChart(collected) {
       caption(box.left - 8, box.top - 12, "GFLOP/s", "end"),
       caption((box.left + box.right) / 2, box.bottom + 34, "operations a byte"),
       ops.map(roof),
+      caption(
+        box.right,
+        y.at(peak) - 6,
+        `peak ${number(peak)} GFLOP/s; slopes are bandwidths`,
+        "end",
+      ),
+      ops.map(label),
       ops.map(point),
     ];
   });
