@@ -55,6 +55,7 @@ function(stepbench_layer name)
   target_include_directories(stepbench PUBLIC $<BUILD_INTERFACE:${root}>)
   if(STEPBENCH_INSTALL)
     install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stepbench/${name}
-      FILES_MATCHING PATTERN *.hpp PATTERN detail EXCLUDE)
+      FILES_MATCHING PATTERN *.hpp PATTERN detail EXCLUDE PATTERN module EXCLUDE
+      PATTERN inject EXCLUDE)
   endif()
 endfunction()

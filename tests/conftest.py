@@ -1,6 +1,7 @@
 """Fixtures for the tests that drive the built programs as a user would."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,11 @@ from tests.testing.programs import BUILD, Program
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked full")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -41,7 +41,7 @@ struct OpThreading {
   /// The busiest thread's work in a call over the mean, minus 1.
   std::optional<double> imbalance{};
   double busy = 0;     ///< the share of its time in which any of its threads ran
-  double blocked = 0;  ///< the share of their time for which those that take part were blocked
+  double blocked = 0;  ///< the share of their time for which the workers among them were blocked
   ThreadTime total{};
   std::vector<ThreadTime> by_thread{};  ///< the busiest few
 };

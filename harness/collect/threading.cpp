@@ -181,10 +181,11 @@ class ThreadTally {
     CallLoad& load = loads_[op][open.call];
     const auto work_ns = static_cast<double>(time.running_ns - time.spinning_ns);
     ++load.threads;
-    load.blocked_ns += static_cast<double>(time.blocked_ns);
-    load.all_ns += static_cast<double>(time.running_ns + time.blocked_ns + time.preempted_ns);
     load.work_ns += work_ns;
     load.most_work_ns = std::max(load.most_work_ns, work_ns);
+    if (caller) return;  // it waits for the others, lock or no lock
+    load.blocked_ns += static_cast<double>(time.blocked_ns);
+    load.all_ns += static_cast<double>(time.running_ns + time.blocked_ns + time.preempted_ns);
   }
 
   const OpTimeline& timeline_;

@@ -107,10 +107,7 @@ def test_a_throwing_step_exits_1_with_the_samples_so_far(planted):
 
 def test_ctrl_c_saves_the_samples_so_far(planted, tmp_path):
     flags = ["--workload", "planted", "--set", "op_us=2000", "--warmup", 0, "--iters", 10**6]
-    with subprocess.Popen(
-        planted.command(*flags, "--out", tmp_path / "run"),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen(planted.command(*flags, "--out", tmp_path / "run")) as process:
         while not (tmp_path / "run").exists():
             time.sleep(0.05)
         time.sleep(1)

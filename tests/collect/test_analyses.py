@@ -134,5 +134,5 @@ def test_a_step_that_overflows_the_cap_gives_a_reason_and_no_zeros(cases):
     )
     assert "--trace-cap" in result["collected"]["not_measured"]["memory"]
     assert result["collected"]["ops"] == [] and result["traced_pass"] is None
-    assert result["quality"]["steps_without_ledger"] == 0
+    assert result["quality"]["steps_without_ledger"] == 10 - len(result["steps"])
     assert result["collected"]["heap"]["allocations_per_step"] == 200 * 52

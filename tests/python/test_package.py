@@ -71,7 +71,7 @@ def test_the_installed_command_is_the_whole_of_bench(environment, bench, tmp_pat
     (tmp_path / "train.py").write_text("def step(): pass")
     quick = "--warmup", 1, "--iters", 3, "--traced-iters", 3
     assert installed.result("--workload", "train.py:step", *quick)["complete"]
-    assert installed.result("--config", "quick", "--workload", "matmul", *quick)["ops"]
+    assert installed.result("--config", "mnist_mlp", *quick)["ops"]
 
 
 def test_the_installed_package_is_typed(environment, tmp_path):
