@@ -18,9 +18,11 @@ std::string pipeline_remedy(const Result& result) {
   }
   const double now = result.predicted_step_ns.at(input.pipeline);
   const double then = result.predicted_step_ns.at(input.best_pipeline);
-  return fmt::format("Use {}{}: expect {} a step, {:.2f}× as fast.",
-                     result.parameters.contains("pipeline") ? "--pipeline " : "",
-                     input.best_pipeline, format_duration(then), now / then);
+  return fmt::format(
+      "Use {}{}: expect {} a step, {:.2f}× as fast.{}",
+      result.parameters.contains("pipeline") ? "--pipeline " : "", input.best_pipeline,
+      format_duration(then), now / then,
+      input.best_pipeline == "cache+prefetch" ? "" : " cache+prefetch would gain little more.");
 }
 
 }  // namespace

@@ -42,7 +42,10 @@ constexpr Address name_offset = offsetof(PyCodeObject, co_name);
 constexpr int deepest = 256;
 constexpr Address longest_text = 1024;
 
-Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+template <class T>
+Address address_of(const T* pointer) {
+  return reinterpret_cast<Address>(pointer);
+}
 
 // The interpreter frees and reuses frames while we follow them. Read through the kernel, a stale
 // pointer gives zeros or nonsense, but never a crash.

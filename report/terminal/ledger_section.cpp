@@ -63,9 +63,12 @@ void ledger_section(Page& page, const Result& result) {
   if (!unmeasured.empty()) page.paragraph("not measured: " + join(unmeasured, ", "), Tone::faint);
 
   if (const auto& device = result.device) {
-    page.field("device", {format_count(device->kernels) + " kernels",
-                          format_count(device->copies) + " copies",
-                          format_count(device->memsets) + " memsets",
+    const auto counted = [](std::int64_t count, const char* one, const char* many) {
+      return format_count(count) + " " + (count == 1 ? one : many);
+    };
+    page.field("device", {counted(device->kernels, "kernel", "kernels"),
+                          counted(device->copies, "copy", "copies"),
+                          counted(device->memsets, "memset", "memsets"),
                           time_per_step(result, result.overlap_ns.value_or(0)) +
                               " of host work a step is hidden beneath"});
   }

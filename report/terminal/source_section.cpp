@@ -65,7 +65,7 @@ void steps_section(Page& page, const Result& result) {
   page.table({Column::name, Column::figure, Column::figure, Column::extra}, std::move(rows));
   if (result.steps.size() > most_steps) {
     page.paragraph(
-        fmt::format("and {} more, in steps.csv and result.json",
+        fmt::format("and {} more; --json and a run folder's steps.csv have them all",
                     format_count(static_cast<std::int64_t>(result.steps.size() - most_steps))),
         Tone::faint);
   }

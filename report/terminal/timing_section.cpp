@@ -20,9 +20,11 @@ void median_field(Page& page, const Result& result) {
   }
   page.field(result.latency ? "latency" : "step time",
              {"median " + format_duration(stats.median_ns), interval}, Tone::good);
-  page.field("",
-             {"mean " + format_duration(stats.mean_ns), "sd " + format_duration(stats.stddev_ns),
-              "min " + format_duration(stats.min_ns), "max " + format_duration(stats.max_ns)});
+  if (stats.n > 1) {
+    page.field("",
+               {"mean " + format_duration(stats.mean_ns), "sd " + format_duration(stats.stddev_ns),
+                "min " + format_duration(stats.min_ns), "max " + format_duration(stats.max_ns)});
+  }
 
   if (result.latency) return;  // its own section has a table of them
   std::vector<std::string> tail;

@@ -3,6 +3,9 @@
 A hit cuts after the excess has fallen below 10%, and by 1.25 times the transient's length plus 10.
 The length counts until the excess is below 2%. The detector's constants were chosen on the even
 rows of the recordings, so this uses the odd ones.
+
+Many recordings have a slow start of their own, of some hundred steps. A cut that includes it counts
+as a miss, so the figure is given both for their second halves and from step 100 on.
 """
 
 import numpy as np
@@ -37,27 +40,32 @@ def length_above(excess, level):
     return int(np.max(np.nonzero(excess >= level)[0], initial=-1)) + 1
 
 
+def trials(rows, random):
+    """For each recording and shape: whether our cut hit, whether MSER-5's did, and our cut."""
+    for noise in rows:
+        for shape in SHAPES.values():
+            size, length = np.exp(random.uniform(np.log([0.2, 5]), np.log([8, 0.39 * len(noise)])))
+            excess = shape(np.arange(len(noise)), size, length, random)
+            times = 10 * noise * (1 + excess)
+            good = range(length_above(excess, 0.1), int(1.25 * length_above(excess, 0.02)) + 11)
+            cut = our_cut(times)
+            yield cut in good, mser5_cut(times) in good, cut is None
+
+
 def measure(options):
     random = np.random.default_rng(3)
-    everywhere, on_level_noise = [], []
-    for name in ("ambient", "noisy"):
-        rows = np.loadtxt(data_folder() / "timings" / f"mlp_{name}.csv.gz", delimiter=",")
-        hits, mser, unsteady = [], [], 0
-        for noise in rows[1::2, 100:]:  # past each recording's own warm-up
-            for shape in SHAPES.values():
-                size, length = np.exp(random.uniform(np.log([0.2, 5]), np.log([8, 350])))
-                excess = shape(np.arange(len(noise)), size, length, random)
-                times = 10 * noise * (1 + excess)
-                good = range(length_above(excess, 0.1), int(1.25 * length_above(excess, 0.02)) + 11)
-                cut = our_cut(times)
-                hits.append(cut in good)
-                mser.append(mser5_cut(times) in good)
-                unsteady += cut is None
-                if np.median(noise[: good.stop]) < 1.1 * np.median(noise[450:]):
-                    on_level_noise.append(cut in good)
-        everywhere += hits
-        detail = f"of {len(hits)}, with {unsteady} not steady; MSER-5 {100 * np.mean(mser):.0f}%"
-        yield Figure(f"{name} noise: % hits", 100 * np.mean(hits), detail=detail)
-    yield Figure("both: % hits", 100 * np.mean(everywhere), at_least=85)
-    what = "where the recording is not itself 10% slow at the start"
-    yield Figure(what, 100 * np.mean(on_level_noise), detail=f"of {len(on_level_noise)}")
+    recordings = {
+        name: np.loadtxt(data_folder() / "timings" / f"mlp_{name}.csv.gz", delimiter=",")[1::2]
+        for name in ("ambient", "noisy")
+    }
+    for first in (500, 100):
+        seen = {name: list(trials(rows[:, first:], random)) for name, rows in recordings.items()}
+        hits, mser, unsteady = 100 * np.mean(np.concatenate(list(seen.values())), axis=0)
+        each = ", ".join(
+            f"{name} {100 * np.mean(some, axis=0)[0]:.0f}" for name, some in seen.items()
+        )
+        detail = f"{each}; {unsteady:.0f} not steady; MSER-5 {mser:.0f}"
+        yield Figure(f"noise from step {first} on: % hits", hits, at_least=85, detail=detail)
+    rows = np.concatenate(list(recordings.values()))
+    slow = np.median(rows[:, 100:200], axis=1) > 1.1 * np.median(rows[:, 500:], axis=1)
+    yield Figure("recordings still 10% slow in steps 100 to 200, %", 100 * np.mean(slow))

@@ -20,6 +20,7 @@ using Sizes = std::map<std::string, std::int64_t>;
 
 std::string declared(const InputSignature& input) {
   std::vector<std::string> sizes;
+  sizes.reserve(input.shape.size());
   for (std::size_t i = 0; i < input.shape.size(); ++i) {
     sizes.push_back(input.shape[i] >= 0        ? std::to_string(input.shape[i])
                     : input.symbols[i].empty() ? "?"

@@ -17,7 +17,9 @@ namespace tiles {
 // The sums of a tile, a row of the right matrix and one value of the left fill the registers.
 inline constexpr int most_rows = 6;
 inline constexpr int most_packets = width == 16 ? 4 : 2;
+inline constexpr Index most_columns = most_packets * width;
 inline constexpr Index most_depth = 1024;
+inline constexpr Index copy_side = 128;
 
 struct Operands {
   const float* left;
@@ -60,12 +62,44 @@ void tile(const Operands& x, Index row) {
   }
 }
 
-template <bool Transposed, int Packets>
-void panel(const Operands& x, Index rows) {
+// Calls `visit(column, columns)` for panels that are a tile wide, and then for single packets.
+template <class Visit>
+void for_each_panel(Index columns, Visit visit) {
+  Index column = 0;
+  for (; column + most_columns <= columns; column += most_columns) visit(column, most_columns);
+  for (; column < columns; column += width) visit(column, width);
+}
+
+// Lays each panel of `b` out in one piece.
+inline void copy_panels(MatrixView b, float* copy) {
+  using namespace Eigen::internal;
+  for_each_panel(b.columns, [&](Index column, Index columns) {
+    for (Index k = 0; k < b.rows; ++k) {
+      const float* from = b.data + k * b.stride + column;
+      for (Index j = 0; j < columns; j += width, copy += width) {
+        pstore(copy, ploadu<Packet>(from + j));
+      }
+    }
+  });
+}
+
+// One block of the right matrix, `columns` wide, against all rows of the left.
+template <bool Transposed>
+void block(const Operands& x, Index rows, Index columns, bool in_panels) {
+  const auto strip = [&]<int Rows>(Index row) {
+    for_each_panel(columns, [&](Index column, Index panel_columns) {
+      Operands part = x;
+      part.right += in_panels ? column * x.depth : column;
+      part.right_stride = in_panels ? panel_columns : x.right_stride;
+      part.out += column;
+      panel_columns == most_columns ? tile<Transposed, Rows, most_packets>(part, row)
+                                    : tile<Transposed, Rows, 1>(part, row);
+    });
+  };
   Index row = 0;
-  for (; row + most_rows <= rows; row += most_rows) tile<Transposed, most_rows, Packets>(x, row);
-  for (; row + 2 <= rows; row += 2) tile<Transposed, 2, Packets>(x, row);
-  if (row < rows) tile<Transposed, 1, Packets>(x, row);
+  for (; row + most_rows <= rows; row += most_rows) strip.template operator()<most_rows>(row);
+  for (; row + 2 <= rows; row += 2) strip.template operator()<2>(row);
+  if (row < rows) strip.template operator()<1>(row);
 }
 
 }  // namespace tiles
@@ -77,19 +111,26 @@ bool tiled_product(MatrixView a, MatrixView b, float* out) {
   using namespace tiles;
   if (b.columns % width != 0 || b.rows == 0) return false;
   const Index rows = Transposed ? a.columns : a.rows;
-  for (Index k = 0; k < b.rows; k += most_depth) {
-    for (Index column = 0; column < b.columns;) {
+  // A narrow panel of a wide matrix falls into few sets of the cache, so it pays to copy it where
+  // many rows use it. AVX-512's panels are wide enough as they are.
+  const bool copies = width < 16 && rows >= Index{4} * most_rows && b.columns > most_columns;
+  const Index block_depth = copies ? copy_side : most_depth;
+  const Index block_columns = copies ? copy_side : most_columns;
+  alignas(64) float copy[copy_side * copy_side];
+  for (Index k = 0; k < b.rows; k += block_depth) {
+    for (Index column = 0; column < b.columns; column += block_columns) {
+      const MatrixView right{b.data + k * b.stride + column, std::min(block_depth, b.rows - k),
+                             std::min(block_columns, b.columns - column), b.stride};
+      if (copies) copy_panels(right, copy);
       const Operands x{a.data + (Transposed ? k * a.stride : k),
                        a.stride,
-                       b.data + k * b.stride + column,
+                       copies ? copy : right.data,
                        b.stride,
                        out + column,
                        b.columns,
-                       std::min(most_depth, b.rows - k),
+                       right.rows,
                        k > 0};
-      const bool wide = b.columns - column >= most_packets * width;
-      wide ? panel<Transposed, most_packets>(x, rows) : panel<Transposed, 1>(x, rows);
-      column += wide ? most_packets * width : width;
+      block<Transposed>(x, rows, right.columns, copies);
     }
   }
   return true;
