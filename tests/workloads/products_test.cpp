@@ -10,7 +10,7 @@ using math::Index;
 
 TEST_CASE("products equal a plain loop's, on both sides of each tile's and block's edge") {
   const Index rows = GENERATE(1, 9, 31);
-  const Index depth = GENERATE(1, 130, 1030);
+  const Index depth = GENERATE(1, 270, 1030);
   const Index columns = GENERATE(10, 16, 24, 80, 152);
   const bool transposed = GENERATE(false, true);
 

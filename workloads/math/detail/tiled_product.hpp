@@ -19,7 +19,8 @@ inline constexpr int most_rows = 6;
 inline constexpr int most_packets = width == 16 ? 4 : 2;
 inline constexpr Index most_columns = most_packets * width;
 inline constexpr Index most_depth = 1024;
-inline constexpr Index copy_side = 128;
+inline constexpr Index copy_depth = 264;
+inline constexpr Index copy_columns = 128;
 
 struct Operands {
   const float* left;
@@ -44,6 +45,7 @@ void tile(const Operands& x, Index row) {
     const float* place = out + i / Packets * x.out_stride + i % Packets * width;
     sums[i / Packets][i % Packets] = x.adds ? ploadu<Packet>(place) : pset1<Packet>(0);
   }
+#pragma GCC unroll 4
   for (Index k = 0; k < x.depth;
        ++k, right += x.right_stride, left += Transposed ? x.left_stride : 1) {
     Packet columns[Packets];
@@ -73,14 +75,13 @@ void for_each_panel(Index columns, Visit visit) {
 // Lays each panel of `b` out in one piece.
 inline void copy_panels(MatrixView b, float* copy) {
   using namespace Eigen::internal;
-  for_each_panel(b.columns, [&](Index column, Index columns) {
-    for (Index k = 0; k < b.rows; ++k) {
+  for (Index k = 0; k < b.rows; ++k) {
+    for_each_panel(b.columns, [&](Index column, Index columns) {
       const float* from = b.data + k * b.stride + column;
-      for (Index j = 0; j < columns; j += width, copy += width) {
-        pstore(copy, ploadu<Packet>(from + j));
-      }
-    }
-  });
+      float* to = copy + column * b.rows + k * columns;
+      for (Index j = 0; j < columns; j += width) pstore(to + j, ploadu<Packet>(from + j));
+    });
+  }
 }
 
 // One block of the right matrix, `columns` wide, against all rows of the left.
@@ -114,9 +115,9 @@ bool tiled_product(MatrixView a, MatrixView b, float* out) {
   // A narrow panel of a wide matrix falls into few sets of the cache, so it pays to copy it where
   // many rows use it. AVX-512's panels are wide enough as they are.
   const bool copies = width < 16 && rows >= Index{4} * most_rows && b.columns > most_columns;
-  const Index block_depth = copies ? copy_side : most_depth;
-  const Index block_columns = copies ? copy_side : most_columns;
-  alignas(64) float copy[copy_side * copy_side];
+  const Index block_depth = copies ? copy_depth : most_depth;
+  const Index block_columns = copies ? copy_columns : most_columns;
+  alignas(64) float copy[copy_depth * copy_columns];
   for (Index k = 0; k < b.rows; k += block_depth) {
     for (Index column = 0; column < b.columns; column += block_columns) {
       const MatrixView right{b.data + k * b.stride + column, std::min(block_depth, b.rows - k),
