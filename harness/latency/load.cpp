@@ -85,7 +85,7 @@ class Schedule {
 // `spans` is given to one worker only, which does the recorder's upkeep and shows the progress.
 void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* spans,
            const LatencyOptions& options) {
-  constexpr Ns counters_ns = 5000;  // reading them this early keeps it out of the latency
+  constexpr Ns counters_ns = 25'000;  // reading them this early keeps it out of the latency
   const auto clock = options.run.clock;
   std::optional<cuda::Contexts> gpu;
   if (options.run.gpu.wait && workload.may_use_gpu()) gpu.emplace();

@@ -15,6 +15,6 @@ int main(int argc, char** argv) {
   for (int i = 0; i < 20; ++i) reader.next();
   int batches = 0;
   const Ns start = now_ns();
-  for (; now_ns() - start < 1'000'000'000; ++batches) reader.next();
+  for (; now_ns() - start < 500'000'000; ++batches) reader.next();
   fmt::print("{}\n", batches * 1e9 / static_cast<double>(now_ns() - start));
 }

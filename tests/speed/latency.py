@@ -4,13 +4,14 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from tests.speed.common import Figure, bench, output_of
 from tests.testing import onnx_models
-from tests.testing.programs import BUILD, ROOT
+from tests.testing.programs import BUILD, ROOT, Program
 
 NEEDS = ["install_onnxruntime", "venv_install full loadgen"]
+SERVICE_NS = 300_000  # as in fixed_service.cpp
 RUNTIME = ROOT / ".deps/onnxruntime/lib"
 
 
@@ -50,34 +51,38 @@ def beside_bare_loop(model, batch, trials):
     return Figure(f"MLP at batch {batch}: single / bare C loop", ratio, at_most=1.03, detail=detail)
 
 
+def under_load(load):
+    rate = load * 1e9 / SERVICE_NS
+    flags = ["--workload", "fixed", "--warmup", 5, "--rate", rate, "--duration", "3s"]
+    return Program(BUILD / "speed_fixed_service", ROOT).unchecked("latency", *flags)
+
+
+def queueing_over_theory(load):
+    theory = load * SERVICE_NS / (2 * (1 - load))
+    return under_load(load)["latency"]["queueing"]["mean_ns"] / theory
+
+
+def beside_loadgen(trials):
+    pairs = [
+        (under_load(0.6)["stats"], loadgen("Server", SERVICE_NS, 0.6e9 / SERVICE_NS))
+        for _ in range(trials)
+    ]
+    for name, key in (("p50", "median_ns"), ("p90", "p90_ns"), ("p99", "p99_ns")):
+        ours, theirs = median(a[key] for a, _ in pairs), median(b[name] for _, b in pairs)
+        detail = f"{ours / 1000:.0f} µs against {theirs / 1000:.0f} µs"
+        yield Figure(f"60% load: {name} / LoadGen's", ours / theirs, detail=detail)
+
+
 def measure(options):
     with tempfile.TemporaryDirectory() as folder:
         for batch in (1, 128):
-            yield beside_bare_loop(onnx_models.mlp(Path(folder)), batch, options.trials or 15)
+            yield beside_bare_loop(onnx_models.mlp(Path(folder)), batch, options.trials or 61)
 
-    product = ["latency", "--workload", "matmul", "--set", "rows=5000", "--warmup", 50]
-    service = bench.unchecked(*product, "--duration", "300ms")["stats"]["mean_ns"]
     for load in (0.3, 0.6, 0.8):
-        rate = load * 1e9 / service
-        result = bench.unchecked(*product, "--rate", rate, "--duration", "3s")
-        latency = result["latency"]
-        # Pollaczek and Khinchine's formula, which is M/D/1's where the service time is constant.
-        mean, deviation = latency["service"]["mean_ns"], latency["service"]["stddev_ns"]
-        busy = rate * mean / 1e9
-        theory = busy * mean * (1 + (deviation / mean) ** 2) / (2 * (1 - busy))
-        what = f"{load:.0%} load: mean queueing / theory"
-        yield Figure(
-            what, latency["queueing"]["mean_ns"] / theory, detail=f"at a real load of {busy:.0%}"
-        )
-
-        if load == 0.6:
-            theirs = loadgen("Server", round(mean), rate)
-            for name, key in (("p50", "median_ns"), ("p90", "p90_ns"), ("p99", "p99_ns")):
-                ours = result["stats"][key]
-                detail = f"{ours / 1000:.0f} µs against {theirs[name] / 1000:.0f} µs"
-                yield Figure(
-                    f"{load:.0%} load: {name} / LoadGen's", ours / theirs[name], detail=detail
-                )
+        low, ratio, high = quantiles(queueing_over_theory(load) for _ in range(options.trials or 5))
+        detail = f"quartiles {low:.2f} and {high:.2f}"
+        yield Figure(f"{load:.0%} load: mean queueing / M/D/1", ratio, detail=detail)
+    yield from beside_loadgen(options.trials or 5)
 
     empty = ["latency", "--workload", "empty", "--warmup", 100, "--duration", "200ms"]
     for scenario, flags, extra in (("SingleStream", [], []), ("Server", ["--rate", 2000], [2000])):

@@ -55,9 +55,20 @@ def hotspot_gap(folder):
         for function in op["hotspots"]["functions"]:
             name = last_name(function["name"])
             ours[name] = ours.get(name, 0) + function["self_ns"]
-    text_of("perf", "record", "-q", "--", *MLP, "--no-trace", "--iters", 3 * STEPS, cwd=folder)
+    text_of(
+        "perf",
+        "record",
+        "-q",
+        "-operf.data",
+        "--",
+        *MLP,
+        "--no-trace",
+        "--iters",
+        3 * STEPS,
+        cwd=folder,
+    )
     theirs = {}
-    report = text_of("perf", "report", "--stdio", "--sort", "symbol", cwd=folder)
+    report = text_of("perf", "report", "-iperf.data", "--stdio", "--sort", "symbol", cwd=folder)
     for share, kind, symbol in re.findall(
         r"^ +([\d.]+)%\s+\[(.)\] (.*?)(?:\s+-\s+-)?\s*$", report, re.M
     ):
@@ -83,7 +94,7 @@ def measure(options):
     with tempfile.TemporaryDirectory() as folder:
         name, gap = hotspot_gap(folder)
         yield Figure("largest gap to perf record's shares, in points", gap, at_most=5, detail=name)
-        perf = ["perf", "record", "-q", "--call-graph", "dwarf", "--"]
+        perf = ["perf", "record", "-q", "-operf.data", "--call-graph", "dwarf", "--"]
         ours, theirs = overheads(trials, MLP, "hotspots", perf, folder)
         detail = f"{ours:.3f} against {theirs:.3f}"
         yield Figure(

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from tests.speed.common import Figure, bench, cost_of, output_of, peer
+from tests.speed.common import Figure, bench, cost_of, peer
 from tests.testing.programs import BUILD, FASHION_MNIST, share
 
 NEEDS = ["install_frameworks", "apt_install dataset-fashion-mnist"]
@@ -14,26 +14,16 @@ def measure(options):
     yield Figure("cache+prefetch: input, % of the step", 100 * median(shares), at_most=2)
 
     for name, framework in (("tf.data", "tf"), ("DataLoader", "torch")):
-        for pipeline, theirs in peer("input_batches.py", framework, FASHION_MNIST).items():
-            ours = output_of(BUILD / "speed_batches", FASHION_MNIST, pipeline)
-            detail = f"{ours:.0f} against {theirs:.0f}"
-            yield Figure(
-                f"{pipeline}: batches a second / {name}", ours / theirs, at_least=3, detail=detail
-            )
+        rates = peer("input_batches.py", framework, FASHION_MNIST, BUILD / "speed_batches")
+        for pipeline, pairs in rates.items():
+            detail = " against ".join(f"{median(side):.0f}" for side in zip(*pairs, strict=True))
+            ratio = median(ours / theirs for ours, theirs in pairs)
+            yield Figure(f"{pipeline}: batches a second / {name}", ratio, at_least=3, detail=detail)
 
     for pipeline in ("naive", "cache+prefetch"):
-        flags = [
-            "--workload",
-            "mnist_mlp",
-            "--pipeline",
-            pipeline,
-            "--warmup",
-            0,
-            "--no-trace",
-            "--no-save",
-        ]
-        few, many = (cost_of(*bench.command(*flags, "--iters", steps))[1] for steps in (160, 1600))
-        detail = f"{many / 2**20:.1f} MiB against {few / 2**20:.1f} MiB"
-        yield Figure(
-            f"{pipeline}: memory for 50 epochs / for 5", many / few, at_most=1.1, detail=detail
-        )
+        command = bench.command("--workload", "mnist_mlp", "--pipeline", pipeline, "--no-trace")
+        command += ["--warmup", 0, "--no-save", "--iters"]
+        peaks = [cost_of(*command, steps)[1] / 2**20 for steps in (160, 1600, 16000)]
+        detail = "{:.1f}, {:.1f} and {:.1f} MiB for 5, 50 and 500".format(*peaks)
+        what = f"{pipeline}: memory for 500 epochs / for 5"
+        yield Figure(what, peaks[-1] / peaks[0], at_most=1.1, detail=detail)

@@ -6,7 +6,7 @@ from tests.speed.common import Figure, bench
 
 
 def run(workload, batch, pipeline):
-    steps = 12800 // batch if workload == "mnist_mlp" else max(2048 // batch, 8)
+    steps = 12800 // batch if workload == "mnist_mlp" else max(1024 // batch, 6)
     flags = ["--batch", batch, "--pipeline", pipeline, "--warmup", steps // 4, "--iters", steps]
     return bench.unchecked("--workload", workload, *flags)
 
@@ -15,9 +15,9 @@ def measure(options):
     for workload in ("mnist_mlp", "mnist_cnn"):
         for batch in (32, 128, 512):
             errors = {"cache": [], "prefetch": [], "cache+prefetch": []}
-            for _ in range(options.trials or 3):  # the machine drifts between any two runs
-                predicted = run(workload, batch, "naive")["predicted_step_ns"]
+            for _ in range(options.trials or 9):  # the machine drifts between any two runs
                 for pipeline, seen in errors.items():
+                    predicted = run(workload, batch, "naive")["predicted_step_ns"]
                     measured = run(workload, batch, pipeline)["stats"]["median_ns"]
                     seen.append(100 * (predicted[pipeline] / measured - 1))
             typical = {pipeline: median(seen) for pipeline, seen in errors.items()}

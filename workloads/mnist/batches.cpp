@@ -1,6 +1,7 @@
 #include "stepbench/workloads/mnist/batches.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 
 namespace stepbench::mnist {
@@ -56,9 +57,17 @@ BatchPointer stack(const std::vector<ExamplePointer>& examples, BatchPool& pool)
   batch->pixels.resize(examples.size() * image_pixels);
   batch->labels.clear();
   float* out = batch->pixels.data();
-  for (const ExamplePointer& example : examples) {
-    out = std::ranges::copy(example->pixels, out).out;
-    batch->labels.push_back(example->label);
+  // Shuffled examples lie far apart in memory, so each is fetched while an earlier one is copied.
+  constexpr std::size_t line = 64 / sizeof(float);
+  static_assert(image_pixels % line == 0);
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const Example& example = *examples[i];
+    const Example& later = *examples[std::min(i + 1, examples.size() - 1)];
+    for (std::size_t at = 0; at < image_pixels; at += line, out += line) {
+      __builtin_prefetch(&later.pixels[at]);
+      std::memcpy(out, &example.pixels[at], line * sizeof(float));
+    }
+    batch->labels.push_back(example.label);
   }
   return batch;
 }

@@ -52,6 +52,8 @@ class Model final : public Workload {
     (profiled_ ? profiled_ : session_)->run();
   }
 
+  bool may_use_gpu() const override { return false; }
+
   WorkloadTraits traits() const override {
     WorkloadTraits traits{1, "queries", {"ONNX Runtime " + session_->runtime_version()}};
     for (std::size_t i = 0; i < inputs_.size(); ++i) {

@@ -1,12 +1,13 @@
-"""The MNIST input pipeline in a framework, in batches a second: input_batches.py tf|torch FOLDER
+"""The MNIST input pipeline in a framework: input_batches.py tf|torch FOLDER OURS
 
-The work is ours: decompress, normalise each example, shuffle, and batch by 128. Prints the rate
-without and with cache and prefetch.
+The work is ours: decompress, normalise each example, shuffle, and batch by 128. It takes turns with
+the program OURS, and prints pairs of rates in batches a second, without and with cache and prefetch.
 """
 
 import gzip
 import json
 import random
+import subprocess
 import sys
 import time
 
@@ -32,7 +33,7 @@ def tf_batches(tuned):
         for _ in examples.batch(1000):
             pass
     batches = examples.repeat().shuffle(1024).batch(128)
-    return batches.prefetch(tf.data.AUTOTUNE) if tuned else batches
+    return [batches.prefetch(tf.data.AUTOTUNE) if tuned else batches]
 
 
 def torch_batches(tuned):
@@ -66,18 +67,21 @@ def torch_batches(tuned):
     ]
 
 
-def rate(batches):
-    if isinstance(batches, list):  # the better of its set-ups
-        return max(map(rate, batches))
-    iterator = iter(batches)
+def rate(iterator):
     for _ in range(20):
         next(iterator)
     start, count = time.perf_counter(), 0
-    while time.perf_counter() - start < 1:
+    while time.perf_counter() - start < 0.5:
         next(iterator)
         count += 1
     return count / (time.perf_counter() - start)
 
 
-make = {"tf": tf_batches, "torch": torch_batches}[sys.argv[1]]
-print(json.dumps({"naive": rate(make(False)), "cache+prefetch": rate(make(True))}))
+def pairs(pipeline):
+    make = {"tf": tf_batches, "torch": torch_batches}[sys.argv[1]]
+    set_ups = [iter(batches) for batches in make(pipeline != "naive")]
+    ours = [sys.argv[3], sys.argv[2], pipeline]
+    return [(float(subprocess.check_output(ours)), max(map(rate, set_ups))) for _ in range(9)]
+
+
+print(json.dumps({pipeline: pairs(pipeline) for pipeline in ("naive", "cache+prefetch")}))
