@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "stepbench/cli/detail/timings_flags.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/report/run_folder.hpp"
-#include "stepbench/report/timings/timings.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
 
@@ -27,13 +27,15 @@ bool mentions(const fs::path& file, std::string_view key) {
 
 }  // namespace
 
-std::vector<Result> load_side(const fs::path& path) {
+std::vector<Result> load_side(const fs::path& path, const Arguments& arguments) {
   std::error_code ignored;
   std::vector<Result> results;
   if (fs::is_directory(path, ignored)
           ? !fs::exists(path / "result.json", ignored)
           : fs::is_regular_file(path, ignored) && looks_like_trace(path)) {
-    results.push_back(analyze({path}, {.keep_trace = false}));
+    AnalyzeOptions options{.keep_trace = false};
+    options.read.step_name = arguments.text("step").value_or("");
+    results.push_back(analyze({path}, options));
     return results;
   }
   if (fs::is_directory(path, ignored) ||
@@ -43,7 +45,8 @@ std::vector<Result> load_side(const fs::path& path) {
     results.push_back(std::move(result));
     return results;
   }
-  for (Timings& timings : read_timings(path)) results.push_back(result_of(std::move(timings)));
+  for (Timings& timings : read_timings(path, timings_options(arguments)))
+    results.push_back(result_of(std::move(timings)));
   return results;
 }
 

@@ -4,6 +4,7 @@
 #include "stepbench/cli/detail/output.hpp"
 #include "stepbench/cli/detail/progress_line.hpp"
 #include "stepbench/cli/detail/saved_side.hpp"
+#include "stepbench/cli/detail/timings_flags.hpp"
 #include "stepbench/cli/detail/workload_flags.hpp"
 #include "stepbench/cli/processes/detail/fresh_processes.hpp"
 #include "stepbench/harness/compare/compare_saved.hpp"
@@ -17,6 +18,9 @@ namespace {
 Result measure_or_load(const Arguments& arguments) {
   const std::vector<std::string> sides = arguments.all("sides");
   if (sides.empty()) {
+    for (const std::string name : {"step", "unit", "column", "row", "decimal"}) {
+      if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
+    }
     ProgressLine progress;
     return compare_in_processes(arms_of(arguments), arguments, progress.callback());
   }
@@ -24,7 +28,7 @@ Result measure_or_load(const Arguments& arguments) {
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");
   if (arguments.text("statistic").value_or("median") == "mean")
     throw InputError("saved results are compared by their medians");
-  return compare_saved(load_side(sides[0]), load_side(sides[1]));
+  return compare_saved(load_side(sides[0], arguments), load_side(sides[1], arguments));
 }
 
 int compare_sides(const Arguments& arguments) {
@@ -33,9 +37,11 @@ int compare_sides(const Arguments& arguments) {
   Output output{arguments, "compare"};
   const Result result = measure_or_load(arguments);
   const int status = output.deliver(result);
-  if (status != exit_done || !limit || !slower_by_more_than(result, *limit)) return status;
-  std::cerr << "bench: slower by more than " << format_percent(*limit) << '\n';
-  return exit_gate_failed;
+  if (status != exit_done || !limit) return status;
+  const bool slower = slower_by_more_than(result, *limit);
+  std::cerr << (slower ? "bench: " : "bench: not shown to be ") << "slower by more than "
+            << format_percent(*limit) << '\n';
+  return slower ? exit_gate_failed : exit_done;
 }
 
 }  // namespace
@@ -55,7 +61,9 @@ Command compare_command() {
             {"cold-cache", "", "Evict the CPU's caches before each step, outside its time"},
             {"no-trace", "", "Only time the steps: no spans, counters or ledger"},
             {"fail-if-slower", "PERCENT",
-             "Exit 3 if the whole interval is slower by more than this"}},
+             "Exit 3 if the whole interval is slower by more than this"},
+            {"step", "NAME", "In two traces, take the host ranges of this name as the steps"}},
+           timings_flags(),
            workload_flags(),
            output_flags()}),
       compare_sides};

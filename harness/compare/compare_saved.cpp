@@ -47,10 +47,24 @@ void add_differences(const Settings& before, const Settings& after,
   }
 }
 
+bool lacks_step_marks(const Result& side) {
+  return std::ranges::count(side.findings, "no_step_marks", &Finding::code) > 0;
+}
+
+// What the reader of another tool's file had to say, such as the unit that it assumed.
+void pass_on_notes(const std::string& side, const Result& arm, Result& result) {
+  if (arm.kind != "stats" && arm.kind != "analyze") return;
+  for (const std::string& note : arm.notes) {
+    const std::string line = fmt::format("{}: {}", side, note);
+    if (std::ranges::count(result.notes, line) == 0) result.notes.push_back(line);
+  }
+}
+
 void add_caveats(Result& result) {
   std::set<std::string> machines;
   std::set<std::string> settings;
   std::set<std::string> unsound;
+  std::set<std::string> unmarked;
   for (std::size_t i = 0; i < result.arms.size(); i += 2) {
     const Result& before = result.arms[i];
     const Result& after = result.arms[i + 1];
@@ -62,6 +76,10 @@ void add_caveats(Result& result) {
     if (before.kind == "run")
       add_differences({{"workload", before.name}}, {{"workload", after.name}}, settings);
     for (const auto& [side, arm] : {std::pair{"old", &before}, std::pair{"new", &after}}) {
+      pass_on_notes(side, *arm, result);
+      if (lacks_step_marks(*arm)) unmarked.insert(arm->name);
+      if (std::ranges::count(arm->findings, "damaged_trace", &Finding::code) > 0)
+        unsound.insert(fmt::format("the {} trace has lost events", side));
       if (!arm->complete) unsound.insert(fmt::format("the {} run is incomplete", side));
       if (arm->warmup.steady == false)
         unsound.insert(fmt::format("the {} run was not steady", side));
@@ -78,6 +96,8 @@ void add_caveats(Result& result) {
   add("machines_differ", "The machines differ", machines, "Measure both sides on one machine.");
   add("settings_differ", "The settings differ", settings,
       "Unless that is the change under test, measure both sides alike.");
+  add("no_step_marks", "With no step marks, a whole trace counts as one step", unmarked,
+      "Name the range that is a step with --step.");
   add("unsound_side", "The figures are in doubt", unsound, "Measure that side again.");
 }
 
@@ -115,16 +135,10 @@ Result compare_saved(std::vector<Result> before, std::vector<Result> after) {
     const double ratio = fresh.stats.median_ns / old.stats.median_ns;
     const double reach =
         std::exp(normal_reach(confidence) * std::hypot(deviation_of(old), deviation_of(fresh)));
-    add_comparison({i,
-                    i + 1,
-                    ratio,
-                    stats::Interval{ratio / reach, ratio * reach},
-                    confidence,
-                    1,
-                    {},
-                    "median",
-                    "saved"},
-                   0.002, result);
+    std::optional interval = stats::Interval{ratio / reach, ratio * reach};
+    if (lacks_step_marks(old) != lacks_step_marks(fresh)) interval.reset();  // not like with like
+    add_comparison({i, i + 1, ratio, interval, confidence, 1, {}, "median", "saved"}, 0.002,
+                   result);
     old.name += " (old)";
     fresh.name += " (new)";
   }

@@ -20,6 +20,7 @@ std::optional<Finding> single_runs(const Result& result) {
   if (!has_design(result, "saved") || std::ranges::none_of(result.arms, single))
     return std::nullopt;
   const Comparison& comparison = result.comparisons.front();
+  if (!comparison.ratio_ci) return std::nullopt;
   return Finding{
       "single_runs",
       fmt::format("Single runs cannot settle a small difference: the same code moves from run to "

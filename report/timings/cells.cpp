@@ -1,5 +1,7 @@
 #include "stepbench/report/timings/detail/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -35,6 +37,41 @@ std::string take_cell(std::string_view text, std::size_t& at, char separator, st
   return std::string{trim(cell)};
 }
 
+// As Python, pandas and spreadsheets write a duration: "0:00:12.5", "1 days 00:00:01", "01:02.5".
+std::optional<Numeral> sexagesimal_in(std::string_view cell) {
+  double days = 0;
+  if (const std::size_t word = cell.find(" day"); word != std::string_view::npos) {
+    days = to_number(cell.substr(0, word)).value_or(-1);
+    cell.remove_prefix(cell.rfind(' ') + 1);
+  }
+  const std::vector<std::string> fields = split(cell, ':');
+  if (days < 0 || fields.size() < 2 || fields.size() > 3 ||
+      cell.find_first_not_of("0123456789:.") != std::string_view::npos)
+    return std::nullopt;
+  double seconds = 0;
+  for (const std::string& field : fields) {
+    const auto value = to_number(field);
+    if (!value || (&field != fields.data() && *value >= 60)) return std::nullopt;
+    seconds = 60 * seconds + *value;
+  }
+  return Numeral{fmt::format("{:.0f}", (86400 * days + seconds) * 1e9), 1};
+}
+
+// In a log's line, blanks also part a number from its unit: "step 3: 9.5 ms, loss 0.2".
+void attach_units(std::vector<std::string>& words) {
+  std::vector<std::string> cells;
+  for (std::string& word : words) {
+    if (word.ends_with(',')) word.pop_back();
+    if (!cells.empty() && !word.empty() && !is_digit(word.front()) && to_number(cells.back()) &&
+        numeral_in(cells.back() + " " + word)) {
+      cells.back() += " " + word;
+    } else {
+      cells.push_back(std::move(word));
+    }
+  }
+  words = std::move(cells);
+}
+
 }  // namespace
 
 std::vector<Row> split_rows(std::string_view text, char separator) {
@@ -50,6 +87,7 @@ std::vector<Row> split_rows(std::string_view text, char separator) {
       more = at < text.size() && text[at] != '\n' && text[at] != '\r';
     }
     if (text.substr(std::min(at - 1, text.size())).starts_with("\r\n")) ++at;
+    if (separator == ' ') attach_units(row.cells);
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
@@ -61,9 +99,11 @@ std::optional<Numeral> numeral_in(std::string_view cell) {
   if (cell.starts_with('\'')) cell.remove_prefix(1);  // a spreadsheet's mark for "keep as text"
   std::size_t end = cell.find_last_of("0123456789") + 1;
   if (end == 0 || cell.size() > longest) return std::nullopt;
+  if (cell.find(':') != std::string_view::npos) return sexagesimal_in(cell);
   if (cell.substr(end).starts_with('.')) ++end;
-  const std::string_view unit = trim(cell.substr(end));
-  Numeral numeral{{}, unit == "\xB5s" ? 1e3 : ns_per_unit(unit)};  // µs in Windows-1252
+  std::string_view unit = trim(cell.substr(end));
+  if (!unit.starts_with('/')) unit = unit.substr(0, unit.find('/'));  // ms/step
+  Numeral numeral{{}, unit == "\xB5s" ? 1e3 : ns_per_unit(unit)};     // µs in Windows-1252
   if (!unit.empty() && !numeral.ns_per_unit) return std::nullopt;
 
   for (std::string_view rest = cell.substr(0, end); !rest.empty();) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "stepbench/report/json/detail/parse_json.hpp"
 #include "stepbench/report/json/result_json.hpp"
@@ -54,6 +55,15 @@ std::vector<Timings> from_google_benchmark(const Json& document, const TimingsOp
       series->times_ns.push_back(run.at("real_time").get<double>() * *unit);
     }
   }
+  std::set<std::string> failures;
+  for (const Json& run : document.at("benchmarks")) {
+    if (!run.value("error_occurred", false)) continue;
+    failures.insert(run.value("run_name", run.value("name", "")) +
+                    " failed: " + run.value("error_message", "no message"));
+  }
+  if (all.empty() && !failures.empty()) throw InputError(*failures.begin());
+  for (Timings& series : all)
+    series.notes.insert(series.notes.end(), failures.begin(), failures.end());
   return all;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "stepbench/report/timings/detail/columns.hpp"
 #include "stepbench/report/timings/detail/formats.hpp"
-#include "stepbench/report/timings/detail/table.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 
@@ -23,9 +23,21 @@ bool is_one_of(const std::string& word, std::initializer_list<std::string_view> 
 // A spreadsheet's own sums below the data.
 bool is_summary(const Row& row) {
   const std::vector<std::string> words = words_of(row.cells.front());
-  return !words.empty() &&
-         is_one_of(words.back(), {"total", "totals", "subtotal", "sum", "mean", "average", "avg",
-                                  "median", "min", "max", "stdev", "count"});
+  return !words.empty() && !numeral_in(row.cells.front()) &&
+         is_one_of(words.back(),
+                   {"total",  "totals", "subtotal", "sum",       "mean",       "average", "avg",
+                    "median", "min",    "minimum",  "max",       "maximum",    "sd",      "std",
+                    "dev",    "stdev",  "stddev",   "deviation", "percentile", "count"});
+}
+
+// Where the rows are numbered, any that follow with a name instead are sums too.
+std::size_t last_data_line(const Table& table, std::size_t column) {
+  const auto numbered = [](const Row& row) { return numeral_in(row.cells.front()).has_value(); };
+  if (column == 0 || 2 * std::ranges::count_if(table.rows, numbered) <= std::ssize(table.rows))
+    return table.rows.back().line;
+  return std::find_if(table.rows.rbegin(), table.rows.rend(),
+                      [&](const Row& row) { return numbered(row) || row.cells.front().empty(); })
+      ->line;
 }
 
 // The decimal mark under which every entry is a number. If both are, as for 1.234 or 1,234, the
@@ -82,12 +94,15 @@ Timings from_table(std::string_view text, const TimingsOptions& options) {
   const std::size_t column = choose_column(table, options);
   Timings series{.name = column < table.headings.size() ? table.headings[column] : ""};
 
+  if (numeral_in(series.name)) series.name.clear();
+
   std::vector<Entry> entries;
+  const std::size_t last_line = table.rows.empty() ? 0 : last_data_line(table, column);
   for (const Row& row : table.rows) {
     const std::string cell = column < row.cells.size() ? row.cells[column] : "";
     const bool missing =
         is_one_of(lower_case(cell), {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"});
-    if (missing || row.cells == table.headings ||
+    if (missing || row.cells == table.headings || row.line > last_line ||
         (is_summary(row) && !is_summary(table.rows.front()))) {
       ++series.skipped;
     } else if (auto numeral = numeral_in(cell)) {

@@ -113,6 +113,17 @@ def test_what_is_no_trace_exits_2_and_leaves_no_folder(bench, tmp_path, content,
     assert not (tmp_path / "runs").exists()
 
 
+def test_a_whole_trace_is_not_judged_against_a_step(bench, tmp_path):
+    work = [("work", 1000 * step, 900) for step in range(12)]
+    marks = [(f"ProfilerStep#{step}", 1000 * step, 1000) for step in range(12)]
+    (tmp_path / "old").write_text(trace_of(*marks, *work))
+    (tmp_path / "new").write_text(trace_of(*work))
+    result = bench.result("compare", "old", "new", "--fail-if-slower", "3%")
+    assert result["comparisons"][0]["verdict"] == "inconclusive"
+    assert "no_step_marks" in codes(result)
+    assert bench.result("compare", "old", "new", "--step", "work")["comparisons"][0]["ratio"] == 1
+
+
 def test_compare_takes_two_traces_and_says_which_rows_and_ops_changed(bench, tmp_path):
     for name, slow in ("old", 100), ("new", 400):
         ranges = []

@@ -41,6 +41,13 @@ def test_the_warm_up_is_cut_and_the_unit_applied(bench):
     assert (result["stats"]["n"], result["stats"]["median_ns"]) == (100, pytest.approx(2.01e6))
 
 
+def test_compare_says_which_side_has_no_unit_and_takes_one(bench, tmp_path):
+    (tmp_path / "old").write_text("time_ms\n" + "10\n" * 20)
+    (tmp_path / "new").write_text("20\n" * 20)
+    assert bench.result("compare", "old", "new")["notes"][0].startswith("new: no unit")
+    assert bench.result("compare", "old", "new", "--unit", "ms")["comparisons"][0]["ratio"] == 2
+
+
 def test_real_cold_starts_are_cut_after_their_first_call(bench, data):
     recording = data / "timings/mlp_noisy.csv.gz"
     assert "--row" in bench.error("stats", recording)

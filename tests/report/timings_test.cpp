@@ -8,18 +8,21 @@
 using namespace stepbench;
 
 TEST_CASE("the same times are read from each way of saving them") {
-  const std::string text =
-      GENERATE(as<std::string>{}, "1500000\n2250000\n1234500000\n",
-               "# from the log\r\n1.5 ms\r\n\r\n2250us\r\n1.2345s",
-               "step,time_ms,loss\n0,1.5,0.9\n1,2.25,0.8\n2,\"1,234.5\",0.7\n",
-               "Run of 2024\n\nStep;Zeit "
-               "(ms);Loss\n1;1,5;0,9\n2;2,25;0,8\n3;1.234,5;0,7\n;;\nTotal;1.238,25;\n",
-               "sep=;\nduration [µs];host\n1 500;a\n2 250;a\nNA;a\n1 234 500;\"b;\"\"c\"\"\"\n",
-               "step\ttime\n\tms\n1\t1.5\n2\t2.25\n3\t1234.5\n", "time (ms)\r1,5\r2,25\r1234,5\r",
-               "  i  elapsed_s\n  1  1.5e-3\n  2  0.00225\n  3  1.2345\n",
-               "1500000, 2250000, 1234500000", "[1500000, 2250000, 1234500000]",
-               R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
-               R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
+  const std::string text = GENERATE(
+      as<std::string>{}, "1500000\n2250000\n1234500000\n",
+      "# from the log\r\n1.5 ms\r\n\r\n2250us\r\n1.2345s",
+      "step,time_ms,loss\n0,1.5,0.9\n1,2.25,0.8\n2,\"1,234.5\",0.7\n",
+      "Run of 2024\n\nStep;Zeit "
+      "(ms);Loss\n1;1,5;0,9\n2;2,25;0,8\n3;1.234,5;0,7\n;;\nTotal;1.238,25;\n",
+      "sep=;\nduration [µs];host\n1 500;a\n2 250;a\nNA;a\n1 234 500;\"b;\"\"c\"\"\"\n",
+      "step\ttime\n\tms\n1\t1.5\n2\t2.25\n3\t1234.5\n", "time (ms)\r1,5\r2,25\r1234,5\r",
+      "  i  elapsed_s\n  1  1.5e-3\n  2  0.00225\n  3  1.2345\n",
+      ",0\n0,1500000\n1,2250000\n2,1234500000\n", "0\n1500000.0\n2250000.0\n1.2345e9\n",
+      "run,took,lr\n0,0 days 00:00:00.0015,1\n1,0:00:00.00225,1\n2,00:01.2345,1\n",
+      "step 0: 1.5 ms, loss 0.9\nstep 1: 2250us/step, loss 0.8\nstep 2: 1.2345 s, loss 0.7\n",
+      "1500000, 2250000, 1234500000", "[1500000, 2250000, 1234500000]",
+      R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
+      R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
           {"name": "b", "real_time": 2.25, "time_unit": "ms"}, {"name": "b", "real_time": 1234.5, "time_unit": "ms"},
           {"name": "b_mean", "run_name": "b", "aggregate_name": "mean", "real_time": 412, "time_unit": "ms"}]})");
   INFO(text);
@@ -42,7 +45,7 @@ TEST_CASE("what is ambiguous or wrong is refused, with the line and the remedy")
 }
 
 TEST_CASE("random text gives times or an input error") {
-  constexpr std::string_view alphabet = "0123456789012345,,;..\n\n\n\r\t \"#-ems[]{}";
+  constexpr std::string_view alphabet = "0123456789012345,,;..\n\n\n\r\t \"#-ems[]{}:/";
   std::mt19937 random{3};
   int read = 0;
   for (int trial = 0; trial < 3000; ++trial) {
@@ -58,4 +61,21 @@ TEST_CASE("random text gives times or an input error") {
     }
   }
   CHECK(read > 100);
+}
+
+TEST_CASE("timestamps, counters, rates and sums are not taken for times") {
+  std::string exported = "Wall time,Step,Value\n";
+  for (int i = 0; i < 9; ++i)
+    exported += std::to_string(1'700'000'000 + i) + "," + std::to_string(100 * i) + ",7\n";
+  CHECK(parse_timings(exported).at(0).name == "Value");
+  CHECK(parse_timings("time,value\n23:59:58,7\n23:59:59,9\n00:00:01,8\n").at(0).name == "value");
+  CHECK_THROWS_WITH(parse_timings("step,it/s\n0,80\n1,79\n2,81\n"), MENTIONS("'it/s' is a rate"));
+  CHECK_THROWS_WITH(parse_timings("duration,lr\nPT1S,0.1\nPT2S,0.1\n"), MENTIONS("'PT1S'"));
+  CHECK(parse_timings("run,ms\n1,7\n2,9\n3,8\n4,7\nStd,1\np99,9\n").at(0).times_ns.size() == 4);
+}
+
+TEST_CASE("a Google Benchmark that failed is named, with its message") {
+  const auto all = parse_timings(R"({"benchmarks": [{"name": "a", "real_time": 1},
+      {"name": "b", "error_occurred": true, "error_message": "no file"}]})");
+  CHECK(all.at(0).notes.back() == "b failed: no file");
 }

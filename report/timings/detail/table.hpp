@@ -14,13 +14,7 @@ struct Table {
 /// Finds the separator, and where the data starts.
 Table read_table(std::string_view text, const TimingsOptions& options);
 
-/// The column that `options` names, or else the only one that can hold the times.
-std::size_t choose_column(const Table& table, const TimingsOptions& options);
-
-/// The unit in a heading such as "time (ms)" or "step_us".
-std::optional<double> unit_in(std::string_view heading);
-
-/// A heading's words, in lower case.
-std::vector<std::string> words_of(std::string_view heading);
+/// The number of cells that most rows with numbers have.
+std::size_t usual_width(const std::vector<Row>& rows);
 
 }  // namespace stepbench::timings
