@@ -83,6 +83,17 @@ OpTimeline::OpTimeline(const Trace& trace, std::span<const Step> steps) : names_
   std::ranges::sort(all, {}, &Stretch::start_ns);
   calls_.resize(names_.size());
   for (const Stretch& part : all) append(calls_[part.op], {part.start_ns, part.end_ns});
+
+  all.clear();
+  for (const Event& event : trace.events) {
+    const auto known = ids.find(event.name);
+    if (known == ids.end() || trace.tracks[event.track].role == TrackRole::device) continue;
+    for (const Segment& part : clip(stepping_, event.start_ns, event.end_ns))
+      all.push_back({part.start_ns, part.end_ns, known->second});
+  }
+  std::ranges::sort(all, {}, &Stretch::start_ns);
+  whole_calls_.resize(names_.size());
+  for (const Stretch& part : all) append(whole_calls_[part.op], {part.start_ns, part.end_ns});
 }
 
 std::size_t OpTimeline::call_at(OpId op, Ns time) const {

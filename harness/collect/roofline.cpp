@@ -34,6 +34,20 @@ class Roofs {
   std::map<std::pair<int, std::int64_t>, double> bandwidths_;
 };
 
+// The mean number of cores at work for the op and for those nested inside it.
+double cores_within(const OpTimeline& timeline, OpId outer, const Collected& collected) {
+  const Segments& whole = timeline.whole_calls(outer);
+  const Ns whole_ns = total_ns(whole);
+  const bool nests = 20 * collected.ops[outer].wall_ns < 19 * whole_ns;
+  double busy_ns = 0;
+  for (OpId id = 0; id < collected.ops.size(); ++id) {
+    const auto& threading = collected.ops[id].threading;
+    if (!threading || (id != outer && !nests)) continue;
+    busy_ns += threading->cores * static_cast<double>(shared_ns(whole, timeline.calls(id)));
+  }
+  return busy_ns / static_cast<double>(whole_ns);
+}
+
 }  // namespace
 
 void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t cpus,
@@ -54,14 +68,14 @@ void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t c
   for (OpId id = 0; id < sums.size(); ++id) {
     OpAnalysis& op = collected.ops[id];
     OpRoofline& line = sums[id];
-    if (line.flops + line.bytes == 0 || op.wall_ns == 0) continue;
-    line.gflops = line.flops / static_cast<double>(op.wall_ns);
-    line.bytes_per_second = line.bytes / static_cast<double>(op.wall_ns) * 1e9;
+    // A span's work may well be done by the ops inside it.
+    const auto time_ns = static_cast<double>(total_ns(timeline.whole_calls(id)));
+    if (line.flops + line.bytes == 0 || time_ns == 0) continue;
+    line.gflops = line.flops / time_ns;
+    line.bytes_per_second = line.bytes / time_ns * 1e9;
     if (line.bytes > 0) line.flops_per_byte = line.flops / line.bytes;
-    if (op.threading) {
-      line.threads =
-          std::clamp<std::int64_t>(std::llround(std::ceil(op.threading->cores - 0.25)), 1, cpus);
-    }
+    const double cores = cores_within(timeline, id, collected);
+    line.threads = std::clamp<std::int64_t>(std::llround(std::ceil(cores - 0.25)), 1, cpus);
     // Where calls differ, the size of the one that a byte typically belongs to. An op that works in
     // place moves each byte twice, so its data may take only half that room.
     const double size = squared_bytes[id] / std::max(line.bytes, 1.0) / 2;

@@ -42,7 +42,7 @@ struct Op {
   std::string name{};
   Category category = Category::host_ops;
   std::int64_t count = 0;
-  Ns self_ns = 0;  ///< without the events nested inside
+  Ns self_ns = 0;  ///< without the events nested inside, or ops that it handed to a pool
   Ns total_ns = 0;
   bool background = false;  ///< ran on a thread that never counts for a step
 };

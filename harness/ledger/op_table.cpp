@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 
@@ -17,6 +18,26 @@ void sort_ops(std::vector<Op>& ops) {
   });
 }
 
+bool only_dispatches(Category category) {
+  return category == Category::framework || category == Category::python ||
+         category == Category::other_code;
+}
+
+// When a thread that works for the steps is in an op, or fetches their input.
+Segments work_of_workers(const Trace& trace, const std::vector<std::vector<EventIndex>>& order) {
+  std::vector<Segments> layers;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::worker) continue;
+    Segments& working = layers.emplace_back();
+    for_each_innermost(
+        trace, order[id], [](const Event& event) { return event.category < Category::preempted; },
+        [&](Ns start, Ns end, const Event& event) {
+          if (event.category < Category::python) append(working, {start, end});
+        });
+  }
+  return overlay_all(std::move(layers));
+}
+
 }  // namespace
 
 std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
@@ -29,23 +50,30 @@ std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<Event
            (step->start_ns < event.end_ns || step->start_ns == event.start_ns);
   };
 
-  std::unordered_map<std::uint64_t, Op> table;
+  struct Entry : Op {
+    Ns within_input_ns = 0;
+  };
+  std::unordered_map<std::uint64_t, Entry> table;
+  std::optional<Segments> delegated;
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
     const TrackRole role = trace.tracks[id].role;
     const bool background = role == TrackRole::background;
-    const auto op_of = [&](const Event& event) -> Op& {
+    const auto op_of = [&](const Event& event) -> Entry& {
       const std::uint64_t key = std::uint64_t{event.name} << 16 |
                                 static_cast<unsigned>(event.category) << 1 | unsigned{background};
       const auto [entry, added] = table.try_emplace(key);
       if (added) {
-        entry->second = {
-            .name = trace.names[event.name], .category = event.category, .background = background};
+        entry->second = {{.name = trace.names[event.name],
+                          .category = event.category,
+                          .background = background}};
       }
       return entry->second;
     };
+    Segments fetching;
     for (const EventIndex index : order[id]) {
       const Event& event = trace.events[index];
       if (!counts(event)) continue;
+      if (event.category == Category::input) append(fetching, {event.start_ns, event.end_ns});
       Op& op = op_of(event);
       ++op.count;
       op.total_ns += event.end_ns - event.start_ns;
@@ -54,13 +82,24 @@ std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<Event
     }
     if (role == TrackRole::device) continue;
     for_each_innermost(trace, order[id], counts, [&](Ns start, Ns end, const Event& event) {
-      op_of(event).self_ns += end - start;
+      Entry& op = op_of(event);
+      op.self_ns += end - start;
+      const Ns in_input = total_ns(clip(fetching, start, end));
+      op.within_input_ns += in_input;
+      // A call that hands its ops to a pool has them nested inside in all but the thread.
+      if (background || in_input > 0 || !only_dispatches(event.category)) return;
+      if (!delegated) delegated = work_of_workers(trace, order);
+      op.self_ns -= total_ns(clip(*delegated, start, end));
     });
   }
 
   std::vector<Op> ops;
   ops.reserve(table.size());
-  for (auto& [key, op] : table) ops.push_back(std::move(op));
+  for (auto& [key, op] : table) {
+    if (op.self_ns > 0 && op.within_input_ns == op.self_ns && op.category != Category::group)
+      op.category = Category::input;  // the row that its time went to
+    ops.push_back(std::move(op));
+  }
   sort_ops(ops);
   return ops;
 }

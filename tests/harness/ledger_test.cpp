@@ -170,3 +170,17 @@ TEST_CASE("counters move blocked time out of the gaps only as far as the evidenc
   CHECK(estimate(input, 50) == std::array<Ns, 3>{0, 0, 40});
   CHECK(estimate(input, 90) == std::array<Ns, 3>{30, 30, 40});
 }
+
+TEST_CASE("a call that hands its ops to a pool keeps only the rest as its self time") {
+  constexpr TrackId worker = 1;
+  Trace trace = with_tracks();
+  trace.steps = {{0, 100, own}};
+  add(trace, own, 0, 100, framework, "run");
+  add(trace, worker, 10, 50, input, "fetch");
+  add(trace, worker, 10, 45, host_ops, "decode");
+  add(trace, worker, 50, 80, host_ops, "product");
+  const std::vector<Op> ops = accounted(trace).ops;
+  REQUIRE(ops.size() == 4);
+  CHECK(std::tie(ops[0].name, ops[0].category) == std::tuple{"decode", input});
+  CHECK(std::tie(ops[2].name, ops[2].self_ns, ops[2].total_ns) == std::tuple{"run", 30, 100});
+}

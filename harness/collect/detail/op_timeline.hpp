@@ -33,6 +33,8 @@ class OpTimeline {
   /// When any thread was in the op. One of these is a call, or the part of one between its
   /// children.
   const Segments& calls(OpId op) const { return calls_[op]; }
+  /// The same with the ops nested inside it.
+  const Segments& whole_calls(OpId op) const { return whole_calls_[op]; }
   std::size_t call_at(OpId op, Ns time) const;
   const Segments& stepping() const { return stepping_; }
   bool runs_steps(std::int64_t thread) const;
@@ -52,6 +54,7 @@ class OpTimeline {
   std::vector<std::string> names_;
   std::vector<Category> categories_{Category::unattributed};
   std::vector<Segments> calls_;
+  std::vector<Segments> whole_calls_;
   Segments stepping_;
   Stretches of_step_;
   std::unordered_map<std::int64_t, Thread> threads_;

@@ -154,6 +154,15 @@ def test_op_sizes_are_inferred_and_the_profilers_own_events_are_no_leak():
     assert analysis_of(result, "aten::mm", "memory")["bytes"] >= 40 * 4 * 256 * 512
     assert "memory_leak" not in codes(result)
 
+    def declared():
+        with stepbench.span("product"):
+            stepbench.declare_work(flops=2 * 256 * 128 * 512)
+            torch.ones(256, 128) @ torch.ones(128, 512)
+
+    result = checked(stepbench.run(declared, 3, 10, traced_iters=40, collect="hpc"))
+    outer, inner = (analysis_of(result, op, "hpc") for op in ("product", "aten::mm"))
+    assert outer["flops"] == inner["flops"] and outer["gflops"] <= inner["gflops"]
+
     kept = []
     result = stepbench.run(lambda: kept.append(left * 2), 3, 10, traced_iters=40, collect="memory")
     assert "aten::mul allocates" in finding(checked(result), "memory_leak")["message"]
