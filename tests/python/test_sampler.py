@@ -55,6 +55,17 @@ def test_planted_costs_land_in_their_rows_and_the_functions_are_named():
     assert "multiarray" in next(each for each in libraries if each["row"] == "other_code")["name"]
 
 
+def test_a_clock_read_is_its_callers_whatever_a_span_left_on_the_stack():
+    def step():
+        with stepbench.span("load", "input"):
+            pass
+        for _ in range(40_000):
+            time.perf_counter()
+
+    result = checked(stepbench.run(step, warmup=2, iters=5, traced_iters=100))
+    assert share(result, "other_code") < 0.05 * share(result, "python")
+
+
 def test_they_also_do_for_a_user_without_privileges_on_one_cpu():
     named = python(f"""
         import ctypes, os, sys

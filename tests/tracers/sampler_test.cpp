@@ -28,9 +28,9 @@ TEST_CASE("a library is classed by its name or its package, never by a user's fo
 }
 
 TEST_CASE("an address in no library is generated code, and no address is the kernel") {
-  const CodeMap map;
-  CHECK(map.site_of(4096, {}).library == "(generated code)");
-  CHECK(map.site_of(0, {}).library == "(kernel)");
+  CodeMap map;
+  CHECK(map.site_of({.code = 4096}, {}).library == "(generated code)");
+  CHECK(map.site_of({}, {}).library == "(kernel)");
   CHECK_FALSE(map.has_interpreter());
 }
 

@@ -1,5 +1,8 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -60,10 +63,23 @@ std::optional<std::uint64_t> evaluate(const Expression& expression, std::uint64_
   return value;
 }
 
+// The kernel maps the same small library into every process, and it is in no file.
+int copy_of_vdso() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives its address as a number
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return -1;
+  const int file = memfd_create("vdso", MFD_CLOEXEC);
+  const std::size_t size = header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize;
+  if (file < 0 || write(file, header, size) == static_cast<ssize_t>(size)) return file;
+  close(file);
+  return -1;
+}
+
 class ElfFile final : public CodeFile {
  public:
   explicit ElfFile(const std::string& path) {
-    module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
+    const int file = path == vdso_path ? copy_of_vdso() : -1;  // libdw closes it
+    module_ = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);
     GElf_Addr bias = 0;
     Elf* elf = module_ == nullptr ? nullptr : dwfl_module_getelf(module_, &bias);

@@ -8,6 +8,7 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/collect/detail/numa.hpp"
+#include "stepbench/tracers/collect/detail/user_state.hpp"
 
 namespace stepbench::collect {
 namespace {

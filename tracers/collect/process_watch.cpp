@@ -1,11 +1,11 @@
 #include "stepbench/tracers/collect/detail/process_watch.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/collect/detail/numa.hpp"
+#include "stepbench/tracers/collect/detail/user_state.hpp"
 
 namespace stepbench::collect {
 namespace {
@@ -51,8 +51,7 @@ ProcessWatch::ProcessWatch(pid_t process, const PerfPlan& plan, bool numa)
   next_numa_ns_ = std::numeric_limits<Ns>::max();  // it is still there to ask at the end
 }
 
-// The words are: id, process and thread, time, CPU. The clock's go on: ABI, the registers, the
-// stack's size, the stack, and how much of that is real.
+// The words are: id, process and thread, time, CPU. The clock's go on with the user state.
 void ProcessWatch::take_sample(const perf_event_header& header, Body body, Ns paused_ns) {
   const auto time = static_cast<Ns>(body[2]);
   const Activity::ThreadId thread = high_half(body[1]);
@@ -67,13 +66,7 @@ void ProcessWatch::take_sample(const perf_event_header& header, Body body, Ns pa
       .sample = {.time_ns = time, .thread = thread, .node = nodes_[low_half(body[3])]},
       .process = low_half(body[1]),
       .in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER};
-  constexpr std::size_t count = std::popcount(sampled_registers);
-  if (body.size() > count + 6 && body[4] != PERF_SAMPLE_REGS_ABI_NONE) {
-    const Body values = body.subspan(5, count);
-    raw.registers = {values[0], count == 4 ? values[1] : 0, values[count - 2], values[count - 1]};
-    const Body stack = body.subspan(count + 6, body.back() / 8);
-    raw.stack.assign(stack.begin(), stack.end());
-  }
+  read_user_state(body.subspan(4), raw.registers, raw.stack);
   backlog_bytes_ += sizeof raw + raw.stack.size() * 8;
   backlog_.push_back(std::move(raw));
 }

@@ -86,7 +86,9 @@ CodeMap::CodeMap() {
       if (header.p_type != PT_LOAD || (header.p_flags & PF_X) == 0) continue;
       const std::uintptr_t begin = library->dlpi_addr + header.p_vaddr;
       static_cast<std::vector<Segment>*>(segments)->push_back(
-          {begin, begin + header.p_memsz, file_name(path), kind_of_library(path)});
+          {begin, begin + header.p_memsz, header.p_offset,
+           path.starts_with("linux-vdso") ? std::string{collect::vdso_path} : path, file_name(path),
+           kind_of_library(path)});
     }
     return 0;
   };
@@ -112,9 +114,31 @@ const CodeMap::Segment* CodeMap::find(std::uintptr_t address) const {
   return found != segments_.end() && found->begin <= address ? &*found : nullptr;
 }
 
-// Most libraries have no frame pointers, so this takes the nearest word that can be a return
-// address.
-const CodeMap::Segment* CodeMap::find_caller(std::span<const std::uint64_t> stack) const {
+// Unwinds the runtime libraries' frames, as far as their tables and the copy of the stack reach.
+const CodeMap::Segment* CodeMap::find_caller(collect::Registers registers,
+                                             std::span<const std::uint64_t> stack) {
+  constexpr int most_frames = 32;
+  const collect::StackCopy copy{registers.stack, stack};
+  const Segment* segment = find(registers.code);
+  for (int depth = 0; depth < most_frames && segment->kind == LibraryKind::runtime; ++depth) {
+    const auto [entry, added] = files_.try_emplace(segment->path);
+    if (added) entry->second = collect::open_code_file(segment->path);
+    if (!entry->second) break;
+    // A return address may lie just past the end of the function that made the call.
+    const std::uint64_t at = registers.code - (depth == 0 ? 0 : 1);
+    const auto caller =
+        entry->second->caller(at - segment->begin + segment->file_offset, registers, copy);
+    if (!caller || find(caller->code) == nullptr) break;
+    registers = *caller;
+    segment = find(registers.code);
+  }
+  if (segment->kind != LibraryKind::runtime) return segment;
+  if (const Segment* leafs = guess_caller({&registers.link, 1})) return leafs;
+  return guess_caller(stack.subspan(std::min((registers.stack - copy.address) / 8, stack.size())));
+}
+
+// The nearest word that can be a return address. It may be one that an earlier call left there.
+const CodeMap::Segment* CodeMap::guess_caller(std::span<const std::uint64_t> stack) const {
   constexpr std::uintptr_t longest_call = 8;
   for (const std::uint64_t word : stack) {
     const Segment* segment = find(word);
@@ -126,14 +150,16 @@ const CodeMap::Segment* CodeMap::find_caller(std::span<const std::uint64_t> stac
   return nullptr;
 }
 
-CodeSite CodeMap::site_of(std::uintptr_t address, std::span<const std::uint64_t> stack) const {
+CodeSite CodeMap::site_of(const collect::Registers& registers,
+                          std::span<const std::uint64_t> stack) {
+  const std::uintptr_t address = registers.code;
   if (address == 0) return {.library = "(kernel)"};
   const Segment* segment = find(address);
   if (segment == nullptr) return {.library = "(generated code)"};
   if (segment->kind != LibraryKind::runtime) return {segment->name, "", row_of(segment->kind)};
 
   CodeSite site{.library = segment->name};
-  if (const Segment* caller = find_caller(stack)) {
+  if (const Segment* caller = find_caller(registers, stack)) {
     site.called_from = caller->name;
     site.row = row_of(caller->kind);
   }

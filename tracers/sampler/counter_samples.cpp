@@ -1,24 +1,14 @@
 #include "stepbench/tracers/sampler/detail/counter_samples.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <tuple>
 
+#include "stepbench/tracers/collect/detail/user_state.hpp"
 #include "stepbench/tracers/sampler/detail/code_map.hpp"
 
 namespace stepbench::sampler {
 namespace {
-
-// Registers as <asm/perf_regs.h> numbers them. They arrive in that order, the program counter last.
-#if defined(__x86_64__)
-constexpr std::uint64_t registers = 1ULL << 8;
-#elif defined(__aarch64__)
-constexpr std::uint64_t registers = 1ULL << 30 | 1ULL << 32;  // a leaf's caller is in the first
-#else
-constexpr std::uint64_t registers = 0;
-#endif
-constexpr std::size_t register_count = std::popcount(registers);
 
 constexpr std::size_t ring_pages = 32;
 constexpr std::uint32_t caller_search_bytes = 512;
@@ -31,7 +21,7 @@ perf_event_attr sampling(std::uint64_t event, Ns period, std::uint32_t stack_byt
   attributes.config = event;
   attributes.sample_period = period;
   attributes.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  attributes.sample_regs_user = registers;
+  attributes.sample_regs_user = collect::sampled_registers;
   attributes.sample_stack_user = stack_bytes;
   attributes.exclude_kernel = !kernel;
   attributes.exclude_hv = 1;
@@ -54,15 +44,9 @@ CounterSamples::CounterSamples(Ns period_ns, bool kernel_samples)
   faults_.emplace(sampling(PERF_COUNT_SW_PAGE_FAULTS, 1, 8, false), ring_pages);
 }
 
-// The words are: time, ABI, the registers, the stack's size, the stack, and how much of it is real.
 CounterSamples::Raw CounterSamples::parse(std::span<const std::uint64_t> body) {
   Raw raw{.time_ns = static_cast<Ns>(body[0])};
-  if (body[1] == PERF_SAMPLE_REGS_ABI_NONE || body.size() < register_count + 4) return raw;
-  const auto values = body.subspan(2, register_count);
-  const auto stack = body.subspan(register_count + 3, body.back() / 8);
-  raw.address = values.back();
-  raw.stack.assign(values.begin(), values.end() - 1);
-  raw.stack.insert(raw.stack.end(), stack.begin(), stack.end());
+  collect::read_user_state(body.subspan(1), raw.registers, raw.stack);
   return raw;
 }
 
@@ -110,11 +94,11 @@ void CounterSamples::finish(Samples& samples) {
   drain();
   samples.refused = ticks_->error();
   samples.period_ns = period_ns_ * raw_.stride();
-  const CodeMap map;
+  CodeMap map;
   samples.interpreter = map.has_interpreter();
   std::map<std::tuple<std::string, std::string, Category>, std::uint32_t> known;
   for (const Raw& raw : raw_.items()) {
-    CodeSite site = map.site_of(raw.address, raw.stack);
+    CodeSite site = map.site_of(raw.registers, raw.stack);
     const auto [entry, added] = known.try_emplace({site.library, site.called_from, site.row},
                                                   static_cast<std::uint32_t>(known.size()));
     if (added) samples.sites.push_back(std::move(site));

@@ -44,6 +44,9 @@ class CodeFile {
                                           const StackCopy& stack) = 0;
 };
 
+/// The path that stands for the kernel's own library, as in /proc/PID/maps.
+inline constexpr std::string_view vdso_path = "[vdso]";
+
 /// Null for a file that cannot be read as ELF.
 std::unique_ptr<CodeFile> open_code_file(const std::string& path);
 

@@ -11,13 +11,6 @@
 
 namespace stepbench::collect {
 
-/// The registers of a sample, as <asm/perf_regs.h> numbers them. They arrive in that order.
-#if defined(__aarch64__)
-inline constexpr std::uint64_t sampled_registers = 0xfULL << 29;  // frame, link, stack, code
-#else
-inline constexpr std::uint64_t sampled_registers = 0x7ULL << 6;  // frame, stack, code
-#endif
-
 struct PerfPlan {
   pid_t root = 0;                 ///< watched with every thread and process that it starts
   std::vector<pid_t> others{};    ///< watched alone

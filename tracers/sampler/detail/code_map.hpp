@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "stepbench/tracers/collect/detail/code_file.hpp"
 #include "stepbench/tracers/sampler/samples.hpp"
 
 namespace stepbench::sampler {
@@ -29,21 +32,25 @@ class CodeMap {
 
   bool has_interpreter() const { return has_interpreter_; }
 
-  /// Whose time an instant at `address` is. `stack` holds the words at the top of the stack.
-  CodeSite site_of(std::uintptr_t address, std::span<const std::uint64_t> stack) const;
+  /// Whose time an instant with these registers is. `stack` holds the words at its top.
+  CodeSite site_of(const collect::Registers& registers, std::span<const std::uint64_t> stack);
 
  private:
   struct Segment {
     std::uintptr_t begin;
     std::uintptr_t end;
+    std::uintptr_t file_offset;
+    std::string path;
     std::string name;
     LibraryKind kind;
   };
 
   const Segment* find(std::uintptr_t address) const;
-  const Segment* find_caller(std::span<const std::uint64_t> stack) const;
+  const Segment* find_caller(collect::Registers registers, std::span<const std::uint64_t> stack);
+  const Segment* guess_caller(std::span<const std::uint64_t> stack) const;
 
   std::vector<Segment> segments_;  // in order of address
+  std::map<std::string, std::unique_ptr<collect::CodeFile>> files_;
   std::vector<std::uintptr_t> copy_routines_;
   bool has_interpreter_ = false;
 };

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "stepbench/tracers/collect/detail/code_file.hpp"
 #include "stepbench/tracers/os/perf_ring.hpp"
 #include "stepbench/tracers/sampler/detail/missed_ticks.hpp"
 #include "stepbench/tracers/sampler/detail/thinned.hpp"
@@ -30,7 +31,7 @@ class CounterSamples {
  private:
   struct Raw {
     Ns time_ns = 0;
-    std::uint64_t address = 0;  // 0: somewhere in the kernel
+    collect::Registers registers{};  // all 0: somewhere in the kernel
     std::vector<std::uint64_t> stack{};
   };
 
