@@ -1,7 +1,8 @@
 """The commands of `bench`, as functions."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from stepbench import _core
@@ -117,6 +118,9 @@ def latency(
         no_trace=not trace,
         traced_iters=traced_iters,
     )
+    batches = step.data if data is None and isinstance(step, Workload) else data
+    if concurrency != 1 and isinstance(batches, Iterator):
+        data = _OneAtATime(batches)
     with interrupts_to_core():
         return _core.latency(_spec(step, name, data=data, wait=wait), flags)
 
@@ -132,6 +136,21 @@ def analyze(
 
 def comma_list(names: str | Iterable[str]) -> str:
     return names if isinstance(names, str) else ",".join(names)
+
+
+class _OneAtATime:
+    """An iterator that threads can share. A generator refuses a second caller."""
+
+    def __init__(self, batches: Iterator[Any]) -> None:
+        self._batches = batches
+        self._lock = threading.Lock()
+
+    def __iter__(self) -> "_OneAtATime":
+        return self
+
+    def __next__(self) -> Any:
+        with self._lock:
+            return next(self._batches)
 
 
 def _spec(step: Step, name: str | None, **changes: Any) -> Spec:

@@ -4,10 +4,11 @@ import concurrent.futures
 import inspect
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from stepbench._errors import InputError, one_line
 from stepbench._hooks import hooks
@@ -22,8 +23,18 @@ class Finding(NamedTuple):
     remedy: str
 
 
+class Abandonable(Protocol):
+    def close_if_abandoned(self) -> None: ...
+
+
+abandonable: "weakref.WeakSet[Abandonable]" = weakref.WeakSet()
+"""Owners of a measurement that an exception can leave open, where it would block the next one."""
+
+
 class Session:
     def __init__(self, workload: Workload) -> None:
+        for owner in list(abandonable):
+            owner.close_if_abandoned()
         self.workload = workload
         self.notes: list[str] = []
         self.findings: list[Finding] = []
@@ -91,7 +102,8 @@ class Session:
                 f"The step returns nothing to wait for, and {framework.name} works in the "
                 "background. Arrays that the step keeps were waited for, but work whose result it "
                 "drops may be missing from the time.",
-                "Return the step's results, or pass wait= if the step waits by itself.",
+                "Return the step's results, or in a loop give them to profiler.step. Pass wait= if "
+                "the step waits by itself.",
             )
             for framework in self._blind
             if framework not in idle

@@ -1,15 +1,24 @@
 """The Keras callback. Importing this module imports Keras."""
 
 import os
+import sys
+import threading
+import traceback
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import keras
 
 from stepbench._core import Result
 from stepbench._profiler import DEFAULT_WINDOW, Profiler, window_of
+from stepbench._session import abandonable
 
 __all__ = ["Callback"]
+
+
+def _stack() -> list[FrameType]:
+    return [frame for frame, _ in traceback.walk_stack(sys._getframe())]
 
 
 class Callback(keras.callbacks.Callback):  # type: ignore[misc]
@@ -35,14 +44,29 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._calls = 0
         self._mode = ""
         self._profiler: Profiler | None = None
+        self._caller: tuple[int, FrameType] | None = None
 
     @property
     def result(self) -> Result | None:
         """That of the latest call, from the moment its window closes."""
         return self._profiler.result if self._profiler else None
 
+    def close(self) -> None:
+        """Reports on the batches so far. Keras does not tell callbacks of an exception."""
+        self._mode = ""
+        self._caller = None
+        if self._profiler:
+            self._profiler.close()
+
+    def close_if_abandoned(self) -> None:
+        if self._caller is None:
+            return
+        thread, frame = self._caller
+        if thread == threading.get_ident() and frame not in _stack():
+            self.close()
+
     def _begin(self, mode: str) -> None:
-        self._end()  # Keras tells callbacks nothing of a call that ended in an exception
+        self.close()
         self._calls += 1
         out = self._out
         if out is not None and self._calls > 1:
@@ -51,15 +75,14 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._profiler = Profiler(
             self._window, out=out, name=f"{self.model.name}.{mode}", **self._options
         )
+        callers = (frame for frame in _stack() if frame.f_code.co_name == mode)
+        if frame := next(callers, None):
+            self._caller = threading.get_ident(), frame
+            abandonable.add(self)
 
     def _step(self, mode: str, logs: Any) -> None:
         if self._profiler and mode == self._mode:
             self._profiler.step(logs)
-
-    def _end(self) -> None:
-        self._mode = ""
-        if self._profiler:
-            self._profiler.close()
 
     def on_train_begin(self, logs: Any = None) -> None:
         self._begin("fit")
@@ -73,7 +96,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._step("fit", logs)
 
     def on_train_end(self, logs: Any = None) -> None:
-        self._end()
+        self.close()
 
     def on_test_begin(self, logs: Any = None) -> None:
         if self._mode != "fit":
@@ -84,7 +107,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def on_test_end(self, logs: Any = None) -> None:
         if self._mode == "evaluate":
-            self._end()
+            self.close()
 
     def on_predict_begin(self, logs: Any = None) -> None:
         self._begin("predict")
@@ -93,4 +116,4 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._step("predict", logs)
 
     def on_predict_end(self, logs: Any = None) -> None:
-        self._end()
+        self.close()

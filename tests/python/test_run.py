@@ -206,6 +206,17 @@ def test_latency_serves_queries_on_threads_that_keep_their_state():
     assert 2 <= len(fresh) <= 3
 
 
+def test_latency_workers_share_a_generator():
+    def batches():
+        for number in itertools.count():
+            time.sleep(0.001)
+            yield number
+
+    seen = []
+    checked(stepbench.latency(seen.append, "offline", data=batches(), concurrency=2, **LOAD))
+    assert len(seen) > 40 and sorted(seen) == list(range(len(seen)))
+
+
 def test_an_exception_on_a_latency_worker_comes_back():
     main = threading.get_ident()
 

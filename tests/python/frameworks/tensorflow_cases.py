@@ -109,6 +109,19 @@ def test_the_callback_counts_batches_across_epochs_and_leaves_validation_out(mod
     assert calls_per_step(result, lambda name: name.endswith("WithLogits")) == 1
 
 
+def test_an_interrupted_fit_is_saved_and_does_not_block_the_next_measurement(model):
+    def interrupt(batch, logs):
+        if batch == 12:
+            raise KeyboardInterrupt
+
+    callback = stepbench.keras.Callback(profile_batch=(10, 14), out="report", quiet=True)
+    callbacks = [callback, keras.callbacks.LambdaCallback(on_train_batch_end=interrupt)]
+    with pytest.raises(KeyboardInterrupt):
+        model.fit(IMAGES, LABELS, batch_size=8, verbose=0, callbacks=callbacks)
+    checked(stepbench.run(lambda: None, 1, 5, traced_iters=2))
+    assert len(stepbench.load("report").to_dict()["steps"]) == 3
+
+
 def test_one_callback_reports_on_evaluate_and_on_predict(model, tmp_path):
     callback = stepbench.keras.Callback(profile_batch=(10, 14), out="report", quiet=True)
     model.evaluate(IMAGES, LABELS, batch_size=8, verbose=0, callbacks=[callback])
