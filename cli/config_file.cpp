@@ -106,6 +106,10 @@ Arguments read_config(const std::string& name, const Flags& flags) {
     } else if (find_key(run_command().flags, key) != nullptr) {
       std::cerr << "bench: " << printable(origin) << " does not apply here, and is skipped\n";
     } else {
+      for (const Command& other : {compare_command(), latency_command()}) {
+        if (find_key(other.flags, key) != nullptr)
+          throw InputError(fmt::format("{} is for bench {}", origin, other.name));
+      }
       std::vector<std::string> keys;
       for (const Flag& known : flags) {
         if (find_key(flags, known.name) != nullptr) keys.push_back(respell(known.name, '-', '_'));

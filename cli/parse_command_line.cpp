@@ -30,7 +30,8 @@ const Command& take_command(const std::vector<Command>& commands, std::vector<st
     for (const Command& command : commands) {
       if (!command.summary.empty()) names.push_back(command.name);
     }
-    throw InputError(unknown_name("command", words.front(), names));
+    throw InputError(unknown_name("command", words.front(), names) +
+                     ". A workload's name goes after --workload");
   }
   words.erase(words.begin());
   return *named;
@@ -105,6 +106,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   if (const auto config = given.text("config")) {
     invocation.arguments = read_config(*config, command.flags);
   }
+  if (given.has("out")) invocation.arguments.erase("no-save");
   invocation.arguments.override_with(given);
   return invocation;
 }

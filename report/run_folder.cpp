@@ -60,7 +60,8 @@ RunFolder::RunFolder(fs::path path, bool overwrite)
   if (path_.empty()) throw InputError("the folder for the run has an empty name");
   if (!overwrite && holds_a_run(path_)) {
     throw InputError(fmt::format(
-        "{} holds an earlier run; choose another folder, or replace it with --overwrite",
+        "{} holds an earlier run; choose another folder, or replace it with --overwrite "
+        "(in Python, overwrite=True)",
         path_.string()));
   }
   make_folders(path_);

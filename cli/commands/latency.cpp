@@ -20,6 +20,7 @@ namespace {
 Arguments with_defaults(const Arguments& given) {
   if (given.has("model") == given.has("workload"))
     throw InputError("bench latency takes either --workload NAME or --model FILE.onnx");
+  if (given.all("slo").size() > 1) throw InputError("--slo is given twice, and a run checks one");
   Arguments arguments;
   const auto set = [&](const std::string& name, const std::string& value) {
     arguments.add("set", name + "=" + value, "--" + name);

@@ -19,7 +19,7 @@ void tracing_field(Page& page, const Result& result) {
     phrases.push_back(
         fmt::format("the ledger is of {} further, traced steps", format_count(pass->steps)));
     phrases.push_back(fmt::format(
-        "{} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
+        "median {} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
         format_duration(result.stats.median_ns), result.tracing_overhead.value_or(0) * 100));
   } else if (result.tracing_overhead) {
     phrases.push_back(fmt::format("spans add {} to the step, by their count and calibrated cost",

@@ -69,6 +69,10 @@ void steps_section(Page& page, const Result& result) {
                     format_count(static_cast<std::int64_t>(result.steps.size() - most_steps))),
         Tone::faint);
   }
+  if (!result.estimates.empty()) {
+    page.paragraph("rows marked ~ are known for the whole run only, so single steps keep that gap",
+                   Tone::faint);
+  }
   for (const LeftOutStep& step : source.left_out) {
     page.paragraph(fmt::format("{} is left out of the statistics: {}.", step.name, step.reason),
                    Tone::warning);

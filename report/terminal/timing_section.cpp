@@ -12,7 +12,7 @@ namespace {
 
 void median_field(Page& page, const Result& result) {
   const stats::Summary& stats = result.stats;
-  std::string interval = "an interval needs 6 samples";
+  std::string interval = stats.n < 6 ? "an interval needs 6 samples" : "no interval";
   if (const auto& ci = stats.median_ci_ns) {
     interval = fmt::format(
         "95% interval {} to {}, {}", format_duration(ci->low), format_duration(ci->high),

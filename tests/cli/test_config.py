@@ -24,6 +24,12 @@ def test_a_config_may_have_comments_a_bom_and_crlf(bench, tmp_path, encoding):
     assert (result["stats"]["n"], len(result["steps"]), result["parameters"]["rows"]) == (7, 2, 10)
 
 
+def test_out_overrides_a_configs_no_save(bench, tmp_path):
+    (tmp_path / "my.json").write_text('{"workload": "empty", "iters": 5, "no_save": true}')
+    bench("--config", "my.json", "--warmup", 1, "--out", "kept")
+    assert (tmp_path / "kept" / "result.json").exists()
+
+
 def test_flags_override_a_config(bench, tmp_path):
     (tmp_path / "my.json").write_text(TYPED)
     result = bench.result("--iters", 9, "--set", "rows=20", "--config", "my.json")
@@ -38,6 +44,7 @@ def test_flags_override_a_config(bench, tmp_path):
         ('{"workload": "empty", "iters": {}}', "my.json: iters"),
         ('{\n"workload" "empty"}', "line 2"),
         ("[]", "an object"),
+        ('{"workload": "empty", "budget": "1s"}', "is for bench compare"),
     ],
 )
 def test_a_faulty_config_is_named(bench, tmp_path, text, named):

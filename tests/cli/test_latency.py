@@ -52,6 +52,7 @@ def test_a_sweep_measures_every_combination(planted):
         (["--scenario", "server"], "--rate"),
         (["--rate", 0], "rate"),
         (["--slo", "10ms"], "p99=10ms"),
+        (["--slo", "p50=1us", "--slo", "p99=1s"], "twice"),
     ],
 )
 def test_bad_usage_is_named(planted, flags, named):

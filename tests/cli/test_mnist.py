@@ -1,5 +1,7 @@
 """The built-in models and their input pipelines."""
 
+import struct
+
 import pytest
 
 from tests.testing.programs import FASHION_MNIST, codes, share
@@ -49,3 +51,13 @@ def test_the_cnn_learns_and_is_not_highly_input_bound(bench):
     result = train(bench, "--pipeline", "naive", workload="mnist_cnn", steps=60)
     assert result["metrics"]["val_accuracy"] > 0.7
     assert share(result, "input") < 0.2
+
+
+def test_files_below_the_folder_are_named_and_sorted_labels_are_noted(bench, tmp_path):
+    (raw := tmp_path / "MNIST" / "raw").mkdir(parents=True)
+    images = struct.pack(">4I", 0x803, 200, 28, 28) + bytes(200 * 784)
+    (raw / "train-images-idx3-ubyte").write_bytes(images)
+    labels = struct.pack(">2I", 0x801, 200) + bytes(i // 20 for i in range(200))
+    (raw / "train-labels-idx1-ubyte").write_bytes(labels)
+    note = train(bench, "--data", tmp_path, steps=2)["notes"][0]
+    assert "MNIST/raw" in note and "sorted by label" in note

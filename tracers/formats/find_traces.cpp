@@ -17,6 +17,21 @@ namespace fs = std::filesystem;
 
 constexpr int deepest_folder = 5;
 
+std::optional<std::int64_t> number_after(std::initializer_list<std::string_view> words,
+                                         const fs::path& part) {
+  const std::string name = lower_case(part.string());
+  for (const std::string_view word : words) {
+    std::size_t at = name.find(word);
+    if (at == std::string::npos) continue;
+    at = std::min(name.find_first_not_of("-_.= ", at + word.size()), name.size());
+    std::int64_t number = 0;
+    if (std::from_chars(name.data() + at, name.data() + name.size(), number).ec == std::errc{}) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
 // By name, or by content where the name is no guide. A trace that cannot be read is then reported.
 bool is_candidate(const fs::path& file) {
   const std::string name = file.filename().string();
@@ -92,6 +107,23 @@ void keep_latest_cycle(FoundTraces& found) {
   for (const auto& [worker, file] : latest) found.files.push_back(file);
 }
 
+// torchtitan and others give each capture of a job a folder: iteration_10/rank0_trace.json.
+void keep_latest_capture(FoundTraces& found) {
+  const auto capture_of = [](const fs::path& file) -> std::optional<std::int64_t> {
+    return number_after({"iteration", "iter", "step", "epoch"}, file.parent_path().filename());
+  };
+  if (!std::ranges::all_of(found.files, [&](const fs::path& file) {
+        return capture_of(file) && rank_in_name(file.filename());
+      })) {
+    return;
+  }
+  const fs::path latest = std::ranges::max(found.files, {}, capture_of);
+  const auto earlier = [&](const fs::path& file) { return capture_of(file) != capture_of(latest); };
+  if (std::erase_if(found.files, earlier) == 0) return;
+  found.notes.push_back("the latest of several captures: " +
+                        latest.parent_path().filename().string());
+}
+
 }  // namespace
 
 FoundTraces find_traces(const fs::path& path) {
@@ -103,6 +135,7 @@ FoundTraces find_traces(const fs::path& path) {
   }
   keep_latest_profile(found);
   keep_latest_cycle(found);
+  keep_latest_capture(found);
   return found;
 }
 
@@ -128,16 +161,7 @@ bool in_tensorboard_profile(const fs::path& file) {
 
 std::optional<std::int64_t> rank_in_name(const fs::path& file) {
   for (const fs::path& part : {file.filename(), file.parent_path().filename()}) {
-    const std::string name = lower_case(part.string());
-    for (const std::string_view word : {"rank", "worker"}) {
-      std::size_t at = name.find(word);
-      if (at == std::string::npos) continue;
-      at = std::min(name.find_first_not_of("-_.= ", at + word.size()), name.size());
-      std::int64_t rank = 0;
-      if (std::from_chars(name.data() + at, name.data() + name.size(), rank).ec == std::errc{}) {
-        return rank;
-      }
-    }
+    if (const auto rank = number_after({"rank", "worker"}, part)) return rank;
   }
   return std::nullopt;
 }

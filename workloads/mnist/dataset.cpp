@@ -52,7 +52,9 @@ Dataset open_dataset(const std::filesystem::path& folder) {
   IdxReader train{files.train};
   Dataset dataset{.train_files = files.train,
                   .train_count = files.test ? train.count() : train.count() * 4 / 5};
+  std::vector<std::uint8_t> labels;
   for (std::int64_t i = 0; const std::optional<Record> record = train.next(); ++i) {
+    labels.push_back(record->label);
     if (i >= dataset.train_count) dataset.validation.push_back(*record);
   }
   if (files.test) {
@@ -63,7 +65,11 @@ Dataset open_dataset(const std::filesystem::path& folder) {
     throw InputError(
         fmt::format("{} holds too few examples: {}", folder.string(), counts(dataset)));
   }
-  dataset.description = "IDX files: " + counts(dataset);
+  const auto below = files.train.images.parent_path().lexically_relative(folder);
+  dataset.description =
+      fmt::format("IDX files{}: {}", below == "." ? "" : " in " + below.string(), counts(dataset));
+  if (labels.size() > 2 * digit_classes && std::ranges::is_sorted(labels))
+    dataset.description += "; they are sorted by label, which spoils val_accuracy";
   return dataset;
 }
 

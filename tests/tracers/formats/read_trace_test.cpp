@@ -113,6 +113,15 @@ TEST_CASE("a TensorBoard folder gives its latest profile, without the JSON copie
                                                      "train/plugins/profile/2024_02/b.xplane.pb"});
 }
 
+TEST_CASE("of a job's numbered captures, the latest is taken") {
+  const testing::TempFolder folder;
+  for (const std::string capture : {"iteration_90/", "iteration_100/"}) {
+    for (const char* name : {"rank0.json", "rank1.json"}) folder.write(capture + name, "x");
+  }
+  CHECK(found_in(folder) ==
+        std::vector<std::string>{"iteration_100/rank0.json", "iteration_100/rank1.json"});
+}
+
 TEST_CASE("a PyTorch log folder gives each worker's latest trace, and nothing else") {
   const testing::TempFolder folder;
   CHECK_THROWS_AS(find_traces(folder.path()), InputError);

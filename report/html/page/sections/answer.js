@@ -10,7 +10,7 @@ const STOP_REASONS = {
 };
 
 export function medianInterval(stats, prefix = "") {
-  if (!stats.median_ci_ns) return "an interval needs 6 samples";
+  if (!stats.median_ci_ns) return stats.n < 6 ? "an interval needs 6 samples" : "no interval";
   const end = (i) => figure(stats.median_ci_ns[i], duration, `${prefix}stats.median_ci_ns.${i}`);
   return [end(0), " to ", end(1)];
 }
@@ -83,7 +83,7 @@ function ledgerNotes({ result, ledger }) {
       note(figure(ledger.overlap_ns, duration), " of host work a step is hidden under the device."),
     pass &&
       note(
-        `The ledger is of ${count(pass.steps)} further, traced steps: `,
+        `The ledger is of ${count(pass.steps)} further, traced steps. The median is `,
         figure(pass.median_ns, duration, "traced_pass.median_ns"),
         ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
         figure(overhead, percent, "tracing_overhead"),

@@ -110,10 +110,11 @@ function steadyCut(at, call, box) {
   );
 }
 
-function graphNotes(columns, ceiling, canOpen) {
+function graphNotes(columns, ceiling, canOpen, estimated) {
   const grouped = columns.some((column) => column.first < column.last);
   return note(
     canOpen && "Click a step, or choose it with ← → and Enter, to open it in the timeline. ",
+    estimated && "Rows marked ~ are known for the whole run only, so single steps keep that gap. ",
     grouped && "Where a bar is several steps, it is their mean, and the dash marks the slowest. ",
     columns.some((column) => column.slowest > ceiling) && "▲ marks a step beyond the scale.",
   );
@@ -202,6 +203,6 @@ export function stepGraphCard({ result, graph }, timeline) {
       plot,
       spoken,
     ),
-    graphNotes(columns, ceiling, Boolean(timeline)),
+    graphNotes(columns, ceiling, Boolean(timeline), result.estimates?.length > 0),
   );
 }
