@@ -24,8 +24,9 @@ def test_a_span_is_a_context_manager_and_a_decorator():
 
     def step():
         with stepbench.span("lœad", category="input"):
-            countdown(2)
-        assert bare() == 3
+            assert bare() == 3
+        countdown(2)
+        bare()
 
     ops = ops_of(step)
     assert (ops["lœad"]["count"], ops["lœad"]["category"]) == (4, "input")
