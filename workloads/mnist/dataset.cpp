@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "stepbench/support/errors.hpp"

@@ -1,7 +1,7 @@
 """The MNIST input pipeline in a framework: input_batches.py tf|torch FOLDER OURS
 
 The work is ours: decompress, normalise each example, shuffle, and batch by 128. It takes turns with
-the program OURS, and prints pairs of rates in batches a second, without and with cache and prefetch.
+the program OURS, and prints pairs of batches a second, without and with cache and prefetch.
 """
 
 import gzip
