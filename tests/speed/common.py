@@ -46,9 +46,17 @@ def output_of(*command, **options):
     return json.loads(subprocess.run(words, check=True, capture_output=True, **options).stdout)
 
 
-def peer(script, *arguments):
+def peer(script, *arguments, **options):
     """Runs tests/speed/peers/SCRIPT with the frameworks' Python."""
-    return output_of(FRAMEWORKS_PYTHON, Path(__file__).parent / "peers" / script, *arguments)
+    path = Path(__file__).parent / "peers" / script
+    return output_of(FRAMEWORKS_PYTHON, path, *arguments, **options)
+
+
+def python_peer(script, *arguments):
+    """The same, where it can import stepbench, and with each framework on one thread."""
+    threads = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
+    env = {**os.environ, **dict.fromkeys(threads, "1"), "PYTHONPATH": str(BUILD / "python")}
+    return peer(script, *arguments, env=env)
 
 
 def cost_of(*command):

@@ -1,24 +1,12 @@
 """Python: the explained share of the MLP in four frameworks, and what measuring it costs."""
 
-import os
-from pathlib import Path
-
-from tests.speed.common import Figure, output_of
-from tests.testing.programs import BUILD, FRAMEWORKS_PYTHON
+from tests.speed.common import Figure, python_peer
 
 NEEDS = ["install_frameworks", "build_python"]
 
-ONE_THREAD = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
-
-
-def costs(what, rounds):
-    script = Path(__file__).parent / "peers" / "python_costs.py"
-    env = {**os.environ, **dict.fromkeys(ONE_THREAD, "1"), "PYTHONPATH": str(BUILD / "python")}
-    return output_of(FRAMEWORKS_PYTHON, script, what, rounds, env=env)
-
 
 def measure(options):
-    small = costs("small", options.trials or 21)
+    small = python_peer("python_costs.py", "small", options.trials or 21)
     for what, key, limit in (
         ("stepbench.span / torch.profiler.record_function", "span", 0.1),
         ("no-op step / between two perf_counter_ns calls", "no_op", 1),
@@ -27,7 +15,7 @@ def measure(options):
         yield Figure(what, ratio, at_most=limit, detail=f"{ours:.0f} ns, {theirs:.0f} ns")
 
     for name in "pytorch", "tensorflow", "jax", "onnxruntime":
-        found = costs(name, options.trials or 61)
+        found = python_peer("python_costs.py", name, options.trials or 61)
         shares = found["shares"]
         rows = ", ".join(f"{row} {share:.0%}" for row, share in shares.items() if share >= 0.01)
         yield Figure(f"{name}: unattributed share", shares["unattributed"], 0.05, detail=rows)

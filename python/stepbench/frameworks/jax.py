@@ -35,9 +35,8 @@ class Jax(Framework):
         return bool(sys.modules["jax"].default_backend() == "gpu")
 
     def waits(self, outcome: Any) -> list[Wait]:
-        jax = sys.modules["jax"]
         if _holds_arrays(outcome):
-            return [jax.block_until_ready]
+            return [_wait_for_outcome]
         return [_wait_for_live_arrays]
 
     def loses_work(self, outcome: Any) -> bool:
@@ -66,6 +65,14 @@ class Jax(Framework):
 def _holds_arrays(outcome: Any) -> bool:
     jax = sys.modules["jax"]
     return any(isinstance(leaf, jax.Array) for leaf in jax.tree_util.tree_leaves(outcome))
+
+
+def _wait_for_outcome(outcome: Any) -> None:
+    # Flattening a tree takes microseconds, which a lone array need not pay.
+    if wait := getattr(outcome, "block_until_ready", None):
+        wait()
+    else:
+        sys.modules["jax"].block_until_ready(outcome)
 
 
 def _wait_for_live_arrays(_: Any) -> None:
