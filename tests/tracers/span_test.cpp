@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "stepbench/support/errors.hpp"
+#include "stepbench/tracers/host/detail/tick_clock.hpp"
 #include "stepbench/tracers/host/span_recorder.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
@@ -117,4 +118,24 @@ TEST_CASE("a thread that loads input is in the background, unless it says otherw
     }}.join();
   });
   CHECK(trace.tracks.at(0).role == (named ? TrackRole::worker : TrackRole::background));
+}
+
+TEST_CASE("a mark that ties with a span's edge stays on the side where it was made") {
+  using host::RecordKind;
+  // Of a few successive ticks, some share a nanosecond.
+  const std::int64_t phase = GENERATE(0, 1, 2, 3);
+  const Trace trace = record([&] {
+    const std::int64_t start = host::ticks(host::best_tick_source()) + phase;
+    const std::int64_t end = start + 1000;
+    for (const std::int64_t ticks : {start - 1, start, end})
+      host::append({ticks, 8, "", Category::host_ops, RecordKind::allocation});
+    host::append({start, end, "op", Category::host_ops, RecordKind::span});
+    host::append({end, 8, "", Category::host_ops, RecordKind::allocation});
+  });
+  std::vector<bool> inside;
+  for (const Mark& mark : trace.marks) {
+    const Event& span = trace.events.at(0);
+    inside.push_back(span.start_ns <= mark.time_ns && mark.time_ns < span.end_ns);
+  }
+  CHECK(inside == std::vector{false, true, true, false});
 }

@@ -41,6 +41,7 @@ class Decoder {
           trace_.events.push_back({start, std::max(start, clock_.to_ns(record.value)),
                                    name_id(record.name), track, record.category});
           if (record.category == Category::input) loaders_.insert(track);
+          if (!marks_.empty()) break_ties(trace_.events.back(), record.start_ticks);
           break;
         case host::RecordKind::counter:
           trace_.counters.push_back(
@@ -56,6 +57,7 @@ class Decoder {
           flows_[record.value].to_ns = start;
           break;
         default:
+          marks_[track].push_back({record.start_ticks, trace_.marks.size()});
           trace_.marks.push_back({start, track, mark_kind(record.kind), record.value, record.name});
       }
     }
@@ -74,6 +76,24 @@ class Decoder {
   }
 
  private:
+  struct MarkPlace {
+    std::int64_t ticks;
+    std::size_t index;
+  };
+
+  // Some counters advance only every 10 ns, so a mark can share its nanosecond with a span's edge.
+  // The span is recorded as it closes: the marks so far precede its end.
+  void break_ties(const Event& span, std::int64_t start_ticks) {
+    const std::vector<MarkPlace>& marks = marks_[span.track];
+    const auto move_before = [&](Ns edge, auto end) {
+      while (end != marks.begin() && trace_.marks[(--end)->index].time_ns == edge) {
+        --trace_.marks[end->index].time_ns;
+      }
+    };
+    move_before(span.end_ns, marks.end());
+    move_before(span.start_ns, std::ranges::lower_bound(marks, start_ticks, {}, &MarkPlace::ticks));
+  }
+
   TrackId track_of(const host::ThreadIdentity& thread) {
     const auto [entry, added] = tracks_.try_emplace(thread.tid);
     if (added) {
@@ -101,6 +121,7 @@ class Decoder {
   std::unordered_map<std::int64_t, TrackId> tracks_;
   std::unordered_map<const char*, NameId> names_;
   std::unordered_map<std::int64_t, Flow> flows_;
+  std::unordered_map<TrackId, std::vector<MarkPlace>> marks_;
   std::unordered_set<TrackId> named_;
   std::unordered_set<TrackId> loaders_;
 };

@@ -49,7 +49,9 @@ def test_a_click_shows_an_event_and_follows_its_arrow(report):
 
 
 def test_arrows_join_batches_to_steps(bench, report_of):
-    report = report_of(bench, "--workload", "mnist_mlp", "--pipeline", "prefetch", "--iters", 20)
+    # A batch that was made in the untraced part of a long warm-up would have no arrow.
+    flags = ["--pipeline", "prefetch", "--warmup", 100, "--iters", 20]
+    report = report_of(bench, "--workload", "mnist_mlp", *flags)
     report.page.click("#timeline >> text=All")
     assert report.page.locator(".track", has_text="prefetch").count() >= 1
     click_bar(report, 10, 20)
