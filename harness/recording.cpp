@@ -9,6 +9,11 @@ TraceBudget::TraceBudget(std::int64_t cap_bytes)
     : spans{static_cast<std::size_t>(cap_bytes / 3 * 2 / 160)},
       steps{static_cast<std::size_t>(cap_bytes / 3 / 768)} {}
 
+void forget_switches(Trace& trace) {
+  std::erase_if(trace.events, [](const Event& event) { return event.kind == EventKind::off_cpu; });
+  trace.observed[Category::wait] = trace.observed[Category::preempted] = false;
+}
+
 Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs) {
   Trace trace;
   bool switches_known = true;
@@ -17,8 +22,8 @@ Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs) {
     switches_known &=
         log->move_to(trace, logs.size() == 1 ? "main" : "worker " + std::to_string(number));
   }
-  if (!switches_known) trace.events.clear();  // counters then speak for every thread alike
-  trace.observed[Category::wait] = trace.observed[Category::preempted] = switches_known;
+  trace.observed[Category::wait] = trace.observed[Category::preempted] = true;
+  if (!switches_known) forget_switches(trace);  // of every thread alike
 
   const std::size_t switches = trace.events.size();
   if (const std::optional<Ns> holes_from = spans.collect(trace)) {

@@ -20,4 +20,7 @@ struct TraceBudget {
 /// are left out, since their ledgers would be wrong.
 Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs);
 
+/// For a trace that lacks some of the context switches: the steps' counters then speak instead.
+void forget_switches(Trace& trace);
+
 }  // namespace stepbench

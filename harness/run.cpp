@@ -74,10 +74,14 @@ Trace run_phases(Workload& workload, const RunOptions& options, Result& result) 
   StepTimer timer{options, *result.machine};
   const LoadMeter load;
   std::vector<std::shared_ptr<Tracer>> tracers;
+  // Recording context switches slows a step that hands work between threads, by 1% under JAX.
+  const bool ledger_later = workload.traits().brings_tracers || !options.tracers.empty();
   try {
     warm_up(timer, workload, options, result);
+    timer.watch_switches(!ledger_later);
     result.stop_reason = measure(timer, workload, options, result);
     vendor::set_collecting(false);
+    timer.watch_switches(true);
     result.machine->other_load = load.other_load();
     if (options.trace && result.complete) {
       if (options.collect.contains(Analysis::memory)) {
@@ -93,6 +97,7 @@ Trace run_phases(Workload& workload, const RunOptions& options, Result& result) 
   }
   Trace trace = tracers.empty() ? timer.take_trace()
                                 : run_traced_pass(timer, workload, options, tracers, result);
+  if (ledger_later && !result.traced_pass) forget_switches(trace);
   if (workload.may_use_gpu()) result.gpu = timer.gpu().report(trace);
   return trace;
 }

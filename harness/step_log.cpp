@@ -3,6 +3,13 @@
 #include <unistd.h>
 
 namespace stepbench {
+namespace {
+
+// No page fault or context switch fits in a step this short, and the system calls that ask about
+// them would slow the next one by half.
+constexpr Ns uneventful_ns = 250;
+
+}  // namespace
 
 StepLog::StepLog(std::size_t capacity)
     : capacity_{capacity}, thread_id_{gettid()}, switches_{2 * capacity} {
@@ -11,11 +18,17 @@ StepLog::StepLog(std::size_t capacity)
 
 void StepLog::begin() {
   switches_.keep(0, 0);  // empties the ring of what happened between steps
-  counters_.lap();
+  if (counting_) counters_.lap();
 }
 
 void StepLog::end(Step step) {
-  step.os = counters_.lap();
+  const bool uneventful = step.wall_ns() < uneventful_ns;
+  if (uneventful) {
+    step.os = OsUsage{.cpu_ns = step.wall_ns()};
+  } else if (counting_) {
+    step.os = counters_.lap();
+  }
+  counting_ = !uneventful;
   switches_.keep(step.start_ns, step.end_ns);
   steps_.push_back(step);
 }

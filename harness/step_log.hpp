@@ -18,6 +18,8 @@ class StepLog {
   bool full() const { return steps_.size() >= capacity_; }
   const std::vector<Step>& steps() const { return steps_; }
 
+  void watch_switches(bool on) { switches_.set_watching(on); }
+
   /// Just before a step's start is read.
   void begin();
   /// Just after its end is read.
@@ -33,6 +35,7 @@ class StepLog {
   std::vector<Step> steps_;
   SwitchLog switches_;
   ThreadCounters counters_;
+  bool counting_ = true;
 };
 
 }  // namespace stepbench

@@ -69,6 +69,10 @@ bool StepTimer::used_more_than(double share) const {
           static_cast<double>(log_->steps().size()) > share * static_cast<double>(budget_.steps));
 }
 
+void StepTimer::watch_switches(bool on) {
+  if (log_) log_->watch_switches(on);
+}
+
 Trace StepTimer::take_trace() {
   if (!log_) return {};
   Trace trace = assemble_trace(*spans_, std::array{&*log_});

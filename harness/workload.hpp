@@ -21,6 +21,8 @@ struct WorkloadTraits {
   std::vector<std::string> notes{};  ///< shown with every result, such as that data is synthetic
   /// Its cost comes in bursts, as an input pipeline's stalls do, so comparisons go by the mean.
   bool bursty = false;
+  /// `tracers` will return some. The measured steps then leave more to the traced pass.
+  bool brings_tracers = false;
 };
 
 /// For `step` to throw when its data has run out. That only shortens a traced pass.

@@ -27,6 +27,9 @@ class StepTimer {
   /// Whether the steps so far have used more than this share of the trace cap.
   bool used_more_than(double share) const;
 
+  /// Whether the instants of context switches are recorded, as they are at first.
+  void watch_switches(bool on);
+
   /// Starts the trace afresh. Returns the one so far.
   Trace take_trace();
 

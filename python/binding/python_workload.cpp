@@ -73,7 +73,8 @@ class PythonWorkload final : public Workload {
         live_->batches.emplace(data);
       traits_ = {.items_per_step = nb::cast<double>(workload.attr("items_per_step")),
                  .items = nb::cast<std::string>(workload.attr("items")),
-                 .bursty = nb::cast<bool>(session.attr("bursty")())};
+                 .bursty = nb::cast<bool>(session.attr("bursty")()),
+                 .brings_tracers = static_cast<bool>(nb::bool_{workload.attr("sample")})};
     });
   }
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <future>
 #include <stepbench/harness/findings/findings.hpp>
+#include <stepbench/harness/step_log.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>
 
@@ -68,6 +69,35 @@ TEST_CASE("a sleep outside any span is wait, and a spin there stays unattributed
   });
   CHECK(mean_ms(spinning, Category::wait) < 0.1);
   CHECK(mean_ms(spinning, Category::unattributed) + mean_ms(spinning, Category::preempted) >= 0.95);
+}
+
+TEST_CASE("context switches are left to a traced pass, and counters stand in if it never comes") {
+  struct Idle final : Tracer {
+    void start() override {}
+    void stop(Trace& /*trace*/) override {}
+  };
+  const int failing_call = GENERATE(-1, 5);
+  int call = 0;
+  const Result result = run({.warmup = 0, .iters = 10, .tracers = {std::make_shared<Idle>()}}, [&] {
+    if (call++ == failing_call) throw std::runtime_error("planted");
+    sleep_for(3ms);
+  });
+  CHECK(result.traced_pass.has_value() == (failing_call < 0));
+  CHECK(mean_ms(result, Category::wait) >= 2.5);
+  const Ns first_step_end = result.trace->steps.front().end_ns;
+  CHECK(std::ranges::none_of(result.trace->events,
+                             [&](const Event& event) { return event.start_ns < first_step_end; }));
+}
+
+TEST_CASE("counters rest after a step too short for them, and never describe the wrong step") {
+  StepLog log{10};
+  for (const Ns wall_ns : {50, 5000, 5000}) {
+    log.begin();
+    log.end({.start_ns = 1, .end_ns = 1 + wall_ns});
+  }
+  CHECK(log.steps()[0].os.value().cpu_ns == 50);
+  CHECK_FALSE(log.steps()[1].os);
+  CHECK(log.steps()[2].os);
 }
 
 TEST_CASE("a rival on the same CPU shows as preempted", "[threads]") {

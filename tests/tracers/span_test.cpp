@@ -101,7 +101,8 @@ TEST_CASE("a thread may go on recording while recordings start and stop", "[thre
   for (int round = 0; round < 20; ++round) {
     const Trace trace = record(
         [&] {
-          for (const int start = spans; spans < start + 200;) std::this_thread::yield();
+          // A plain load could overtake the store that turned recording on.
+          for (const int start = ++spans; spans < start + 200;) std::this_thread::yield();
         },
         2000);
     REQUIRE(trace.events.size() >= 198);

@@ -21,10 +21,15 @@ perf_event_attr switches_only() {
 
 }  // namespace
 
-SwitchLog::SwitchLog(std::size_t capacity)
-    : ring_{switches_only(), ring_pages}, capacity_{capacity} {}
+SwitchLog::SwitchLog(std::size_t capacity) : capacity_{capacity} { set_watching(true); }
+
+void SwitchLog::set_watching(bool on) {
+  if (!on) ring_.reset();
+  if (on && !ring_) lost_ |= !ring_.emplace(switches_only(), ring_pages).error().empty();
+}
 
 void SwitchLog::keep(Ns start_ns, Ns end_ns) {
+  if (!ring_) return;
   const auto take = [&](const perf_event_header& header, std::span<const std::uint64_t> body) {
     if (header.type == PERF_RECORD_LOST) lost_ = true;
     if (header.type != PERF_RECORD_SWITCH) return;
@@ -41,7 +46,7 @@ void SwitchLog::keep(Ns start_ns, Ns end_ns) {
     }
     open_ = {};
   };
-  ring_.drain(std::cref(take));
+  ring_->drain(std::cref(take));
   // The thread is running, so an absence with no end means that the ring overflowed.
   lost_ = lost_ || open_.start_ns != 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "stepbench/tracers/os/perf_ring.hpp"
@@ -18,8 +19,11 @@ class SwitchLog {
   /// Takes in the switches since the last call, and keeps those within [start_ns, end_ns).
   void keep(Ns start_ns, Ns end_ns);
 
-  /// False where the kernel refuses perf events, or switches were lost.
-  bool whole() const { return ring_.error().empty() && !lost_; }
+  /// Off, the kernel writes no records, which cost each switch a few microseconds.
+  void set_watching(bool on);
+
+  /// False where the kernel refuses perf events, or switches were lost while it was watching.
+  bool whole() const { return !lost_; }
 
   /// Adds an `off_cpu` event on `track` for each interval.
   void add_to(Trace& trace, TrackId track) const;
@@ -31,7 +35,7 @@ class SwitchLog {
     bool preempted;
   };
 
-  PerfRing ring_;
+  std::optional<PerfRing> ring_;
   std::size_t capacity_;
   std::vector<Absence> absences_;
   Absence open_{};

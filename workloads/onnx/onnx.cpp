@@ -56,6 +56,7 @@ class Model final : public Workload {
 
   WorkloadTraits traits() const override {
     WorkloadTraits traits{1, "queries", {"ONNX Runtime " + session_->runtime_version()}};
+    traits.brings_tracers = true;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
       const InputSignature& input = session_->signature()[i];
       traits.notes.push_back(

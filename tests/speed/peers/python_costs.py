@@ -22,7 +22,8 @@ def bare_median(step, count):
 
 
 def our_median(step, count):
-    return stepbench.run(step, warmup=5, iters=count, ops=False, sample=False).median_ns
+    """With the traced pass, which comes after the timed steps, cut short."""
+    return stepbench.run(step, warmup=5, iters=count, ops=False, traced_iters=1).median_ns
 
 
 def paired(ours, theirs, rounds):
