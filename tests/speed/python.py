@@ -15,7 +15,7 @@ def measure(options):
         yield Figure(what, ratio, at_most=limit, detail=f"{ours:.0f} ns, {theirs:.0f} ns")
 
     for name in "pytorch", "tensorflow", "jax", "onnxruntime":
-        found = python_peer("python_costs.py", name, options.trials or 61)
+        found = python_peer("python_costs.py", name, options.trials or 201)
         shares = found["shares"]
         rows = ", ".join(f"{row} {share:.0%}" for row, share in shares.items() if share >= 0.01)
         yield Figure(f"{name}: unattributed share", shares["unattributed"], 0.05, detail=rows)

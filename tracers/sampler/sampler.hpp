@@ -20,10 +20,11 @@ class StackSource {
 };
 
 struct SamplerOptions {
-  /// Not a round number, so that it does not keep pace with steps or timers that are.
-  Ns period_ns = 1'093'000;
-  /// How long the traced pass should last. Two seconds bound a row to about 2% of the step.
-  Ns wanted_ns = 2'000'000'000;
+  /// Not a round number, so that it does not keep pace with steps or timers that are. In a virtual
+  /// machine, a sample can cost the step 25 µs.
+  Ns period_ns = 1'637'000;
+  /// How long the traced pass should last. Three seconds bound a row to about 2% of the step.
+  Ns wanted_ns = 3'000'000'000;
   /// Off, it asks only for what a user without privileges is given.
   bool kernel_samples = true;
   std::shared_ptr<StackSource> stacks{};

@@ -35,7 +35,7 @@ def paired(ours, theirs, rounds):
 
 def sampler_overhead(step, rounds):
     """By the mean, since a sample falls in only some short steps and the median could miss it."""
-    options = {"warmup": 5, "iters": 20, "traced_iters": 20, "ops": False}
+    options = {"warmup": 5, "iters": 50, "traced_iters": 50, "ops": False}
     results = [stepbench.run(step, **options).to_dict() for _ in range(rounds)]
     traced = [statistics.mean(each["wall_ns"] for each in result["steps"]) for result in results]
     untraced = [result["stats"]["mean_ns"] for result in results]
