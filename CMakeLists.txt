@@ -5,7 +5,8 @@ project(stepbench VERSION 0.1.0 LANGUAGES CXX
 option(STEPBENCH_TESTS "Build the tests" OFF)
 option(STEPBENCH_SPEED "Build the programs behind scripts/speed" OFF)
 option(STEPBENCH_WERROR "Treat warnings as errors" OFF)
-option(STEPBENCH_PCH "Precompile common headers, and compile sources in batches" ON)
+option(STEPBENCH_PCH "Precompile common headers" ON)
+option(STEPBENCH_BATCHES "Compile sources a dozen at a time" ON)
 option(STEPBENCH_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(STEPBENCH_PYTHON "Build the Python module, for Python_EXECUTABLE" OFF)
 

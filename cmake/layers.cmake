@@ -14,7 +14,7 @@ endfunction()
 # Compiles a target's sources a dozen at a time, which halves the work. So within a target, names in
 # anonymous namespaces must differ too.
 function(stepbench_in_batches target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPBENCH_PCH} UNITY_BUILD_BATCH_SIZE 12)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPBENCH_BATCHES} UNITY_BUILD_BATCH_SIZE 12)
 endfunction()
 
 # The sources below the current folder. Adding a file needs no edit to a list.

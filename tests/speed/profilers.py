@@ -1,6 +1,8 @@
 """The step time and the unexplained share that torch.profiler and XProf give, beside ours."""
 
+import contextlib
 import json
+import os
 import tempfile
 from statistics import median
 
@@ -9,6 +11,19 @@ from tests.speed.common import Figure, python_peer
 NEEDS = ["install_frameworks", "build_python", "venv_install tensorboard"]
 
 
+@contextlib.contextmanager
+def without_native_logs():
+    stderr = os.dup(2)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+@without_native_logs()
 def read_with_xprof(path):
     """The overview page's median step, and the share that it calls "All others"."""
     from xprof.convert.raw_to_tool_data import xspace_to_tool_data

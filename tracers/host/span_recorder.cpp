@@ -86,8 +86,10 @@ class Decoder {
   void break_ties(const Event& span, std::int64_t start_ticks) {
     const std::vector<MarkPlace>& marks = marks_[span.track];
     const auto move_before = [&](Ns edge, auto end) {
-      while (end != marks.begin() && trace_.marks[(--end)->index].time_ns == edge) {
-        --trace_.marks[end->index].time_ns;
+      for (; end != marks.begin(); --end) {
+        Ns& time = trace_.marks[std::prev(end)->index].time_ns;
+        if (time != edge) break;
+        --time;
       }
     };
     move_before(span.end_ns, marks.end());
