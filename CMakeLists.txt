@@ -6,7 +6,7 @@ option(STEPBENCH_TESTS "Build the tests" OFF)
 option(STEPBENCH_SPEED "Build the programs behind scripts/speed" OFF)
 option(STEPBENCH_WERROR "Treat warnings as errors" OFF)
 option(STEPBENCH_PCH "Precompile common headers" ON)
-option(STEPBENCH_BATCHES "Compile sources a dozen at a time" ON)
+set(STEPBENCH_BATCH_SIZE 12 CACHE STRING "Sources to compile at once: more build faster, in more memory")
 option(STEPBENCH_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(STEPBENCH_PYTHON "Build the Python module, for Python_EXECUTABLE" OFF)
 

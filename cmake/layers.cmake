@@ -11,10 +11,10 @@ function(stepbench_compile_options target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 
-# Compiles a target's sources a dozen at a time, which halves the work. So within a target, names in
+# Compiles a target's sources in batches, which more than halves the work. So within a target, names in
 # anonymous namespaces must differ too.
 function(stepbench_in_batches target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STEPBENCH_BATCHES} UNITY_BUILD_BATCH_SIZE 12)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${STEPBENCH_BATCH_SIZE})
 endfunction()
 
 # The sources below the current folder. Adding a file needs no edit to a list.

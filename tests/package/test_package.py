@@ -52,6 +52,7 @@ def test_an_outside_project_builds_with_add_subdirectory(tmp_path):
         f"-DSTEPBENCH_SOURCE={ROOT}",
         "-DSTEPBENCH_WIDE_KERNELS=OFF",
         "-DSTEPBENCH_CUDA=OFF",
+        "-DSTEPBENCH_BATCH_SIZE=48",
     )
 
 

@@ -32,9 +32,10 @@ def wheel(tmp_path_factory):
     identity = "-c", "user.name=test", "-c", "user.email=test@localhost"
     for command in ("init",), ("add", "."), (*identity, "commit", "-m", "source"):
         call("git", *command, cwd=source)
-    # Unoptimised, it builds in half the time.
-    quick = "--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"
-    call(sys.executable, "-m", "pip", "wheel", quick, "-w", folder, f"git+file://{source}")
+    # Unoptimised and in large batches, it builds in half the time.
+    defines = "CMAKE_CXX_FLAGS_RELEASE=-O0", "STEPBENCH_BATCH_SIZE=48"
+    quick = [f"--config-settings=cmake.define.{define}" for define in defines]
+    call(sys.executable, "-m", "pip", "wheel", *quick, "-w", folder, f"git+file://{source}")
     shutil.rmtree(source)
     (built,) = folder.glob("stepbench-*.whl")
     return built
