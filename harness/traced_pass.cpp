@@ -1,10 +1,34 @@
 #include "stepbench/harness/detail/traced_pass.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
+namespace {
+
+// A framework's profiler has no cap of its own, and its records can fragment the heap so that every
+// step takes fresh memory for its tensors.
+class MemoryLimit {
+ public:
+  static constexpr std::int64_t mebibytes = 512;
+
+  bool passed(Ns now) {
+    constexpr Ns between_reads = 50'000'000;  // a read disturbs the next step
+    if (now < next_read_) return false;
+    next_read_ = now + between_reads;
+    return resident_bytes() - bytes_at_start_ > mebibytes * 1024 * 1024;
+  }
+
+ private:
+  std::int64_t bytes_at_start_ = resident_bytes();
+  Ns next_read_ = 0;
+};
+
+}  // namespace
 
 Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
                       std::span<const std::shared_ptr<Tracer>> tracers, Result& result) {
@@ -28,11 +52,19 @@ Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& op
     // A tracer sets itself up during the first step that it sees.
     timer.time(workload, Phase::warmup, result.warmup.calls, true);
     const Ns give_up = timer.now() + options.max_time.count();
+    MemoryLimit memory;
     while (std::ssize(samples) < wanted && !interrupted()) {
       samples.push_back(
           timer.time(workload, Phase::traced, std::ssize(samples), true, result.calls_per_sample));
       timer.progress({"tracing", std::ssize(samples), wanted});
-      if (!options.traced_iters && (timer.now() >= give_up || timer.used_more_than(0.9))) break;
+      if (options.traced_iters) continue;
+      if (timer.now() >= give_up || timer.used_more_than(0.9)) break;
+      if (std::ssize(samples) < wanted && memory.passed(timer.now())) {
+        result.notes.push_back(
+            fmt::format("Memory grew by over {} MiB, which cut the traced pass short.",
+                        MemoryLimit::mebibytes));
+        break;
+      }
     }
     if (interrupted()) mark_incomplete(result, nullptr);
   } catch (const OutOfData&) {

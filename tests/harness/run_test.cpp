@@ -130,3 +130,22 @@ TEST_CASE("parameters are typed, and a wrong one is named") {
   CHECK_THROWS_WITH((Parameters{declared, {{"batch", "0"}}}), MENTIONS("1..512"));
   CHECK_THROWS_WITH((Parameters{declared, {{"mode", "prdict"}}}), MENTIONS("'predict'"));
 }
+
+TEST_CASE("an automatic traced pass ends when it has taken too much memory") {
+  struct Hoarder final : Tracer {
+    bool on = false;
+    std::vector<std::vector<char>> kept;
+    void start() override { on = true; }
+    void stop(Trace& /*trace*/) override { kept.clear(); }
+  };
+  const auto hoarder = std::make_shared<Hoarder>();
+  const Result result =
+      run_costing({.warmup = 0, .iters = 20, .tracers = {hoarder}}, [&](int /*call*/, Ns /*now*/) {
+        if (hoarder->on) hoarder->kept.emplace_back(std::size_t{64} << 20U, 'x');
+        return 100'000'000;
+      });
+  REQUIRE(result.traced_pass.has_value());
+  CHECK(result.traced_pass.value_or(TracedPass{}).steps < 12);
+  REQUIRE(result.notes.size() == 1);
+  CHECK_THAT(result.notes.front(), MENTIONS("512 MiB"));
+}
