@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.testing.made_traces import MS, STEP_STARTS_NS, many_events, twelve_steps
+from tests.testing.made_traces import MS, STEP_STARTS_NS, event, many_events, twelve_steps, write
 
 pytestmark = pytest.mark.full
 
@@ -46,6 +46,15 @@ def test_a_click_shows_an_event_and_follows_its_arrow(report):
     assert report.values(".panel") == [0.5 * MS, STEP + 4.5 * MS]
     report.page.mouse.click(*report.point(STEP + 15 * MS, "7"))
     assert report.text(".panel") == ""
+
+
+def test_times_beyond_32_bits_stay_exact(bench, report_of, tmp_path):
+    start_us, length_us = 7_200_000_001, 134_218
+    events = [event("cpu_op", "first", 0, 1), event("cpu_op", "late", start_us, length_us)]
+    report = report_of(bench, "analyze", write(tmp_path / "trace.json", events))
+    report.page.fill("#timeline input", "late")
+    report.press("Enter")
+    assert report.values(".panel")[:2] == [1000 * length_us, 1000 * start_us]
 
 
 def test_arrows_join_batches_to_steps(bench, report_of):

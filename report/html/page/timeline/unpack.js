@@ -13,19 +13,22 @@ async function inflate(deflated) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-// Fills `column` with zigzag varints from `at` on, and returns where they end. Times need more than
-// the 32 bits that a shift has.
+// Fills `column` with zigzag varints from `start` on, and returns where they end. Shifts are faster,
+// but times may need more than their 32 bits.
 function readVarints(packed, start, column) {
   let at = start;
   for (let i = 0; i < column.length; i++) {
     let byte = packed[at++];
-    const negative = byte & 1;
-    let half = (byte & 127) >> 1;
-    for (let scale = 64; byte > 127; scale *= 128) {
+    let low = byte & 127;
+    for (let shift = 7; byte > 127 && shift < 28; shift += 7) {
       byte = packed[at++];
-      half += (byte & 127) * scale;
+      low |= (byte & 127) << shift;
     }
-    column[i] = negative ? -half - 1 : half;
+    column[i] = (low >> 1) ^ -(low & 1);
+    for (let scale = 2 ** 27; byte > 127; scale *= 128) {
+      byte = packed[at++];
+      column[i] += (byte & 127) * (low & 1 ? -scale : scale);
+    }
   }
   return at;
 }
