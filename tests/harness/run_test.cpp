@@ -1,6 +1,7 @@
 #include <csignal>
 #include <stepbench/harness/findings/findings.hpp>
 #include <stepbench/stepbench.hpp>
+#include <thread>
 
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
@@ -140,9 +141,10 @@ TEST_CASE("an automatic traced pass ends when it has taken too much memory") {
   };
   const auto hoarder = std::make_shared<Hoarder>();
   const Result result =
-      run_costing({.warmup = 0, .iters = 20, .tracers = {hoarder}}, [&](int /*call*/, Ns /*now*/) {
-        if (hoarder->on) hoarder->kept.emplace_back(std::size_t{64} << 20U, 'x');
-        return 100'000'000;
+      run({.warmup = 0, .iters = 20, .calls_per_sample = 1, .tracers = {hoarder}}, [&] {
+        if (!hoarder->on) return;
+        hoarder->kept.emplace_back(std::size_t{64} << 20U, 'x');
+        std::this_thread::sleep_for(50ms);  // as long as the pass waits between looks at the memory
       });
   REQUIRE(result.traced_pass.has_value());
   CHECK(result.traced_pass.value_or(TracedPass{}).steps < 12);
