@@ -8,7 +8,9 @@ from pathlib import Path
 
 from tests.testing.protobuf import fields, message
 
-OWN = """{"stepbench": {"format": 1, "observed": ["wait"], "quality": {"a": 1}}, "traceEvents": [
+OWN = """{"stepbench": {"format": 1, "observed": ["wait"], "quality": {"a": 1},
+"samples": {"thread": 5, "period_ns": 9, "sites": [["a", "", "python"]], "code": [[1, 0]],
+"functions": [["f", "a.py", 1]], "stacks": [[2, 0]]}}, "traceEvents": [
 {"ph": "M", "name": "thread_name", "tid": 1, "args": {"track": 0, "role": "step", "id": 5}},
 {"ph": "X", "cat": "step", "tid": 1, "ts": 0, "dur": 9, "args": {"phase": "traced", "cpu_ns": 1}},
 {"ph": "X", "cat": "wait", "name": "a", "tid": 1, "ts": 1, "dur": 2, "args": {"kind": "off_cpu"}},

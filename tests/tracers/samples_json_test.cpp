@@ -40,6 +40,13 @@ TEST_CASE("samples survive a saved trace") {
   CHECK(samples.functions.at(0).file == "C:\\a.py");
 }
 
+TEST_CASE("samples without a period are refused, since they would stand for no time") {
+  std::string text = sampled_trace();
+  constexpr std::string_view key = "period_ns";
+  text.replace(text.find(key), key.size(), "unknown");
+  CHECK_THROWS_AS(parse_trace(text), InputError);
+}
+
 TEST_CASE("damaged samples are refused, or else refer only to what is there") {
   const std::string sound = sampled_trace();
   const std::size_t from = sound.find("\"samples\"");
@@ -53,6 +60,7 @@ TEST_CASE("damaged samples are refused, or else refer only to what is there") {
     try {
       const auto samples = parse_trace(text).trace.samples;
       if (!samples) continue;
+      REQUIRE(samples->period_ns > 0);
       for (const auto& code : samples->code) REQUIRE(code.site < samples->sites.size());
       for (const auto& stack : samples->stacks) {
         for (const auto function : stack.functions) REQUIRE(function < samples->functions.size());

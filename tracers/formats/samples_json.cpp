@@ -113,6 +113,7 @@ void write_samples(const Samples& samples, Ns origin_ns, JsonWriter& json) {
 std::shared_ptr<const Samples> read_samples(JsonCursor& cursor) {
   auto samples = std::make_shared<Samples>();
   require(cursor.object([&](std::string_view key) { return read_member(cursor, key, *samples); }));
+  require(samples->period_ns > 0);
   return samples;
 }
 
