@@ -86,7 +86,8 @@ def test_torch_compile_and_a_recompilation_show_as_compile():
     sizes = iter([2] * 8 + [3] * 100)
     double = torch.compile(lambda x: x * 2, backend="eager", dynamic=False)
     result = checked(stepbench.run(lambda: double(torch.ones(next(sizes))), **QUICK))
-    assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
+    first_s, _ = torch._dynamo.utils.compilation_time_metrics["_compile.compile_inner"][-2:]
+    assert first_s * 1e9 / 2 < result["first_call"]["compile_ns"] <= result["first_call"]["wall_ns"]
     assert "measured step 5" in finding(result, "retraced")["message"]
 
 
