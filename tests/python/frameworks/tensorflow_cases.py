@@ -74,8 +74,10 @@ def test_predict_on_one_example_is_nearly_all_overhead():
 def test_naive_input_is_highly_input_bound_and_cached_input_is_not(data):
     train = example("keras_input")["train"]
     arms = {pipeline: train(data / "mnist", pipeline) for pipeline in ("naive", "cached")}
+    # tf.data runs ahead unasked, and decodes 128 examples in about the time that profiling adds.
     naive, cached = (
-        checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40)) for arm in arms.values()
+        checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40))
+        for arm in (train(data / "mnist", "naive", batch=512), arms["cached"])
     )
     assert "highly" in finding(naive, "input_bound")["message"]
     assert share(cached, "input") < 0.1
