@@ -35,7 +35,8 @@ target_include_directories(stepbench PUBLIC
 target_link_libraries(stepbench PUBLIC Threads::Threads)
 set_target_properties(stepbench PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN)
 
-foreach(layer support stats tracers harness workloads report cli)
+foreach(layer support stats trace tracers/formats tracers result ledger findings harness workloads report
+    cli)
   add_subdirectory(${layer})
 endforeach()
 include(cmake/cuda.cmake)

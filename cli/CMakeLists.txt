@@ -1,4 +1,4 @@
-stepbench_layer(cli USES support stats tracers harness workloads report
+stepbench_layer(cli USES workloads report
   LINKS CLI11::CLI11 nlohmann_json::nlohmann_json EXCLUDE /cli/main\\.cpp$)
 
 add_executable(stepbench_bench main.cpp)

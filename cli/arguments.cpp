@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/arguments.hpp"
+#include "stepbench/cli/arguments.hpp"
 
 #include <fmt/format.h>
 

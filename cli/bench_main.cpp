@@ -2,9 +2,9 @@
 
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/parse_command_line.hpp"
-#include "stepbench/cli/processes/detail/restart.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/parse_command_line.hpp"
+#include "stepbench/cli/processes/restart.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/workloads/builtin.hpp"

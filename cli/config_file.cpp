@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/config_file.hpp"
+#include "stepbench/cli/config_file.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/report/json/detail/parse_json.hpp"
+#include "stepbench/cli/commands.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/support/install_paths.hpp"
+#include "stepbench/support/parse_json.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {

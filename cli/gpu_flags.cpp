@@ -1,8 +1,8 @@
-#include "stepbench/cli/detail/gpu_flags.hpp"
+#include "stepbench/cli/gpu_flags.hpp"
 
 #include <unistd.h>
 
-#include "stepbench/harness/gpu/cold_start.hpp"
+#include "stepbench/harness/run/cold_start.hpp"
 
 namespace stepbench::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/output.hpp"
+#include "stepbench/cli/output.hpp"
 
 #include <fcntl.h>
 
@@ -7,9 +7,9 @@
 
 #include "stepbench/harness/job.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
-#include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/markdown.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/parse_command_line.hpp"
+#include "stepbench/cli/parse_command_line.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "stepbench/cli/detail/config_file.hpp"
+#include "stepbench/cli/config_file.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/version.hpp"
 

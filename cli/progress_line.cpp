@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/progress_line.hpp"
+#include "stepbench/cli/progress_line.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

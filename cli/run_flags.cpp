@@ -1,6 +1,6 @@
-#include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/cli/run_flags.hpp"
 
-#include "stepbench/cli/detail/gpu_flags.hpp"
+#include "stepbench/cli/gpu_flags.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/sampler/sampler.hpp"

@@ -1,8 +1,8 @@
-#include "stepbench/cli/detail/saved_side.hpp"
+#include "stepbench/cli/saved_side.hpp"
 
 #include <array>
 
-#include "stepbench/cli/detail/timings_flags.hpp"
+#include "stepbench/cli/timings_flags.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/support/input_file.hpp"

@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/timings_flags.hpp"
+#include "stepbench/cli/timings_flags.hpp"
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"

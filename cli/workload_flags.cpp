@@ -1,4 +1,4 @@
-#include "stepbench/cli/detail/workload_flags.hpp"
+#include "stepbench/cli/workload_flags.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 # cmake -DPAGE=folder -DOUTPUT=file.cpp -P embed_page.cmake
 #
-# Turns the report's styles and scripts into the functions of report/html/detail/assets.hpp. The
+# Turns the report's styles and scripts into the functions of report/html/assets.hpp. The
 # scripts are ES modules that become one, so their top-level names must differ, and only main.js
 # may use an import while it loads.
 function(embed name)
@@ -20,7 +20,7 @@ file(GLOB_RECURSE styles ${PAGE}/*.css)
 file(GLOB_RECURSE scripts ${PAGE}/*.js)
 list(REMOVE_ITEM scripts ${PAGE}/main.js)
 
-file(WRITE ${OUTPUT} "#include \"stepbench/report/html/detail/assets.hpp\"\n"
+file(WRITE ${OUTPUT} "#include \"stepbench/report/html/assets.hpp\"\n"
   "namespace stepbench::html {\nusing namespace std::string_view_literals;\n")
 embed(style_files ${styles})
 embed(script_files ${scripts} ${PAGE}/main.js)

@@ -28,14 +28,16 @@ endfunction()
 
 # stepbench_layer(<name> [USES layers...] [LINKS libraries...] [EXCLUDE regexes...])
 #
-# Builds the current folder into the library. Its headers are included as stepbench/<name>/...,
+# Builds the current folder into the library. Its headers are included as stepbench/<folder>/...,
 # through a link that only the layers which name it in USES can see.
 function(stepbench_layer name)
   cmake_parse_arguments(ARG "" "" "USES;LINKS;EXCLUDE" ${ARGN})
   set(target stepbench_${name})
   set(root ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${root}/stepbench)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/stepbench/${name} SYMBOLIC)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  get_filename_component(parent ${root}/stepbench/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/stepbench/${folder} SYMBOLIC)
 
   stepbench_sources(sources ${ARG_EXCLUDE})
   add_library(${target} OBJECT ${sources})
@@ -54,8 +56,8 @@ function(stepbench_layer name)
   target_link_libraries(stepbench PRIVATE $<BUILD_INTERFACE:${target}>)
   target_include_directories(stepbench PUBLIC $<BUILD_INTERFACE:${root}>)
   if(STEPBENCH_INSTALL)
-    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stepbench/${name}
-      FILES_MATCHING PATTERN *.hpp PATTERN detail EXCLUDE PATTERN module EXCLUDE
+    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stepbench/${folder}
+      FILES_MATCHING PATTERN *.hpp PATTERN module EXCLUDE
       PATTERN inject EXCLUDE)
   endif()
 endfunction()

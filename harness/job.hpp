@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "stepbench/harness/result.hpp"
 #include "stepbench/harness/run_options.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

@@ -95,9 +95,4 @@ Machine describe_machine(const fs::path& root) {
           .clock_cost_ns = clock_cost_ns()};
 }
 
-double usable_cpus(const Machine& machine) {
-  const auto cpus = static_cast<double>(machine.cpus);
-  return std::min(cpus, machine.cpu_quota.value_or(cpus));
-}
-
 }  // namespace stepbench

@@ -5,32 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "stepbench/support/clock.hpp"
+#include "stepbench/trace/machine.hpp"
 
 namespace stepbench {
 
-/// Where a result was measured, as far as that bears on the figures.
-struct Machine {
-  std::string host{};
-  std::string cpu{};
-  std::string architecture{};
-  std::int64_t cpus = 0;                    ///< that this process may run on
-  std::optional<double> cpu_quota{};        ///< in CPUs, where a control group sets one
-  std::string governor{};                   ///< of frequency scaling; empty where there is none
-  std::int64_t last_level_cache_bytes = 0;  ///< 0 where unknown
-  std::int64_t memory_bytes = 0;
-  std::string os{};
-  std::string kernel{};
-  std::string compiler{};
-  bool optimized = true;  ///< whether both stepbench and the workload were built with optimisation
-  Ns clock_cost_ns = 0;
-  std::optional<double> other_load{};  ///< CPUs that other processes kept busy during the run
-};
-
 /// Reads this machine's description. `root` holds proc/, sys/ and etc/.
 Machine describe_machine(const std::filesystem::path& root = "/");
-
-/// How many threads can really run at once: the CPUs, or the quota if that is less.
-double usable_cpus(const Machine& machine);
 
 }  // namespace stepbench

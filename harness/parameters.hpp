@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/harness/settings.hpp"
+#include "stepbench/result/settings.hpp"
 
 namespace stepbench {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stepbench/harness/ledger/op_table.hpp"
+#include "stepbench/ledger/op_table.hpp"
 #include "stepbench/stats/between_runs.hpp"
 
 namespace stepbench {

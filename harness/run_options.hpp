@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "stepbench/harness/build.hpp"
-#include "stepbench/harness/gpu/gpu_options.hpp"
-#include "stepbench/harness/settings.hpp"
-#include "stepbench/tracers/collect/analyses.hpp"
+#include "stepbench/harness/gpu_options.hpp"
+#include "stepbench/result/settings.hpp"
+#include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/tracer.hpp"
 
 namespace stepbench {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/tracer.hpp"
 

@@ -1,2 +1,2 @@
-stepbench_layer(report USES support stats tracers harness LINKS nlohmann_json::nlohmann_json)
+stepbench_layer(report USES harness LINKS nlohmann_json::nlohmann_json)
 include(views.cmake)

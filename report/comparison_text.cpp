@@ -1,4 +1,4 @@
-#include "stepbench/report/detail/comparison_text.hpp"
+#include "stepbench/report/comparison_text.hpp"
 
 #include <fmt/format.h>
 

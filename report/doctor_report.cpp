@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "stepbench/harness/doctor/doctor.hpp"
-#include "stepbench/report/terminal/detail/page.hpp"
+#include "stepbench/report/terminal/page.hpp"
 #include "stepbench/support/json_writer.hpp"
 
 namespace stepbench {

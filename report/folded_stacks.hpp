@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "stepbench/harness/collect/collected.hpp"
+#include "stepbench/result/collected.hpp"
 
 namespace stepbench {
 

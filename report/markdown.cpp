@@ -4,8 +4,8 @@
 
 #include <ostream>
 
-#include "stepbench/report/detail/comparison_text.hpp"
-#include "stepbench/report/detail/op_tables.hpp"
+#include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/op_tables.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 

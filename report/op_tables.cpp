@@ -1,4 +1,4 @@
-#include "stepbench/report/detail/op_tables.hpp"
+#include "stepbench/report/op_tables.hpp"
 
 #include <fmt/format.h>
 

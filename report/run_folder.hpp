@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
 #include "stepbench/report/tensorboard/scalar_log.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

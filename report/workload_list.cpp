@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "stepbench/report/terminal/detail/page.hpp"
+#include "stepbench/report/terminal/page.hpp"
 #include "stepbench/support/json_writer.hpp"
 
 namespace stepbench {

@@ -1,1 +1,1 @@
-stepbench_layer(stats LINKS Boost::headers)
+stepbench_layer(stats USES support LINKS Boost::headers)

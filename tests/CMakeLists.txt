@@ -14,7 +14,7 @@ endif()
 add_custom_target(asan_tests)
 add_custom_target(tsan_tests)
 
-foreach(layer support stats tracers harness workloads report)
+foreach(layer support stats trace tracers result ledger findings harness workloads report)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
   if(NOT sources)
     continue()

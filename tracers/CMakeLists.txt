@@ -1,5 +1,5 @@
-stepbench_layer(tracers USES support LINKS protozero::protozero ${CMAKE_DL_LIBS}
-  EXCLUDE /collect/code_file_ /record/inject/)
+stepbench_layer(tracers USES formats LINKS ${CMAKE_DL_LIBS}
+  EXCLUDE /tracers/formats/ /collect/code_file_ /record/inject/)
 
 # Optional: elfutils, which names native functions and unwinds their stacks.
 find_path(libdw_include elfutils/libdwfl.h NO_CACHE)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 

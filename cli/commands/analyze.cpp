@@ -1,7 +1,7 @@
 #include "stepbench/harness/analysis/analyze.hpp"
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/output.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/output.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::cli {

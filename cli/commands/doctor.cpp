@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/gpu_flags.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/gpu_flags.hpp"
 #include "stepbench/report/doctor_report.hpp"
 #include "stepbench/workloads/cuda/cuda_model.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/output.hpp"
-#include "stepbench/cli/detail/progress_line.hpp"
-#include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/output.hpp"
+#include "stepbench/cli/progress_line.hpp"
+#include "stepbench/cli/run_flags.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"

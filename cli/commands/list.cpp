@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
+#include "stepbench/cli/commands.hpp"
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/report/workload_list.hpp"
 

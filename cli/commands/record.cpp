@@ -1,8 +1,8 @@
-#include "stepbench/harness/record.hpp"
+#include "stepbench/harness/analysis/record.hpp"
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/output.hpp"
-#include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/output.hpp"
+#include "stepbench/cli/run_flags.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::cli {

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "stepbench/cli/detail/commands.hpp"
+#include "stepbench/cli/commands.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/support/atomic_file.hpp"

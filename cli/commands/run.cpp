@@ -1,11 +1,11 @@
-#include "stepbench/harness/run.hpp"
+#include "stepbench/harness/run/run.hpp"
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/gpu_flags.hpp"
-#include "stepbench/cli/detail/output.hpp"
-#include "stepbench/cli/detail/progress_line.hpp"
-#include "stepbench/cli/detail/run_flags.hpp"
-#include "stepbench/cli/processes/detail/fresh_processes.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/gpu_flags.hpp"
+#include "stepbench/cli/output.hpp"
+#include "stepbench/cli/processes/fresh_processes.hpp"
+#include "stepbench/cli/progress_line.hpp"
+#include "stepbench/cli/run_flags.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench::cli {

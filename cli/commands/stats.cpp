@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/output.hpp"
-#include "stepbench/cli/detail/timings_flags.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/output.hpp"
+#include "stepbench/cli/timings_flags.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {

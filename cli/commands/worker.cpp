@@ -6,12 +6,12 @@
 
 #include <csignal>
 
-#include "stepbench/cli/detail/commands.hpp"
-#include "stepbench/cli/detail/run_flags.hpp"
-#include "stepbench/cli/processes/detail/remote_arms.hpp"
+#include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/processes/remote_arms.hpp"
+#include "stepbench/cli/run_flags.hpp"
 #include "stepbench/harness/compare/local_arms.hpp"
 #include "stepbench/harness/compare/paired_round.hpp"
-#include "stepbench/harness/run.hpp"
+#include "stepbench/harness/run/run.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/units.hpp"
 

@@ -1,9 +1,9 @@
-#include "stepbench/cli/processes/detail/arm_spec.hpp"
+#include "stepbench/cli/processes/arm_spec.hpp"
 
 #include <fmt/format.h>
 
-#include "stepbench/cli/detail/config_file.hpp"
-#include "stepbench/cli/detail/workload_flags.hpp"
+#include "stepbench/cli/config_file.hpp"
+#include "stepbench/cli/workload_flags.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 

@@ -1,4 +1,4 @@
-#include "stepbench/cli/processes/detail/channel.hpp"
+#include "stepbench/cli/processes/channel.hpp"
 
 #include <fmt/format.h>
 #include <poll.h>

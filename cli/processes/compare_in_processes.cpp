@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <random>
 
-#include "stepbench/cli/detail/run_flags.hpp"
-#include "stepbench/cli/processes/detail/fresh_processes.hpp"
-#include "stepbench/cli/processes/detail/remote_arms.hpp"
+#include "stepbench/cli/processes/fresh_processes.hpp"
+#include "stepbench/cli/processes/remote_arms.hpp"
+#include "stepbench/cli/run_flags.hpp"
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/compare/paired_round.hpp"
 #include "stepbench/harness/compare/pool_rounds.hpp"
-#include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/harness/job.hpp"
-#include "stepbench/harness/load_meter.hpp"
-#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/harness/timing/load_meter.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/units.hpp"
 

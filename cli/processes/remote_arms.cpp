@@ -1,4 +1,4 @@
-#include "stepbench/cli/processes/detail/remote_arms.hpp"
+#include "stepbench/cli/processes/remote_arms.hpp"
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 

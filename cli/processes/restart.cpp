@@ -1,4 +1,4 @@
-#include "stepbench/cli/processes/detail/restart.hpp"
+#include "stepbench/cli/processes/restart.hpp"
 
 #include <unistd.h>
 

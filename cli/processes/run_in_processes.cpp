@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <thread>
 
-#include "stepbench/cli/detail/run_flags.hpp"
-#include "stepbench/cli/processes/detail/fresh_processes.hpp"
-#include "stepbench/cli/processes/detail/worker_process.hpp"
-#include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/cli/processes/fresh_processes.hpp"
+#include "stepbench/cli/processes/worker_process.hpp"
+#include "stepbench/cli/run_flags.hpp"
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/pool_processes.hpp"
-#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/units.hpp"
 

@@ -1,4 +1,4 @@
-#include "stepbench/cli/processes/detail/worker_process.hpp"
+#include "stepbench/cli/processes/worker_process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -12,8 +12,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "stepbench/cli/processes/detail/restart.hpp"
-#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/cli/processes/restart.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 

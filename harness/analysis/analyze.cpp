@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "stepbench/harness/analysis/detail/import_findings.hpp"
-#include "stepbench/harness/ledger/account.hpp"
+#include "stepbench/harness/analysis/import_findings.hpp"
+#include "stepbench/ledger/account.hpp"
 #include "stepbench/stats/series.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/range_names.hpp"
 
 namespace stepbench {
 namespace {

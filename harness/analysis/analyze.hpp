@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {

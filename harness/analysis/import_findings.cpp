@@ -1,11 +1,11 @@
-#include "stepbench/harness/analysis/detail/import_findings.hpp"
+#include "stepbench/harness/analysis/import_findings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {

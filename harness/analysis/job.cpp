@@ -7,8 +7,9 @@
 #include <thread>
 
 #include "stepbench/harness/analysis/analyze.hpp"
-#include "stepbench/harness/analysis/detail/import_findings.hpp"
-#include "stepbench/harness/analysis/detail/stragglers.hpp"
+#include "stepbench/harness/analysis/import_findings.hpp"
+#include "stepbench/harness/machine.hpp"
+#include "stepbench/ledger/stragglers.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
 

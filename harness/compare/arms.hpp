@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

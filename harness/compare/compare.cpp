@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <random>
 
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/compare/local_arms.hpp"
 #include "stepbench/harness/compare/paired_round.hpp"
 #include "stepbench/harness/compare/pool_rounds.hpp"
-#include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"

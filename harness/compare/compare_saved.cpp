@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/compare/judge.hpp"
-#include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/stats/between_runs.hpp"
 #include "stepbench/stats/distributions.hpp"
 #include "stepbench/support/errors.hpp"

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "stepbench/harness/detail/step_timer.hpp"
-#include "stepbench/harness/ledger/account.hpp"
+#include "stepbench/harness/machine.hpp"
+#include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/ledger/account.hpp"
 
 namespace stepbench {
 

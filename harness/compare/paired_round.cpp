@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "stepbench/harness/detail/step_timer.hpp"
+#include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/interrupt.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/compare/judge.hpp"
 #include "stepbench/harness/compare/paired_round.hpp"
-#include "stepbench/harness/findings/findings.hpp"
 #include "stepbench/harness/pool_processes.hpp"
 #include "stepbench/stats/between_runs.hpp"
 #include "stepbench/support/errors.hpp"

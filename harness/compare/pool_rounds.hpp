@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 // From rounds (paired_round.hpp) to verdicts. `statistic` is auto, median or mean. The results lack
 // only their own name and findings.

@@ -5,7 +5,7 @@
 
 #include "stepbench/harness/doctor/doctor.hpp"
 #include "stepbench/support/input_file.hpp"
-#include "stepbench/tracers/cupti/detail/cupti_api.hpp"
+#include "stepbench/tracers/cupti/cupti_api.hpp"
 
 namespace stepbench {
 namespace {

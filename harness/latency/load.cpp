@@ -1,4 +1,4 @@
-#include "stepbench/harness/latency/detail/load.hpp"
+#include "stepbench/harness/latency/load.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <random>
 #include <thread>
 
-#include "stepbench/harness/recording.hpp"
+#include "stepbench/harness/timing/recording.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/cupti/contexts.hpp"
 #include "stepbench/tracers/vendor/vendor_tools.hpp"

@@ -1,9 +1,9 @@
-#include "stepbench/harness/latency/detail/load_result.hpp"
+#include "stepbench/harness/latency/load_result.hpp"
 
 #include <algorithm>
 
-#include "stepbench/harness/latency/detail/tail.hpp"
-#include "stepbench/harness/ledger/account.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/tail.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {

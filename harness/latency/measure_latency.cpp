@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "stepbench/harness/findings/findings.hpp"
-#include "stepbench/harness/latency/detail/load_result.hpp"
-#include "stepbench/harness/latency/detail/tail.hpp"
-#include "stepbench/harness/run.hpp"
+#include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/latency/load_result.hpp"
+#include "stepbench/harness/run/run.hpp"
+#include "stepbench/ledger/tail.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "stepbench/harness/latency/detail/load_result.hpp"
+#include "stepbench/harness/latency/load_result.hpp"
 #include "stepbench/harness/pool_processes.hpp"
 #include "stepbench/support/errors.hpp"
 

@@ -3,11 +3,11 @@
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/cli/bench_main.hpp"
-#include "stepbench/cli/detail/run_flags.hpp"
+#include "stepbench/cli/run_flags.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
-#include "stepbench/harness/run.hpp"
+#include "stepbench/harness/run/run.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::python {

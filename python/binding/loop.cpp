@@ -1,7 +1,7 @@
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/harness/job.hpp"
-#include "stepbench/harness/loop_profiler.hpp"
+#include "stepbench/harness/run/loop_profiler.hpp"
 #include "stepbench/report/run_folder.hpp"
 
 namespace stepbench::python {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "binding.hpp"
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench::python {
 

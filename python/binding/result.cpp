@@ -2,9 +2,9 @@
 
 #include "binding.hpp"
 #include "stepbench/report/html/html.hpp"
-#include "stepbench/report/json/result_json.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
+#include "stepbench/result/json/result_json.hpp"
 
 namespace stepbench::python {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "binding.hpp"
-#include "stepbench/harness/sampling/pauses.hpp"
+#include "stepbench/ledger/pauses.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/host/span.hpp"

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 // RFC 4180 in UTF-8, with times in nanoseconds. A job's files hold every rank. Text that a
 // spreadsheet would run as a formula gets an apostrophe in front.

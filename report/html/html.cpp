@@ -3,8 +3,8 @@
 #include <ostream>
 #include <sstream>
 
-#include "stepbench/report/html/detail/assets.hpp"
-#include "stepbench/report/html/detail/page_data.hpp"
+#include "stepbench/report/html/assets.hpp"
+#include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/support/text.hpp"
 

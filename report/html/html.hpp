@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <optional>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

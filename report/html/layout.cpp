@@ -1,11 +1,11 @@
-#include "stepbench/report/html/detail/layout.hpp"
+#include "stepbench/report/html/layout.hpp"
 
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <unordered_map>
 
-#include "stepbench/harness/ledger/partition.hpp"
+#include "stepbench/ledger/partition.hpp"
 
 namespace stepbench::html {
 namespace {

@@ -1,4 +1,4 @@
-#include "stepbench/report/html/detail/packer.hpp"
+#include "stepbench/report/html/packer.hpp"
 
 #include <zlib.h>
 

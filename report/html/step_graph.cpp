@@ -1,9 +1,9 @@
-#include "stepbench/report/html/detail/step_graph.hpp"
+#include "stepbench/report/html/step_graph.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include "stepbench/harness/warmup_verdict.hpp"
+#include "stepbench/ledger/warmup_verdict.hpp"
 
 namespace stepbench::html {
 namespace {

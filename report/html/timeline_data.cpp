@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "stepbench/report/html/detail/layout.hpp"
-#include "stepbench/report/html/detail/packer.hpp"
-#include "stepbench/report/html/detail/page_data.hpp"
+#include "stepbench/report/html/layout.hpp"
+#include "stepbench/report/html/packer.hpp"
+#include "stepbench/report/html/page_data.hpp"
 
 namespace stepbench::html {
 namespace {

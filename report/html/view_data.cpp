@@ -2,11 +2,11 @@
 #include <cmath>
 #include <sstream>
 
-#include "stepbench/report/detail/comparison_text.hpp"
-#include "stepbench/report/detail/op_tables.hpp"
-#include "stepbench/report/html/detail/page_data.hpp"
-#include "stepbench/report/html/detail/step_graph.hpp"
-#include "stepbench/report/json/result_json.hpp"
+#include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/html/page_data.hpp"
+#include "stepbench/report/html/step_graph.hpp"
+#include "stepbench/report/op_tables.hpp"
+#include "stepbench/result/json/result_json.hpp"
 
 namespace stepbench::html {
 namespace {

@@ -1,4 +1,4 @@
-#include "stepbench/report/html/detail/windows.hpp"
+#include "stepbench/report/html/windows.hpp"
 
 #include <algorithm>
 #include <limits>

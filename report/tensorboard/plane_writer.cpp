@@ -1,4 +1,4 @@
-#include "stepbench/report/tensorboard/detail/plane_writer.hpp"
+#include "stepbench/report/tensorboard/plane_writer.hpp"
 
 #include <algorithm>
 #include <limits>

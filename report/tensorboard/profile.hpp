@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <iosfwd>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <set>
 
-#include "stepbench/harness/ledger/account.hpp"
-#include "stepbench/harness/ledger/partition.hpp"
-#include "stepbench/report/tensorboard/detail/plane_writer.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/partition.hpp"
+#include "stepbench/report/tensorboard/plane_writer.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
 #include "stepbench/support/text.hpp"
 

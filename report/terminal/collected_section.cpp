@@ -1,5 +1,5 @@
-#include "stepbench/report/detail/op_tables.hpp"
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/op_tables.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 
 namespace stepbench::terminal {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "stepbench/report/detail/comparison_text.hpp"
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/report/terminal/detail/analysis_sections.hpp"
-#include "stepbench/report/terminal/detail/shortened.hpp"
+#include "stepbench/report/terminal/analysis_sections.hpp"
+#include "stepbench/report/terminal/shortened.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {

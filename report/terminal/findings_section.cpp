@@ -1,4 +1,4 @@
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 
 namespace stepbench::terminal {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 

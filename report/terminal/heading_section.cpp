@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::terminal {

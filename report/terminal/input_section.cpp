@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "stepbench/harness/input_profile.hpp"
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/result/input_profile.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {

@@ -1,4 +1,4 @@
-#include "stepbench/report/terminal/detail/page.hpp"
+#include "stepbench/report/terminal/page.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "stepbench/report/terminal/detail/analysis_sections.hpp"
+#include "stepbench/report/terminal/analysis_sections.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {

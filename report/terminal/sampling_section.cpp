@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {

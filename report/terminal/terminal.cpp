@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "stepbench/report/terminal/detail/analysis_sections.hpp"
-#include "stepbench/report/terminal/detail/sections.hpp"
+#include "stepbench/report/terminal/analysis_sections.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {

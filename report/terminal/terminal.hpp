@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/detail/cells.hpp"
+#include "stepbench/report/timings/cells.hpp"
 
 #include <fmt/format.h>
 

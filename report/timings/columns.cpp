@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/detail/columns.hpp"
+#include "stepbench/report/timings/columns.hpp"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "stepbench/report/json/detail/parse_json.hpp"
-#include "stepbench/report/json/result_json.hpp"
-#include "stepbench/report/timings/detail/formats.hpp"
+#include "stepbench/report/timings/formats.hpp"
+#include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/parse_json.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::timings {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/report/timings/detail/columns.hpp"
-#include "stepbench/report/timings/detail/formats.hpp"
+#include "stepbench/report/timings/columns.hpp"
+#include "stepbench/report/timings/formats.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 

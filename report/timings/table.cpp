@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/detail/table.hpp"
+#include "stepbench/report/timings/table.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "stepbench/report/timings/detail/columns.hpp"
+#include "stepbench/report/timings/columns.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "stepbench/harness/series_result.hpp"
-#include "stepbench/report/timings/detail/formats.hpp"
+#include "stepbench/harness/analysis/series_result.hpp"
+#include "stepbench/report/timings/formats.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/support/text.hpp"

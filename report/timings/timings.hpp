@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/harness/result.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 

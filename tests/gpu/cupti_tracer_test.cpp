@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "stepbench/tracers/cupti/capture.hpp"
-#include "stepbench/tracers/cupti/detail/cupti_api.hpp"
+#include "stepbench/tracers/cupti/cupti_api.hpp"
 #include "tests/gpu/stand_in_gpu.hpp"
 #include "tests/testing/files.hpp"
 

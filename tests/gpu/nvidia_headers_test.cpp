@@ -11,9 +11,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "stepbench/tracers/cupti/detail/driver_api.hpp"
-#include "stepbench/tracers/cupti/detail/nvml_abi.hpp"
-#include "stepbench/tracers/cupti/detail/session.hpp"
+#include "stepbench/tracers/cupti/driver_api.hpp"
+#include "stepbench/tracers/cupti/nvml_abi.hpp"
+#include "stepbench/tracers/cupti/session.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "stepbench/harness/ledger/account.hpp"
+#include "stepbench/ledger/account.hpp"
 #include "stepbench/tracers/cupti/cupti_tracer.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "tests/gpu/stand_in_gpu.hpp"

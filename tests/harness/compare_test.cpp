@@ -1,8 +1,8 @@
 #include <random>
+#include <stepbench/findings/findings.hpp>
+#include <stepbench/harness/analysis/series_result.hpp>
 #include <stepbench/harness/compare/compare_saved.hpp>
 #include <stepbench/harness/compare/judge.hpp>
-#include <stepbench/harness/findings/findings.hpp>
-#include <stepbench/harness/series_result.hpp>
 #include <stepbench/stepbench.hpp>
 
 #include "tests/testing/catch.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <stepbench/harness/findings/findings.hpp>
+#include <stepbench/findings/findings.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>
 

@@ -2,8 +2,8 @@
 #include <random>
 #include <tuple>
 
-#include "stepbench/harness/ledger/account.hpp"
-#include "stepbench/harness/ledger/off_cpu_estimate.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/off_cpu_estimate.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;

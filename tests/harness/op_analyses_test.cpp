@@ -1,11 +1,11 @@
 #include <thread>
 
-#include "stepbench/harness/collect/analyse_ops.hpp"
-#include "stepbench/harness/collect/detail/heap_pass.hpp"
-#include "stepbench/harness/findings/findings.hpp"
-#include "stepbench/harness/ledger/account.hpp"
-#include "stepbench/harness/run.hpp"
-#include "stepbench/tracers/collect/activity.hpp"
+#include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/run/run.hpp"
+#include "stepbench/harness/timing/heap_pass.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/ops/analyse_ops.hpp"
+#include "stepbench/trace/activity.hpp"
 #include "stepbench/tracers/host/span.hpp"
 #include "tests/testing/catch.hpp"
 

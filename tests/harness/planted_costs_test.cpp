@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <stepbench/harness/findings/findings.hpp>
-#include <stepbench/harness/step_log.hpp>
+#include <stepbench/findings/findings.hpp>
+#include <stepbench/harness/timing/step_log.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>
 

@@ -1,8 +1,9 @@
 #include <csignal>
-#include <stepbench/harness/findings/findings.hpp>
+#include <stepbench/findings/findings.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>
 
+#include "stepbench/harness/machine.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
 #include "tests/testing/files.hpp"

@@ -1,6 +1,6 @@
-#include "stepbench/harness/findings/findings.hpp"
-#include "stepbench/harness/ledger/account.hpp"
-#include "stepbench/harness/sampling/pauses.hpp"
+#include "stepbench/findings/findings.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/pauses.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;

@@ -1,9 +1,9 @@
 #include <random>
 
-#include "stepbench/tracers/collect/detail/address_spaces.hpp"
-#include "stepbench/tracers/collect/detail/counter_events.hpp"
-#include "stepbench/tracers/collect/detail/function_names.hpp"
-#include "stepbench/tracers/collect/detail/numa.hpp"
+#include "stepbench/tracers/collect/address_spaces.hpp"
+#include "stepbench/tracers/collect/counter_events.hpp"
+#include "stepbench/tracers/collect/function_names.hpp"
+#include "stepbench/tracers/collect/numa.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "tests/testing/catch.hpp"
 

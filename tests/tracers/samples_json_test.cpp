@@ -2,9 +2,9 @@
 #include <sstream>
 
 #include "stepbench/support/errors.hpp"
+#include "stepbench/trace/samples.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
-#include "stepbench/tracers/sampler/samples.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;

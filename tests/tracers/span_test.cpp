@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/tracers/host/detail/tick_clock.hpp"
 #include "stepbench/tracers/host/span_recorder.hpp"
+#include "stepbench/tracers/host/tick_clock.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
 

@@ -4,8 +4,9 @@
 #include <numeric>
 #include <thread>
 
-#include "stepbench/harness/findings/findings.hpp"
-#include "stepbench/harness/run.hpp"
+#include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/run/run.hpp"
+#include "stepbench/ledger/predict_pipelines.hpp"
 #include "stepbench/workloads/mnist/batches.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"

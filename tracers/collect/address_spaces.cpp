@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/address_spaces.hpp"
+#include "stepbench/tracers/collect/address_spaces.hpp"
 
 #include <algorithm>
 #include <sstream>

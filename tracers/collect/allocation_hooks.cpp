@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "stepbench/tracers/collect/detail/import_patch.hpp"
+#include "stepbench/tracers/collect/import_patch.hpp"
 #include "stepbench/tracers/host/span_record.hpp"
 #include "stepbench/tracers/os/own_thread.hpp"
 

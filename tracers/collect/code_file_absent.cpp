@@ -1,5 +1,5 @@
 // Built in place of code_file_libdw.cpp where that library is missing.
-#include "stepbench/tracers/collect/detail/code_file.hpp"
+#include "stepbench/tracers/collect/code_file.hpp"
 
 namespace stepbench::collect {
 

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "stepbench/tracers/collect/detail/code_file.hpp"
+#include "stepbench/tracers/collect/code_file.hpp"
 
 namespace stepbench::collect {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/collect/allocation_hooks.hpp"
-#include "stepbench/tracers/collect/detail/process_watch.hpp"
+#include "stepbench/tracers/collect/process_watch.hpp"
 #include "stepbench/tracers/host/span.hpp"
 #include "stepbench/tracers/os/own_thread.hpp"
 
@@ -112,6 +112,13 @@ std::vector<std::shared_ptr<Tracer>> make_collectors(const Analyses& analyses) {
   }
   if (work || allocations) tracers.push_back(std::make_shared<MarkTracer>(work, allocations));
   return tracers;
+}
+
+void add_collectors(const Analyses& analyses, std::vector<std::shared_ptr<Tracer>>& tracers) {
+  for (const auto& tracer : tracers) {
+    if (analyses.contains(Analysis::hpc)) tracer->want_op_sizes();
+  }
+  for (auto& collector : make_collectors(analyses)) tracers.push_back(std::move(collector));
 }
 
 }  // namespace stepbench

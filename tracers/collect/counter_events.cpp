@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/counter_events.hpp"
+#include "stepbench/tracers/collect/counter_events.hpp"
 
 #include <linux/perf_event.h>
 

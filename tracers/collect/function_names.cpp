@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/function_names.hpp"
+#include "stepbench/tracers/collect/function_names.hpp"
 
 #include <cxxabi.h>
 

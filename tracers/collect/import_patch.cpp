@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/import_patch.hpp"
+#include "stepbench/tracers/collect/import_patch.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/numa.hpp"
+#include "stepbench/tracers/collect/numa.hpp"
 
 #include <unistd.h>
 

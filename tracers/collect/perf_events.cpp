@@ -1,4 +1,4 @@
-#include "stepbench/tracers/collect/detail/perf_events.hpp"
+#include "stepbench/tracers/collect/perf_events.hpp"
 
 #include <sys/ioctl.h>
 
@@ -7,8 +7,8 @@
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
-#include "stepbench/tracers/collect/detail/numa.hpp"
-#include "stepbench/tracers/collect/detail/user_state.hpp"
+#include "stepbench/tracers/collect/numa.hpp"
+#include "stepbench/tracers/collect/user_state.hpp"
 
 namespace stepbench::collect {
 namespace {

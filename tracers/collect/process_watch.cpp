@@ -1,11 +1,11 @@
-#include "stepbench/tracers/collect/detail/process_watch.hpp"
+#include "stepbench/tracers/collect/process_watch.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "stepbench/support/input_file.hpp"
-#include "stepbench/tracers/collect/detail/numa.hpp"
-#include "stepbench/tracers/collect/detail/user_state.hpp"
+#include "stepbench/tracers/collect/numa.hpp"
+#include "stepbench/tracers/collect/user_state.hpp"
 
 namespace stepbench::collect {
 namespace {

@@ -1,10 +1,10 @@
-#include "stepbench/tracers/collect/detail/stack_table.hpp"
+#include "stepbench/tracers/collect/stack_table.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <sstream>
 
-#include "stepbench/tracers/collect/detail/function_names.hpp"
+#include "stepbench/tracers/collect/function_names.hpp"
 
 namespace stepbench::collect {
 namespace {

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/cupti/detail/buffer_pool.hpp"
+#include "stepbench/tracers/cupti/buffer_pool.hpp"
 
 #include <algorithm>
 #include <utility>

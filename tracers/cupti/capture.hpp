@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench::cuda {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "stepbench/tracers/cupti/detail/decoder.hpp"
+#include "stepbench/tracers/cupti/decoder.hpp"
 
 // Buffers are per thread and arrive in any order, so records are joined only when all are in.
 namespace stepbench::cuda {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/tracers/cupti/detail/driver_api.hpp"
+#include "stepbench/tracers/cupti/driver_api.hpp"
 
 namespace stepbench::cuda {
 

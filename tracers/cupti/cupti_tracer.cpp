@@ -4,7 +4,7 @@
 #include <span>
 
 #include "stepbench/tracers/cupti/contexts.hpp"
-#include "stepbench/tracers/cupti/detail/session.hpp"
+#include "stepbench/tracers/cupti/session.hpp"
 
 namespace stepbench::cuda {
 namespace {

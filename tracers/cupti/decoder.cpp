@@ -1,4 +1,4 @@
-#include "stepbench/tracers/cupti/detail/decoder.hpp"
+#include "stepbench/tracers/cupti/decoder.hpp"
 
 #include <cxxabi.h>
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "stepbench/tracers/formats/detail/classify.hpp"
+#include "stepbench/tracers/formats/classify.hpp"
 
 namespace stepbench::cuda {
 namespace {

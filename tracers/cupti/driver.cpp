@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "stepbench/tracers/cupti/detail/driver_api.hpp"
+#include "stepbench/tracers/cupti/driver_api.hpp"
 
 namespace stepbench::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/cupti/detail/shared_library.hpp"
+#include "stepbench/tracers/cupti/shared_library.hpp"
 
 namespace stepbench::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include "stepbench/tracers/cupti/nvml.hpp"
 
-#include "stepbench/tracers/cupti/detail/nvml_abi.hpp"
-#include "stepbench/tracers/cupti/detail/shared_library.hpp"
+#include "stepbench/tracers/cupti/nvml_abi.hpp"
+#include "stepbench/tracers/cupti/shared_library.hpp"
 
 namespace stepbench::cuda {
 

@@ -1,10 +1,10 @@
-#include "stepbench/tracers/cupti/detail/session.hpp"
+#include "stepbench/tracers/cupti/session.hpp"
 
 #include <atomic>
 #include <chrono>
 
-#include "stepbench/tracers/cupti/detail/buffer_pool.hpp"
-#include "stepbench/tracers/cupti/detail/decoder.hpp"
+#include "stepbench/tracers/cupti/buffer_pool.hpp"
+#include "stepbench/tracers/cupti/decoder.hpp"
 #include "stepbench/tracers/cupti/obstacle.hpp"
 
 namespace stepbench::cuda {

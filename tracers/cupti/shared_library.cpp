@@ -1,4 +1,4 @@
-#include "stepbench/tracers/cupti/detail/shared_library.hpp"
+#include "stepbench/tracers/cupti/shared_library.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

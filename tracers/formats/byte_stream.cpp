@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/byte_stream.hpp"
+#include "stepbench/tracers/formats/byte_stream.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/chrome_event.hpp"
+#include "stepbench/tracers/formats/chrome_event.hpp"
 
 namespace stepbench::formats {
 namespace {

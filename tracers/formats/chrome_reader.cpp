@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "stepbench/support/units.hpp"
-#include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
-#include "stepbench/tracers/formats/detail/readers.hpp"
+#include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
 
 namespace stepbench::formats {
 namespace {

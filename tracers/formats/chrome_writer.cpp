@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "stepbench/support/json_writer.hpp"
-#include "stepbench/tracers/formats/detail/samples_json.hpp"
+#include "stepbench/tracers/formats/samples_json.hpp"
 
 namespace stepbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/classify.hpp"
+#include "stepbench/tracers/formats/classify.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,9 +1,9 @@
-#include "stepbench/tracers/formats/detail/damage.hpp"
+#include "stepbench/tracers/formats/damage.hpp"
 
 #include <array>
 
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/detail/limits.hpp"
+#include "stepbench/tracers/formats/limits.hpp"
 
 namespace stepbench::formats {
 namespace {

@@ -2,7 +2,7 @@
 #include <array>
 #include <tuple>
 
-#include "stepbench/tracers/formats/detail/finishing.hpp"
+#include "stepbench/tracers/formats/finishing.hpp"
 
 namespace stepbench::formats {
 namespace {

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/detail/readers.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
 
 namespace stepbench {
 namespace {

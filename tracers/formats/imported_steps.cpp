@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/detail/finishing.hpp"
-#include "stepbench/tracers/formats/detail/limits.hpp"
+#include "stepbench/tracers/formats/finishing.hpp"
+#include "stepbench/tracers/formats/limits.hpp"
 #include "stepbench/tracers/formats/range_names.hpp"
 
 namespace stepbench::formats {

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/json_cursor.hpp"
+#include "stepbench/tracers/formats/json_cursor.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "stepbench/tracers/formats/detail/json_cursor.hpp"
+#include "stepbench/tracers/formats/json_cursor.hpp"
 
 namespace stepbench::formats {
 namespace {

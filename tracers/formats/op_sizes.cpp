@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/op_sizes.hpp"
+#include "stepbench/tracers/formats/op_sizes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/tracers/formats/detail/json_cursor.hpp"
+#include "stepbench/tracers/formats/json_cursor.hpp"
 
 namespace stepbench::formats {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "stepbench/support/units.hpp"
-#include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
-#include "stepbench/tracers/formats/detail/samples_json.hpp"
-#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+#include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/samples_json.hpp"
+#include "stepbench/tracers/formats/trace_builder.hpp"
 
 namespace stepbench::formats {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "stepbench/tracers/formats/detail/chrome_dialect.hpp"
-#include "stepbench/tracers/formats/detail/op_sizes.hpp"
-#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+#include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/op_sizes.hpp"
+#include "stepbench/tracers/formats/trace_builder.hpp"
 
 namespace stepbench::formats {
 namespace {

@@ -5,19 +5,13 @@
 #include <string_view>
 #include <vector>
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/source.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 
 /// A name without the number at its end: "iteration" for "iteration #12".
 std::string_view range_stem(std::string_view name);
-
-/// Host ranges of one stem, which could serve as steps.
-struct RepeatingRange {
-  std::string name{};
-  std::int64_t count = 0;  ///< without those nested in another of the stem
-  Ns total_ns = 0;
-};
 
 /// The few that cover the most time, those that only group first. The events must be in order of
 /// track and start, as `read_trace` leaves them.

@@ -6,7 +6,7 @@
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/detail/readers.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
 
 namespace stepbench {
 namespace {

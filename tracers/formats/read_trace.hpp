@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/source.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 
@@ -19,26 +20,6 @@ struct ReadOptions {
   std::int64_t max_bytes = std::int64_t{16} << 30;
   /// Adds `marks` for the work of each op whose shapes are in the file.
   bool infer_work = false;
-};
-
-/// A fault in a file that reading got past.
-struct Repair {
-  std::string kind{};                  ///< its counter in `quality`
-  std::string message{};               ///< what was wrong, and what was done about it
-  std::int64_t byte = 0;               ///< where the event starts, unzipped, from 0
-  std::optional<std::int64_t> line{};  ///< from 1, in a text format
-};
-
-/// What a trace file says about itself.
-struct TraceSource {
-  /// kineto, xplane, tf1_timeline, onnxruntime, stepbench or chrome.
-  std::string format{};
-  /// marks, device_marks, named (by `ReadOptions::step_name`) or whole_trace.
-  std::string steps_from{};
-  std::optional<std::int64_t> rank{};
-  std::optional<std::int64_t> world_size{};
-  std::int64_t bytes = 0;         ///< unzipped
-  std::vector<Repair> repairs{};  ///< the first few of each kind; `quality` counts them all
 };
 
 struct TraceFile {

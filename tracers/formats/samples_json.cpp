@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/samples_json.hpp"
+#include "stepbench/tracers/formats/samples_json.hpp"
 
 #include <algorithm>
 #include <functional>

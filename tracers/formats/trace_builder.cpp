@@ -1,4 +1,4 @@
-#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+#include "stepbench/tracers/formats/trace_builder.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <limits>
 
-#include "stepbench/tracers/formats/detail/limits.hpp"
+#include "stepbench/tracers/formats/limits.hpp"
 
 namespace stepbench::formats {
 namespace {

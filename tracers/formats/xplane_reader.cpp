@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <protozero/pbf_reader.hpp>
 
-#include "stepbench/tracers/formats/detail/damage.hpp"
-#include "stepbench/tracers/formats/detail/proto_stream.hpp"
-#include "stepbench/tracers/formats/detail/readers.hpp"
-#include "stepbench/tracers/formats/detail/trace_builder.hpp"
+#include "stepbench/tracers/formats/damage.hpp"
+#include "stepbench/tracers/formats/proto_stream.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
+#include "stepbench/tracers/formats/trace_builder.hpp"
 
 // Field numbers are those of xplane.proto in OpenXLA's TSL.
 namespace stepbench::formats {

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/host/detail/chunk_pool.hpp"
+#include "stepbench/tracers/host/chunk_pool.hpp"
 
 #include <pthread.h>
 #include <sys/mman.h>

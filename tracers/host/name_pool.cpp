@@ -1,4 +1,4 @@
-#include "stepbench/tracers/host/detail/name_pool.hpp"
+#include "stepbench/tracers/host/name_pool.hpp"
 
 #include <dlfcn.h>
 

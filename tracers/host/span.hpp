@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "stepbench/trace/work.hpp"
 #include "stepbench/tracers/host/span_record.hpp"
 
 namespace stepbench {
@@ -57,12 +58,6 @@ class Span {
   Category category_;
   const char* name_ = nullptr;
   std::int64_t start_ticks_ = 0;
-};
-
-/// What one call of an op does.
-struct Work {
-  std::int64_t flops = 0;  ///< a fused multiply-add is two
-  std::int64_t bytes = 0;  ///< of its operands and results, each counted once
 };
 
 /// Adds `work` to the innermost span on this thread, for the `hpc` analysis. Without that analysis

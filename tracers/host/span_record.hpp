@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "stepbench/support/clock.hpp"
-#include "stepbench/tracers/category.hpp"
+#include "stepbench/trace/category.hpp"
 
 namespace stepbench::host {
 

@@ -6,9 +6,9 @@
 #include <unordered_set>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/tracers/host/detail/chunk_pool.hpp"
-#include "stepbench/tracers/host/detail/name_pool.hpp"
-#include "stepbench/tracers/host/detail/tick_clock.hpp"
+#include "stepbench/tracers/host/chunk_pool.hpp"
+#include "stepbench/tracers/host/name_pool.hpp"
+#include "stepbench/tracers/host/tick_clock.hpp"
 
 namespace stepbench {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/host/detail/tick_clock.hpp"
+#include "stepbench/tracers/host/tick_clock.hpp"
 
 #include <algorithm>
 #include <cmath>

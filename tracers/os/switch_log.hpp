@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "stepbench/trace/trace.hpp"
 #include "stepbench/tracers/os/perf_ring.hpp"
-#include "stepbench/tracers/trace.hpp"
 
 namespace stepbench {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stepbench/support/descriptor.hpp"
-#include "stepbench/tracers/trace.hpp"
+#include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
 

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/record/detail/child.hpp"
+#include "stepbench/tracers/record/child.hpp"
 
 #include <sys/socket.h>
 #include <sys/wait.h>

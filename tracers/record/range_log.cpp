@@ -1,4 +1,4 @@
-#include "stepbench/tracers/record/detail/range_log.hpp"
+#include "stepbench/tracers/record/range_log.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/collect/activity.hpp"
-#include "stepbench/tracers/formats/detail/classify.hpp"
-#include "stepbench/tracers/record/detail/recorded_trace.hpp"
+#include "stepbench/trace/activity.hpp"
+#include "stepbench/tracers/formats/classify.hpp"
+#include "stepbench/tracers/record/recorded_trace.hpp"
 
 namespace stepbench::record {
 namespace {

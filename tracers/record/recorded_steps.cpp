@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "stepbench/tracers/collect/activity.hpp"
-#include "stepbench/tracers/formats/detail/finishing.hpp"
-#include "stepbench/tracers/formats/detail/limits.hpp"
-#include "stepbench/tracers/record/detail/recorded_trace.hpp"
-#include "stepbench/tracers/sampler/detail/code_map.hpp"
+#include "stepbench/trace/activity.hpp"
+#include "stepbench/tracers/formats/finishing.hpp"
+#include "stepbench/tracers/formats/limits.hpp"
+#include "stepbench/tracers/record/recorded_trace.hpp"
+#include "stepbench/tracers/sampler/code_map.hpp"
 
 namespace stepbench::record {
 namespace {

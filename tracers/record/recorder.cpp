@@ -7,10 +7,10 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/support/install_paths.hpp"
-#include "stepbench/tracers/collect/detail/process_watch.hpp"
+#include "stepbench/tracers/collect/process_watch.hpp"
 #include "stepbench/tracers/cupti/capture.hpp"
-#include "stepbench/tracers/record/detail/child.hpp"
-#include "stepbench/tracers/record/detail/recorded_trace.hpp"
+#include "stepbench/tracers/record/child.hpp"
+#include "stepbench/tracers/record/recorded_trace.hpp"
 
 namespace stepbench {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/tracers/collect/analyses.hpp"
+#include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {

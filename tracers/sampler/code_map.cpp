@@ -1,4 +1,4 @@
-#include "stepbench/tracers/sampler/detail/code_map.hpp"
+#include "stepbench/tracers/sampler/code_map.hpp"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

@@ -1,11 +1,11 @@
-#include "stepbench/tracers/sampler/detail/counter_samples.hpp"
+#include "stepbench/tracers/sampler/counter_samples.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "stepbench/tracers/collect/detail/user_state.hpp"
-#include "stepbench/tracers/sampler/detail/code_map.hpp"
+#include "stepbench/tracers/collect/user_state.hpp"
+#include "stepbench/tracers/sampler/code_map.hpp"
 
 namespace stepbench::sampler {
 namespace {

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/sampler/detail/missed_ticks.hpp"
+#include "stepbench/tracers/sampler/missed_ticks.hpp"
 
 namespace stepbench::sampler {
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "stepbench/tracers/os/own_thread.hpp"
-#include "stepbench/tracers/sampler/detail/counter_samples.hpp"
+#include "stepbench/tracers/sampler/counter_samples.hpp"
 
 namespace stepbench {
 namespace {

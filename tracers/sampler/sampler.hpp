@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stepbench/tracers/sampler/samples.hpp"
+#include "stepbench/trace/samples.hpp"
 #include "stepbench/tracers/tracer.hpp"
 
 namespace stepbench {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "stepbench/support/install_paths.hpp"
-#include "stepbench/tracers/cupti/detail/shared_library.hpp"
 #include "stepbench/tracers/cupti/library_search.hpp"
+#include "stepbench/tracers/cupti/shared_library.hpp"
 #include "stepbench/workloads/math/kernels.hpp"
 
 namespace stepbench::mnist {

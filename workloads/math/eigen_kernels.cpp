@@ -8,8 +8,8 @@
 #include <xmmintrin.h>
 #endif
 
-#include "stepbench/workloads/math/detail/tiled_product.hpp"
 #include "stepbench/workloads/math/kernel_table.hpp"
+#include "stepbench/workloads/math/tiled_product.hpp"
 
 namespace stepbench::math {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/harness/run.hpp"
+#include "stepbench/harness/run/run.hpp"
+#include "stepbench/ledger/predict_pipelines.hpp"
 
 namespace stepbench::data {
 namespace {

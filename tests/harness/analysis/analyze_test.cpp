@@ -1,6 +1,6 @@
 #include "stepbench/harness/analysis/analyze.hpp"
 
-#include "stepbench/harness/findings/findings.hpp"
+#include "stepbench/findings/findings.hpp"
 #include "stepbench/support/errors.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/files.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
-#include "stepbench/tracers/cupti/detail/abi.hpp"
+#include "stepbench/tracers/cupti/abi.hpp"
 
 // The pretend GPU behind the stand-ins for NVIDIA's libraries. Queued work runs on the CPU, and as
 // late as CUDA's rules allow: only when something waits for it. So a missing wait gives a wrong

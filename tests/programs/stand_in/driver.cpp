@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "stepbench/tracers/cupti/detail/driver_api.hpp"
+#include "stepbench/tracers/cupti/driver_api.hpp"
 #include "tests/programs/stand_in/device.hpp"
 
 using namespace stepbench::stand_in;

@@ -1,5 +1,5 @@
 // libnvidia-ml.so.1. Fault: throttled=REASONS.
-#include "stepbench/tracers/cupti/detail/nvml_abi.hpp"
+#include "stepbench/tracers/cupti/nvml_abi.hpp"
 #include "tests/programs/stand_in/device.hpp"
 
 using namespace stepbench::stand_in;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "stepbench/harness/ledger/account.hpp"
-#include "stepbench/report/html/detail/layout.hpp"
-#include "stepbench/report/html/detail/step_graph.hpp"
+#include "stepbench/ledger/account.hpp"
+#include "stepbench/report/html/layout.hpp"
+#include "stepbench/report/html/step_graph.hpp"
 #include "tests/testing/catch.hpp"
 
 namespace stepbench::html {

@@ -1,6 +1,6 @@
 #include "stepbench/report/tensorboard/scalar_log.hpp"
 
-#include "stepbench/harness/run.hpp"
+#include "stepbench/harness/run/run.hpp"
 #include "stepbench/support/errors.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"

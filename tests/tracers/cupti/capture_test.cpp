@@ -4,7 +4,7 @@
 #include <random>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/tracers/cupti/detail/decoder.hpp"
+#include "stepbench/tracers/cupti/decoder.hpp"
 #include "tests/programs/stand_in/records.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/files.hpp"

@@ -1,4 +1,4 @@
-#include "stepbench/tracers/cupti/detail/cupti_api.hpp"
+#include "stepbench/tracers/cupti/cupti_api.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/files.hpp"
 

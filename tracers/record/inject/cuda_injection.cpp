@@ -6,8 +6,8 @@
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/cupti/cupti_tracer.hpp"
-#include "stepbench/tracers/cupti/detail/session.hpp"
-#include "stepbench/tracers/record/detail/shared_log.hpp"
+#include "stepbench/tracers/cupti/session.hpp"
+#include "stepbench/tracers/record/shared_log.hpp"
 
 using namespace stepbench;
 

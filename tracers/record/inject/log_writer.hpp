@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "stepbench/tracers/record/detail/shared_log.hpp"
+#include "stepbench/tracers/record/shared_log.hpp"
 
 // The recorded program's side of the log. Without a log, every call does nothing.
 namespace stepbench::record {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "stepbench/cli/command.hpp"
+
+namespace stepbench::cli {
+
+struct Invocation {
+  const Command* command;
+  Arguments arguments;  ///< with those of --config beneath the flags
+};
+
+/// The first of `commands` is meant where none is named. Returns nothing after printing the help or
+/// the version, and throws InputError for bad usage.
+std::optional<Invocation> parse_command_line(const std::vector<Command>& commands,
+                                             std::vector<std::string> words);
+
+}  // namespace stepbench::cli

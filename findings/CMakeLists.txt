@@ -1,0 +1,1 @@
+stepbench_layer(findings USES result)

@@ -1,0 +1,39 @@
+#include "stepbench/harness/timing/recording.hpp"
+
+#include <algorithm>
+
+namespace stepbench {
+
+// A span is a record, an event and a few segments. A step is in its log, the trace and the result.
+TraceBudget::TraceBudget(std::int64_t cap_bytes)
+    : spans{static_cast<std::size_t>(cap_bytes / 3 * 2 / 160)},
+      steps{static_cast<std::size_t>(cap_bytes / 3 / 768)} {}
+
+void forget_switches(Trace& trace) {
+  std::erase_if(trace.events, [](const Event& event) { return event.kind == EventKind::off_cpu; });
+  trace.observed[Category::wait] = trace.observed[Category::preempted] = false;
+}
+
+Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs) {
+  Trace trace;
+  bool switches_known = true;
+  for (StepLog* const& log : logs) {
+    const auto number = &log - logs.data();
+    switches_known &=
+        log->move_to(trace, logs.size() == 1 ? "main" : "worker " + std::to_string(number));
+  }
+  trace.observed[Category::wait] = trace.observed[Category::preempted] = true;
+  if (!switches_known) forget_switches(trace);  // of every thread alike
+
+  const std::size_t switches = trace.events.size();
+  if (const std::optional<Ns> holes_from = spans.collect(trace)) {
+    std::erase_if(trace.steps, [&](const Step& step) { return step.end_ns > *holes_from; });
+  }
+  // Code that marks no spans at all says nothing about its input or its ops.
+  const bool marked = trace.events.size() > switches;
+  trace.observed[Category::input] = trace.observed[Category::host_ops] = marked;
+  if (logs.size() > 1) std::ranges::sort(trace.steps, {}, &Step::start_ns);
+  return trace;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,82 @@
+#include "stepbench/ledger/account.hpp"
+
+#include <algorithm>
+
+#include "stepbench/ledger/diagnose.hpp"
+#include "stepbench/ledger/off_cpu_estimate.hpp"
+#include "stepbench/ledger/op_table.hpp"
+#include "stepbench/ledger/partition.hpp"
+#include "stepbench/ledger/share_samples.hpp"
+#include "stepbench/ledger/slices.hpp"
+
+namespace stepbench {
+namespace {
+
+std::optional<DeviceTotals> device_totals(const Trace& trace, const Partition& partition) {
+  DeviceTotals totals{.busy_ns = total_ns(partition.device())};
+  for (const Event& event : trace.events) {
+    totals.kernels += event.kind == EventKind::kernel ? 1 : 0;
+    totals.copies += event.kind == EventKind::copy ? 1 : 0;
+    totals.memsets += event.kind == EventKind::memset ? 1 : 0;
+  }
+  const bool any = totals.kernels + totals.copies + totals.memsets > 0;
+  if (!any && !trace.observed[Category::device_ops]) return std::nullopt;
+  return totals;
+}
+
+}  // namespace
+
+std::vector<Step> ledger_steps(const Trace& trace) {
+  const bool traced_pass =
+      std::ranges::find(trace.steps, Phase::traced, &Step::phase) != trace.steps.end();
+  std::vector<Step> steps = trace.steps;
+  std::erase_if(steps, [&](const Step& step) {
+    return step.phase != (traced_pass ? Phase::traced : Phase::measured);
+  });
+  return steps;
+}
+
+void account(const Trace& trace, std::span<const Step> steps, Result& result) {
+  const auto order = events_by_track(trace);
+  const Partition partition{trace, order};
+  result.device = device_totals(trace, partition);
+  result.quality = trace.quality;
+  result.ops = op_table(trace, order, steps);
+  result.overlap_ns = result.device ? std::optional<Ns>{0} : std::nullopt;
+  result.ledger_ns = {};
+  result.steps.clear();
+  result.steps.reserve(steps.size());
+  for (const Step& step : steps) {
+    StepLedger entry{.index = step.index, .wall_ns = step.wall_ns(), .os = step.os};
+    for (const Step& slice : slices_of(step, trace)) {
+      for (const Segment& part : partition.of(slice)) {
+        entry.ledger_ns[part.row] = entry.ledger_ns[part.row].value_or(0) + part.length_ns();
+      }
+      if (!result.device) continue;
+      entry.device_busy_ns = entry.device_busy_ns.value_or(0) +
+                             total_ns(clip(partition.device(), slice.start_ns, slice.end_ns));
+      *result.overlap_ns += partition.overlap_ns(slice);
+    }
+    accumulate(result.ledger_ns, entry.ledger_ns);
+    result.steps.push_back(entry);
+  }
+
+  // A row that has time in any step was observable in all of them.
+  Ledger zeros;
+  for (const Category row : ledger_rows) {
+    if (trace.observed[row] || result.ledger_ns[row] || row == Category::unattributed)
+      zeros[row] = 0;
+  }
+  for (StepLedger& entry : result.steps) accumulate(entry.ledger_ns, zeros);
+  if (!steps.empty()) accumulate(result.ledger_ns, zeros);
+  diagnose(trace, order, partition, steps, result);
+
+  // Where the instants of context switches are known, the rows are exact already.
+  result.estimates.clear();
+  if (!trace.observed[Category::preempted]) {
+    result.estimates = estimate_off_cpu(result.steps, result.ledger_ns);
+  }
+  share_samples(trace, partition, steps, result);
+}
+
+}  // namespace stepbench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "stepbench/result/result.hpp"
+
+namespace stepbench {
+
+/// The steps that get a ledger: those of the traced pass if there was one, else the measured ones.
+std::vector<Step> ledger_steps(const Trace& trace);
+
+/// Fills in what a trace says about `steps`: `steps`, `ledger_ns`, `estimates`, `overlap_ns`,
+/// `ops`, `device` and `quality`. Live runs and imported files both come through here.
+void account(const Trace& trace, std::span<const Step> steps, Result& result);
+
+}  // namespace stepbench

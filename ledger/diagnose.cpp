@@ -1,0 +1,205 @@
+#include "stepbench/ledger/diagnose.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "stepbench/ledger/gaps.hpp"
+#include "stepbench/ledger/launch_index.hpp"
+#include "stepbench/ledger/slices.hpp"
+
+namespace stepbench {
+namespace {
+
+using Order = std::vector<std::vector<EventIndex>>;
+
+// The union of the streams' events, by merging them in order of start.
+Ns busy_ns(const Trace& trace, std::vector<std::span<const EventIndex>> streams) {
+  const auto start_of = [&](std::span<const EventIndex> left) {
+    return trace.events[left[0]].start_ns;
+  };
+  Ns total = 0;
+  Ns reached = std::numeric_limits<Ns>::min();
+  std::ranges::make_heap(streams, std::greater{}, start_of);
+  while (!streams.empty()) {
+    std::ranges::pop_heap(streams, std::greater{}, start_of);
+    const Event& event = trace.events[streams.back()[0]];
+    if (event.kind != EventKind::span && event.end_ns > reached) {
+      total += event.end_ns - std::max(event.start_ns, reached);
+      reached = event.end_ns;
+    }
+    streams.back() = streams.back().subspan(1);
+    if (streams.back().empty()) {
+      streams.pop_back();
+    } else {
+      std::ranges::push_heap(streams, std::greater{}, start_of);
+    }
+  }
+  return total;
+}
+
+std::vector<DeviceUse> device_uses(const Trace& trace, const Order& order) {
+  std::map<std::int32_t, std::vector<std::span<const EventIndex>>> devices;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::device || order[id].empty()) continue;
+    devices[trace.tracks[id].device].emplace_back(order[id]);
+  }
+  std::vector<DeviceUse> uses;
+  for (const auto& [number, streams] : devices) {
+    DeviceUse use{.device = number, .busy_ns = busy_ns(trace, streams)};
+    for (const auto stream : streams) {
+      for (const EventIndex index : stream) {
+        const EventKind kind = trace.events[index].kind;
+        use.kernels += kind == EventKind::kernel ? 1 : 0;
+        use.copies += kind == EventKind::copy ? 1 : 0;
+        use.memsets += kind == EventKind::memset ? 1 : 0;
+      }
+    }
+    uses.push_back(use);
+  }
+  return uses;
+}
+
+// The step's partition, without the time when a device is busy.
+Segments idle_parts(const Partition& partition, const Step& step) {
+  const Segments busy = clip(partition.device(), step.start_ns, step.end_ns);
+  Segments parts = overlay(busy, partition.of(step));  // only the device's claims have a rank
+  std::erase_if(parts, [](const Segment& part) { return part.rank != 0; });
+  return parts;
+}
+
+// Gives idle time to the events that the ledger took its row from.
+class IdleCauses {
+ public:
+  IdleCauses(const Trace& trace, const Order& order) : trace_{trace} {
+    for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+      const TrackRole role = trace.tracks[id].role;
+      if (role == TrackRole::step || role == TrackRole::worker) threads_.push_back({order[id]});
+    }
+  }
+
+  // Each call takes later time than the one before.
+  void add(const Segments& idle) {
+    if (idle.empty()) return;
+    const Ns until = idle.back().end_ns;
+    for (auto& [ahead, open] : threads_) {
+      for (; !ahead.empty() && trace_.events[ahead[0]].start_ns < until; ahead = ahead.subspan(1)) {
+        open.push_back(ahead[0]);
+      }
+      add_thread(open, idle);
+      std::erase_if(open, [&](EventIndex index) { return trace_.events[index].end_ns <= until; });
+    }
+  }
+
+  std::vector<IdleCause> largest() const {
+    constexpr std::size_t most = 10;
+    std::vector<IdleCause> causes;
+    for (const auto& [key, time] : sums_) {
+      if (time > 0) causes.push_back({trace_.names[key.first], key.second, time});
+    }
+    std::ranges::sort(causes, [](const IdleCause& a, const IdleCause& b) {
+      return std::tie(b.idle_ns, a.name, a.category) < std::tie(a.idle_ns, b.name, b.category);
+    });
+    causes.resize(std::min(causes.size(), most));
+    return causes;
+  }
+
+ private:
+  void add_thread(std::span<const EventIndex> order, const Segments& idle) {
+    Ns input_end = std::numeric_limits<Ns>::min();
+    auto next = idle.begin();
+    // Whatever runs inside the fetch of a batch is that fetch.
+    const auto claims = [&](const Event& event) {
+      if (event.start_ns < input_end) return false;
+      if (event.category == Category::input) input_end = event.end_ns;
+      return event.kind == EventKind::span && event.category != Category::group;
+    };
+    for_each_innermost(trace_, order, claims, [&](Ns start, Ns end, const Event& event) {
+      if (next != idle.end() && next->end_ns <= start) {
+        ++next;  // most often that is far enough
+        if (next != idle.end() && next->end_ns <= start) {
+          next = std::ranges::upper_bound(next, idle.end(), start, {}, &Segment::end_ns);
+        }
+      }
+      Ns time = 0;
+      for (auto part = next; part != idle.end() && part->start_ns < end; ++part) {
+        if (part->row != event.category) continue;
+        time += std::min(end, part->end_ns) - std::max(start, part->start_ns);
+      }
+      if (time > 0) sums_[{event.name, event.category}] += time;
+    });
+  }
+
+  struct Thread {
+    std::span<const EventIndex> ahead;
+    std::vector<EventIndex> open{};
+  };
+
+  const Trace& trace_;
+  std::vector<Thread> threads_;
+  std::map<std::pair<NameId, Category>, Ns> sums_;
+};
+
+void explain_idle_time(const Trace& trace, const Order& order, const Partition& partition,
+                       std::span<const Step> steps, const Ledger& ledger, DeviceDiagnosis& into) {
+  for (const Category row : ledger_rows) {
+    if (ledger[row] && row != Category::device_ops) into.idle_ns[row] = 0;
+  }
+  constexpr std::size_t batch_size = 20'000;
+  IdleCauses causes{trace, order};
+  Segments idle;
+  Ns reached_ns = std::numeric_limits<Ns>::min();
+  for (const Step& step : steps) {
+    for (const Step& slice : slices_of(step, trace)) {
+      for (const Segment& part : idle_parts(partition, slice)) {
+        into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
+        if (part.start_ns < reached_ns) continue;  // steps on different threads may overlap
+        idle.push_back(part);
+        reached_ns = part.end_ns;
+      }
+      if (idle.size() >= batch_size) causes.add(std::exchange(idle, {}));
+    }
+  }
+  causes.add(idle);
+  into.idle_causes = causes.largest();
+}
+
+void measure_device_work(const Trace& trace, std::span<const Step> steps, DeviceDiagnosis& into) {
+  std::vector<Ns> kernels;
+  for (const Event& event : trace.events) {
+    if (event.kind != EventKind::kernel && event.kind != EventKind::copy) continue;
+    const auto after = std::ranges::upper_bound(steps, event.start_ns, {}, &Step::start_ns);
+    if (after == steps.begin() || event.start_ns >= std::prev(after)->end_ns) continue;
+    if (event.kind == EventKind::copy) {
+      into.copy_ns += event.end_ns - event.start_ns;
+    } else {
+      kernels.push_back(event.end_ns - event.start_ns);
+    }
+  }
+  into.kernels = std::ssize(kernels);
+  if (kernels.empty()) return;
+  const auto middle = kernels.begin() + std::ssize(kernels) / 2;
+  std::ranges::nth_element(kernels, middle);
+  into.median_kernel_ns = *middle;
+}
+
+}  // namespace
+
+void diagnose(const Trace& trace, const Order& order, const Partition& partition,
+              std::span<const Step> steps, Result& result) {
+  result.gaps = largest_gaps(trace, partition, steps, result.steps);
+  result.device_diagnosis.reset();
+  if (!result.device || partition.device().empty()) return;
+
+  DeviceDiagnosis& diagnosis = result.device_diagnosis.emplace();
+  diagnosis.devices = device_uses(trace, order);
+  explain_idle_time(trace, order, partition, steps, result.ledger_ns, diagnosis);
+  measure_device_work(trace, steps, diagnosis);
+  const LaunchIndex index{trace, order};
+  diagnosis.launches = index.launches();
+  diagnosis.syncs = mid_step_syncs(trace, index, partition.device(), steps);
+}
+
+}  // namespace stepbench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "stepbench/ledger/partition.hpp"
+#include "stepbench/result/result.hpp"
+
+namespace stepbench {
+
+/// Fills in `gaps` and `device_diagnosis`, for a result whose `steps` and `device` are set.
+/// `order` and `partition` are the trace's.
+void diagnose(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
+              const Partition& partition, std::span<const Step> steps, Result& result);
+
+}  // namespace stepbench

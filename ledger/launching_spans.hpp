@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stepbench/result/gpu_report.hpp"
+#include "stepbench/trace/trace.hpp"
+
+namespace stepbench {
+
+/// Gives the device work that `steps` launched to the innermost host span around each launch, the
+/// largest first. Work that was launched outside any span is left out.
+std::vector<LaunchingSpan> launching_spans(const Trace& trace, std::span<const Step> steps);
+
+}  // namespace stepbench

@@ -1,0 +1,125 @@
+#include "stepbench/ledger/op_table.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <unordered_map>
+
+#include "stepbench/ledger/segments.hpp"
+
+namespace stepbench {
+namespace {
+
+void sort_ops(std::vector<Op>& ops) {
+  std::ranges::sort(ops, [](const Op& a, const Op& b) {
+    return std::tie(b.self_ns, a.name, a.category, a.background) <
+           std::tie(a.self_ns, b.name, b.category, b.background);
+  });
+}
+
+bool only_dispatches(Category category) {
+  return category == Category::framework || category == Category::python ||
+         category == Category::other_code;
+}
+
+// When a thread that works for the steps is in an op, or fetches their input.
+Segments work_of_workers(const Trace& trace, const std::vector<std::vector<EventIndex>>& order) {
+  std::vector<Segments> layers;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::worker) continue;
+    Segments& working = layers.emplace_back();
+    for_each_innermost(
+        trace, order[id], [](const Event& event) { return event.category < Category::preempted; },
+        [&](Ns start, Ns end, const Event& event) {
+          if (event.category < Category::python) append(working, {start, end});
+        });
+  }
+  return overlay_all(std::move(layers));
+}
+
+}  // namespace
+
+std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
+                         std::span<const Step> steps) {
+  Segments stepping;
+  for (const Step& step : steps) append(stepping, {step.start_ns, step.end_ns});
+  const auto counts = [&](const Event& event) {
+    const auto step = std::ranges::upper_bound(stepping, event.start_ns, {}, &Segment::end_ns);
+    return event.kind != EventKind::off_cpu && step != stepping.end() &&
+           (step->start_ns < event.end_ns || step->start_ns == event.start_ns);
+  };
+
+  struct Entry : Op {
+    Ns within_input_ns = 0;
+  };
+  std::unordered_map<std::uint64_t, Entry> table;
+  std::optional<Segments> delegated;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    const TrackRole role = trace.tracks[id].role;
+    const bool background = role == TrackRole::background;
+    const auto op_of = [&](const Event& event) -> Entry& {
+      const std::uint64_t key = std::uint64_t{event.name} << 16 |
+                                static_cast<unsigned>(event.category) << 1 | unsigned{background};
+      const auto [entry, added] = table.try_emplace(key);
+      if (added) {
+        entry->second = {{.name = trace.names[event.name],
+                          .category = event.category,
+                          .background = background}};
+      }
+      return entry->second;
+    };
+    Segments fetching;
+    for (const EventIndex index : order[id]) {
+      const Event& event = trace.events[index];
+      if (!counts(event)) continue;
+      if (event.category == Category::input) append(fetching, {event.start_ns, event.end_ns});
+      Op& op = op_of(event);
+      ++op.count;
+      op.total_ns += event.end_ns - event.start_ns;
+      // Kernels that overlap on a stream are not nested in each other.
+      if (role == TrackRole::device) op.self_ns += event.end_ns - event.start_ns;
+    }
+    if (role == TrackRole::device) continue;
+    for_each_innermost(trace, order[id], counts, [&](Ns start, Ns end, const Event& event) {
+      Entry& op = op_of(event);
+      op.self_ns += end - start;
+      const Ns in_input = total_ns(clip(fetching, start, end));
+      op.within_input_ns += in_input;
+      // A call that hands its ops to a pool has them nested inside in all but the thread.
+      if (background || in_input > 0 || !only_dispatches(event.category)) return;
+      if (!delegated) delegated = work_of_workers(trace, order);
+      op.self_ns -= total_ns(clip(*delegated, start, end));
+    });
+  }
+
+  std::vector<Op> ops;
+  ops.reserve(table.size());
+  for (auto& [key, op] : table) {
+    if (op.self_ns > 0 && op.within_input_ns == op.self_ns && op.category != Category::group)
+      op.category = Category::input;  // the row that its time went to
+    ops.push_back(std::move(op));
+  }
+  sort_ops(ops);
+  return ops;
+}
+
+void merge_ops(std::vector<Op>& ops, const std::vector<Op>& more) {
+  std::map<std::tuple<std::string, Category, bool>, std::size_t> places;
+  for (const Op& op : ops) places.try_emplace({op.name, op.category, op.background}, places.size());
+  for (const Op& op : more) {
+    const auto [place, added] =
+        places.try_emplace({op.name, op.category, op.background}, ops.size());
+    if (added) {
+      ops.push_back(op);
+      continue;
+    }
+    Op& sum = ops[place->second];
+    sum.count += op.count;
+    sum.self_ns += op.self_ns;
+    sum.total_ns += op.total_ns;
+  }
+  sort_ops(ops);
+}
+
+}  // namespace stepbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "stepbench/ledger/ops/op_timeline.hpp"
+#include "stepbench/result/collected.hpp"
+#include "stepbench/trace/activity.hpp"
+
+// Each fills in its member of `collected.ops`, which are still in the order of their OpIds.
+namespace stepbench::collect {
+
+void add_threading(const OpTimeline& timeline, const Activity& activity, Collected& collected);
+/// After `add_threading`, which tells how much time the samples should cover.
+void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected);
+void add_uarch(const OpTimeline& timeline, const Activity& activity, Collected& collected);
+void add_memory_access(const OpTimeline& timeline, const Activity& activity, Collected& collected);
+void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& collected);
+
+/// After `add_threading`, which tells how many threads' peaks an op is held to.
+void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t cpus,
+                  Collected& collected);
+
+}  // namespace stepbench::collect

@@ -1,0 +1,146 @@
+#include "stepbench/ledger/partition.hpp"
+
+#include <array>
+#include <limits>
+
+namespace stepbench {
+namespace {
+
+// The rules as one order of precedence, from the bottom up. Within a tier, the earlier row wins.
+enum class Tier : std::uint8_t {
+  nothing,
+  off_cpu,
+  worker_waiting,
+  own_waiting,
+  worker_outside_ops,
+  own_outside_ops,
+  worker_op,
+  own_op,
+  input,
+  device,
+};
+
+Segment claim(Ns start, Ns end, Category row, Tier tier) {
+  const auto place = static_cast<unsigned>(row_count) - static_cast<unsigned>(row);
+  return {start, end, row, static_cast<std::uint8_t>(static_cast<unsigned>(tier) * 16 + place)};
+}
+
+Tier tier_of(Category row, bool own) {
+  switch (row) {
+    case Category::wait:
+    case Category::preempted:
+    case Category::unattributed:
+      return own ? Tier::own_waiting : Tier::worker_waiting;
+    case Category::python:
+    case Category::framework:
+    case Category::other_code:
+      return own ? Tier::own_outside_ops : Tier::worker_outside_ops;
+    default:
+      return own ? Tier::own_op : Tier::worker_op;
+  }
+}
+
+Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bool own) {
+  Segments input;
+  Segments off_cpu;
+  for (const EventIndex index : order) {
+    const Event& event = trace.events[index];
+    if (event.category == Category::input) {
+      append(input, claim(event.start_ns, event.end_ns, Category::input, Tier::input));
+    } else if (own && event.kind == EventKind::off_cpu) {
+      const Ns start =
+          off_cpu.empty() ? event.start_ns : std::max(event.start_ns, off_cpu.back().end_ns);
+      append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu));
+    }
+  }
+  const Segments sparse = overlay(input, off_cpu);
+
+  // Overlaid a batch at a time, so that a thread with millions of events is held only once.
+  constexpr std::size_t batch_size = 4096;
+  Segments claims;
+  claims.reserve(2 * order.size());
+  Segments batch;
+  Ns done_ns = std::numeric_limits<Ns>::min();
+  const auto flush = [&](Ns until_ns) {
+    for (const Segment& part : overlay(clip(sparse, done_ns, until_ns), batch))
+      append(claims, part);
+    done_ns = until_ns;
+    batch.clear();
+  };
+  for_each_innermost(
+      trace, order,
+      [](const Event& event) {
+        return event.kind != EventKind::off_cpu && event.category != Category::group;
+      },
+      [&](Ns start, Ns end, const Event& event) {
+        append(batch, claim(start, end, event.category, tier_of(event.category, own)));
+        if (batch.size() == batch_size) flush(end);
+      });
+  flush(std::numeric_limits<Ns>::max());
+  return claims;
+}
+
+// One layer for each device row, since a stream's events may overlap.
+void add_device_claims(const Trace& trace, std::span<const EventIndex> order,
+                       std::vector<Segments>& layers) {
+  std::uint8_t rank = static_cast<unsigned>(Tier::device) * 16;
+  for (const Category row : {Category::transfer, Category::collective, Category::device_ops}) {
+    Segments& layer = layers.emplace_back();
+    ++rank;
+    for (const EventIndex index : order) {
+      const Event& event = trace.events[index];
+      if (event.category == row) append(layer, {event.start_ns, event.end_ns, row, rank});
+    }
+  }
+}
+
+}  // namespace
+
+Partition::Partition(const Trace& trace, const std::vector<std::vector<EventIndex>>& order)
+    : own_(trace.tracks.size()) {
+  std::vector<bool> runs_steps(trace.tracks.size());
+  for (const Step& step : trace.steps) runs_steps[step.track] = true;
+
+  std::vector<Segments> workers;
+  std::vector<Segments> devices;
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    const TrackRole role = trace.tracks[id].role;
+    if (role == TrackRole::device) {
+      add_device_claims(trace, order[id], devices);
+      continue;
+    }
+    if (runs_steps[id]) own_[id] = thread_claims(trace, order[id], true);
+    if (role == TrackRole::worker) workers.push_back(thread_claims(trace, order[id], false));
+  }
+  workers_ = overlay_all(std::move(workers));
+  device_ = overlay_all(std::move(devices));
+}
+
+Segments Partition::host(const Step& step) const {
+  return overlay(clip(own_[step.track], step.start_ns, step.end_ns),
+                 clip(workers_, step.start_ns, step.end_ns));
+}
+
+Segments Partition::of(const Step& step) const {
+  const std::array whole{Segment{step.start_ns, step.end_ns, Category::unattributed}};
+  const Segments claimed = overlay(clip(device_, step.start_ns, step.end_ns), host(step));
+  Segments rows;
+  for (const Segment& part : overlay(claimed, whole)) {
+    append(rows, {part.start_ns, part.end_ns, part.row});
+  }
+  return rows;
+}
+
+Ns Partition::overlap_ns(const Step& step) const {
+  const Segments busy = clip(device_, step.start_ns, step.end_ns);
+  if (busy.empty()) return 0;
+  // A host that copies, launches or waits is attending to the device, not doing work beside it.
+  Segments work = host(step);
+  std::erase_if(work, [](const Segment& part) {
+    return part.row == Category::transfer || part.row == Category::launch ||
+           tier_of(part.row, true) == Tier::own_waiting;
+  });
+  return shared_ns(busy, work);
+}
+
+}  // namespace stepbench

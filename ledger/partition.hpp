@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "stepbench/ledger/segments.hpp"
+#include "stepbench/trace/nesting.hpp"
+
+namespace stepbench {
+
+/// Applies the ledger's rules (docs/ledger.md) to a trace. Making one takes O(n log n) in the
+/// events; a step then takes time in proportion to what happens within it.
+class Partition {
+ public:
+  /// `order` is `events_by_track(trace)`.
+  Partition(const Trace& trace, const std::vector<std::vector<EventIndex>>& order);
+
+  /// Covers the step's interval exactly, with the row that each instant goes to.
+  Segments of(const Step& step) const;
+
+  /// What the host would claim in the step if no device were busy. Leaves gaps.
+  Segments host(const Step& step) const;
+
+  /// When any device is busy, over the whole trace.
+  const Segments& device() const { return device_; }
+
+  /// The host's work that is hidden beneath a busy device in this step.
+  Ns overlap_ns(const Step& step) const;
+
+ private:
+  std::vector<Segments> own_;  // by track: its claims in steps that it runs
+  Segments workers_;
+  Segments device_;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,62 @@
+#include "stepbench/ledger/pauses.hpp"
+
+#include <algorithm>
+
+#include "stepbench/ledger/segments.hpp"
+
+namespace stepbench {
+namespace {
+
+const Step* step_during(const Trace& trace, const Event& event) {
+  const Ns middle = event.start_ns + (event.end_ns - event.start_ns) / 2;
+  const auto step = std::ranges::upper_bound(trace.steps, middle, {}, &Step::end_ns);
+  return step != trace.steps.end() && step->start_ns <= middle ? &*step : nullptr;
+}
+
+std::vector<CompilingStep> compiling_steps(const Trace& trace) {
+  constexpr std::size_t most_listed = 1000;
+  std::map<const Step*, std::vector<const Event*>> by_step;
+  for (const Event& event : trace.events) {
+    if (event.category != Category::compile) continue;
+    if (const Step* step = step_during(trace, event)) by_step[step].push_back(&event);
+  }
+  std::vector<CompilingStep> steps;
+  for (auto& [step, events] : by_step) {
+    if (steps.size() == most_listed) break;
+    std::ranges::sort(events, {}, &Event::start_ns);
+    Segments covered;
+    for (const Event* event : events) append(covered, {event->start_ns, event->end_ns});
+    const Event* longest = std::ranges::max(
+        events, {}, [](const Event* event) { return event->end_ns - event->start_ns; });
+    steps.push_back({std::string{name_of(step->phase)}, step->index,
+                     total_ns(clip(covered, step->start_ns, step->end_ns)),
+                     trace.names[longest->name]});
+  }
+  return steps;
+}
+
+GarbageCollection garbage_collection(const Trace& trace) {
+  GarbageCollection found{.steps = std::ranges::count(trace.steps, Phase::measured, &Step::phase)};
+  for (const Event& event : trace.events) {
+    if (event.category != Category::python) continue;
+    if (!trace.names[event.name].starts_with(garbage_collection_span)) continue;
+    const Step* step = step_during(trace, event);
+    if (step == nullptr || step->phase != Phase::measured) continue;
+    ++found.collections;
+    found.total_ns += event.end_ns - event.start_ns;
+    found.longest_ns = std::max(found.longest_ns, event.end_ns - event.start_ns);
+  }
+  return found;
+}
+
+}  // namespace
+
+void find_pauses(Result& result) {
+  if (!result.trace) return;
+  result.compiles = compiling_steps(*result.trace);
+  if (const GarbageCollection found = garbage_collection(*result.trace); found.steps > 0) {
+    result.garbage_collection = found;
+  }
+}
+
+}  // namespace stepbench

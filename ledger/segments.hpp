@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "stepbench/trace/trace.hpp"
+
+namespace stepbench {
+
+/// A half-open stretch of time and the row that it goes to.
+struct Segment {
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  Category row = Category::unattributed;
+  /// Between two claims to one instant, the higher rank wins.
+  std::uint8_t rank = 0;
+
+  Ns length_ns() const { return end_ns - start_ns; }
+};
+
+/// Disjoint and in order of time.
+using Segments = std::vector<Segment>;
+
+/// Adds `segment` at the end, joined to the last one where they touch and agree. Skips an empty
+/// one.
+void append(Segments& segments, const Segment& segment);
+
+/// The parts of `segments` within [start_ns, end_ns).
+Segments clip(std::span<const Segment> segments, Ns start_ns, Ns end_ns);
+
+/// Each instant that either covers, with the claim of higher rank; `first` wins a tie.
+Segments overlay(std::span<const Segment> first, std::span<const Segment> second);
+
+/// The same for any number of layers.
+Segments overlay_all(std::vector<Segments> layers);
+
+Ns total_ns(std::span<const Segment> segments);
+
+/// The time that both cover.
+Ns shared_ns(std::span<const Segment> first, std::span<const Segment> second);
+
+}  // namespace stepbench

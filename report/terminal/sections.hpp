@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stepbench/report/terminal/page.hpp"
+
+// The parts of the terminal report. Each prints nothing for a result that has nothing for it.
+namespace stepbench::terminal {
+
+void heading_section(Page& page, const Result& result);
+void timing_section(Page& page, const Result& result);
+void latency_section(Page& page, const Result& result);
+void ledger_section(Page& page, const Result& result);
+void ops_section(Page& page, const Result& result);
+void sampling_section(Page& page, const Result& result);
+void collected_section(Page& page, const Result& result);
+void gpu_section(Page& page, const Result& result);
+void input_section(Page& page, const Result& result);
+void comparison_section(Page& page, const Result& result);
+void findings_section(Page& page, const Result& result);
+
+}  // namespace stepbench::terminal

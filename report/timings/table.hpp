@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stepbench/report/timings/cells.hpp"
+#include "stepbench/report/timings/timings.hpp"
+
+namespace stepbench::timings {
+
+struct Table {
+  char separator = '\n';
+  std::vector<std::string> headings;  ///< empty where the file has none
+  std::vector<Row> rows;              ///< below the headings and any title
+};
+
+/// Finds the separator, and where the data starts.
+Table read_table(std::string_view text, const TimingsOptions& options);
+
+/// The number of cells that most rows with numbers have.
+std::size_t usual_width(const std::vector<Row>& rows);
+
+}  // namespace stepbench::timings

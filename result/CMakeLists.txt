@@ -1,0 +1,1 @@
+stepbench_layer(result USES stats trace LINKS nlohmann_json::nlohmann_json)

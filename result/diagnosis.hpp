@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/result/ledger.hpp"
+
+namespace stepbench {
+
+/// A stretch of one step that no event accounts for.
+struct Gap {
+  std::string kind = "unattributed";  ///< or outside_timeline: the user's timing beyond the trace's
+  std::int64_t step = 0;              ///< its `index`
+  Ns offset_ns = 0;                   ///< from the step's start
+  Ns duration_ns = 0;
+  std::string before{};  ///< the event that ended last; empty at the step's start
+  std::string after{};   ///< the event that starts next; empty at the step's end
+  std::string within{};  ///< the innermost range around it that only groups
+};
+
+/// Device work of one name, by the call that launched it and the op that made the call.
+struct Launch {
+  std::string kernel{};
+  std::string call{};  ///< empty where the trace has no launch for it
+  std::string op{};    ///< empty where the call was made outside any op
+  std::int64_t count = 0;
+  Ns device_ns = 0;
+};
+
+/// One accelerator's work over the whole trace.
+struct DeviceUse {
+  std::int32_t device = 0;
+  std::int64_t kernels = 0;
+  std::int64_t copies = 0;
+  std::int64_t memsets = 0;
+  Ns busy_ns = 0;
+};
+
+/// What the host was in while no device was busy.
+struct IdleCause {
+  std::string name{};
+  Category category = Category::host_ops;
+  Ns idle_ns = 0;
+};
+
+/// Calls that waited for a device in the middle of a step, with more to launch after them.
+struct MidStepSyncs {
+  std::int64_t count = 0;
+  /// The device's idle time that followed, each time no more than the call had held the host up.
+  Ns idle_ns = 0;
+  std::string call{};  ///< the one that cost the most
+  std::string op{};
+};
+
+/// How the host and the devices worked together. Times are totals over the steps with a ledger.
+struct DeviceDiagnosis {
+  std::vector<DeviceUse> devices{};
+  /// The time when no device was busy, by what the host was doing.
+  Ledger idle_ns{};
+  std::vector<IdleCause> idle_causes{};  ///< the largest few
+  std::vector<Launch> launches{};        ///< over the whole trace; the most device time first
+  std::int64_t kernels = 0;              ///< that start within a step
+  Ns median_kernel_ns = 0;
+  Ns copy_ns = 0;  ///< the sum of the copies' durations, hidden beneath kernels or not
+  MidStepSyncs syncs{};
+};
+
+}  // namespace stepbench

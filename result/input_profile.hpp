@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stepbench/support/clock.hpp"
+
+namespace stepbench {
+
+/// Shares of the step at which input counts as a bottleneck. They are XProf's.
+inline constexpr double moderately_input_bound = 0.05;
+inline constexpr double highly_input_bound = 0.2;
+
+/// The ways to run one pipeline, the simplest first.
+inline constexpr std::array<std::string_view, 4> pipeline_names{"naive", "cache", "prefetch",
+                                                                "cache+prefetch"};
+
+std::string_view pipeline_name(bool cached, bool prefetched);
+
+struct InputStage {
+  std::string name{};
+  double step_ns = 0;      ///< its own work for one step's input, when it has to do it
+  bool cacheable = false;  ///< a cache saves that work, or would
+};
+
+/// The first epoch of a cached pipeline, which is not part of the headline figures.
+struct CacheFill {
+  std::int64_t elements = 0;
+  std::int64_t bytes = 0;
+  Ns time_ns = 0;    ///< to fill it, with no steps in between
+  bool fits = true;  ///< if not, it gave up at its cap, and every epoch is read afresh
+  /// Steps that were run apart, on an empty cache, and their mean time.
+  std::int64_t steps = 0;
+  std::optional<double> step_ns{};
+};
+
+std::string describe(const CacheFill& fill);
+
+struct InputProfile {
+  std::string pipeline{};  ///< which of `pipeline_names` the run had
+  std::vector<InputStage> stages{};
+  std::string limiting_stage{};  ///< the dearest of those that ran
+  /// The simplest way that is predicted within 5% of the fastest; `pipeline` if that is one.
+  std::string best_pipeline{};
+  std::optional<CacheFill> cache_fill{};
+};
+
+}  // namespace stepbench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include "stepbench/result/result.hpp"
+
+namespace stepbench {
+
+/// Writes the result as in result.json.
+void write_json(const Result& result, std::ostream& out);
+
+/// Reads what `write_json` wrote. Throws InputError, naming the key at fault, for anything else.
+Result result_from_json(std::string_view text);
+
+}  // namespace stepbench

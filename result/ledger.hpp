@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/trace/trace.hpp"
+
+namespace stepbench {
+
+/// Time by row. A row that no tracer could observe is empty, which is not the same as 0.
+using Ledger = PerRow<std::optional<Ns>>;
+
+Ns total_ns(const Ledger& ledger);
+
+/// The row's part of the ledger's total, from 0 to 1.
+double share_of(const Ledger& ledger, Category row);
+
+/// Adds each row that `part` has to `sum`.
+void accumulate(Ledger& sum, const Ledger& part);
+
+/// One step's wall time, partitioned: the rows sum to `wall_ns` exactly.
+struct StepLedger {
+  std::int64_t index = 0;
+  Ns wall_ns = 0;
+  Ledger ledger_ns{};
+  std::optional<Ns> device_busy_ns{};
+  std::optional<OsUsage> os{};
+};
+
+/// Marks a row of the run's ledger as shared out from counters or samples, and bounds it.
+struct RowEstimate {
+  Category row = Category::wait;
+  Ns low_ns = 0;
+  Ns high_ns = 0;
+  std::string source{};
+};
+
+/// All events of one name and category that ran during the steps with a ledger.
+struct Op {
+  std::string name{};
+  Category category = Category::host_ops;
+  std::int64_t count = 0;
+  Ns self_ns = 0;  ///< without the events nested inside, or ops that it handed to a pool
+  Ns total_ns = 0;
+  bool background = false;  ///< ran on a thread that never counts for a step
+};
+
+/// Device work over the whole trace.
+struct DeviceTotals {
+  std::int64_t kernels = 0;
+  std::int64_t copies = 0;
+  std::int64_t memsets = 0;
+  Ns busy_ns = 0;  ///< the union over every stream and device
+};
+
+}  // namespace stepbench

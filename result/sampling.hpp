@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "stepbench/trace/samples.hpp"
+
+namespace stepbench {
+
+/// A library's part of the time outside ops, over the steps that have a ledger.
+struct LibraryTime {
+  std::string name{};
+  std::string called_from{};
+  Category row = Category::other_code;
+  Ns self_ns = 0;
+};
+
+/// The time outside ops and input during which a Python function was running, with the compiled
+/// code that it called.
+struct FunctionTime {
+  std::string name{};
+  std::string file{};
+  std::int64_t line = 0;
+  Ns self_ns = 0;   ///< as the innermost Python function
+  Ns total_ns = 0;  ///< anywhere on the stack
+  Ns wait_ns = 0;   ///< the part of `self_ns` in which the thread was blocked
+};
+
+/// What the sampler found in the time outside ops. Each list has the most self time first.
+struct Sampling {
+  std::int64_t samples = 0;  ///< of compiled code, that fell in that time
+  Ns period_ns = 0;
+  std::string refused{};  ///< why the kernel gave none; else empty
+  std::vector<LibraryTime> libraries{};
+  std::vector<FunctionTime> functions{};
+};
+
+/// A step in which something was compiled, traced or loaded.
+struct CompilingStep {
+  std::string phase{};
+  std::int64_t index = 0;  ///< within the phase
+  Ns compile_ns = 0;
+  std::string name{};  ///< of the longest such event
+};
+
+/// Python's cyclic garbage collector, over the measured steps that were recorded.
+struct GarbageCollection {
+  std::int64_t steps = 0;
+  std::int64_t collections = 0;
+  Ns total_ns = 0;
+  Ns longest_ns = 0;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,70 @@
+#include "stepbench/support/parse_json.hpp"
+
+#include <fmt/format.h>
+
+#include "stepbench/support/errors.hpp"
+
+namespace stepbench::json {
+namespace {
+
+// The position after the string or comment that starts at `at`, or `at` if none does.
+std::size_t skip_text(std::string_view text, std::size_t at) {
+  const auto after = [&](std::string_view closer) {
+    const std::size_t end = text.find(closer, at + 2);
+    return end == std::string_view::npos ? text.size() : end + closer.size();
+  };
+  if (text.substr(at, 2) == "//") return after("\n");
+  if (text.substr(at, 2) == "/*") return after("*/");
+  if (text[at] != '"') return at;
+  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  return at + 1;
+}
+
+// Rewrites what the parser would refuse, keeping lines where they are, and checks the depth.
+std::string normalise(std::string_view text) {
+  std::string clean;
+  clean.reserve(text.size());
+  std::size_t comma = std::string::npos;  // the last one, while only blanks and comments follow it
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char letter = text[at];
+    if (const std::size_t end = skip_text(text, at); end != at) {
+      if (letter == '"') comma = std::string::npos;
+      clean += text.substr(at, end - at);
+      at = end;
+      continue;
+    }
+    std::size_t length = 1;
+    if (letter == 'N' || letter == 'I' || letter == '-') {
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (text.substr(at, word.size()) == word) length = word.size();
+      }
+    }
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') {
+      --depth;
+      if (comma != std::string::npos) clean[comma] = ' ';
+    }
+    if (depth > deepest_nesting) {
+      throw InputError(fmt::format("JSON nested more than {} deep", deepest_nesting));
+    }
+    if (static_cast<unsigned char>(letter) > ' ')
+      comma = letter == ',' ? clean.size() : std::string::npos;
+    clean += length > 1 ? "null" : text.substr(at, 1);
+    at += length;
+  }
+  return clean;
+}
+
+}  // namespace
+
+Json parse(std::string_view text) {
+  try {
+    return Json::parse(normalise(text), nullptr, true, true);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // "[json.exception.parse_error.101] parse ..."
+    throw InputError(fmt::format("not valid JSON: {:.300}", message.substr(message.find(' ') + 1)));
+  }
+}
+
+}  // namespace stepbench::json

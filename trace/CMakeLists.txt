@@ -1,0 +1,1 @@
+stepbench_layer(trace USES support)

@@ -1,0 +1,22 @@
+#include "stepbench/trace/names.hpp"
+
+namespace stepbench {
+
+Names::Names(const Names& other) {
+  for (const std::string& name : other.names_) intern(name);
+}
+
+Names& Names::operator=(Names other) noexcept {
+  names_.swap(other.names_);
+  ids_.swap(other.ids_);
+  return *this;
+}
+
+NameId Names::intern(std::string_view name) {
+  if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
+  const auto id = static_cast<NameId>(names_.size());
+  ids_.emplace(names_.emplace_back(name), id);
+  return id;
+}
+
+}  // namespace stepbench

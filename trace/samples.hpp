@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "stepbench/support/clock.hpp"
+#include "stepbench/trace/category.hpp"
+
+namespace stepbench {
+
+/// Compiled code that samples hit.
+struct CodeSite {
+  std::string library{};
+  /// For a library that only serves others, such as libc: the one that called it, where known.
+  std::string called_from{};
+  Category row = Category::other_code;
+};
+
+/// A function of an interpreted language.
+struct SourceFunction {
+  std::string name{};
+  std::string file{};
+  std::int64_t line = 0;  ///< where it is defined
+};
+
+/// What the sampler saw of one thread. Each list of samples is in order of time.
+struct Samples {
+  struct Code {
+    Ns time_ns = 0;
+    std::uint32_t site = 0;
+  };
+  struct Stack {
+    Ns time_ns = 0;
+    std::vector<std::uint32_t> functions{};  ///< the innermost first
+  };
+
+  std::int64_t thread_id = 0;
+  /// The CPU time that one of `code` stands for.
+  Ns period_ns = 0;
+  /// Why there are no samples of compiled code; empty if the kernel allowed them.
+  std::string refused{};
+  /// Whether the process has a Python interpreter, and so could have had time in it.
+  bool interpreter = false;
+
+  std::vector<CodeSite> sites{};
+  std::vector<Code> code{};
+  std::vector<SourceFunction> functions{};
+  std::vector<Stack> stacks{};  ///< taken by the wall clock, so also while the thread is blocked
+};
+
+}  // namespace stepbench

@@ -1,0 +1,45 @@
+#include "stepbench/trace/trace.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stepbench {
+
+OsUsage& OsUsage::operator+=(const OsUsage& other) {
+  cpu_ns += other.cpu_ns;
+  blocked_ns += other.blocked_ns;
+  preempted_ns += other.preempted_ns;
+  minor_faults += other.minor_faults;
+  major_faults += other.major_faults;
+  voluntary_switches += other.voluntary_switches;
+  involuntary_switches += other.involuntary_switches;
+  return *this;
+}
+
+TrackId Trace::add_track(Track track) {
+  tracks.push_back(std::move(track));
+  return static_cast<TrackId>(tracks.size() - 1);
+}
+
+TrackId Trace::thread_track(std::int64_t id) {
+  const auto found = std::ranges::find_if(tracks, [&](const Track& track) {
+    return track.id == id && track.role != TrackRole::device;
+  });
+  if (found != tracks.end()) return static_cast<TrackId>(found - tracks.begin());
+  return add_track({.name = "thread " + std::to_string(id), .id = id});
+}
+
+std::string_view name_of(TrackRole role) {
+  return std::array{"step", "worker", "background", "device"}.at(static_cast<std::size_t>(role));
+}
+
+std::string_view name_of(EventKind kind) {
+  return std::array{"span", "kernel", "copy", "memset", "off_cpu"}.at(
+      static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Phase phase) {
+  return std::array{"warmup", "measured", "traced"}.at(static_cast<std::size_t>(phase));
+}
+
+}  // namespace stepbench

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/support/clock.hpp"
+#include "stepbench/trace/category.hpp"
+#include "stepbench/trace/names.hpp"
+
+namespace stepbench {
+
+struct Activity;
+struct Samples;
+
+using TrackId = std::uint32_t;
+
+/// How a track's events count in a step that runs on another track.
+enum class TrackRole : std::uint8_t {
+  step,        ///< runs steps of its own, and counts for those alone
+  worker,      ///< works for whichever step is running: autograd, an executor's pool
+  background,  ///< never counts: an input pipeline's threads
+  device,      ///< a stream on an accelerator
+};
+
+/// A host thread or a device stream.
+struct Track {
+  std::string name{};
+  TrackRole role = TrackRole::worker;
+  std::int64_t id = 0;      ///< the thread's or stream's number in its source
+  std::int32_t device = 0;  ///< which accelerator, for a stream
+};
+
+enum class EventKind : std::uint8_t {
+  span,    ///< a range on a host thread: an op, an API call, a group
+  kernel,  ///< this and the next two run on a device
+  copy,
+  memset,
+  off_cpu,  ///< the thread was switched out. Claims only time that no span claims
+};
+
+/// Something that took the half-open interval [start_ns, end_ns) on one track.
+struct Event {
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  NameId name = 0;
+  TrackId track = 0;
+  Category category = Category::host_ops;
+  EventKind kind = EventKind::span;
+  std::uint32_t correlation = 0;  ///< shared by device work and the call that launched it; 0: none
+  std::int64_t bytes = 0;         ///< moved by a copy or memset; 0: unknown
+};
+
+enum class Phase : std::uint8_t {
+  warmup,
+  measured,
+  traced,  ///< in the pass with heavy tracers, outside the headline statistics
+};
+
+/// What the operating system counted for a step's thread between the step's boundaries.
+struct OsUsage {
+  Ns cpu_ns = 0;
+  Ns blocked_ns = 0;    ///< off the CPU of its own accord
+  Ns preempted_ns = 0;  ///< off the CPU although ready to run
+  std::int64_t minor_faults = 0;
+  std::int64_t major_faults = 0;
+  std::int64_t voluntary_switches = 0;
+  std::int64_t involuntary_switches = 0;
+
+  OsUsage& operator+=(const OsUsage& other);
+};
+
+/// Calls `visit(name, counter)` for each counter of an OsUsage, by the name that it has in files.
+template <class Usage, class Visit>
+void for_each_counter(Usage& usage, Visit&& visit) {
+  visit("cpu_ns", usage.cpu_ns);
+  visit("blocked_ns", usage.blocked_ns);
+  visit("preempted_ns", usage.preempted_ns);
+  visit("minor_faults", usage.minor_faults);
+  visit("major_faults", usage.major_faults);
+  visit("voluntary_switches", usage.voluntary_switches);
+  visit("involuntary_switches", usage.involuntary_switches);
+}
+
+struct Step {
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  TrackId track = 0;
+  Phase phase = Phase::measured;
+  std::int64_t index = 0;  ///< its number within the phase, or in the imported file
+  std::optional<OsUsage> os{};
+
+  Ns wall_ns() const { return end_ns - start_ns; }
+};
+
+/// A quantity, such as a queue's depth, from this instant on.
+struct CounterSample {
+  Ns time_ns = 0;
+  NameId name = 0;
+  double value = 0;
+};
+
+/// An arrow from one track to another, such as from a batch to the step that took it.
+struct Flow {
+  NameId name = 0;
+  TrackId from_track = 0;
+  TrackId to_track = 0;
+  Ns from_ns = 0;
+  Ns to_ns = 0;
+};
+
+/// An amount that belongs to whichever op its thread was in.
+struct Mark {
+  enum class Kind : std::uint8_t { flops, bytes, allocation, release };
+
+  Ns time_ns = 0;
+  TrackId track = 0;
+  Kind kind = Kind::flops;
+  std::int64_t amount = 0;
+  const void* block = nullptr;  ///< that was allocated or released
+};
+
+/// Counts of what was dropped, repaired, skipped, untimed or unmatched, by name.
+using Quality = std::map<std::string, std::int64_t>;
+
+/// What happened, from a live run or a file, on one clock and with every event's category decided.
+/// Events may come in any order; steps are in order of their start.
+struct Trace {
+  Names names{};
+  std::vector<Track> tracks{};
+  std::vector<Event> events{};
+  std::vector<Step> steps{};
+  std::vector<CounterSample> counters{};
+  std::vector<Flow> flows{};
+  Quality quality{};
+  std::shared_ptr<const Samples> samples{};  ///< from the sampler, where it ran
+  /// These two feed the per-op analyses, and are not saved.
+  std::vector<Mark> marks{};
+  std::shared_ptr<const Activity> activity{};
+  /// Rows that the source could have seen. One that is not, and gets no time, reads null, not 0.
+  PerRow<bool> observed{};
+
+  TrackId add_track(Track track);
+  /// The track of the host thread numbered `id`, added as a worker if it is new.
+  TrackId thread_track(std::int64_t id);
+};
+
+std::string_view name_of(TrackRole role);
+std::string_view name_of(EventKind kind);
+std::string_view name_of(Phase phase);
+
+}  // namespace stepbench

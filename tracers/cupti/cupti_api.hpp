@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "stepbench/tracers/cupti/abi.hpp"
+#include "stepbench/tracers/cupti/library_search.hpp"
+#include "stepbench/tracers/cupti/shared_library.hpp"
+
+namespace stepbench::cuda {
+
+/// The functions of CUPTI that we call.
+struct CuptiApi {
+  /// Loads the file, but calls nothing in it. Throws Unavailable.
+  explicit CuptiApi(const std::filesystem::path& file);
+
+  /// Throws Unavailable, with the fix for that status, unless `status` is success.
+  void check(int status, std::string_view function) const;
+
+  SharedLibrary library;
+  int (*version)(std::uint32_t* version);
+  int (*status_name)(int status, const char** name);
+  int (*function_name)(std::uint32_t domain, std::uint32_t function, const char** name);
+  int (*subscribe)(void** subscriber, abi::Callback callback, void* user);
+  int (*unsubscribe)(void* subscriber);
+  int (*get_thread_id_type)(std::uint32_t* type);
+  int (*set_thread_id_type)(std::uint32_t type);
+  int (*get_attribute)(std::uint32_t attribute, std::size_t* size, void* value);
+  int (*set_attribute)(std::uint32_t attribute, std::size_t* size, void* value);
+  int (*register_clock)(abi::Clock clock);
+  int (*register_buffers)(abi::BufferRequest request, abi::BufferReturn give_back);
+  int (*enable)(abi::Kind kind);
+  int (*disable)(abi::Kind kind);
+  int (*flush)(std::uint32_t flags);
+  int (*dropped_records)(void* context, std::uint32_t stream, std::size_t* count);
+  int (*next_record)(std::uint8_t* buffer, std::size_t used, void** record);
+};
+
+/// The CUPTI on disk that suits a driver and the loaded runtime. Throws Unavailable.
+std::filesystem::path find_cupti(const SearchContext& context, int driver_version);
+
+/// The copy that is in the process already, since two cannot work side by side; else `wanted`,
+/// unless that is empty; else the one that `find_cupti` gives. Throws Unavailable.
+CuptiApi load_cupti(const std::filesystem::path& wanted);
+
+}  // namespace stepbench::cuda
