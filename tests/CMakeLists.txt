@@ -45,3 +45,4 @@ endforeach()
 # Programs and libraries that tests start or load.
 add_subdirectory(programs)
 add_subdirectory(gpu)
+add_subdirectory(golden)

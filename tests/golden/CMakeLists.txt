@@ -1,0 +1,7 @@
+foreach(program fake_clock_runs rewrite_result)
+  add_executable(${program} programs/${program}.cpp)
+  stepbench_compile_options(${program})
+  target_compile_options(${program} PRIVATE -O0)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${program} PRIVATE stepbench)
+endforeach()
