@@ -36,12 +36,12 @@ std::vector<Step> ledger_steps(const Trace& trace) {
   return steps;
 }
 
-void account(const Trace& trace, std::span<const Step> steps, Result& result) {
-  const auto order = events_by_track(trace);
-  const Partition partition{trace, order};
+void account(const TraceIndex& index, std::span<const Step> steps, Result& result) {
+  const Trace& trace = index.trace();
+  const Partition partition{index};
   result.device = device_totals(trace, partition);
   result.quality = trace.quality;
-  result.ops = op_table(trace, order, steps);
+  result.ops = op_table(index, steps);
   result.overlap_ns = result.device ? std::optional<Ns>{0} : std::nullopt;
   result.ledger_ns = {};
   result.steps.clear();
@@ -69,7 +69,7 @@ void account(const Trace& trace, std::span<const Step> steps, Result& result) {
   }
   for (StepLedger& entry : result.steps) accumulate(entry.ledger_ns, zeros);
   if (!steps.empty()) accumulate(result.ledger_ns, zeros);
-  diagnose(trace, order, partition, steps, result);
+  diagnose(index, partition, steps, result);
 
   // Where the instants of context switches are known, the rows are exact already.
   result.estimates.clear();

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "stepbench/result/result.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
@@ -11,6 +12,6 @@ std::vector<Step> ledger_steps(const Trace& trace);
 
 /// Fills in what a trace says about `steps`: `steps`, `ledger_ns`, `estimates`, `overlap_ns`,
 /// `ops`, `device` and `quality`. Live runs and imported files both come through here.
-void account(const Trace& trace, std::span<const Step> steps, Result& result);
+void account(const TraceIndex& index, std::span<const Step> steps, Result& result);
 
 }  // namespace stepbench

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "stepbench/ledger/gaps.hpp"
-#include "stepbench/ledger/launch_index.hpp"
+#include "stepbench/ledger/launches.hpp"
 #include "stepbench/ledger/slices.hpp"
+#include "stepbench/trace/nesting.hpp"
 
 namespace stepbench {
 namespace {
-
-using Order = std::vector<std::vector<EventIndex>>;
 
 // The union of the streams' events, by merging them in order of start.
 Ns busy_ns(const Trace& trace, std::vector<std::span<const EventIndex>> streams) {
@@ -40,18 +39,19 @@ Ns busy_ns(const Trace& trace, std::vector<std::span<const EventIndex>> streams)
   return total;
 }
 
-std::vector<DeviceUse> device_uses(const Trace& trace, const Order& order) {
+std::vector<DeviceUse> device_uses(const TraceIndex& index) {
+  const Trace& trace = index.trace();
   std::map<std::int32_t, std::vector<std::span<const EventIndex>>> devices;
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
-    if (trace.tracks[id].role != TrackRole::device || order[id].empty()) continue;
-    devices[trace.tracks[id].device].emplace_back(order[id]);
+    if (trace.tracks[id].role != TrackRole::device || index.events_on(id).empty()) continue;
+    devices[trace.tracks[id].device].emplace_back(index.events_on(id));
   }
   std::vector<DeviceUse> uses;
   for (const auto& [number, streams] : devices) {
     DeviceUse use{.device = number, .busy_ns = busy_ns(trace, streams)};
     for (const auto stream : streams) {
-      for (const EventIndex index : stream) {
-        const EventKind kind = trace.events[index].kind;
+      for (const EventIndex event : stream) {
+        const EventKind kind = trace.events[event].kind;
         use.kernels += kind == EventKind::kernel ? 1 : 0;
         use.copies += kind == EventKind::copy ? 1 : 0;
         use.memsets += kind == EventKind::memset ? 1 : 0;
@@ -73,10 +73,11 @@ Segments idle_parts(const Partition& partition, const Step& step) {
 // Gives idle time to the events that the ledger took its row from.
 class IdleCauses {
  public:
-  IdleCauses(const Trace& trace, const Order& order) : trace_{trace} {
-    for (TrackId id = 0; id < trace.tracks.size(); ++id) {
-      const TrackRole role = trace.tracks[id].role;
-      if (role == TrackRole::step || role == TrackRole::worker) threads_.push_back({order[id]});
+  explicit IdleCauses(const TraceIndex& index) : trace_{index.trace()} {
+    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
+      const TrackRole role = trace_.tracks[id].role;
+      if (role == TrackRole::step || role == TrackRole::worker)
+        threads_.push_back({index.events_on(id)});
     }
   }
 
@@ -142,17 +143,17 @@ class IdleCauses {
   std::map<std::pair<NameId, Category>, Ns> sums_;
 };
 
-void explain_idle_time(const Trace& trace, const Order& order, const Partition& partition,
+void explain_idle_time(const TraceIndex& index, const Partition& partition,
                        std::span<const Step> steps, const Ledger& ledger, DeviceDiagnosis& into) {
   for (const Category row : ledger_rows) {
     if (ledger[row] && row != Category::device_ops) into.idle_ns[row] = 0;
   }
   constexpr std::size_t batch_size = 20'000;
-  IdleCauses causes{trace, order};
+  IdleCauses causes{index};
   Segments idle;
   Ns reached_ns = std::numeric_limits<Ns>::min();
   for (const Step& step : steps) {
-    for (const Step& slice : slices_of(step, trace)) {
+    for (const Step& slice : slices_of(step, index.trace())) {
       for (const Segment& part : idle_parts(partition, slice)) {
         into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
         if (part.start_ns < reached_ns) continue;  // steps on different threads may overlap
@@ -166,17 +167,19 @@ void explain_idle_time(const Trace& trace, const Order& order, const Partition& 
   into.idle_causes = causes.largest();
 }
 
-void measure_device_work(const Trace& trace, std::span<const Step> steps, DeviceDiagnosis& into) {
+void measure_device_work(const TraceIndex& index, std::span<const Step> steps,
+                         DeviceDiagnosis& into) {
+  const Trace& trace = index.trace();
   std::vector<Ns> kernels;
-  for (const Event& event : trace.events) {
-    if (event.kind != EventKind::kernel && event.kind != EventKind::copy) continue;
-    const auto after = std::ranges::upper_bound(steps, event.start_ns, {}, &Step::start_ns);
-    if (after == steps.begin() || event.start_ns >= std::prev(after)->end_ns) continue;
-    if (event.kind == EventKind::copy) {
-      into.copy_ns += event.end_ns - event.start_ns;
-    } else {
-      kernels.push_back(event.end_ns - event.start_ns);
-    }
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    if (trace.tracks[id].role != TrackRole::device) continue;
+    index.for_each_step(id, steps, [&](const Step&, std::span<const EventIndex> events) {
+      for (const EventIndex i : events) {
+        const Event& event = trace.events[i];
+        if (event.kind == EventKind::copy) into.copy_ns += event.end_ns - event.start_ns;
+        if (event.kind == EventKind::kernel) kernels.push_back(event.end_ns - event.start_ns);
+      }
+    });
   }
   into.kernels = std::ssize(kernels);
   if (kernels.empty()) return;
@@ -187,19 +190,17 @@ void measure_device_work(const Trace& trace, std::span<const Step> steps, Device
 
 }  // namespace
 
-void diagnose(const Trace& trace, const Order& order, const Partition& partition,
-              std::span<const Step> steps, Result& result) {
-  result.gaps = largest_gaps(trace, partition, steps, result.steps);
+void diagnose(const TraceIndex& index, const Partition& partition, std::span<const Step> steps,
+              Result& result) {
+  result.gaps = largest_gaps(index.trace(), partition, steps, result.steps);
   result.device_diagnosis.reset();
   if (!result.device || partition.device().empty()) return;
 
   DeviceDiagnosis& diagnosis = result.device_diagnosis.emplace();
-  diagnosis.devices = device_uses(trace, order);
-  explain_idle_time(trace, order, partition, steps, result.ledger_ns, diagnosis);
-  measure_device_work(trace, steps, diagnosis);
-  const LaunchIndex index{trace, order};
-  diagnosis.launches = index.launches();
-  diagnosis.syncs = mid_step_syncs(trace, index, partition.device(), steps);
+  diagnosis.devices = device_uses(index);
+  explain_idle_time(index, partition, steps, result.ledger_ns, diagnosis);
+  measure_device_work(index, steps, diagnosis);
+  diagnose_launches(index, partition.device(), steps, diagnosis);
 }
 
 }  // namespace stepbench

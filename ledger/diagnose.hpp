@@ -8,8 +8,7 @@
 namespace stepbench {
 
 /// Fills in `gaps` and `device_diagnosis`, for a result whose `steps` and `device` are set.
-/// `order` and `partition` are the trace's.
-void diagnose(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
-              const Partition& partition, std::span<const Step> steps, Result& result);
+void diagnose(const TraceIndex& index, const Partition& partition, std::span<const Step> steps,
+              Result& result);
 
 }  // namespace stepbench

@@ -2,47 +2,46 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
-
-#include "stepbench/trace/nesting.hpp"
+#include <optional>
 
 namespace stepbench {
 namespace {
 
-bool in_a_step(std::span<const Step> steps, Ns time) {
-  const auto step = std::ranges::upper_bound(steps, time, {}, &Step::end_ns);
-  return step != steps.end() && step->start_ns <= time;
-}
-
-// The name of the span around each call, by the call's correlation.
-std::unordered_map<std::uint32_t, NameId> owners(const Trace& trace, std::span<const Step> steps) {
-  std::unordered_map<std::uint32_t, NameId> owner_of;
-  const auto order = events_by_track(trace);
+// For each of the index's calls, the name of the innermost span around it, if it is in a step.
+std::vector<std::optional<NameId>> enclosing_spans(const TraceIndex& index,
+                                                   std::span<const Step> steps) {
+  const Trace& trace = index.trace();
+  std::vector<std::optional<NameId>> names(index.calls().size());
   for (TrackId track = 0; track < trace.tracks.size(); ++track) {
     std::vector<const Event*> open;
-    for (const EventIndex index : order[track]) {
-      const Event& event = trace.events[index];
+    for (const EventIndex i : index.events_on(track)) {
+      const Event& event = trace.events[i];
       if (event.kind != EventKind::span) continue;
       while (!open.empty() && open.back()->end_ns <= event.start_ns) open.pop_back();
-      if (event.correlation == 0) {
+      const TraceIndex::Call* call = index.launch_of(event);
+      if (call == nullptr) {
         open.push_back(&event);
-      } else if (!open.empty() && in_a_step(steps, event.start_ns)) {
-        owner_of.try_emplace(event.correlation, open.back()->name);
+      } else if (!open.empty() && step_at(steps, event.start_ns) != nullptr) {
+        std::optional<NameId>& name = names[call - index.calls().data()];
+        if (!name) name = open.back()->name;
       }
     }
   }
-  return owner_of;
+  return names;
 }
 
 }  // namespace
 
-std::vector<LaunchingSpan> launching_spans(const Trace& trace, std::span<const Step> steps) {
-  const auto owner_of = owners(trace, steps);
+std::vector<LaunchingSpan> launching_spans(const TraceIndex& index, std::span<const Step> steps) {
+  const Trace& trace = index.trace();
+  const auto names = enclosing_spans(index, steps);
   std::map<NameId, LaunchingSpan> table;
   for (const Event& event : trace.events) {
     if (trace.tracks[event.track].role != TrackRole::device) continue;
-    if (const auto owner = owner_of.find(event.correlation); owner != owner_of.end()) {
-      LaunchingSpan& span = table[owner->second];
+    const TraceIndex::Call* call = index.launch_of(event);
+    if (call == nullptr) continue;
+    if (const std::optional<NameId> name = names[call - index.calls().data()]) {
+      LaunchingSpan& span = table[*name];
       ++span.count;
       span.device_ns += event.end_ns - event.start_ns;
     }

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "stepbench/result/gpu_report.hpp"
-#include "stepbench/trace/trace.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
 /// Gives the device work that `steps` launched to the innermost host span around each launch, the
 /// largest first. Work that was launched outside any span is left out.
-std::vector<LaunchingSpan> launching_spans(const Trace& trace, std::span<const Step> steps);
+std::vector<LaunchingSpan> launching_spans(const TraceIndex& index, std::span<const Step> steps);
 
 }  // namespace stepbench

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
 
 #include "stepbench/ledger/segments.hpp"
+#include "stepbench/trace/nesting.hpp"
 
 namespace stepbench {
 namespace {
@@ -24,13 +26,15 @@ bool only_dispatches(Category category) {
 }
 
 // When a thread that works for the steps is in an op, or fetches their input.
-Segments work_of_workers(const Trace& trace, const std::vector<std::vector<EventIndex>>& order) {
+Segments work_of_workers(const TraceIndex& index, std::span<const TrackId> tracks) {
+  const Trace& trace = index.trace();
   std::vector<Segments> layers;
-  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+  for (const TrackId id : tracks) {
     if (trace.tracks[id].role != TrackRole::worker) continue;
     Segments& working = layers.emplace_back();
     for_each_innermost(
-        trace, order[id], [](const Event& event) { return event.category < Category::preempted; },
+        trace, index.events_on(id),
+        [](const Event& event) { return event.category < Category::preempted; },
         [&](Ns start, Ns end, const Event& event) {
           if (event.category < Category::python) append(working, {start, end});
         });
@@ -40,8 +44,15 @@ Segments work_of_workers(const Trace& trace, const std::vector<std::vector<Event
 
 }  // namespace
 
-std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
-                         std::span<const Step> steps) {
+std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps) {
+  std::vector<TrackId> tracks(index.trace().tracks.size());
+  std::iota(tracks.begin(), tracks.end(), 0);
+  return op_table(index, steps, tracks);
+}
+
+std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
+                         std::span<const TrackId> tracks) {
+  const Trace& trace = index.trace();
   Segments stepping;
   for (const Step& step : steps) append(stepping, {step.start_ns, step.end_ns});
   const auto counts = [&](const Event& event) {
@@ -55,7 +66,7 @@ std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<Event
   };
   std::unordered_map<std::uint64_t, Entry> table;
   std::optional<Segments> delegated;
-  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+  for (const TrackId id : tracks) {
     const TrackRole role = trace.tracks[id].role;
     const bool background = role == TrackRole::background;
     const auto op_of = [&](const Event& event) -> Entry& {
@@ -70,8 +81,8 @@ std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<Event
       return entry->second;
     };
     Segments fetching;
-    for (const EventIndex index : order[id]) {
-      const Event& event = trace.events[index];
+    for (const EventIndex i : index.events_on(id)) {
+      const Event& event = trace.events[i];
       if (!counts(event)) continue;
       if (event.category == Category::input) append(fetching, {event.start_ns, event.end_ns});
       Op& op = op_of(event);
@@ -81,16 +92,18 @@ std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<Event
       if (role == TrackRole::device) op.self_ns += event.end_ns - event.start_ns;
     }
     if (role == TrackRole::device) continue;
-    for_each_innermost(trace, order[id], counts, [&](Ns start, Ns end, const Event& event) {
-      Entry& op = op_of(event);
-      op.self_ns += end - start;
-      const Ns in_input = total_ns(clip(fetching, start, end));
-      op.within_input_ns += in_input;
-      // A call that hands its ops to a pool has them nested inside in all but the thread.
-      if (background || in_input > 0 || !only_dispatches(event.category)) return;
-      if (!delegated) delegated = work_of_workers(trace, order);
-      op.self_ns -= total_ns(clip(*delegated, start, end));
-    });
+    for_each_innermost(trace, index.events_on(id), counts,
+                       [&](Ns start, Ns end, const Event& event) {
+                         Entry& op = op_of(event);
+                         op.self_ns += end - start;
+                         const Ns in_input = total_ns(clip(fetching, start, end));
+                         op.within_input_ns += in_input;
+                         // A call that hands its ops to a pool has them nested inside in all but
+                         // the thread.
+                         if (background || in_input > 0 || !only_dispatches(event.category)) return;
+                         if (!delegated) delegated = work_of_workers(index, tracks);
+                         op.self_ns -= total_ns(clip(*delegated, start, end));
+                       });
   }
 
   std::vector<Op> ops;

@@ -4,14 +4,16 @@
 #include <vector>
 
 #include "stepbench/result/ledger.hpp"
-#include "stepbench/trace/nesting.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
 /// Sums the events that overlap any of `steps`, whole, by name. The most self time comes first.
-/// `order` is `events_by_track(trace)`.
-std::vector<Op> op_table(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
-                         std::span<const Step> steps);
+std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps);
+
+/// The same for the events on `tracks` only.
+std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
+                         std::span<const TrackId> tracks);
 
 /// Adds `more` to `ops`, keeping that order.
 void merge_ops(std::vector<Op>& ops, const std::vector<Op>& more);

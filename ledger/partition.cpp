@@ -3,6 +3,8 @@
 #include <array>
 #include <limits>
 
+#include "stepbench/trace/nesting.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -96,8 +98,8 @@ void add_device_claims(const Trace& trace, std::span<const EventIndex> order,
 
 }  // namespace
 
-Partition::Partition(const Trace& trace, const std::vector<std::vector<EventIndex>>& order)
-    : own_(trace.tracks.size()) {
+Partition::Partition(const TraceIndex& index) : own_(index.trace().tracks.size()) {
+  const Trace& trace = index.trace();
   std::vector<bool> runs_steps(trace.tracks.size());
   for (const Step& step : trace.steps) runs_steps[step.track] = true;
 
@@ -106,11 +108,12 @@ Partition::Partition(const Trace& trace, const std::vector<std::vector<EventInde
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
     const TrackRole role = trace.tracks[id].role;
     if (role == TrackRole::device) {
-      add_device_claims(trace, order[id], devices);
+      add_device_claims(trace, index.events_on(id), devices);
       continue;
     }
-    if (runs_steps[id]) own_[id] = thread_claims(trace, order[id], true);
-    if (role == TrackRole::worker) workers.push_back(thread_claims(trace, order[id], false));
+    if (runs_steps[id]) own_[id] = thread_claims(trace, index.events_on(id), true);
+    if (role == TrackRole::worker)
+      workers.push_back(thread_claims(trace, index.events_on(id), false));
   }
   workers_ = overlay_all(std::move(workers));
   device_ = overlay_all(std::move(devices));

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "stepbench/ledger/segments.hpp"
-#include "stepbench/trace/nesting.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
@@ -11,8 +11,7 @@ namespace stepbench {
 /// events; a step then takes time in proportion to what happens within it.
 class Partition {
  public:
-  /// `order` is `events_by_track(trace)`.
-  Partition(const Trace& trace, const std::vector<std::vector<EventIndex>>& order);
+  explicit Partition(const TraceIndex& index);
 
   /// Covers the step's interval exactly, with the row that each instant goes to.
   Segments of(const Step& step) const;

@@ -3,14 +3,13 @@
 #include <algorithm>
 
 #include "stepbench/ledger/segments.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 namespace {
 
 const Step* step_during(const Trace& trace, const Event& event) {
-  const Ns middle = event.start_ns + (event.end_ns - event.start_ns) / 2;
-  const auto step = std::ranges::upper_bound(trace.steps, middle, {}, &Step::end_ns);
-  return step != trace.steps.end() && step->start_ns <= middle ? &*step : nullptr;
+  return step_at(trace.steps, event.start_ns + (event.end_ns - event.start_ns) / 2);
 }
 
 std::vector<CompilingStep> compiling_steps(const Trace& trace) {
@@ -51,10 +50,9 @@ GarbageCollection garbage_collection(const Trace& trace) {
 
 }  // namespace
 
-void find_pauses(Result& result) {
-  if (!result.trace) return;
-  result.compiles = compiling_steps(*result.trace);
-  if (const GarbageCollection found = garbage_collection(*result.trace); found.steps > 0) {
+void find_pauses(const Trace& trace, Result& result) {
+  result.compiles = compiling_steps(trace);
+  if (const GarbageCollection found = garbage_collection(trace); found.steps > 0) {
     result.garbage_collection = found;
   }
 }

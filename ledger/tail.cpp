@@ -19,8 +19,9 @@ struct Timed {
 using Causes = std::map<std::pair<std::string, std::string>, TailCause>;
 
 // Adds a group's means to one side of each cause, and returns its mean latency.
-double add_group(const Trace& trace, const std::vector<std::vector<EventIndex>>& order,
-                 std::span<const Timed> group, double TailCause::* side, Causes& causes) {
+double add_group(const TraceIndex& index, std::span<const Timed> group, double TailCause::* side,
+                 Causes& causes) {
+  const Trace& trace = index.trace();
   const auto count = static_cast<double>(group.size());
   const auto add = [&](const std::string& kind, const std::string& name, std::int64_t amount) {
     causes.try_emplace({kind, name}, TailCause{kind, name}).first->second.*side +=
@@ -41,12 +42,12 @@ double add_group(const Trace& trace, const std::vector<std::vector<EventIndex>>&
   // A track at a time, since other workers' queries run at the same moment.
   for (auto& [track, steps] : by_track) {
     std::ranges::sort(steps, {}, &Step::start_ns);
-    std::vector<std::vector<EventIndex>> own(order.size());
-    for (TrackId id = 0; id < order.size(); ++id) {
+    std::vector<TrackId> own;
+    for (TrackId id = 0; id < trace.tracks.size(); ++id) {
       const TrackRole role = trace.tracks[id].role;
-      if (id == track || (role == TrackRole::device && by_track.size() == 1)) own[id] = order[id];
+      if (id == track || (role == TrackRole::device && by_track.size() == 1)) own.push_back(id);
     }
-    for (const Op& op : op_table(trace, own, steps)) {
+    for (const Op& op : op_table(index, steps, own)) {
       if (op.category == Category::group) continue;
       add("op", op.name, op.self_ns);
       add("no_op", "time outside any op", -op.self_ns);
@@ -72,9 +73,10 @@ void take_preemption_out_of_ops(Causes& causes) {
 
 }  // namespace
 
-std::optional<Tail> explain_tail(const Trace& trace, Phase phase, std::span<const Query> queries) {
+std::optional<Tail> explain_tail(const TraceIndex& index, Phase phase,
+                                 std::span<const Query> queries) {
   std::vector<Timed> all;
-  for (const Step& step : trace.steps) {
+  for (const Step& step : index.trace().steps) {
     if (step.phase != phase) continue;
     Timed& timed = all.emplace_back(Timed{step});
     const auto query = std::ranges::lower_bound(queries, step.index, {}, &Query::index);
@@ -85,14 +87,13 @@ std::optional<Tail> explain_tail(const Trace& trace, Phase phase, std::span<cons
   if (all.size() < 20) return std::nullopt;
   std::ranges::sort(all, {}, &Timed::latency_ns);
 
-  const auto order = events_by_track(trace);
   const auto slow = std::span{all}.last((all.size() + 99) / 100);
   Causes causes;
-  Tail tail{.queries = std::ssize(slow),
-            .typical_ns =
-                add_group(trace, order, std::span{all}.subspan(all.size() * 2 / 5, all.size() / 5),
-                          &TailCause::typical, causes),
-            .slow_ns = add_group(trace, order, slow, &TailCause::slow, causes)};
+  Tail tail{
+      .queries = std::ssize(slow),
+      .typical_ns = add_group(index, std::span{all}.subspan(all.size() * 2 / 5, all.size() / 5),
+                              &TailCause::typical, causes),
+      .slow_ns = add_group(index, slow, &TailCause::slow, causes)};
   take_preemption_out_of_ops(causes);
 
   // Faults lie within the ops' time. For the ranking, each is taken at a typical microsecond.

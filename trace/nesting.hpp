@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <limits>
 #include <span>
 #include <vector>
@@ -9,14 +9,9 @@
 
 namespace stepbench {
 
-using EventIndex = std::uint32_t;
-
-/// For each track, its events in order of start, the longer first, then as in the trace. Of the
-/// events that cover an instant, the last in this order is the innermost.
-std::vector<std::vector<EventIndex>> events_by_track(const Trace& trace);
-
 /// Calls `visit(start_ns, end_ns, event)`, in order of time, for each stretch in which `event` is
-/// the innermost of those in `order` that `include` accepts.
+/// the innermost of those in `order` that `include` accepts. `order` is (part of)
+/// `TraceIndex::events_on`.
 template <class Include, class Visit>
 void for_each_innermost(const Trace& trace, std::span<const EventIndex> order, Include include,
                         Visit visit) {

@@ -17,6 +17,7 @@ struct Activity;
 struct Samples;
 
 using TrackId = std::uint32_t;
+using EventIndex = std::uint32_t;  ///< a position in `Trace::events`
 
 /// How a track's events count in a step that runs on another track.
 enum class TrackRole : std::uint8_t {

@@ -136,7 +136,7 @@ Result analyze(TraceFile file, const std::filesystem::path& path, const AnalyzeO
   }
   if (!options.read.step_name.empty()) result.settings["step"] = options.read.step_name;
 
-  account(trace, steps, result);
+  account(TraceIndex{trace}, steps, result);
   take_samples(trace, result);
   if (options.wall) {
     result.settings["wall_ns"] = std::int64_t{options.wall->count()};

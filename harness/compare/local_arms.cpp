@@ -54,7 +54,7 @@ void LocalArms::finish(std::vector<Result>& results, bool explain) {
       step.index = std::ssize(steps);
       steps.push_back(step);
     }
-    account(trace, steps, result);
+    account(TraceIndex{trace}, steps, result);
     result.machine = machine_;
     if (workloads_[arm]->may_use_gpu()) result.gpu = gpu;
     describe(*workloads_[arm], result);

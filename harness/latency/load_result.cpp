@@ -50,11 +50,11 @@ void take_load(LoadRecord record, const Load& load, const Workload& workload, Re
   result.throughput = {latency.queries_per_second * traits.items_per_step, traits.items};
   if (load.rate) add_server_figures(record, *load.rate, latency);
 
-  latency.tail = explain_tail(record.trace, Phase::measured,
+  latency.tail = explain_tail(TraceIndex{record.trace}, Phase::measured,
                               load.rate ? record.queries : std::span<const Query>{});
   if (result.traced_pass || !result.trace) return;
   record.trace.quality["steps_without_ledger"] = result.stats.n - std::ssize(record.trace.steps);
-  account(record.trace, record.trace.steps, result);
+  account(TraceIndex{record.trace}, record.trace.steps, result);
   result.trace = std::make_shared<const Trace>(std::move(record.trace));
 }
 

@@ -52,8 +52,8 @@ Result run_single(const LatencyOptions& options, bool prelude, Workload& workloa
   result.findings.clear();
   result.latency.emplace().queries_per_second = result.stats.n > 0 ? 1e9 / result.stats.mean_ns : 0;
   if (result.trace) {
-    result.latency->tail = explain_tail(*result.trace, Phase::measured);
-    result.latency->traced_tail = explain_tail(*result.trace, Phase::traced);
+    result.latency->tail = explain_tail(TraceIndex{*result.trace}, Phase::measured);
+    result.latency->traced_tail = explain_tail(TraceIndex{*result.trace}, Phase::traced);
   }
   return result;
 }

@@ -54,9 +54,9 @@ Result trace_cold_start(RunOptions options, Workload& workload) {
   Trace trace = *result.trace;
   tracer.stop(trace);
   const std::vector<Step> steps = ledger_steps(trace);
-  account(trace, steps, result);
+  account(TraceIndex{trace}, steps, result);
   note_outcome(tracer, *result.gpu);
-  result.gpu->spans = launching_spans(trace, steps);
+  result.gpu->spans = launching_spans(TraceIndex{trace}, steps);
   result.first_call->compile_ns = result.ledger_ns[Category::compile];
   result.tracing_overhead.reset();  // there is no untraced first call to compare with
   result.trace = std::make_shared<const Trace>(std::move(trace));

@@ -199,11 +199,11 @@ Result LoopProfiler::finish() {
   result.stats = stats::summarize(result.samples_ns);
   if (result.stats.mean_ns > 0) result.throughput = {1e9 / result.stats.mean_ns, "steps"};
 
-  if (result.complete) account(trace, ledger_steps(trace), result);
+  if (result.complete) account(TraceIndex{trace}, ledger_steps(trace), result);
   join_pieces(result.steps);
   analyse_ops(trace, options_.collect, result);
   result.trace = std::make_shared<const Trace>(std::move(trace));
-  find_pauses(result);
+  find_pauses(*result.trace, result);
   explain_first_call(result);
   if (options_.explain) options_.explain(result);
   add_findings(result);

@@ -17,7 +17,7 @@ double ManualTimer::step_ns() { return timer_->time(workload_, Phase::measured, 
 std::map<std::string, double> ManualTimer::ledger_ns() {
   const Trace trace = timer_->take_trace();
   Result result;
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   std::map<std::string, double> rows;
   for (const Category row : ledger_rows) {
     if (result.ledger_ns[row]) rows[std::string{name_of(row)}] = row_per_step_ns(result, row);

@@ -105,7 +105,7 @@ Trace run_phases(Workload& workload, const RunOptions& options, Result& result) 
 }
 
 void add_ledger(Trace trace, const RunOptions& options, Result& result) {
-  account(trace, ledger_steps(trace), result);
+  account(TraceIndex{trace}, ledger_steps(trace), result);
   std::int64_t expected = result.traced_pass ? result.traced_pass->steps : 0;
   for (std::int64_t i = 0; !result.traced_pass && i < result.stats.n; ++i) {
     expected += in_window(options, i) ? 1 : 0;
@@ -146,7 +146,7 @@ Result run(const RunOptions& given, Workload& workload) {
   result.stats = stats::summarize(result.samples_ns);
   describe(workload, result);
   if (options.trace) add_ledger(std::move(trace), options, result);
-  find_pauses(result);
+  if (result.trace) find_pauses(*result.trace, result);
   judge_warmup(result);
   explain_first_call(result);
   try {

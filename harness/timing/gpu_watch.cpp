@@ -108,7 +108,7 @@ std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
     report.not_traced =
         options_.trace && options_.gpu.trace ? "there was no traced pass" : "tracing was off";
   }
-  if (seen) report.spans = launching_spans(trace, steps);
+  if (seen) report.spans = launching_spans(TraceIndex{trace}, steps);
   return report;
 }
 

@@ -75,7 +75,7 @@ void analyse_ops(Trace& trace, const Analyses& analyses, Result& result) {
   if (analyses.empty()) return;
   Collected& collected = result.collected ? *result.collected : result.collected.emplace();
   collected.steps = std::ssize(result.steps) * result.calls_per_sample;
-  const collect::OpTimeline timeline{trace, ledger_steps(trace)};
+  const collect::OpTimeline timeline{TraceIndex{trace}, ledger_steps(trace)};
   const bool stepped = !timeline.stepping().empty() && collected.steps > 0 &&
                        (result.traced_pass || result.kind == "record");
   for (const Analysis analysis : analyses) {

@@ -36,14 +36,14 @@ Stretches laid_over(const Stretches& top, const Stretches& base) {
 
 }  // namespace
 
-OpTimeline::OpTimeline(const Trace& trace, std::span<const Step> steps) : names_{outside_ops} {
+OpTimeline::OpTimeline(const TraceIndex& index, std::span<const Step> steps) : names_{outside_ops} {
+  const Trace& trace = index.trace();
   for (const Step& step : steps) append(stepping_, {step.start_ns, step.end_ns});
   for (const Segment& part : stepping_) of_step_.push_back({part.start_ns, part.end_ns, 0});
 
   // A thread that waits, or only dispatches, gives way to one that is in a real op.
   std::array<std::vector<Stretches>, 3> layers;
   std::unordered_map<NameId, OpId> ids;
-  const auto order = events_by_track(trace);
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
     const TrackRole role = trace.tracks[id].role;
     if (role == TrackRole::device) continue;
@@ -52,19 +52,20 @@ OpTimeline::OpTimeline(const Trace& trace, std::span<const Step> steps) : names_
     const auto is_op = [](const Event& event) {
       return event.kind == EventKind::span && event.category != Category::group;
     };
-    for_each_innermost(trace, order[id], is_op, [&](Ns start, Ns end, const Event& event) {
-      for (const Segment& part : clip(stepping_, start, end)) {
-        const auto [entry, added] = ids.try_emplace(event.name, names_.size());
-        if (added) {
-          names_.push_back(trace.names[event.name]);
-          categories_.push_back(event.category);
-        }
-        own.push_back({part.start_ns, part.end_ns, entry->second});
-        if (event.category != Category::wait && event.category != Category::framework) {
-          working.push_back(own.back());
-        }
-      }
-    });
+    for_each_innermost(
+        trace, index.events_on(id), is_op, [&](Ns start, Ns end, const Event& event) {
+          for (const Segment& part : clip(stepping_, start, end)) {
+            const auto [entry, added] = ids.try_emplace(event.name, names_.size());
+            if (added) {
+              names_.push_back(trace.names[event.name]);
+              categories_.push_back(event.category);
+            }
+            own.push_back({part.start_ns, part.end_ns, entry->second});
+            if (event.category != Category::wait && event.category != Category::framework) {
+              working.push_back(own.back());
+            }
+          }
+        });
     if (role == TrackRole::step) layers[0].push_back(own);
     if (role != TrackRole::background) {
       layers[role == TrackRole::step ? 2 : 1].push_back(std::move(working));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stepbench/ledger/segments.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench::collect {
 
@@ -25,7 +26,7 @@ class OpTimeline {
   };
   using Stretches = std::vector<Stretch>;
 
-  OpTimeline(const Trace& trace, std::span<const Step> steps);
+  OpTimeline(const TraceIndex& index, std::span<const Step> steps);
 
   /// By OpId. The first stands for the time in no op.
   const std::vector<std::string>& names() const { return names_; }

@@ -19,7 +19,7 @@ struct Anchor {
 class LayoutBuilder {
  public:
   LayoutBuilder(const Trace& trace, std::span<const Window> windows)
-      : trace_{trace}, windows_{windows} {
+      : trace_{trace}, index_{trace}, windows_{windows} {
     for (const Category row : ledger_rows) layout_.types.push_back({name_of(row), row, "ledger"});
     for (const char* name : {"warm-up", "step", "traced step"}) {  // as in Phase
       layout_.types.push_back({name, Category::group, "step"});
@@ -27,9 +27,8 @@ class LayoutBuilder {
   }
 
   Layout build() && {
-    const auto order = events_by_track(trace_);
-    add_steps(Partition{trace_, order});
-    for (TrackId track = 0; track < order.size(); ++track) add_events(track, order[track]);
+    add_steps(Partition{index_});
+    for (TrackId track = 0; track < trace_.tracks.size(); ++track) add_events(track);
     add_arrows();
     return std::move(layout_);
   }
@@ -85,23 +84,17 @@ class LayoutBuilder {
     return entry->second;
   }
 
-  void add_events(TrackId track, std::span<const EventIndex> order) {
+  void add_events(TrackId track) {
     Stack& events = stack(track, "events");
     Stack& off_cpu = stack(track, "off_cpu");
-    for (const EventIndex index : order) {
+    for (const EventIndex index : index_.events_on(track)) {
       const Event& event = trace_.events[index];
       if (!kept(event.start_ns, event.end_ns)) continue;
       const Slice slice{event.start_ns, event.end_ns, type_of(event), event.bytes};
       const auto lane = event.kind == EventKind::off_cpu ? place(off_cpu, track, "off_cpu", slice)
                                                          : place(events, track, "events", slice);
       ++(lane ? layout_.events : layout_.too_deep);
-      if (!lane || event.correlation == 0) continue;
-      const Anchor anchor{*lane, event.start_ns};
-      if (trace_.tracks[track].role == TrackRole::device) {
-        launched_.emplace_back(event.correlation, anchor);
-      } else {
-        launches_[event.correlation] = anchor;
-      }
+      if (lane && event.correlation != 0) lanes_of_.emplace(index, *lane);
     }
   }
 
@@ -122,9 +115,13 @@ class LayoutBuilder {
     const auto add = [&](const Anchor& from, const Anchor& to) {
       layout_.arrows.push_back({from.time_ns, to.time_ns, from.lane, to.lane});
     };
-    for (const auto& [correlation, work] : launched_) {
-      const auto launch = launches_.find(correlation);
-      if (launch != launches_.end()) add(launch->second, work);
+    for (const auto& [event, lane] : lanes_of_) {
+      const Event& work = trace_.events[event];
+      if (trace_.tracks[work.track].role != TrackRole::device) continue;
+      const TraceIndex::Call* call = index_.launch_of(work);
+      const auto from = call == nullptr ? lanes_of_.end() : lanes_of_.find(call->event);
+      if (from == lanes_of_.end()) continue;
+      add({from->second, trace_.events[call->event].start_ns}, {lane, work.start_ns});
     }
     for (const Flow& flow : trace_.flows) {
       const auto from = anchor_at(flow.from_track, flow.from_ns);
@@ -135,12 +132,12 @@ class LayoutBuilder {
   }
 
   const Trace& trace_;
+  TraceIndex index_;
   std::span<const Window> windows_;
   Layout layout_;
   std::map<std::pair<TrackId, std::string_view>, Stack> stacks_;
   std::unordered_map<std::uint64_t, std::uint32_t> types_;
-  std::unordered_map<std::uint32_t, Anchor> launches_;
-  std::vector<std::pair<std::uint32_t, Anchor>> launched_;
+  std::map<EventIndex, std::uint32_t> lanes_of_;  // of the calls and device work that are drawn
 };
 
 }  // namespace

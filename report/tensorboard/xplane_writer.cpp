@@ -70,7 +70,7 @@ class SpaceWriter {
       : trace_{trace},
         steps_{ledger_steps(trace)},
         padded_{steps_.size() > most_steps_kept_whole},
-        order_{events_by_track(trace)} {
+        index_{trace} {
     if (padded_) {
       const Ns start = steps_.front().start_ns;
       const Ns end = std::ranges::max(steps_, {}, &Step::end_ns).end_ns;
@@ -93,7 +93,8 @@ class SpaceWriter {
     for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
       const Track& track = trace_.tracks[id];
       if (track.role != TrackRole::device) add_track(host, id);
-      if (track.role == TrackRole::device && !order_[id].empty()) devices.insert(track.device);
+      if (track.role == TrackRole::device && !index_.events_on(id).empty())
+        devices.insert(track.device);
     }
     host.write(out);
 
@@ -143,7 +144,7 @@ class SpaceWriter {
 
   // The ledger's input row, under the one name that XProf counts as waiting for input.
   void add_input_wait(PlaneWriter& plane) const {
-    const Partition partition{trace_, order_};
+    const Partition partition{index_};
     for (std::int64_t group = 0; group < std::ssize(steps_); ++group) {
       if (is_padding(group)) continue;
       for (const Segment& part : partition.of(steps_[group])) {
@@ -199,7 +200,7 @@ class SpaceWriter {
     };
 
     // A line's events must nest, so those that straddle another wait for a further line.
-    std::vector<EventIndex> waiting = order_[id];
+    std::vector<EventIndex> waiting(index_.events_on(id).begin(), index_.events_on(id).end());
     while (!waiting.empty()) {
       std::vector<Ns> open_ends;
       std::vector<EventIndex> straddling;
@@ -221,7 +222,7 @@ class SpaceWriter {
   const Trace& trace_;
   std::vector<Step> steps_;
   bool padded_;
-  std::vector<std::vector<EventIndex>> order_;
+  TraceIndex index_;
   Ns origin_ = std::numeric_limits<Ns>::max();
   std::int64_t last_line_ = 0;
 };

@@ -50,7 +50,7 @@ Trace captured_live(const Trace& imported) {
 
 Result accounted(const Trace& trace) {
   Result result;
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   return result;
 }
 

@@ -33,7 +33,7 @@ void add(Trace& trace, TrackId track, Ns start, Ns end, Category category,
 
 Result accounted(const Trace& trace) {
   Result result;
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   return result;
 }
 

@@ -24,7 +24,7 @@ Result analysed(const Activity& activity, const Analyses& analyses) {
                   {1600, 2000, trace.names.intern("second")}};
   trace.activity = std::make_shared<const Activity>(activity);
   Result result{.machine = Machine{.cpus = 2}, .traced_pass = TracedPass{}};
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   analyse_ops(trace, analyses, result);
   add_findings(result);
   return result;

@@ -39,7 +39,7 @@ Result accounted(Samples samples) {
   Trace trace = one_step();
   trace.samples = std::make_shared<const Samples>(std::move(samples));
   Result result;
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   add_findings(result);
   REQUIRE(total_ns(result.ledger_ns) == 100 * ms);
   return result;
@@ -111,7 +111,7 @@ TEST_CASE("compilation and garbage collection in measured steps are reported") {
                   {61 * ms, 81 * ms, trace.names.intern("trace f"), 0, Category::compile}};
   Result result{.warmup = {.calls = 1}, .stats = {.n = 2, .mean_ns = 20 * ms}};
   result.trace = std::make_shared<const Trace>(trace);
-  find_pauses(result);
+  find_pauses(*result.trace, result);
   add_findings(result);
   REQUIRE(result.compiles.size() == 2);
   CHECK(result.compiles[1].compile_ns == 20 * ms);

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "stepbench/support/json_writer.hpp"
+#include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 
 namespace stepbench {
@@ -48,12 +49,6 @@ class ChromeWriter {
   struct Row {
     int tid;
     std::vector<Ns> open_ends;
-  };
-
-  struct Placed {
-    std::uint32_t correlation;
-    std::uint32_t event;
-    int tid;
   };
 
   int pid_of(TrackId id) const {
@@ -137,6 +132,7 @@ class ChromeWriter {
   }
 
   void write_events() {
+    tids_.resize(trace_.events.size());
     std::vector<std::uint32_t> order(trace_.events.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::uint32_t i) {
@@ -146,9 +142,7 @@ class ChromeWriter {
       const Event& event = trace_.events[i];
       const Lane lane = event.kind == EventKind::off_cpu ? Lane::off_cpu : Lane::events;
       const int tid = row_for(event.track, lane, event.start_ns, event.end_ns);
-      if (event.correlation != 0) {
-        (event.kind == EventKind::span ? calls_ : launched_).push_back({event.correlation, i, tid});
-      }
+      tids_[i] = tid;
       begin("X", trace_.names[event.name], pid_of(event.track), tid, event.start_ns);
       microseconds("dur", event.end_ns - event.start_ns);
       json_.key("cat").string(name_of(event.category));
@@ -175,16 +169,15 @@ class ChromeWriter {
 
   // An imported trace ties device work to its launch by correlation alone.
   void write_launch_arrows() {
-    std::ranges::stable_sort(calls_, {}, &Placed::correlation);
-    for (const Placed& work : launched_) {
-      const auto call =
-          std::ranges::lower_bound(calls_, work.correlation, {}, &Placed::correlation);
-      if (call == calls_.end() || call->correlation != work.correlation) continue;
+    const TraceIndex index{trace_};
+    for (EventIndex i = 0; i < trace_.events.size(); ++i) {
+      const Event& to = trace_.events[i];
+      const TraceIndex::Call* call = to.kind == EventKind::span ? nullptr : index.launch_of(to);
+      if (call == nullptr) continue;
       const Event& from = trace_.events[call->event];
-      const Event& to = trace_.events[work.event];
-      begin("s", "launch", pid_of(from.track), call->tid, from.start_ns);
+      begin("s", "launch", pid_of(from.track), tids_[call->event], from.start_ns);
       json_.key("cat").string("launch").key("id").integer(++last_flow_).end();
-      begin("f", "launch", pid_of(to.track), work.tid, to.start_ns);
+      begin("f", "launch", pid_of(to.track), tids_[i], to.start_ns);
       json_.key("cat").string("launch").key("id").integer(last_flow_).key("bp").string("e").end();
     }
   }
@@ -193,8 +186,7 @@ class ChromeWriter {
   JsonWriter json_;
   Ns origin_ = std::numeric_limits<Ns>::max();
   std::map<std::pair<TrackId, Lane>, std::vector<Row>> rows_;
-  std::vector<Placed> calls_;
-  std::vector<Placed> launched_;
+  std::vector<int> tids_;  // by event: the row that it was written on
   std::vector<int> pids_;
   int last_tid_ = 100;  // clear of the process ids: viewers take tid == pid for a main thread
   std::int64_t last_flow_ = 0;

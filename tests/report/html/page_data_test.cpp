@@ -29,7 +29,7 @@ Result result_of(Trace trace) {
   for (const Step& step : trace.steps) {
     result.samples_ns.push_back(static_cast<double>(step.wall_ns()));
   }
-  account(trace, trace.steps, result);
+  account(TraceIndex{trace}, trace.steps, result);
   result.trace = std::make_shared<const Trace>(std::move(trace));
   return result;
 }

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "stepbench/trace/trace.hpp"
+
+namespace stepbench {
+
+/// Answers the questions that every analysis asks of a trace: how events nest, which call launched
+/// a kernel, and which events belong to a step. Build one and pass it on.
+///
+/// The trace must outlive the index, and its events and tracks must not change meanwhile. The
+/// index takes 4 bytes an event, and 12 more for each call to a device.
+class TraceIndex {
+ public:
+  static constexpr EventIndex no_event = std::numeric_limits<EventIndex>::max();
+
+  /// A host call to a device's API, such as cudaLaunchKernel or cudaStreamSynchronize.
+  struct Call {
+    std::uint32_t correlation = 0;
+    EventIndex event = 0;
+    /// The op that made the call. Without one: a group around it, else a Python frame.
+    EventIndex op = no_event;
+  };
+
+  explicit TraceIndex(const Trace& trace);
+  explicit TraceIndex(const Trace&&) = delete;
+
+  const Trace& trace() const { return trace_; }
+
+  /// A track's events in order of start, the longer first, then as in the trace. Of the events
+  /// that cover an instant, the last in this order is the innermost.
+  std::span<const EventIndex> events_on(TrackId track) const { return by_track_[track]; }
+
+  /// Every host span that has a correlation id, in order of that id.
+  std::span<const Call> calls() const;
+
+  /// The element of `calls()` that launched a kernel, copy or memset; null if the trace lacks it.
+  /// Where nested calls share an id, it is the outermost.
+  const Call* launch_of(const Event& work) const;
+
+  /// Calls `visit(step, events)` with the track's events that start in each of `steps`, in order.
+  /// Steps without any are skipped. Where steps overlap, `step_at` decides.
+  template <class Visit>
+  void for_each_step(TrackId track, std::span<const Step> steps, Visit visit) const;
+
+ private:
+  void find_calls() const;
+
+  const Trace& trace_;
+  std::vector<std::vector<EventIndex>> by_track_;
+  // Found on first use, which keeps them out of the ledger's peak of memory.
+  mutable std::once_flag calls_found_;
+  mutable std::vector<Call> calls_;
+};
+
+/// The last of `steps` to start at or before `time`, if it is still running then; otherwise null.
+/// `steps` must be in order of start.
+const Step* step_at(std::span<const Step> steps, Ns time);
+
+template <class Visit>
+void TraceIndex::for_each_step(TrackId track, std::span<const Step> steps, Visit visit) const {
+  const auto start_of = [&](EventIndex event) { return trace_.events[event].start_ns; };
+  std::span<const EventIndex> left = events_on(track);
+  const auto count_before = [&](Ns time) {
+    return std::ranges::lower_bound(left, time, {}, start_of) - left.begin();
+  };
+  while (!left.empty()) {
+    const auto next = std::ranges::upper_bound(steps, start_of(left[0]), {}, &Step::start_ns);
+    const Ns next_start = next == steps.end() ? std::numeric_limits<Ns>::max() : next->start_ns;
+    if (next != steps.begin()) {
+      const Step& step = *std::prev(next);
+      const auto count = count_before(std::min(step.end_ns, next_start));
+      if (count > 0) visit(step, left.first(count));
+    }
+    if (next == steps.end()) return;
+    left = left.subspan(count_before(next_start));
+  }
+}
+
+}  // namespace stepbench
