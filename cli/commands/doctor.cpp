@@ -7,7 +7,7 @@
 #include "stepbench/cli/commands.hpp"
 #include "stepbench/cli/gpu_flags.hpp"
 #include "stepbench/report/doctor_report.hpp"
-#include "stepbench/workloads/cuda/cuda_model.hpp"
+#include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 
 namespace stepbench::cli {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stepbench/report/terminal/page.hpp"
+#include "stepbench/result/result.hpp"
 
 namespace stepbench::terminal {
 

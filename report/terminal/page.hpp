@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stepbench/report/terminal/terminal.hpp"
+#include "stepbench/report/terminal/screen.hpp"
 
 namespace stepbench::terminal {
 

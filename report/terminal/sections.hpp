@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stepbench/report/terminal/page.hpp"
+#include "stepbench/result/result.hpp"
 
 // The parts of the terminal report. Each prints nothing for a result that has nothing for it.
 namespace stepbench::terminal {

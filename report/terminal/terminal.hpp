@@ -2,14 +2,10 @@
 
 #include <iosfwd>
 
+#include "stepbench/report/terminal/screen.hpp"
 #include "stepbench/result/result.hpp"
 
 namespace stepbench {
-
-struct Terminal {
-  int width = 100;
-  bool color = false;
-};
 
 /// What suits a file descriptor: colour only on a terminal and without NO_COLOR, and the terminal's
 /// width or COLUMNS, up to 100.

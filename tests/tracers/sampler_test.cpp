@@ -5,9 +5,9 @@
 #include <ctime>
 #include <numeric>
 
+#include "stepbench/support/thinned.hpp"
 #include "stepbench/tracers/sampler/code_map.hpp"
 #include "stepbench/tracers/sampler/missed_ticks.hpp"
-#include "stepbench/tracers/sampler/thinned.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;

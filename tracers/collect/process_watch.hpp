@@ -4,10 +4,10 @@
 #include <limits>
 #include <optional>
 
+#include "stepbench/support/thinned.hpp"
 #include "stepbench/trace/trace.hpp"
 #include "stepbench/tracers/collect/perf_events.hpp"
 #include "stepbench/tracers/collect/stack_table.hpp"
-#include "stepbench/tracers/sampler/thinned.hpp"
 
 namespace stepbench::collect {
 
@@ -32,7 +32,7 @@ class ProcessWatch {
 
  private:
   struct CounterLog {
-    sampler::Thinned<Activity::Tick> kept{1 << 20};
+    Thinned<Activity::Tick> kept{1 << 20};
     std::int64_t seen = 0;
   };
   using Body = std::span<const std::uint64_t>;
@@ -53,7 +53,7 @@ class ProcessWatch {
   StackTable stacks_;
   std::deque<RawSample> backlog_;
   std::size_t backlog_bytes_ = 0;
-  sampler::Thinned<Activity::Sample> samples_{1 << 19};
+  Thinned<Activity::Sample> samples_{1 << 19};
   std::map<Counter, CounterLog> counters_;
   std::vector<pid_t> not_inheriting_;
   std::int64_t lost_ = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stepbench/tracers/record/range_log.hpp"
-#include "stepbench/tracers/record/recorder.hpp"
+#include "stepbench/tracers/record/recording.hpp"
 
 namespace stepbench::record {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stepbench/trace/analyses.hpp"
-#include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/record/recording.hpp"
 
 namespace stepbench {
 
@@ -19,16 +19,6 @@ struct RecordOptions {
   Analyses collect{Analysis::hotspots};
   /// Bounds the memory of the ranges and their analysis.
   std::int64_t trace_cap_bytes = std::int64_t{512} << 20;
-};
-
-/// Ends the name of a oneDNN primitive's range on a thread that only helps with it.
-inline constexpr std::string_view pool_share_suffix = " (pool's share)";
-
-struct Recording {
-  TraceFile file{};
-  int exit_code = 0;
-  int signal = 0;  ///< that ended the program; 0 if it exited
-  std::vector<std::string> notes{};
 };
 
 /// Runs a program as its ITT collector and its NVTX and CUDA injection library, and samples it with

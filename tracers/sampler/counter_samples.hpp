@@ -3,11 +3,11 @@
 #include <deque>
 #include <optional>
 
+#include "stepbench/support/thinned.hpp"
 #include "stepbench/trace/samples.hpp"
 #include "stepbench/tracers/collect/code_file.hpp"
 #include "stepbench/tracers/os/perf_ring.hpp"
 #include "stepbench/tracers/sampler/missed_ticks.hpp"
-#include "stepbench/tracers/sampler/thinned.hpp"
 
 namespace stepbench::sampler {
 

@@ -51,7 +51,7 @@ class Sampling {
   pid_t process_id_ = getpid();
   pid_t thread_id_ = gettid();
   sampler::CounterSamples counter_;
-  sampler::Thinned<Samples::Stack> stacks_{sampler::most_samples};
+  Thinned<Samples::Stack> stacks_{sampler::most_samples};
   std::jthread watcher_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/workloads/cuda/cuda_model.hpp"
 #include "stepbench/workloads/math/kernels.hpp"
+#include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 #include "stepbench/workloads/mnist/model.hpp"
 
 namespace stepbench::mnist {

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "stepbench/workloads/cuda/kernels.hpp"
+#include "stepbench/workloads/mnist/cuda/kernels.hpp"
 
 namespace stepbench::gpu_check {
 

@@ -7,7 +7,7 @@
 #include "stepbench/support/json_writer.hpp"
 #include "stepbench/tracers/cupti/capture.hpp"
 #include "stepbench/tracers/cupti/cupti_tracer.hpp"
-#include "stepbench/workloads/cuda/module/handles.hpp"
+#include "stepbench/workloads/mnist/cuda/module/handles.hpp"
 #include "tests/programs/gpu_check/churn.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "stepbench/workloads/cuda/kernels.hpp"
+#include "stepbench/workloads/mnist/cuda/kernels.hpp"
 #include "tests/programs/gpu_check/churn.hpp"
 #include "tests/programs/stand_in/device.hpp"
 

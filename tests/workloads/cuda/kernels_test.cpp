@@ -1,4 +1,4 @@
-#include "stepbench/workloads/cuda/kernels.hpp"
+#include "stepbench/workloads/mnist/cuda/kernels.hpp"
 
 #include "stepbench/workloads/math/kernels.hpp"
 #include "stepbench/workloads/nn/network.hpp"

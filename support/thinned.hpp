@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace stepbench::sampler {
+namespace stepbench {
 
 /// An evenly spaced choice from a series of any length. When it is full, it drops every other item
 /// and takes half as many from then on.
@@ -39,4 +39,4 @@ class Thinned {
   std::int64_t stride_ = 1;
 };
 
-}  // namespace stepbench::sampler
+}  // namespace stepbench

@@ -1,4 +1,4 @@
-#include "stepbench/workloads/cuda/cuda_model.hpp"
+#include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 
 #include <fmt/format.h>
 

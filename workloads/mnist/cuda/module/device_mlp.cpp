@@ -1,6 +1,6 @@
-#include "stepbench/workloads/cuda/module/device_mlp.hpp"
+#include "stepbench/workloads/mnist/cuda/module/device_mlp.hpp"
 
-#include "stepbench/workloads/cuda/module/launch.hpp"
+#include "stepbench/workloads/mnist/cuda/module/launch.hpp"
 #include "stepbench/workloads/mnist/idx_reader.hpp"
 
 namespace stepbench::mnist {

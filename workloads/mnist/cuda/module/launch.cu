@@ -1,4 +1,4 @@
-#include "stepbench/workloads/cuda/module/launch.hpp"
+#include "stepbench/workloads/mnist/cuda/module/launch.hpp"
 
 namespace stepbench::mnist::kernels {
 

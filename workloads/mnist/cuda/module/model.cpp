@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "stepbench/workloads/cuda/cuda_model.hpp"
-#include "stepbench/workloads/cuda/module/device_mlp.hpp"
+#include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
+#include "stepbench/workloads/mnist/cuda/module/device_mlp.hpp"
 
 namespace stepbench::mnist {
 namespace {

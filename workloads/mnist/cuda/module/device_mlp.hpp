@@ -6,8 +6,8 @@
 #include <span>
 
 #include "stepbench/tracers/host/span.hpp"
-#include "stepbench/workloads/cuda/kernels.hpp"
-#include "stepbench/workloads/cuda/module/handles.hpp"
+#include "stepbench/workloads/mnist/cuda/kernels.hpp"
+#include "stepbench/workloads/mnist/cuda/module/handles.hpp"
 
 namespace stepbench::mnist {
 
