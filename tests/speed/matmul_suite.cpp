@@ -1,4 +1,4 @@
-// The matmul workload under plain Google Benchmark, A and then B: speed_matmul_suite ROWS_A ROWS_B
+// The matmul workload under plain Google Benchmark, as A and B: speed_matmul_suite ROWS_A ROWS_B
 #include <benchmark/benchmark.h>
 
 #include <stepbench/workloads/matmul.hpp>

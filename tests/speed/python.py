@@ -1,4 +1,4 @@
-"""Python: the explained share of the MLP in four frameworks, and what measuring it costs."""
+"""Python: what measuring costs, for spans and for the MLP in four frameworks."""
 
 from tests.speed.common import Figure, python_peer
 
@@ -16,9 +16,6 @@ def measure(options):
 
     for name in "pytorch", "tensorflow", "jax", "onnxruntime":
         found = python_peer("python_costs.py", name, options.trials or 201)
-        shares = found["shares"]
-        rows = ", ".join(f"{row} {share:.0%}" for row, share in shares.items() if share >= 0.01)
-        yield Figure(f"{name}: unattributed share", shares["unattributed"], 0.05, detail=rows)
         ratio, ours, theirs = found["headline"]
         detail = f"{ours / 1e3:.0f} µs, {theirs / 1e3:.0f} µs"
         yield Figure(

@@ -14,8 +14,9 @@ def ours(rows):
 
 
 def google_benchmark(rows):
-    """Its usual recipe, in about the same time: 10 repetitions of each, and compare.py's U test."""
+    """In about the same time: 10 interleaved repetitions of each, and compare.py's U test."""
     flags = ["--benchmark_repetitions=10", "--benchmark_min_time=0.07", "--benchmark_format=json"]
+    flags.append("--benchmark_enable_random_interleaving=true")
     runs = output_of(BUILD / "speed_matmul_suite", *flags, 1000, rows)["benchmarks"]
     a, b = ([run["real_time"] for run in runs if run["name"] == arm] for arm in "AB")
     test = mannwhitneyu(b, a)

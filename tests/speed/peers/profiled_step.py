@@ -1,67 +1,94 @@
-"""The MLP's step in a bare loop, under its framework's profiler and under stepbench, in turns.
+"""The planted steps in a bare loop, under their framework's profiler and under stepbench, in turns.
 
-profiled_step.py pytorch|tensorflow ROUNDS FOLDER; TensorFlow's traces go to FOLDER, for XProf.
+profiled_step.py pytorch|tensorflow ROUNDS FOLDER
+
+It prints a list of rounds. A round is {tool: {planted cost: reading}}, and a reading is the mean
+nanoseconds per step: in all ("step"), and in the place where that tool shows each kind of cost.
+TensorFlow's profiler instead gives the path of a trace in FOLDER, for XProf to read.
 """
 
+import functools
 import json
-import runpy
-import statistics
+import random
 import sys
+import tempfile
 import time
 from pathlib import Path
 
+from planted_steps import planted_steps
+
 import stepbench
 
-MLP = Path(__file__).resolve().parents[3] / "examples" / "python" / "mlp.py"
-STEPS = 50
+WARMUP, STEPS = 5, 40
+ROWS = {"input": "input", "op": "host_ops", "python": "python", "copy": "transfer"}
 
 
-def bare_ns(step):
-    times = []
-    for _ in range(5 + STEPS):
-        start = time.perf_counter_ns()
+def bare(step):
+    for _ in range(WARMUP):
         step()
-        times.append(time.perf_counter_ns() - start)
-    return statistics.median(times[5:])
+    start = time.perf_counter_ns()
+    for _ in range(STEPS):
+        step()
+    return dict.fromkeys(["step", *ROWS], (time.perf_counter_ns() - start) / STEPS)
 
 
 def under_stepbench(step):
-    result = stepbench.run(step, warmup=5, iters=STEPS).to_dict()
-    total = sum(each["wall_ns"] for each in result["steps"])
-    return result["stats"]["median_ns"], result["ledger_ns"]["unattributed"] / total
+    result = stepbench.run(step, warmup=WARMUP, iters=STEPS, traced_iters=STEPS).to_dict()
+    ledger, steps = result["ledger_ns"], len(result["steps"])
+    rows = {cost: (ledger[row] or 0) / steps for cost, row in ROWS.items()}
+    return {"step": result["stats"]["mean_ns"], **rows}
 
 
-def under_torch_profiler(step, folder):
-    """Its median step, and the share of its steps that lies in no op."""
+def under_torch_profiler(step):
+    """With shapes, stacks and memory off, which is when it disturbs the step least."""
     from torch import profiler
 
-    schedule = profiler.schedule(wait=0, warmup=5, active=STEPS, repeat=1)
+    schedule = profiler.schedule(wait=0, warmup=WARMUP, active=STEPS, repeat=1)
     with profiler.profile(schedule=schedule) as profile:
-        for _ in range(5 + STEPS):
+        for _ in range(WARMUP + STEPS):
             step()
             profile.step()
-    events = profile.events()
-    steps_us = [event.cpu_time_total for event in events if event.name.startswith("ProfilerStep")]
-    between_us = sum(event.self_cpu_time_total for event in events if event.is_user_annotation)
-    return 1000 * statistics.median(steps_us), between_us / sum(steps_us)
+    ranges = [event for event in profile.events() if event.is_user_annotation]
+    loading = [event for event in ranges if event.name.startswith("enumerate(DataLoader)")]
+    step_us = sum(each.cpu_time_total for each in ranges if each.name.startswith("ProfilerStep"))
+    input_us = sum(each.cpu_time_total for each in loading)
+    outside_us = sum(each.self_cpu_time_total for each in ranges if each not in loading)
+    found = {"step": step_us, "input": input_us, "op": step_us - input_us - outside_us}
+    found |= {"python": outside_us, "copy": outside_us}
+    return {kind: 1000 * us / STEPS for kind, us in found.items()}
 
 
-def under_tf_profiler(step, folder):
+def under_tf_profiler(level, step):
     from tensorflow import profiler
 
-    with profiler.experimental.Profile(str(folder)):
+    traces = Path(tempfile.mkdtemp(dir=folder))
+    options = profiler.experimental.ProfilerOptions(host_tracer_level=level)
+    for _ in range(WARMUP):
+        step()
+    with profiler.experimental.Profile(str(traces), options):
         for number in range(STEPS):
             with profiler.experimental.Trace("train", step_num=number, _r=1):
                 step()
-    return str(next(folder.rglob("*.xplane.pb")))
+    return str(next(traces.rglob("*.xplane.pb")))
 
 
-name, rounds, folder = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
-step = runpy.run_path(str(MLP))[name]()
-theirs = {"pytorch": under_torch_profiler, "tensorflow": under_tf_profiler}[name]
-bare_ns(step)
-found = [
-    {"ours": under_stepbench(step), "bare": bare_ns(step), "theirs": theirs(step, folder / str(i))}
-    for i in range(rounds)
-]
-print(json.dumps(found))
+def one_round(tools, steps):
+    """Runs each pair of a tool and a step once, in random order."""
+    found = {tool: {} for tool in tools}
+    for tool in random.sample(list(tools), len(tools)):
+        for cost in random.sample(list(steps), len(steps)):
+            found[tool][cost] = tools[tool](steps[cost])
+    return found
+
+
+framework, rounds, folder = sys.argv[1], int(sys.argv[2]), sys.argv[3]
+tools = {"truth": bare, "a second bare loop": bare, "stepbench": under_stepbench}
+if framework == "pytorch":
+    tools["torch.profiler"] = under_torch_profiler
+else:
+    for level in 1, 2, 3:
+        tools[f"XProf, host level {level}"] = functools.partial(under_tf_profiler, level)
+steps = planted_steps(framework)
+for step in steps.values():
+    bare(step)
+print(json.dumps([one_round(tools, steps) for _ in range(rounds)]))

@@ -45,7 +45,6 @@ def sampler_overhead(step, rounds):
 def framework(name, rounds):
     step = runpy.run_path(str(MLP))[name]()
     result = stepbench.run(step, warmup=200, iters=200).to_dict()
-    total = sum(each["wall_ns"] for each in result["steps"])
     waited = (lambda: step().block_until_ready()) if name == "jax" else step
 
     def theirs():
@@ -53,7 +52,6 @@ def framework(name, rounds):
         return bare_median(waited, 20)
 
     return {
-        "shares": {row: ns / total for row, ns in result["ledger_ns"].items() if ns is not None},
         "tracing_overhead": result["tracing_overhead"],
         "headline": paired(lambda: our_median(step, 20), theirs, rounds),
         "sampler": sampler_overhead(step, rounds),
