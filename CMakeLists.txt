@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(stepbench VERSION 0.1.0 LANGUAGES CXX
+project(stepbench VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Benchmark harness for ML step functions that accounts for every nanosecond")
 
 option(STEPBENCH_TESTS "Build the tests" OFF)
 option(STEPBENCH_SPEED "Build the programs behind scripts/speed" OFF)
 option(STEPBENCH_WERROR "Treat warnings as errors" OFF)
 option(STEPBENCH_PCH "Precompile common headers" ON)
-set(STEPBENCH_BATCH_SIZE 12 CACHE STRING "Sources to compile at once: more build faster, in more memory")
+set(STEPBENCH_BATCH_SIZE 12 CACHE STRING
+  "How many sources to compile together. A larger number builds faster but needs more memory")
 option(STEPBENCH_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(STEPBENCH_PYTHON "Build the Python module, for Python_EXECUTABLE" OFF)
 
@@ -22,6 +23,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/exports.cmake)
 include(cmake/layers.cmake)
 
 # One shared library holds every layer, so that a program and the modules it loads record their
@@ -33,7 +35,10 @@ target_include_directories(stepbench PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(stepbench PUBLIC Threads::Threads)
-set_target_properties(stepbench PROPERTIES SOVERSION 0 INSTALL_RPATH $ORIGIN)
+# We promise source compatibility only. The soname changes with each release, so that a program never
+# loads a library other than the one it was compiled for.
+set_target_properties(stepbench PROPERTIES SOVERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN)
+stepbench_exports(stepbench)
 
 foreach(layer support stats trace tracers/formats tracers result ledger findings harness workloads report
     cli)

@@ -1,7 +1,7 @@
 # The CUDA module: mnist_mlp on a GPU. Nothing else needs the toolkit, not even the CUPTI tracer.
 option(STEPBENCH_CUDA "Build the CUDA module, if the toolkit is found" ON)
 set(STEPBENCH_CUDA_ARCHITECTURES "75;80;90" CACHE STRING
-  "GPUs to compile for. Newer ones compile the first one's PTX when they load it")
+  "GPU architectures to compile for. Newer GPUs run the PTX that is built for the first of them")
 
 # Sets stepbench_nvcc to the compiler's command line, if it works with this host compiler. CMake's
 # own CUDA language is not enabled: it stops the configuration where nvcc refuses the host compiler,
@@ -48,11 +48,12 @@ if(NOT stepbench_nvcc)
   return()
 endif()
 
-set(module ${PROJECT_SOURCE_DIR}/workloads/cuda/module)
+set(module ${PROJECT_SOURCE_DIR}/workloads/mnist/cuda/module)
 add_library(stepbench_cuda MODULE ${module}/device_mlp.cpp ${module}/model.cpp)
 stepbench_cuda_source(stepbench_cuda ${module}/launch.cu)
 stepbench_compile_options(stepbench_cuda)
 target_link_libraries(stepbench_cuda PRIVATE stepbench CUDA::cublas)
+stepbench_exports(stepbench_cuda stepbench_new_cuda_model stepbench_cuda_version)
 # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose other copies of CUDA's libraries.
 target_link_options(stepbench_cuda PRIVATE LINKER:--enable-new-dtags LINKER:--no-undefined)
 set_target_properties(stepbench_cuda PROPERTIES INSTALL_RPATH $ORIGIN)

@@ -1,8 +1,8 @@
 # cmake -DPAGE=folder -DOUTPUT=file.cpp -P embed_page.cmake
 #
 # Turns the report's styles and scripts into the functions of report/html/assets.hpp. The
-# scripts are ES modules that become one, so their top-level names must differ, and only main.js
-# may use an import while it loads.
+# scripts are ES modules, which this joins into one with main.js last. So their top-level names must
+# differ, and only main.js may use an imported name in its top-level code.
 function(embed name)
   set(literals "")
   foreach(path ${ARGN})

@@ -6,9 +6,11 @@ set_target_properties(stepbench_bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_
 
 install(TARGETS stepbench EXPORT stepbench-targets)
 install(TARGETS stepbench_bench)
-install(DIRECTORY include/ TYPE INCLUDE)
+include(cmake/public_headers.cmake)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/stepbench)
 install(EXPORT stepbench-targets NAMESPACE stepbench:: DESTINATION ${package_dir})
+# Source that was written for an earlier release still compiles, so find_package(stepbench 0.1) accepts
+# this one.
 write_basic_package_version_file(stepbench-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/stepbench-config.cmake ${PROJECT_BINARY_DIR}/stepbench-config-version.cmake
   DESTINATION ${package_dir})

@@ -4,15 +4,15 @@ function(stepbench_compile_options target)
   set(warnings -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers $<$<BOOL:${STEPBENCH_WERROR}>:-Werror>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # Its optimiser misreads std::string concatenation and std::optional.
+    # GCC gives false warnings on std::string concatenation and std::optional.
     list(APPEND warnings -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds
       -Wno-maybe-uninitialized -Wno-subobject-linkage)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
 
-# Compiles a target's sources in batches, which more than halves the work. So within a target, names in
-# anonymous namespaces must differ too.
+# Compiles a target's sources in batches, which more than halves the build time. A batch is one
+# translation unit, so two files of a target cannot use the same name in an anonymous namespace.
 function(stepbench_in_batches target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${STEPBENCH_BATCH_SIZE})
 endfunction()
@@ -28,8 +28,9 @@ endfunction()
 
 # stepbench_layer(<name> [USES layers...] [LINKS libraries...] [EXCLUDE regexes...])
 #
-# Builds the current folder into the library. Its headers are included as stepbench/<folder>/...,
-# through a link that only the layers which name it in USES can see.
+# Builds the current folder into the library. Its headers are included as stepbench/<folder>/...
+# That path is a symbolic link in the build folder, which is on the include path of this layer and of
+# the layers that use it.
 function(stepbench_layer name)
   cmake_parse_arguments(ARG "" "" "USES;LINKS;EXCLUDE" ${ARGN})
   set(target stepbench_${name})
@@ -55,9 +56,15 @@ function(stepbench_layer name)
 
   target_link_libraries(stepbench PRIVATE $<BUILD_INTERFACE:${target}>)
   target_include_directories(stepbench PUBLIC $<BUILD_INTERFACE:${root}>)
-  if(STEPBENCH_INSTALL)
-    install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stepbench/${folder}
-      FILES_MATCHING PATTERN *.hpp PATTERN module EXCLUDE
-      PATTERN inject EXCLUDE)
-  endif()
+
+  # For check_includes.cmake: a layer may use those that it names, and all that they may use.
+  set(allowed ${folder})
+  foreach(used ${ARG_USES})
+    get_target_property(inherited ${used} stepbench_allowed_folders)
+    list(APPEND allowed ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(${target} PROPERTIES stepbench_allowed_folders "${allowed}")
+  list(JOIN allowed , allowed)
+  set_property(GLOBAL APPEND PROPERTY stepbench_layer_rules ${folder}=${allowed})
 endfunction()

@@ -1,3 +1,12 @@
+# FindPython and nanobind cache one Python's include folder and module suffix, and keep them when
+# Python_EXECUTABLE changes. Drop them, so that one build folder can serve several Pythons.
+get_cmake_property(cached CACHE_VARIABLES)
+list(FILTER cached INCLUDE REGEX "^(_Python_|NB_SUFFIX)")
+list(REMOVE_ITEM cached _Python_EXECUTABLE)
+foreach(variable ${cached})
+  unset(${variable} CACHE)
+endforeach()
+
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind 2.4 CONFIG REQUIRED)
 
@@ -6,6 +15,7 @@ nanobind_add_module(stepbench_python NB_SUPPRESS_WARNINGS ${sources})
 stepbench_compile_options(stepbench_python)
 stepbench_in_batches(stepbench_python)
 target_link_libraries(stepbench_python PRIVATE stepbench fmt::fmt)
+stepbench_exports(stepbench_python PyInit__core)
 # An RPATH, unlike a RUNPATH, lets the interpreter's own search path apply too. A conda Python then
 # loads its newer libstdc++, which the frameworks that are imported after us need.
 target_link_options(stepbench_python PRIVATE LINKER:--disable-new-dtags)
@@ -13,7 +23,7 @@ if(STEPBENCH_PCH)
   target_precompile_headers(stepbench_python PRIVATE binding/binding.hpp)
 endif()
 
-# The build folder's python/ is a place for PYTHONPATH: the module, beside links to the sources.
+# Put the module beside links to the Python sources, so that PYTHONPATH=BUILD/python imports it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/stepbench)
 set_target_properties(stepbench_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})

@@ -33,8 +33,8 @@ if(STEPBENCH_NVTX_INCLUDE)
   set_property(SOURCE vendor/vendor_tools.cpp APPEND PROPERTY COMPILE_OPTIONS -DSTEPBENCH_NVTX -idirafter${STEPBENCH_NVTX_INCLUDE})
 endif()
 
-# What `bench record` has other programs load. The first needs nothing but libc, so that it cannot
-# clash with the program's own C++ library.
+# The modules that `bench record` loads into other programs. stepbench_inject needs only libc, so that
+# it cannot clash with the program's own C++ library.
 add_library(stepbench_inject MODULE record/inject/log_writer.cpp record/inject/itt_collector.cpp
   record/inject/nvtx_injection.cpp)
 target_include_directories(stepbench_inject PRIVATE ${PROJECT_BINARY_DIR}/include/tracers)
@@ -43,6 +43,10 @@ target_link_libraries(stepbench_inject PRIVATE Threads::Threads)
 target_link_options(stepbench_inject PRIVATE LINKER:--as-needed LINKER:-z,nodelete)
 add_library(stepbench_inject_cuda MODULE record/inject/cuda_injection.cpp)
 target_link_libraries(stepbench_inject_cuda PRIVATE stepbench)
+target_link_options(stepbench_inject_cuda PRIVATE LINKER:-z,nodelete)
+# ITT, NVTX and CUDA look these functions up by name.
+stepbench_exports(stepbench_inject __itt_* InitializeInjectionNvtx2)
+stepbench_exports(stepbench_inject_cuda InitializeInjection)
 foreach(module stepbench_inject stepbench_inject_cuda)
   stepbench_compile_options(${module})
   set_target_properties(${module} PROPERTIES INSTALL_RPATH $ORIGIN)

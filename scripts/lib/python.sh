@@ -3,7 +3,8 @@
 
 module_suffix() { "$1" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))'; }
 
-# build_python [PYTHON]: modules for different versions of Python lie side by side.
+# build_python [PYTHON]: the module for each version of Python has its own file name, so one
+# does not replace another.
 build_python() {
   apt_install python3-venv python3-dev
   venv_install python
@@ -31,7 +32,7 @@ names_python_workload() {
 }
 
 # Runs bench in the active virtual or conda environment, or else in .venv. It installs nothing in
-# the user's own.
+# the user's environment.
 exec_python_bench() {
   local python=${VIRTUAL_ENV:-${CONDA_PREFIX:-}}/bin/python
   if [[ $python != /bin/python && -x $python ]]; then

@@ -1,4 +1,4 @@
-# Shared by the scripts: installs what is missing, and builds. All chatter goes to stderr.
+# Shared by the scripts: installs what is missing, and builds. All messages go to stderr.
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -12,7 +12,8 @@ die() { say "$*"; exit 2; }
 
 installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
 
-# apt_install PACKAGE...: "a|b" is content with either, and installs the first that exists.
+# apt_install PACKAGE...: for "a|b", either will do. If neither is installed, it installs the first
+# that apt knows.
 apt_install() {
   if ! command -v apt-get >/dev/null; then
     say "no apt-get here; assuming that the equivalents of these are installed: $*"
@@ -38,7 +39,7 @@ apt_install() {
     apt-get install -y -qq --no-install-recommends "${chosen[@]}" >&2
 }
 
-# Ubuntu 22.04's default compiler is too old for us, and it has a newer one.
+# Ubuntu 22.04's default GCC is too old, so use its g++-12 package.
 choose_compiler() {
   if [[ -z ${CXX:-} ]] && command -v g++ >/dev/null && (($(g++ -dumpversion | cut -d. -f1) < 12)); then
     apt_install g++-12
@@ -69,7 +70,7 @@ build() {
   ) 9>"$folder/.lock" >&2
 }
 
-# pip_install PYTHON REQUIREMENTS: does nothing while the file is as it was last time.
+# pip_install PYTHON REQUIREMENTS: does nothing if that file has not changed since the last install.
 pip_install() {
   local stamp
   stamp=$(dirname "$1")/../.$(basename "$2").installed
@@ -107,13 +108,14 @@ install_linters() {
   venv_install test lint
 }
 
-# Holistic Trace Analysis, the peer of bench analyze, apart from the tests' packages.
+# Holistic Trace Analysis, which scripts/speed compares with bench analyze. It gets a virtual
+# environment of its own.
 install_hta() {
   [[ -x $root/.deps/hta/bin/pip ]] || python3 -m venv "$root/.deps/hta"
   pip_install "$root/.deps/hta/bin/python" "$root/scripts/requirements/hta.txt"
 }
 
-# NVIDIA's headers and libraries, for the tests that hold the CUPTI tracer to them.
+# NVIDIA's headers and libraries, which the tests check the CUPTI tracer against.
 install_cupti() {
   local list=$root/scripts/requirements/cupti.txt prefix=$root/.deps/cupti folder wheels
   cmp -s "$list" "$prefix/.installed" && return
@@ -133,11 +135,19 @@ install_clang() {
   apt_install "libclang-rt-$("$clang" -dumpversion | cut -d. -f1)-dev"
 }
 
+# A Python of another version than .venv's, to test one build folder with both.
+install_other_python() {
+  local version=3.12
+  [[ $("$root/.venv/bin/python" -V) != "Python $version."* ]] || version=3.11
+  conda_install other_python "python=$version"
+}
+
 install_ittapi() { conda_install ittapi ittapi-static=3.26.7; }
 
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }
 
-# A Python of its own, with the CPU builds of the frameworks: PyPI's are several GB of CUDA.
+# A separate Python with conda-forge's CPU builds of the frameworks. PyPI's builds bring several GB of
+# CUDA libraries.
 install_frameworks() {
   conda_install frameworks python=3.11 pytorch-cpu=2.10 tensorflow-cpu=2.19.1 jax=0.9.0 \
     'jaxlib=*=cpu*' pip

@@ -1,4 +1,4 @@
-# An outside project, which test_package.py builds against an installed copy and a source tree.
+# An outside project, which the tests in this folder build against an installed copy and a source tree.
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 
@@ -10,3 +10,10 @@ endif()
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE stepbench::stepbench)
+
+add_executable(documented_api documented_api.cpp)
+target_link_libraries(documented_api PRIVATE stepbench::stepbench)
+
+find_package(benchmark REQUIRED)
+add_executable(documented_suite documented_suite.cpp)
+target_link_libraries(documented_suite PRIVATE stepbench::stepbench benchmark::benchmark)

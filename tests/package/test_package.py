@@ -2,26 +2,17 @@
 
 import json
 import platform
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.package.tools import call
 from tests.testing.programs import BUILD, ROOT, Program, check_result, codes
 
 pytestmark = pytest.mark.full
 HERE = Path(__file__).parent
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 machine")
-
-
-def call(*command, **options):
-    done = subprocess.run(
-        [str(word) for word in command], capture_output=True, text=True, **options
-    )
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
 
 
 def run_consumer(folder, *options):
@@ -39,10 +30,6 @@ def test_an_outside_project_builds_against_an_installed_copy_that_was_moved(tmp_
     assert (
         Program(prefix / "bin/bench", tmp_path).result("--config", "mnist_mlp")["stats"]["n"] == 100
     )
-    for header in (prefix / "include").rglob("*.hpp"):
-        for included in re.findall(r'#include [<"](.*)[>"]', header.read_text()):
-            assert not re.match("Eigen|nlohmann|fmt|cuda|cupti|protozero|boost", included), header
-            assert not included.startswith("stepbench/") or (prefix / "include" / included).exists()
     run_consumer(tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
