@@ -10,7 +10,8 @@ double autocorrelation_time(Series series) {
   const double deviation = standard_deviation(series);
   if (series.size() < 4 || deviation == 0) return 1;
 
-  // Means of short batches have the same long-run variance, and bound the quadratic work below.
+  // The work below is quadratic, so shorten a long series to the means of short batches. That keeps
+  // its long-run variance.
   constexpr std::size_t most_points = 2048;
   const std::size_t batch = (series.size() + most_points - 1) / most_points;
   const double centre = mean(series);

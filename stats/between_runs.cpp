@@ -26,8 +26,8 @@ Estimate centre_of(Series values, double confidence, bool trim) {
 
 std::optional<Interval> long_run_interval(Series process_medians) {
   if (process_medians.size() < 2) return std::nullopt;
-  // Successive runs on a shared machine correlate at about 0.5, which ten of them are too few to
-  // estimate. That triples the variance of their mean: (1 + 0.5) / (1 - 0.5).
+  // Successive runs on a shared machine correlate at about 0.5. We assume that value, because ten
+  // runs are too few to estimate it. It triples the variance of their mean: (1 + 0.5) / (1 - 0.5).
   constexpr double inflation = 3;
   const std::vector<double> logs = logarithms(process_medians);
   const auto n = static_cast<double>(logs.size());
@@ -35,7 +35,8 @@ std::optional<Interval> long_run_interval(Series process_medians) {
       t_quantile(0.975, n - 1) * standard_deviation(logs) * std::sqrt(inflation / n);
   Interval interval{std::exp(median(logs) - reach), std::exp(median(logs) + reach)};
   if (logs.size() >= 10) {
-    // Noise only ever slows a process, so the spread is one-sided, and their range bounds it.
+    // Noise only ever slows a process, so the medians are skewed and a symmetric interval reaches
+    // too far. With this many processes, clip it to their range.
     const auto [least, most] = std::ranges::minmax(process_medians);
     interval = {std::max(interval.low, least), std::min(interval.high, most)};
   }

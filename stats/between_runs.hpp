@@ -1,7 +1,7 @@
 #pragma once
 
-// Inference from the level of whole runs or processes, which differ by more than their samples
-// show.
+// Statistics across whole runs or processes. Two runs differ by more than the spread of the samples
+// within either would suggest.
 
 #include <optional>
 
@@ -24,8 +24,8 @@ Estimate centre_of(Series values, double confidence, bool trim);
 std::optional<Interval> long_run_interval(Series process_medians);
 
 /// How far another run of the same code is likely to land from this one: a standard deviation of
-/// the logarithm. One run cannot show that, so it is assumed to be 4%, or more if the run's own
-/// level moved by more.
+/// the logarithm. One run cannot show that, so it is assumed to be 4%, or the deviation among the
+/// medians of the run's five consecutive parts if that is larger.
 double run_to_run_deviation(Series samples);
 
 }  // namespace stepbench::stats

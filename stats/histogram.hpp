@@ -7,8 +7,8 @@
 
 namespace stepbench::stats {
 
-/// Counts in bins of equal width from `low_ns` to `high_ns`. Samples far beyond the bulk would
-/// squeeze it into one bin, so they are counted apart.
+/// Counts in bins of equal width from `low_ns` to `high_ns`. Extreme samples are counted
+/// separately, since including them would squeeze all the others into one bin.
 struct Histogram {
   double low_ns = 0;
   double high_ns = 0;

@@ -9,9 +9,10 @@
 namespace stepbench::stats {
 namespace {
 
-// How many samples fall below a quantile is binomial if they are independent. If they are not, its
-// variance grows by the autocorrelation time of the indicator "below the quantile" (Heidelberger
-// and Lewis, 1984), which has to be estimated from few effective samples: hence Student's t.
+// For independent samples, the number that fall below a quantile is binomial. For correlated
+// samples, its variance grows by the autocorrelation time of the indicator "below the quantile"
+// (Heidelberger and Lewis, 1984). That time is estimated from few effectively independent samples,
+// so we use Student's t.
 Interval order_statistic_bounds(Series series, Series sorted, double probability, double tail) {
   const double value = quantile_of_sorted(sorted, probability);
   std::vector<double> below(series.size());
@@ -22,7 +23,8 @@ Interval order_statistic_bounds(Series series, Series sorted, double probability
   const auto n = static_cast<double>(count);
   double reach = t_quantile(1 - tail, std::max(n / (2 * tau - 1), 2.0)) *
                  std::sqrt(n * tau * probability * (1 - probability));
-  // A handful of effective samples span the levels that the series held, not its rarest spikes.
+  // Stop widening at p10 and p90. Even with few independent samples, the median is one of the
+  // levels that the series held, and not one of its rare spikes.
   if (probability == 0.5) reach = std::min(reach, 0.4 * n);
   const auto at = [&](double rank) {
     return sorted[static_cast<std::size_t>(std::clamp(rank, 0.0, n - 1))];

@@ -15,7 +15,8 @@ struct Percentile {
   std::int64_t samples_needed = 0;
 };
 
-/// The fewest samples whose largest bounds this percentile with 95% confidence: 299 for p99.
+/// How many samples it takes for the largest to exceed this percentile with 95% confidence: 299 for
+/// p99.
 std::int64_t samples_needed(double percent);
 
 /// `sorted` holds the values of `series`. The bounds are order statistics, widened for the
@@ -23,7 +24,7 @@ std::int64_t samples_needed(double percent);
 Percentile percentile(Series series, Series sorted, double percent);
 
 /// A 95% interval for the median of the process that gave `series`, allowing for autocorrelation.
-/// Nothing below six samples, where even the whole range is less sure than that.
+/// Nothing below six samples, where even their whole range has less than 95% confidence.
 std::optional<Interval> median_interval(Series series, Series sorted);
 
 }  // namespace stepbench::stats

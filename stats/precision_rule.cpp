@@ -16,8 +16,8 @@ PrecisionRule::Advice PrecisionRule::check(Series samples) {
   const double centre = quantile_of_sorted(sorted, 0.5);
   if (half_width <= target_ * centre) return Advice::precise;
 
-  // Five times the samples should more than halve the interval. If they have not even taken a tenth
-  // off it, the machine is drifting and more of the same will not help.
+  // Five times the samples should more than halve the interval. If it has not even shrunk by a
+  // tenth, the machine's speed is drifting and more samples will not help.
   const double precision = half_width / centre;
   if (precision < 0.9 * best_) {
     best_ = precision;

@@ -7,8 +7,8 @@
 
 namespace stepbench::stats {
 
-/// Decides when a growing series is long enough. It looks only when the series has grown by half,
-/// since every look is a chance to stop on a lucky stretch.
+/// Decides when a growing series is long enough. It checks only each time the series has grown by
+/// half, because every check risks stopping during a stretch that happens to be quiet.
 class PrecisionRule {
  public:
   enum class Advice : std::uint8_t { go_on, precise, plateau };

@@ -27,7 +27,8 @@ double quantile(Series series, double probability) {
   std::nth_element(values.begin(), below, values.end());
   if (below + 1 != values.end())
     std::iter_swap(below + 1, std::min_element(below + 1, values.end()));
-  return quantile_of_sorted(values, probability);  // reads only those two
+  // This reads only the two values that were just put in place.
+  return quantile_of_sorted(values, probability);
 }
 
 double quantile_of_sorted(Series sorted, double probability) {

@@ -9,8 +9,9 @@
 namespace stepbench::stats {
 namespace {
 
-// In logarithms. A shared machine's level moves by 10% or 20% on its own, but not in a steady
-// slope.
+// The least change, as a difference of logarithms, that counts as a slope, a single shift, or
+// switching between levels. A shared machine's speed jumps by 10% or 20% on its own but does not
+// drift steadily, so the threshold for a slope is the lowest.
 constexpr double least_slope = 0.05;
 constexpr double least_shift = 0.15;
 constexpr double least_switch = 0.22;
@@ -20,7 +21,7 @@ struct Course {
   double range;  ///< between its low and its high level, in logarithms
 };
 
-// From 1, where each value is above all before it, to -1 (Kendall, 1938).
+// Kendall's (1938) rank correlation with time: 1 if the values always rise, -1 if they always fall.
 double kendall_tau(Series values) {
   double sum = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -42,7 +43,7 @@ Course course_of(Series logs) {
   const double high = quantile(levels, 0.85);
   const double range = high - low;
 
-  // Differences between neighbours show the scatter, whatever the level does.
+  // Estimate the noise from differences between neighbours, which a change of level barely affects.
   double scatter = 0;
   for (std::size_t i = 1; i < logs.size(); ++i) scatter += std::abs(logs[i] - logs[i - 1]);
   scatter /= static_cast<double>(logs.size() - 1);
@@ -66,7 +67,8 @@ Course course_of(Series logs) {
   return {crossings > 1 && held >= least_switch ? Shape::switching : Shape::steady, range};
 }
 
-// Whether the series is level after `cut`, and not just too short there to show its slope.
+// Whether the series is really level after `cut`. A short remainder can pass as steady while it
+// still falls, so its fall must also be under a sixth of the fall before the cut.
 bool levels_off(Series logs, std::size_t cut) {
   const Series after = logs.subspan(cut);
   if (course_of(after).shape != Shape::steady) return false;

@@ -11,14 +11,15 @@
 namespace stepbench::stats {
 
 /// Samples more than three interquartile ranges, and 5% of the median, beyond a quartile (Tukey's
-/// "far out"). They are pointed out, and stay in every statistic.
+/// "far out"). They are reported, and stay in every statistic.
 struct Outliers {
   std::int64_t low = 0;
   std::int64_t high = 0;
   double excess_ns = 0;  ///< what the high ones add to the mean
 };
 
-/// A series of times, described. With n == 0 the other figures mean nothing, and files hold null.
+/// The statistics of a series of times. With n == 0 the other figures mean nothing, and files hold
+/// null.
 struct Summary {
   std::int64_t n = 0;
   double median_ns = 0;

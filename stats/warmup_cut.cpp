@@ -11,9 +11,9 @@ struct SlowRun {
   int slow = 0;  ///< samples in it that are above the threshold
 };
 
-// The leading stretch in which more than `share` of the samples are above `threshold`: up to the
-// peak of a cumulative sum (Page, 1954). It gives up once the sum has fallen well off its peak, so
-// that a later burst of noise is not joined on.
+// Finds the stretch at the start in which more than `share` of the samples are above `threshold`.
+// It ends at the peak of a cumulative sum (Page, 1954). The search stops once the sum is well below
+// its peak, so that a later burst of noise does not extend the stretch.
 SlowRun leading_slow_run(Series logs, double threshold, double share, double patience,
                          double part_of_peak) {
   SlowRun best;
@@ -31,7 +31,7 @@ SlowRun leading_slow_run(Series logs, double threshold, double share, double pat
   return best;
 }
 
-// A high level that the noise often holds for several samples on end.
+// How high noise alone goes for several samples in a row: the p90 of running medians of five.
 double noise_ceiling(Series logs) {
   constexpr std::size_t window = 5;
   const std::size_t stride = logs.size() / 4096 + 1;
@@ -67,14 +67,14 @@ std::size_t warmup_cut(Series logs, std::size_t reference) {
   const SlowRun run =
       leading_slow_run(logs.first(logs.size() - reference / 2), threshold, 0.35, 1.5, 0.03);
 
-  // A few slow samples at the start are chance, if the steady ones are that slow often enough.
+  // If steady samples are often this slow too, a few slow ones at the start are no warm-up.
   const auto above = std::ranges::count_if(steady, [&](double x) { return x > threshold; });
   const double chance =
       std::pow(static_cast<double>(above) / static_cast<double>(reference), run.slow);
   if (run.length == 0 || (chance > 0.001 && logs[0] < quantile(steady, 0.99) + 2 * least_excess))
     return 0;
 
-  // A decay ends somewhere under the noise, so its cut gets a margin. A sharp drop needs none.
+  // Noise hides the end of a gradual decay, so add a margin to its cut. A sharp drop needs none.
   const std::size_t cut = follow_decay(logs, run.length);
   const Series next = logs.subspan(cut, std::min<std::size_t>(5, logs.size() - cut));
   const Series last = logs.first(cut).last(std::min<std::size_t>(3, cut));

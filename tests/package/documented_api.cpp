@@ -92,9 +92,10 @@ void measure_and_save() {
   stepbench::write_markdown(result, markdown);
   stepbench::write_google_benchmark_json(result, benchmark_json);
   stepbench::write_html(result, html);
-  for (const auto* out : {&report, &json, &markdown, &benchmark_json, &html}) {
+  for (const auto* out : {&report, &json, &benchmark_json, &html}) {
     require(out->str().find("median") != std::string::npos, "the median in each form");
   }
+  require(markdown.str().find("Median") != std::string::npos, "the median in Markdown");
 }
 
 void read_traces() {

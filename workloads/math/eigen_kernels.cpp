@@ -73,7 +73,7 @@ void add_bias(float* values, Index rows, Index columns, const float* bias, bool 
 }
 
 void relu_gradient(float* gradient, const float* output, Index count) {
-  // Eigen 3.4 has no vector form of select(), and a branch here would be a coin toss.
+  // Eigen 3.4 has no vector form of select(), and a branch here would be unpredictable.
   const auto masked = [](const auto& slope, const auto& value) {
     using namespace Eigen::internal;
     return pand(slope, pcmp_lt(pzero(value), value));
@@ -116,7 +116,7 @@ void adam(float* weights, const float* gradient, float* mean, float* variance, I
 
 }  // namespace
 
-// Constant data: nothing in this library runs until the CPU is known to suit it.
+// The table is constant data, so loading this library runs no code that the CPU might not support.
 extern "C" constinit const Kernels STEPBENCH_KERNEL_TABLE{
     a_times_b, a_transposed_times_b, a_times_b_transposed, add_bias, relu_gradient, column_sums,
     adam};

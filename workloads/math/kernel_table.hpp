@@ -6,7 +6,7 @@ namespace stepbench::math {
 
 using Index = std::ptrdiff_t;
 
-/// A row-major matrix in someone else's memory; `stride` floats lie between its rows.
+/// A row-major matrix that does not own its memory. Its rows start `stride` floats apart.
 struct MatrixView {
   const float* data;
   Index rows;
@@ -22,7 +22,8 @@ struct AdamStep {
 };
 
 /// The models' arithmetic, built for one instruction set. Results are dense and row-major. Values
-/// too small for a normal float are taken as 0, and the thread's own setting is restored.
+/// too small for a normal float are taken as 0, and the thread's floating-point mode is restored
+/// afterwards.
 struct Kernels {
   void (*a_times_b)(MatrixView a, MatrixView b, float* out);
   void (*a_transposed_times_b)(MatrixView a, MatrixView b, float* out);

@@ -13,10 +13,10 @@ struct InstructionSet {
   const Kernels* kernels;
 };
 
-/// Those that this CPU can run, the fastest last.
+/// The sets of kernels that this CPU can run, the fastest last.
 std::vector<InstructionSet> available_instruction_sets();
 
-/// The one of that name, or the fastest for "auto". Throws InputError if this CPU lacks it.
+/// The set of that name, or the fastest for "auto". Throws InputError if this CPU lacks it.
 InstructionSet instruction_set(const std::string& name);
 
 /// The `isa` parameter of the built-in workloads.

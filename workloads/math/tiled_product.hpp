@@ -5,8 +5,9 @@
 
 #include "stepbench/workloads/math/kernel_table.hpp"
 
-// A product on Eigen's vector primitives. Eigen's own first copies both matrices into buffers,
-// which at a small model's sizes takes a fifth of the time and pushes the weights out of the cache.
+// A matrix product built on Eigen's vector primitives. Eigen's own product first copies both
+// matrices into buffers, which at a small model's sizes takes a fifth of the time and pushes the
+// weights out of the cache.
 namespace stepbench::math {
 
 using Packet = Eigen::internal::packet_traits<float>::type;
@@ -14,7 +15,8 @@ inline constexpr Index width = Eigen::internal::packet_traits<float>::size;
 
 namespace tiles {
 
-// The sums of a tile, a row of the right matrix and one value of the left fill the registers.
+// A tile is as large as the registers allow. They must hold its sums, one row of the right matrix
+// and one value of the left.
 inline constexpr int most_rows = 6;
 inline constexpr int most_packets = width == 16 ? 4 : 2;
 inline constexpr Index most_columns = most_packets * width;
@@ -30,7 +32,7 @@ struct Operands {
   float* out;
   Index out_stride;
   Index depth;
-  bool adds;  ///< to what `out` holds
+  bool adds;  ///< adds to `out` instead of overwriting it
 };
 
 template <bool Transposed, int Rows, int Packets>
@@ -72,7 +74,7 @@ void for_each_panel(Index columns, Visit visit) {
   for (; column < columns; column += width) visit(column, width);
 }
 
-// Lays each panel of `b` out in one piece.
+// Copies each panel of `b` into contiguous memory.
 inline void copy_panels(MatrixView b, float* copy) {
   using namespace Eigen::internal;
   for (Index k = 0; k < b.rows; ++k) {
@@ -112,8 +114,8 @@ bool tiled_product(MatrixView a, MatrixView b, float* out) {
   using namespace tiles;
   if (b.columns % width != 0 || b.rows == 0) return false;
   const Index rows = Transposed ? a.columns : a.rows;
-  // A narrow panel of a wide matrix falls into few sets of the cache, so it pays to copy it where
-  // many rows use it. AVX-512's panels are wide enough as they are.
+  // A narrow panel of a wide matrix maps to only a few cache sets and evicts itself, so copy it if
+  // many rows will use it. AVX-512's panels are wide enough as they are.
   const bool copies = width < 16 && rows >= Index{4} * most_rows && b.columns > most_columns;
   const Index block_depth = copies ? copy_depth : most_depth;
   const Index block_columns = copies ? copy_columns : most_columns;

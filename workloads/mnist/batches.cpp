@@ -31,8 +31,8 @@ ExamplePointer normalise(const Record& record) {
   return example;
 }
 
-// Takes batches back when the step is done with them. Fresh ones would be large enough for malloc
-// to return them to the kernel, and each step would pay a hundred page faults.
+// Reuses a batch's memory once the step is done with it. A batch is so large that malloc would
+// return it to the kernel, and each step would then take a hundred page faults.
 class BatchPool : public std::enable_shared_from_this<BatchPool> {
  public:
   std::shared_ptr<Batch> take() {
@@ -82,7 +82,7 @@ data::Pipeline<BatchPointer> training_batches(const Dataset& dataset, const Inpu
   };
   auto examples = data::from_generator("read and decompress", read).map("normalise", normalise);
   if (options.cache) examples = examples.cache(options.cache_bytes);
-  // Repeating before shuffling keeps the buffer full across epochs, so that none starts with a
+  // Repeating before shuffling keeps the buffer full across epochs, so that no epoch starts with a
   // stall.
   const auto batches =
       examples.repeat()

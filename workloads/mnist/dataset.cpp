@@ -20,7 +20,7 @@ Descriptor nameless_file() {
   std::error_code ignored;
   std::string name = std::filesystem::temp_directory_path(ignored) / "stepbench-XXXXXX";
   Descriptor file{mkostemp(name.data(), O_CLOEXEC)};
-  if (!file) return Descriptor{memfd_create("stepbench", MFD_CLOEXEC)};  // a read-only system
+  if (!file) return Descriptor{memfd_create("stepbench", MFD_CLOEXEC)};  // no writable folder
   ::unlink(name.c_str());
   return file;
 }

@@ -17,8 +17,8 @@ struct Dataset {
   std::vector<Descriptor> temporary_files{};  ///< nameless, so they vanish with the process
 };
 
-/// Reads the folder's files through once, so that a fault shows before any measuring. With one pair
-/// of files, the last fifth is for validation.
+/// Reads the folder's files through once, so that a damaged file is reported before any measuring.
+/// With one pair of files, the last fifth is for validation.
 Dataset open_dataset(const std::filesystem::path& folder);
 
 /// Draws 5,000 digits, always the same, and stores 4,000 as gzipped IDX files in the temporary

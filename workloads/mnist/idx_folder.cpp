@@ -20,7 +20,7 @@ std::vector<fs::path> entries(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator{folder, ignored}) {
     if (!entry.path().filename().string().starts_with('.')) paths.push_back(entry.path());
   }
-  std::ranges::sort(paths);  // which puts a plain file before its gzipped twin
+  std::ranges::sort(paths);  // puts a plain file before its gzipped copy
   return paths;
 }
 

@@ -96,8 +96,9 @@ class Mnist final : public Workload {
     return correct / static_cast<double>(dataset_.validation.size());
   }
 
-  // Real steps on a second, empty cache. They come after the metrics, so that every pipeline has
-  // trained the model alike, and after the measurement, so that the first call was a first call.
+  // Times real steps on a second, empty cache. This comes after the metrics, so that the model has
+  // had the same training with every pipeline. It comes after the measurement, so that it does not
+  // warm up the measured first call.
   void time_filling_epoch() {
     constexpr Ns longest_ns = 200'000'000;
     const std::int64_t epoch =

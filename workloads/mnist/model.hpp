@@ -22,7 +22,7 @@ class Model {
   virtual bool looks_ahead() const { return false; }
   virtual void expect(const BatchPointer& /*next*/) {}
 
-  /// Of the batch last trained on, before the update.
+  /// The score on the last training batch, from before its update of the weights.
   virtual nn::Score training_score() = 0;
   virtual nn::Score evaluate(const Batch& batch) = 0;
 };

@@ -16,7 +16,7 @@ class Compute {
       : kernels{kernels}, pool_{threads, "compute", ThreadRole::worker} {}
 
   /// Runs an op under its span, as `work(first, count)` over the range [0, rows). It is split
-  /// between the threads if its `size` repays waking them.
+  /// between the threads if its `size` is large enough to be worth waking them.
   template <class Part>
   void op(SpanName name, Index rows, Work size, Part work) {
     constexpr Index worth_splitting = 1'000'000;
@@ -39,7 +39,7 @@ class Compute {
   const math::Kernels& kernels;
 
  private:
-  // A name apart from the op's, whose time would otherwise be counted once for each thread.
+  // Use a different name from the op's, or its time would be counted once for each thread.
   SpanName share_name_{"(other threads' share of ops)"};
   ThreadPool pool_;
 };

@@ -27,7 +27,7 @@ class Convolution final : public Layer {
     pass.compute.op(
         gather_, pass.examples, {.bytes = moved_bytes(pass)}, [&](Index first, Index count) {
           for_each_run(first, count, [&](Index image_at, Index patch_at, Index length) {
-            // Runs come in threes, and a fixed size spares a call for the shortest.
+            // The length is a multiple of 3. For 3 itself, a constant size avoids a library call.
             if (length == 3)
               return static_cast<void>(std::copy_n(pass.input + image_at, 3, &patches_[patch_at]));
             std::copy_n(pass.input + image_at, length, &patches_[patch_at]);

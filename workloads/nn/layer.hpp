@@ -28,13 +28,13 @@ class Layer {
  public:
   virtual ~Layer() = default;
 
-  /// Values that it gives for one example.
+  /// The number of output values for one example.
   virtual Index outputs() const = 0;
   virtual Index weight_count() const { return 0; }
   virtual void initialise(std::span<float> /*weights*/, std::uint64_t /*seed*/) const {}
 
   virtual void forward(const Pass& pass) = 0;
-  /// Follows a `forward` of the same pass.
+  /// Call it after `forward` on the same pass.
   virtual void backward(const Pass& pass, const Gradients& gradients) = 0;
 };
 

@@ -44,7 +44,7 @@ class MaxPool final : public Layer {
         [&](Index first, Index count) {
           std::fill_n(gradients.input + first * inputs(), count * inputs(), 0.0F);
           for_each_window(first, count, [&](Index out, const Corners& in) {
-            // The first corner that holds the maximum takes the whole slope, and leaves none.
+            // If several inputs tie for the maximum, the first gets the whole gradient.
             for (const Index corner : in) {
               take_slopes(pass.input + corner, pass.output + out, gradients.output + out,
                           gradients.input + corner, input_.channels);

@@ -16,7 +16,7 @@ math::AdamStep adam_step(std::int64_t number) {
 
 Score cross_entropy(const float* logits, Index classes, std::span<const std::uint8_t> labels,
                     float* slopes) {
-  constexpr float lowest_exponent = -50;  // keeps the slopes of a confident model out of denormals
+  constexpr float lowest_exponent = -50;  // avoids denormal gradients in a confident model
   const auto examples = static_cast<float>(labels.size());
   Score score;
   for (const std::uint8_t label : labels) {

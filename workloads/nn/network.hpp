@@ -21,7 +21,7 @@ math::AdamStep adam_step(std::int64_t number);
 Score cross_entropy(const float* logits, Index classes, std::span<const std::uint8_t> labels,
                     float* slopes);
 
-/// Layers in sequence, as a classifier. It allocates only when it meets a larger batch.
+/// Layers in sequence, as a classifier. It allocates only when a batch is larger than any before.
 class Network {
  public:
   Network(std::vector<std::unique_ptr<Layer>> layers, const math::Kernels& kernels,
@@ -35,7 +35,7 @@ class Network {
   void update();
 
   Index classes() const { return slots_.back().layer->outputs(); }
-  /// Every layer's, one after another.
+  /// The weights of all layers, one layer after another.
   std::span<float> weights() { return weights_; }
   std::span<const float> gradient() const { return gradient_; }
 

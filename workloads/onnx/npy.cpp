@@ -13,7 +13,7 @@
 namespace stepbench::onnx {
 namespace {
 
-// In pieces, so that a header's claim allocates no more than the file holds.
+// Read in pieces, so that a false size in the header cannot allocate more than the file holds.
 std::vector<char> take(InputFile& file, std::size_t size) {
   std::vector<char> bytes;
   while (bytes.size() < size) {

@@ -46,8 +46,8 @@ class Model final : public Workload {
   }
 
   void step() override {
-    // Without the profiler nothing is known of the inside; with it, this is what lies around the
-    // nodes.
+    // Without the profiler, the whole call counts as one op. With it, the nodes are the ops, and
+    // the time around them is the framework's.
     const Span span{"Run", profiled_ ? Category::framework : Category::host_ops};
     (profiled_ ? profiled_ : session_)->run();
   }
@@ -96,7 +96,7 @@ class Model final : public Workload {
       const std::unique_ptr<const char, int (*)(const char*)> remove_file{profile.file.c_str(),
                                                                           ::unlink};
       Trace nodes = read_trace(profile.file, {.infer_work = sizes_});
-      // Our own span covers the rest, and to the nanosecond.
+      // Keep only the nodes. Our own span covers the rest of the call, and is more precise.
       std::erase_if(nodes.events,
                     [](const Event& event) { return event.category != Category::host_ops; });
       constexpr Ns mean_rounding_ns = 500;  // it rounds down to whole microseconds

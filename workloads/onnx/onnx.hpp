@@ -4,7 +4,7 @@
 
 namespace stepbench::onnx {
 
-/// One inference of an ONNX model a step. Its traced pass runs the runtime's own profiler.
+/// Each step is one inference of an ONNX model. Its traced pass runs the runtime's own profiler.
 WorkloadSpec spec();
 
 }  // namespace stepbench::onnx

@@ -11,7 +11,7 @@
 namespace stepbench::onnx {
 namespace {
 
-// All that we call is in this version, so any newer runtime will do.
+// Every function that we call is in this version of the API, so any newer runtime will do.
 constexpr std::uint32_t api_version = 11;
 
 const OrtApiBase& load_runtime() {
@@ -103,7 +103,7 @@ std::optional<std::filesystem::path> library_to_preload() {
 }
 
 struct Session::State {
-  // Errors reach the user as exceptions, so the runtime's own log would say them twice.
+  // Errors reach the user as exceptions, so the runtime's own log would only repeat them.
   Owned<OrtEnv> environment =
       make(api().ReleaseEnv, api().CreateEnv, ORT_LOGGING_LEVEL_FATAL, "stepbench");
   Owned<OrtSession> session{nullptr, api().ReleaseSession};

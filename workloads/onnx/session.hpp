@@ -10,7 +10,8 @@
 namespace stepbench::onnx {
 
 /// A process has one libstdc++, the first that it loads, and conda's ONNX Runtime may need a newer
-/// one than the system's. This is that one, if the runtime will load only once it is preloaded.
+/// one than the system's. Returns the path of that newer library if the runtime cannot load without
+/// preloading it.
 std::optional<std::filesystem::path> library_to_preload();
 
 /// A model, loaded in ONNX Runtime on the CPU.
@@ -21,8 +22,8 @@ class Session {
     Ns start_unix_ns;  ///< what the file's times count from
   };
 
-  /// With a `profile_prefix`, the runtime's profiler writes to a file whose name starts so. Throws
-  /// InputError for a model that cannot be loaded, and where there is no ONNX Runtime.
+  /// With a `profile_prefix`, the runtime's profiler writes to a file whose name has that prefix.
+  /// Throws InputError for a model that cannot be loaded, and where there is no ONNX Runtime.
   Session(const std::filesystem::path& model, int threads,
           const std::filesystem::path& profile_prefix = {});
   ~Session();

@@ -8,8 +8,8 @@
 
 namespace stepbench::data {
 
-/// The memory of a value, with what its containers and shared pointers hold. For a type that holds
-/// memory in other ways, give `cache` a function of your own.
+/// The bytes that a value takes, including what its containers and shared pointers hold. For a type
+/// that holds memory in other ways, give `cache` a function of your own.
 template <class T>
 std::size_t bytes_of(const T& value) {
   std::size_t bytes = sizeof(T);

@@ -37,7 +37,7 @@ class MapStream final : public Stream<To> {
   };
 
   bool refill(std::size_t wanted) {
-    // Several threads need a run of work each, even if the consumer asks for one element.
+    // Pull enough elements to give each thread several, even if the consumer asks for only one.
     upstream_.pull(inputs_, pool_.size() == 1 ? wanted : std::max(wanted, 4 * pool_.size()));
     const Span span{name_, Category::input};
     results_.clear();

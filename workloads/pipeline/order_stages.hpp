@@ -79,7 +79,7 @@ class RepeatStream final : public Stream<T> {
  public:
   RepeatStream(Opener<T> open, Context context, std::optional<std::int64_t> epochs)
       : open_{std::move(open)}, context_{std::move(context)}, epochs_left_{epochs} {
-    context_.epoch *= epochs.value_or(1);  // under another repeat, no two passes share a number
+    context_.epoch *= epochs.value_or(1);  // keeps epoch numbers unique in nested repeats
   }
 
   void pull(std::vector<T>& out, std::size_t count) override {

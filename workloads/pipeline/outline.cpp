@@ -38,7 +38,8 @@ void diagnose(const Outline& outline, const std::function<void()>& pull_bare,
   const bool cached = static_cast<bool>(outline.fill_cache);
   std::optional<Result> bare;
   if (cached) {
-    // About 30 ms of each: the first elements pay for buffers that later ones reuse.
+    // Warm up and then measure, for about 30 ms each. The first elements allocate buffers that
+    // later ones reuse.
     const auto steps =
         static_cast<std::int64_t>(std::clamp(30e6 / result.stats.median_ns, 8.0, 100.0));
     bare = run({.warmup = steps, .iters = steps}, pull_bare);

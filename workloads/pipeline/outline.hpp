@@ -17,8 +17,9 @@ struct Outline {
   };
 
   std::vector<Stage> stages{};
-  bool ordered =
-      false;  ///< a shuffle, batch or repeat has come, so a new cache would go before here
+  /// Whether there is a shuffle, batch or repeat. A cache would go before it, so later stages are
+  /// not cacheable.
+  bool ordered = false;
   bool prefetched = false;
   std::function<CacheFill()> fill_cache{};  ///< of the last cache; empty if there is none
 
@@ -27,8 +28,9 @@ struct Outline {
   void add_cache(std::function<CacheFill()> fill);
 };
 
-/// Sets `result.input` and the predictions, from the stages' spans in the result. Stages that a
-/// full cache kept idle are measured by calling `pull_bare`, which takes one element with no cache.
+/// Sets `result.input` and the predictions, from the stages' spans in the result. Stages that did
+/// not run because the cache was full are measured by calling `pull_bare`, which takes one element
+/// with no cache.
 void diagnose(const Outline& outline, const std::function<void()>& pull_bare,
               std::optional<CacheFill> fill, std::int64_t model_threads, Result& result);
 

@@ -49,7 +49,7 @@ class Pipeline {
     return {stage<std::vector<T>, BatchStream<T>>(size, drop_remainder), ordered("batch")};
   }
 
-  /// For ever, if no number of epochs is given.
+  /// Repeats the elements for this many epochs, or for ever if no number is given.
   Pipeline repeat(std::optional<std::int64_t> epochs = std::nullopt) const {
     require_positive(epochs.value_or(1) > 0 ? 1 : 0, "repeat needs 1 epoch or more");
     Outline outline = outline_;
@@ -68,8 +68,8 @@ class Pipeline {
     return {open, outline};
   }
 
-  /// Runs what comes before on a thread of its own, `depth` elements ahead, or a depth that it
-  /// tunes.
+  /// Runs the earlier stages on their own thread, `depth` elements ahead. With no `depth`, it tunes
+  /// the depth itself.
   Pipeline prefetch(std::optional<std::size_t> depth = std::nullopt) const {
     require_positive(depth.value_or(1), "prefetch needs a depth of 1 or more");
     Outline outline = outline_;
@@ -79,15 +79,15 @@ class Pipeline {
 
   Reader<T> read() const { return {open_, {}}; }
 
-  /// Fills the cache now, so that measured steps see the steady state. Nothing if there is no
-  /// cache.
+  /// Fills the cache now, so that measured steps see the steady state. Returns nothing if there is
+  /// no cache.
   std::optional<CacheFill> fill_cache() const {
     return outline_.fill_cache ? std::optional{outline_.fill_cache()} : std::nullopt;
   }
 
   /// Adds each stage's cost, and the step time to expect with cache and prefetch, to the result of
-  /// a run that took one element in each step. Call it from `Workload::explain`, with the run's
-  /// reader gone or paused. `fill` is what `fill_cache` returned.
+  /// a run that took one element in each step. Call it from `Workload::explain`, after destroying
+  /// or pausing the run's reader. `fill` is what `fill_cache` returned.
   void diagnose(Result& result, std::optional<CacheFill> fill = {},
                 std::int64_t model_threads = 1) const {
     std::optional<Reader<T>> bare;

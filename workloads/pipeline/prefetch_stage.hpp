@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "stepbench/workloads/pipeline/stage.hpp"
 
@@ -11,8 +12,8 @@ namespace stepbench::data {
 /// Runs the stages before it on a thread of its own, up to `depth` elements ahead.
 ///
 /// With no depth given, it starts at 8 and doubles, up to 64, whenever a queue that had been full
-/// runs empty: a deeper one would have bridged that stall. A queue that never fills stays shallow,
-/// since depth cannot help a producer that is too slow on average.
+/// runs empty: a deeper queue would have avoided that stall. A queue that never fills stays
+/// shallow, since depth cannot help a producer that is too slow on average.
 template <class T>
 class PrefetchStream final : public Stream<T> {
  public:
@@ -46,8 +47,8 @@ class PrefetchStream final : public Stream<T> {
       out.push_back(std::move(queue_.front().element));
       queue_.pop_front();
       trace_counter("prefetch queue", std::ssize(queue_));
-      // Waking a thread costs the consumer microseconds, so it does that for half a queue at a
-      // time.
+      // Waking a thread costs the consumer microseconds, so it wakes the producer only once for
+      // each half queue.
       const bool wake = queue_.size() <= depth_ / 2;
       lock.unlock();
       if (wake) has_room_.notify_one();
@@ -89,7 +90,7 @@ class PrefetchStream final : public Stream<T> {
   }
 
   void enqueue(T element) {
-    const Span span{"enqueue", Category::input};  // what the arrow starts from
+    const Span span{"enqueue", Category::input};  // the timeline's arrow starts here
     {
       const std::scoped_lock lock{mutex_};
       queue_.push_back({std::move(element), begin_flow("batch")});
@@ -98,7 +99,7 @@ class PrefetchStream final : public Stream<T> {
     has_element_.notify_one();
   }
 
-  Upstream<T> upstream_;  // the producer's own
+  Upstream<T> upstream_;  // only the producer uses it
   const bool tuned_;
   std::mutex mutex_;
   std::condition_variable has_element_;

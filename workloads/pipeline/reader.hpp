@@ -6,8 +6,8 @@
 
 namespace stepbench::data {
 
-/// One pass over a pipeline, for one consumer. Destroying it ends the pipeline's threads, after the
-/// calls of your functions that are under way.
+/// One pass over a pipeline, for one consumer. Destroying it ends the pipeline's threads, once any
+/// running calls of your functions have returned.
 template <class T>
 class Reader {
  public:
@@ -19,8 +19,8 @@ class Reader {
     if (gate_) gate_->set(Gate::State::cancelled);
   }
 
-  /// The next element, or nothing at the end. The time counts as `input`. Throws PipelineError in
-  /// the place of the element that failed, and again on every later call.
+  /// The next element, or nothing at the end. The time counts as `input`. Throws PipelineError when
+  /// it reaches the element that failed, and again on every later call.
   std::optional<T> next() {
     const Span span{"next batch", Category::input};
     if (paused_) resume();

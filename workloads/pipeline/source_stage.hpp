@@ -6,7 +6,8 @@
 
 namespace stepbench::data {
 
-/// Calls `next` until it returns nothing. `start` makes that function, for the first element.
+/// Calls `next` until it returns nothing. `start` makes that function when the first element is
+/// asked for.
 template <class T, class Start>
 class SourceStream final : public Stream<T> {
  public:

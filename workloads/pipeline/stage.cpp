@@ -21,7 +21,7 @@ void Gate::set(State state) {
 
 void Gate::wait() {
   std::unique_lock lock{mutex_};
-  // Its own span, so that the stage around it is not charged for the pause.
+  // The pause gets its own span, so that it does not count as time of the enclosing stage.
   const Span span{"paused", Category::group};
   changed_.wait(lock, [&] { return state_ != State::paused; });
   if (state_ == State::cancelled) throw Cancelled{};

@@ -1,6 +1,6 @@
 #pragma once
 
-// What every stage of a pipeline is made of. Users need pipeline.hpp alone.
+// The building blocks of a pipeline's stages. Users need to include only pipeline.hpp.
 
 #include <atomic>
 #include <condition_variable>
@@ -30,7 +30,7 @@ class PipelineError : public Error {
 /// Unwinds a background thread whose reader has gone.
 struct Cancelled {};
 
-/// Lets a reader hold or end the threads behind it. They pass it before each piece of work.
+/// Lets a reader pause or end the pipeline's threads. They check it before each piece of work.
 class Gate {
  public:
   enum class State : std::uint8_t { open, paused, cancelled };
@@ -56,23 +56,23 @@ struct Context {
   bool bare = false;  ///< leave out caches and prefetching, to measure what they save
 };
 
-/// One pass over a stage's output. Elements move in runs, so that tracing costs a span for each
-/// batch and stage, not for each element.
+/// One pass over a stage's output. Elements move several at a time, so that tracing costs a span
+/// for each batch and stage, not for each element.
 template <class T>
 class Stream {
  public:
   virtual ~Stream() = default;
 
   /// Appends `count` elements to `out`, or fewer if it has ended; after that it is not called
-  /// again. If it throws, what it appended before is sound.
+  /// again. If it throws, the elements that it already appended are valid.
   virtual void pull(std::vector<T>& out, std::size_t count) = 0;
 };
 
 template <class T>
 using Opener = std::function<std::unique_ptr<Stream<T>>(const Context&)>;
 
-/// A stage's end of the stream before it. It holds an error back until the sound elements before it
-/// have been dealt with, so that the consumer sees it in its place.
+/// A stage's input: the stream of the stage before it. It delays an error until the valid elements
+/// before it have been passed on, so that the consumer gets elements and errors in order.
 template <class T>
 class Upstream {
  public:

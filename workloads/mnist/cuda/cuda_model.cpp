@@ -17,8 +17,8 @@ struct Module {
 
 std::filesystem::path module_path() { return library_folder() / "libstepbench_cuda.so"; }
 
-// The loader's message starts with the name of the library that it missed. A copy of that, from
-// pip or conda, say, serves once it is loaded.
+// The loader's message starts with the name of the library that it could not find. Loading a copy
+// of that library first, for instance from pip or conda, solves the problem.
 bool load_missing(const std::string& error) {
   const std::string name = error.substr(0, error.find(':'));
   if (!name.starts_with("libcu")) return false;

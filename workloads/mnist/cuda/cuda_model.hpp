@@ -13,13 +13,14 @@
 // where there is a toolkit and loaded only for --device cuda.
 namespace stepbench::mnist {
 
-/// "device", and a switch for each of the classic traps.
+/// The parameter "device", and a switch for each of four common mistakes in GPU code.
 std::vector<Parameter> cuda_parameters();
 
-/// Whether the parameters choose the GPU. Throws InputError if they set its switches without.
+/// Whether the parameters choose the GPU. Throws InputError if they set a GPU switch but choose the
+/// CPU.
 bool wants_cuda(const Parameters& parameters);
 
-/// The MLP, with the first weights that it has on the CPU. Throws InputError, with the cause and
+/// The MLP, with the same initial weights as on the CPU. Throws InputError, with the cause and
 /// the fix, where it cannot run.
 std::unique_ptr<Model> cuda_model(const Parameters& parameters);
 

@@ -69,7 +69,8 @@ struct ArgMax {
   }
 };
 
-/// A thread for each example. `scores` gets two columns: its loss, and 1 if it was classed rightly.
+/// A thread for each example. `scores` gets two columns: its loss, and 1 if it was classified
+/// correctly.
 struct CrossEntropy {
   const float* logits;
   const std::uint8_t* labels;
@@ -98,7 +99,8 @@ struct CrossEntropy {
   }
 };
 
-/// Adam's clock. It lives on the device, since a graph replays its kernels' arguments unchanged.
+/// Adam's step counter. It lives on the device, since a graph replays its kernels' arguments
+/// unchanged.
 struct AdamClock {
   double steps;
   float rate;  ///< with this step's bias correction in it

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int validation_batch = 128;
 
-// A batch's way to the device. There are two, so that one can fill while the other is read.
+// The buffers that carry a batch to the device. There are two, so that one can fill while the other
+// is read.
 struct Slot {
   DeviceBatch on_device;
   cuda::PinnedArray<float> pinned_pixels;
@@ -116,7 +117,7 @@ class CudaModel final : public Model {
                   "ordering streams");
       return;
     }
-    if (options_.copy_stream) cuda::finish(copies_.get());  // an unwanted batch may be on its way
+    if (options_.copy_stream) cuda::finish(copies_.get());  // another batch may still be copying
     send(*batch, slots_[current_], compute_.get());
   }
 
@@ -136,7 +137,7 @@ class CudaModel final : public Model {
       return cuda::check(cudaGraphLaunch(graphs[current_].get(), compute_.get()),
                          "replaying a graph");
     }
-    // The first time runs plainly, so that cuBLAS sets itself up outside any capture.
+    // The first call runs without a graph, so that cuBLAS sets itself up outside any capture.
     queue(part, batch);
     const Span span{"capture graphs", Category::compile};
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
