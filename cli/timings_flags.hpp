@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stepbench/cli/command.hpp"
-#include "stepbench/report/timings/timings.hpp"
+#include "stepbench/tracers/formats/timings/timings.hpp"
 
 namespace stepbench::cli {
 

@@ -1,4 +1,5 @@
-# Each library comes from the system where it is installed, else from its pinned tag.
+# A library comes from the system if it is installed there. Otherwise CMake fetches its pinned tag,
+# except for zlib, Boost, libunistring and libcsv, which must be installed.
 include(FetchContent)
 
 # stepbench_dependency(<package> <target> [VERSION v] REPOSITORY url TAG tag [HEADERS dir])
@@ -30,10 +31,41 @@ function(stepbench_dependency package target)
   endif()
 endfunction()
 
+# stepbench_c_library(<name> <header> <Debian package>) defines the target <name>::<name>.
+function(stepbench_c_library name header package)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${name})
+  if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+    message(FATAL_ERROR "lib${name} is not installed. On Debian and Ubuntu, install ${package}.")
+  endif()
+  if(NOT TARGET ${name}::${name})
+    add_library(${name}::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(${name}::${name} PROPERTIES IMPORTED_LOCATION ${${name}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+# stepbench_headers(<name> <header> REPOSITORY url TAG tag) defines the target <name>::<name>, for a
+# header-only library that distributions ship without a CMake target.
+function(stepbench_headers name header)
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(${name}_INCLUDE_DIR AND NOT TARGET ${name}::${name})
+    add_library(${name}::${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(${name}::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  endif()
+  stepbench_dependency(${name} ${name}::${name} ${ARGN} HEADERS include)
+endfunction()
+
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+# Boost's own target defines a macro, so layers with and without it could not share a precompiled header.
+add_library(stepbench_boost INTERFACE IMPORTED GLOBAL)
+target_include_directories(stepbench_boost INTERFACE $<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>)
+stepbench_c_library(unistring unistr.h libunistring-dev)
+stepbench_c_library(csv csv.h libcsv-dev)
 
-stepbench_dependency(fmt fmt::fmt VERSION 8
+stepbench_dependency(fmt fmt::fmt VERSION 8.1
   REPOSITORY https://github.com/fmtlib/fmt TAG 10.2.1)
 stepbench_dependency(Eigen3 Eigen3::Eigen VERSION 3.4
   REPOSITORY https://gitlab.com/libeigen/eigen TAG 3.4.0 HEADERS .)
@@ -41,17 +73,11 @@ stepbench_dependency(nlohmann_json nlohmann_json::nlohmann_json VERSION 3.10
   REPOSITORY https://github.com/nlohmann/json TAG v3.11.3 HEADERS single_include)
 stepbench_dependency(CLI11 CLI11::CLI11 VERSION 2.1
   REPOSITORY https://github.com/CLIUtils/CLI11 TAG v2.4.2 HEADERS include)
-stepbench_dependency(Boost Boost::headers
-  REPOSITORY https://github.com/boostorg/math TAG boost-1.85.0 HEADERS include)
-
-# Distributions ship protozero as bare headers, with no CMake package.
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
-if(PROTOZERO_INCLUDE_DIR AND NOT TARGET protozero::protozero)
-  add_library(protozero::protozero INTERFACE IMPORTED GLOBAL)
-  target_include_directories(protozero::protozero INTERFACE ${PROTOZERO_INCLUDE_DIR})
-endif()
-stepbench_dependency(protozero protozero::protozero
-  REPOSITORY https://github.com/mapbox/protozero TAG v1.7.1 HEADERS include)
+stepbench_headers(protozero protozero/pbf_reader.hpp
+  REPOSITORY https://github.com/mapbox/protozero TAG v1.7.1)
+# Only for reading byte-order marks, where ICU would add 0.8 MiB to every process.
+stepbench_headers(rapidjson rapidjson/encodedstream.h
+  REPOSITORY https://github.com/Tencent/rapidjson TAG v1.1.0)
 
 if(STEPBENCH_TESTS OR STEPBENCH_SPEED)
   set(BENCHMARK_ENABLE_TESTING OFF)

@@ -9,4 +9,4 @@ add_custom_command(OUTPUT ${assets} DEPENDS ${embed} ${page_files}
 target_sources(stepbench_report PRIVATE ${assets})
 # The linter reads the batches without building anything.
 set_source_files_properties(${assets} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(stepbench_report PRIVATE ZLIB::ZLIB protozero::protozero)
+target_link_libraries(stepbench_report PRIVATE ZLIB::ZLIB stepbench_boost protozero::protozero)

@@ -1,1 +1,1 @@
-stepbench_layer(stats USES support LINKS Boost::headers)
+stepbench_layer(stats USES support LINKS stepbench_boost)

@@ -1,4 +1,5 @@
-stepbench_layer(support LINKS ZLIB::ZLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+stepbench_layer(support LINKS ZLIB::ZLIB nlohmann_json::nlohmann_json stepbench_boost
+  rapidjson::rapidjson unistring::unistring csv::csv ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH lib_to_presets
   ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_DATADIR}/stepbench/configs)

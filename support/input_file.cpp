@@ -8,6 +8,7 @@
 #include <array>
 
 #include "stepbench/support/descriptor.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
@@ -37,7 +38,7 @@ std::size_t InputFile::read(void* into, std::size_t size) {
                                code == Z_ERRNO ? errno_message() : "its gzip data is damaged"));
 }
 
-std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes) {
+std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes) {
   InputFile file{path};
   std::string bytes;
   std::array<char, 1 << 16> block;
@@ -49,7 +50,16 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t limit_
     }
   }
   if (file.cut_short()) throw InputError(path.string() + ": its gzip data is cut short");
-  return decode_text(bytes);
+  return bytes;
+}
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes) {
+  const std::string bytes = read_file(path, limit_bytes);
+  try {
+    return decode_text(bytes);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
 }
 
 std::string read_system_file(const std::filesystem::path& path) {

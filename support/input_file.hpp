@@ -25,7 +25,10 @@ class InputFile {
   bool cut_short_ = false;
 };
 
-/// A whole text file as UTF-8 (see `decode_text`). Refuses more than `limit_bytes`, unzipped.
+/// A whole file's bytes, unzipped. Throws InputError if there are more than `limit_bytes`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes);
+
+/// The same for a text file, as UTF-8 (see `decode_text`).
 std::string read_text_file(const std::filesystem::path& path, std::size_t limit_bytes);
 
 /// A file of /proc or /sys, trimmed. Empty where it cannot be read.

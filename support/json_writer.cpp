@@ -7,7 +7,7 @@
 #include <ostream>
 #include <utility>
 
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/encoding.hpp"
 
 namespace stepbench {
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/text.hpp"
 
 namespace stepbench::json {
 namespace {
@@ -65,6 +67,30 @@ Json parse(std::string_view text) {
     const std::string_view message = error.what();  // "[json.exception.parse_error.101] parse ..."
     throw InputError(fmt::format("not valid JSON: {:.300}", message.substr(message.find(' ') + 1)));
   }
+}
+
+char opener(std::string_view start) {
+  for (start = trim(start); start.starts_with("//") || start.starts_with("/*");) {
+    start = trim(start.substr(skip_text(start, 0)));
+  }
+  return start.starts_with('{') || start.starts_with('[') ? start.front() : '\0';
+}
+
+bool has_member(std::string_view start, std::string_view key) {
+  if (opener(start) != '{') return false;
+  const std::string quoted = fmt::format("\"{}\"", key);
+  std::string_view last_string;
+  int depth = 0;
+  for (std::size_t at = 0; at < start.size();) {
+    const char letter = start[at];
+    const std::size_t end = std::max(skip_text(start, at), at + 1);
+    if (letter == '"') last_string = start.substr(at, end - at);
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
+    if (letter == ':' && depth == 1 && last_string == quoted) return true;
+    at = end;
+  }
+  return false;
 }
 
 }  // namespace stepbench::json

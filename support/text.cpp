@@ -1,13 +1,19 @@
 #include "stepbench/support/text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
+#include <unicase.h>
+#include <unictype.h>
+#include <uniwidth.h>
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <locale>
+#include <new>
 #include <numeric>
-
-#include "stepbench/support/errors.hpp"
+#include "stepbench/support/encoding.hpp"
+#include "stepbench/support/unistring.hpp"
 
 namespace stepbench {
 namespace {
@@ -26,73 +32,38 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-// Bytes in the character that `text` starts with, or 0 where it is malformed (RFC 3629).
-std::size_t character_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  const unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-  const unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-  if (byte(1) < low || byte(1) > high) return 0;
-  for (std::size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xC0) != 0x80) return 0;
-  }
-  return length;
-}
-
-std::string from_utf16(std::string bytes) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw InputError("this system cannot convert UTF-16; save the file as UTF-8");
-  }
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) throw InputError("the text starts as UTF-16 but is cut short or malformed");
-  text.resize(text.size() - out_left);
-  return text;
+bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
 }
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
-}
+std::string_view trim(std::string_view text) { return boost::trim_copy_if(text, is_blank); }
 
 std::string lower_case(std::string_view text) {
+  static const auto& ascii = std::use_facet<std::ctype<char>>(std::locale::classic());
   std::string lower{text};
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
+  ascii.tolower(lower.data(), lower.data() + lower.size());
   return lower;
+}
+
+std::string fold_case(std::string_view text) {
+  std::size_t size = 0;
+  const unistring::Buffer folded{
+      u8_casefold(unistring::units(text), text.size(), nullptr, UNINORM_NFKC, nullptr, &size)};
+  if (!folded) throw std::bad_alloc{};
+  return unistring::string_of(folded, size);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    pieces.emplace_back(trim(text.substr(start, end - start)));
-    start = end + 1;
-  }
+  boost::split(pieces, text, [&](char letter) { return letter == separator; });
+  for (std::string& piece : pieces) boost::trim_if(piece, is_blank);
   return pieces;
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return boost::join(pieces, separator);
 }
 
 std::string unknown_name(std::string_view kind, std::string_view name,
@@ -105,39 +76,34 @@ std::string unknown_name(std::string_view kind, std::string_view name,
   return fmt::format("{}; did you mean '{}'? Valid: {}", unknown, *nearest, join(valid, ", "));
 }
 
-std::string valid_utf8(std::string_view text) {
-  std::string valid;
-  valid.reserve(text.size());
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    valid += length == 0 ? "\xEF\xBF\xBD" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return valid;
-}
-
 std::string printable(std::string_view text) {
   const std::string valid = valid_utf8(text);
   std::string safe;
-  for (std::size_t i = 0; i < valid.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(valid[i]);
-    if (byte < 0x20 || byte == 0x7F) {
-      safe += fmt::format("\\x{:02x}", byte);
-    } else if (byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0) {
-      safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(valid[++i]));  // C1 controls
+  for (std::string_view rest = valid; !rest.empty();) {
+    const auto [code, size] = unistring::first_character(rest);
+    if (uc_is_property_iso_control(code)) {
+      safe += fmt::format("\\x{:02x}", code);
     } else {
-      safe += valid[i];
+      safe += rest.substr(0, size);
     }
+    rest.remove_prefix(size);
   }
   return safe;
 }
 
-std::string decode_text(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    return from_utf16(std::string{bytes});
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  return std::string{bytes};
+int width_of(std::string_view text) {
+  return u8_width(unistring::units(text), text.size(), "UTF-8");
+}
+
+std::string_view leading_columns(std::string_view text, int columns) {
+  return unistring::leading(text, std::max(columns, 0), [](unistring::Character next) {
+    return static_cast<std::size_t>(std::max(uc_width(next.code, "UTF-8"), 0));
+  });
+}
+
+std::string shortened_to(std::string_view text, int columns) {
+  if (width_of(text) <= columns) return std::string{text};
+  return std::string{leading_columns(text, columns - 1)} + "…";
 }
 
 }  // namespace stepbench

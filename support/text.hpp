@@ -6,8 +6,15 @@
 
 namespace stepbench {
 
+/// `text` without the spaces, tabs and line breaks at its ends.
 std::string_view trim(std::string_view text);
+
+/// Changes only the letters A to Z, whatever the locale.
 std::string lower_case(std::string_view text);
+
+/// For comparing words that people typed: lower case in any script, with forms such as full-width
+/// brackets replaced by the plain ones (Unicode's NFKC).
+std::string fold_case(std::string_view text);
 
 /// The pieces between separators, trimmed. Empty text gives one empty piece.
 std::vector<std::string> split(std::string_view text, char separator);
@@ -17,13 +24,16 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 std::string unknown_name(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& valid);
 
-/// `text` with U+FFFD in place of each byte that is not part of a UTF-8 character.
-std::string valid_utf8(std::string_view text);
-
 /// `text` as valid UTF-8 with control characters spelled out (\x1b), safe to print on a terminal.
 std::string printable(std::string_view text);
 
-/// A text file's bytes as UTF-8: drops a byte-order mark and converts UTF-16.
-std::string decode_text(std::string_view bytes);
+/// The columns that `text` takes on a terminal: two for a CJK character, none for an accent mark.
+int width_of(std::string_view text);
+
+/// The longest start of `text` that fits in `columns`.
+std::string_view leading_columns(std::string_view text, int columns);
+
+/// `text` if it fits in `columns`, or else its start and an ellipsis.
+std::string shortened_to(std::string_view text, int columns);
 
 }  // namespace stepbench

@@ -130,10 +130,9 @@ std::string format_percent(double fraction) {
 }
 
 std::string format_count(std::int64_t count) {
-  std::string digits = std::to_string(count);
-  const int first = count < 0 ? 1 : 0;
-  for (int at = static_cast<int>(digits.size()) - 3; at > first; at -= 3) digits.insert(at, ",");
-  return digits;
+  // Before version 11, fmt::group_digits takes no negative numbers.
+  const auto bits = static_cast<std::uint64_t>(count);
+  return fmt::format("{}{}", count < 0 ? "-" : "", fmt::group_digits(count < 0 ? -bits : bits));
 }
 
 std::string format_number(double value) {

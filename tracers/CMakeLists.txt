@@ -39,7 +39,7 @@ add_library(stepbench_inject MODULE record/inject/log_writer.cpp record/inject/i
   record/inject/nvtx_injection.cpp)
 target_include_directories(stepbench_inject PRIVATE ${PROJECT_BINARY_DIR}/include/tracers)
 target_compile_options(stepbench_inject PRIVATE -fvisibility=hidden -fno-exceptions)
-target_link_libraries(stepbench_inject PRIVATE Threads::Threads)
+target_link_libraries(stepbench_inject PRIVATE Threads::Threads stepbench_boost)
 target_link_options(stepbench_inject PRIVATE LINKER:--as-needed LINKER:-z,nodelete)
 add_library(stepbench_inject_cuda MODULE record/inject/cuda_injection.cpp)
 target_link_libraries(stepbench_inject_cuda PRIVATE stepbench)

@@ -5,6 +5,7 @@
 #include "stepbench/cli/commands.hpp"
 #include "stepbench/cli/output.hpp"
 #include "stepbench/cli/timings_flags.hpp"
+#include "stepbench/harness/analysis/series_result.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {

@@ -27,4 +27,12 @@ Result result_of_series(std::string name, std::vector<double> times_ns) {
   return result;
 }
 
+Result result_of(Timings timings) {
+  Result result = result_of_series(std::move(timings.name), std::move(timings.times_ns));
+  result.notes = std::move(timings.notes);
+  result.machine = std::move(timings.machine);
+  result.quality["skipped_rows"] = timings.skipped;
+  return result;
+}
+
 }  // namespace stepbench

@@ -9,10 +9,10 @@
 
 #include "binding.hpp"
 #include "stepbench/support/descriptor.hpp"
-#include "stepbench/support/text.hpp"
 
 #if PY_VERSION_HEX < 0x030B0000
 #include <frameobject.h>
+#include "stepbench/support/encoding.hpp"
 #endif
 
 namespace stepbench::python {
@@ -153,15 +153,14 @@ class FrameReader final : public StackSource {
     if (!header.state.compact || (width != 1 && width != 2 && width != 4)) return "";
     const Address first =
         object + (header.state.ascii ? sizeof(PyASCIIObject) : sizeof(PyCompactUnicodeObject));
-    // As UTF-16 with its mark, which `decode_text` turns into UTF-8.
-    std::u16string units{u'\ufeff'};
+    std::u32string letters;
     for (Address i = 0; i < std::min<Address>(header.length, longest_text); ++i) {
       const std::uint32_t letter = width == 1   ? memory_.at<std::uint8_t>(first + i)
                                    : width == 2 ? memory_.at<std::uint16_t>(first + 2 * i)
                                                 : memory_.at<std::uint32_t>(first + 4 * i);
-      units += letter > 0xffff ? u'\ufffd' : static_cast<char16_t>(letter);
+      letters += static_cast<char32_t>(letter);
     }
-    return decode_text({reinterpret_cast<const char*>(units.data()), 2 * units.size()});
+    return utf8_of(letters);
   }
 
   std::optional<std::uint32_t> function_of(Address code) {

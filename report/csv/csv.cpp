@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ostream>
 
+#include "stepbench/support/csv.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
@@ -17,11 +19,7 @@ std::string cell(std::string_view name) {
   if (text.starts_with('\t') || text.starts_with('\r') || start.find_first_of("=+-@") == 0) {
     text.insert(0, "'");
   }
-  // Some locales split at semicolons, and some readers at tabs.
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return csv_cell(text);
 }
 
 std::string cell(std::optional<std::int64_t> number) {

@@ -6,6 +6,7 @@
 #include "stepbench/report/html/assets.hpp"
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {

@@ -5,7 +5,7 @@
 #include <ostream>
 #include <protozero/pbf_writer.hpp>
 
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/encoding.hpp"
 
 namespace stepbench::tensorboard {
 namespace {

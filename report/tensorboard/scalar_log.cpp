@@ -11,8 +11,9 @@
 #include <numeric>
 #include <protozero/pbf_writer.hpp>
 
+#include <boost/crc.hpp>
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/text.hpp"
 
 namespace stepbench {
 namespace {
@@ -24,20 +25,11 @@ constexpr std::string_view file_suffix = ".stepbench";
 constexpr std::size_t most_points_at_once = 25;
 constexpr std::size_t most_points_at_end = 1000;  // as many as TensorBoard shows
 
-// TFRecord's checksum: CRC-32C, which zlib lacks, rotated and offset.
+// TFRecord's checksum: CRC-32C, rotated and offset.
 std::uint32_t masked_crc(std::string_view bytes) {
-  static constexpr auto table = [] {
-    std::array<std::uint32_t, 256> entries{};
-    for (std::uint32_t byte = 0; byte < entries.size(); ++byte) {
-      std::uint32_t crc = byte;
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1U) ^ ((crc & 1U) != 0 ? 0x82f63b78U : 0);
-      entries[byte] = crc;
-    }
-    return entries;
-  }();
-  std::uint32_t crc = ~0U;
-  for (const unsigned char byte : bytes) crc = table[(crc ^ byte) & 0xffU] ^ (crc >> 8U);
-  return std::rotr(~crc, 15) + 0xa282ead8U;
+  boost::crc_optimal<32, 0x1EDC6F41, 0xFFFFFFFF, 0xFFFFFFFF, true, true> crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return std::rotr(static_cast<std::uint32_t>(crc.checksum()), 15) + 0xa282ead8U;
 }
 
 std::string little_endian(std::uint64_t value, std::size_t size) {

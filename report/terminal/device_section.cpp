@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
-#include "stepbench/report/terminal/shortened.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -42,10 +42,10 @@ void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {
     const std::string from = !launch.op.empty()     ? launch.op
                              : !launch.call.empty() ? launch.call
                                                     : "(no launch)";
-    rows.push_back({{shortened(launch.kernel, 44)},
+    rows.push_back({{shortened_to(launch.kernel, 44)},
                     {format_duration(static_cast<double>(launch.device_ns))},
                     {format_count(launch.count)},
-                    {shortened(from, 32)}});
+                    {shortened_to(from, 32)}});
   }
   page.gap();
   page.table({Column::name, Column::figure, Column::figure, Column::extra}, std::move(rows));

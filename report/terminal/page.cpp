@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "stepbench/support/text.hpp"
 
@@ -15,29 +14,10 @@ namespace {
 constexpr int label_width = 12;
 constexpr int column_gap = 2;
 
-// Columns that the character starting with this byte takes. Those from U+3000 to U+DFFF (CJK) and
-// beyond U+FFFF (emoji) take two.
-int columns_of(char letter) {
-  const auto byte = static_cast<unsigned char>(letter);
-  if ((byte & 0xC0) == 0x80) return 0;
-  return (byte >= 0xE3 && byte <= 0xED) || byte >= 0xF0 ? 2 : 1;
-}
-
-int width_of(std::string_view text) {
-  return std::transform_reduce(text.begin(), text.end(), 0, std::plus{}, columns_of);
-}
-
-// The bytes of `text` that fit in `width` columns.
-std::size_t fitting(std::string_view text, int width) {
-  std::size_t size = 0;
-  while (size < text.size() && (width -= columns_of(text[size])) >= 0) ++size;
-  return size;
-}
-
 std::vector<std::string> wrap(std::string_view text, int width) {
   std::vector<std::string> lines;
   while (width_of(text) > width) {
-    std::size_t end = fitting(text, width);
+    std::size_t end = leading_columns(text, width).size();
     if (const std::size_t space = text.rfind(' ', end);
         space != std::string_view::npos && space > 0) {
       end = space;
@@ -125,8 +105,7 @@ void Page::table(const std::vector<Column>& columns, std::vector<std::vector<Cel
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
-      std::string text = row[i].text;
-      if (width_of(text) > widths[i]) text = text.substr(0, fitting(text, widths[i] - 1)) + "…";
+      std::string text = shortened_to(row[i].text, widths[i]);
       const std::string padding(widths[i] - width_of(text), ' ');
       text = painted(text, &row == rows.data() ? Tone::strong : row[i].tone);
       line += columns[i] == Column::figure ? padding + text : text + padding;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
-#include "stepbench/report/terminal/shortened.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -89,12 +89,12 @@ void gaps_section(Page& page, const Result& result) {
         gap.kind == "outside_timeline"
             ? "outside the timeline (--wall)"
             : fmt::format("{} → {}",
-                          shortened(gap.before.empty() ? "(step start)" : gap.before, 26),
-                          shortened(gap.after.empty() ? "(step end)" : gap.after, 26));
+                          shortened_to(gap.before.empty() ? "(step start)" : gap.before, 26),
+                          shortened_to(gap.after.empty() ? "(step end)" : gap.after, 26));
     rows.push_back({{place},
                     {std::to_string(gap.step)},
                     {time(gap.duration_ns)},
-                    {shortened(gap.within, 30), Tone::faint}});
+                    {shortened_to(gap.within, 30), Tone::faint}});
   }
   if (rows.size() == 1) return;
   page.gap();

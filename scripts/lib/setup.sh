@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 build_packages=(g++ cmake ninja-build zlib1g-dev libfmt-dev libeigen3-dev nlohmann-json3-dev
-  libcli11-dev libboost-dev libprotozero-dev libdw-dev)
+  libcli11-dev libboost-dev libprotozero-dev libunistring-dev libcsv-dev rapidjson-dev libdw-dev)
 test_packages=(libbenchmark-dev python3-venv python3-dev)
 
 say() { echo "stepbench: $*" >&2; }

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 #include "tests/testing/catch.hpp"
@@ -33,10 +34,37 @@ TEST_CASE("any bytes become UTF-8 that needs no further repair") {
   }
 }
 
-TEST_CASE("text is read with a byte-order mark, and from UTF-16") {
-  CHECK(decode_text("\xEF\xBB\xBFhi") == "hi");
+TEST_CASE("text is read from UTF-8, UTF-16, UTF-32 and Latin-1") {
+  CHECK(decode_text("hµ") == "hµ");
+  CHECK(decode_text("\xEF\xBB\xBFhµ") == "hµ");
   CHECK(decode_text({"\xFF\xFEh\0\xB5\0", 6}) == "hµ");
-  CHECK_THROWS_AS(decode_text({"\xFF\xFEh", 3}), InputError);
+  CHECK(decode_text({"\xFE\xFF\0h\0\xB5", 6}) == "hµ");
+  CHECK(decode_text({"\xFF\xFE\0\0\xB5\0\0\0", 8}) == "µ");
+  CHECK(decode_text("h\xB5") == "hµ");
+  CHECK(decode_text("").empty());
+  CHECK(decode_text({"\xFF\xFEh\0i", 5}) == "h");
+  CHECK_THROWS_WITH(decode_text({"\xFF\xFE\0\xDCh\0", 6}), MENTIONS("malformed"));
+}
+
+TEST_CASE("text is cut between characters, by bytes or by columns") {
+  CHECK(leading_bytes("a層b", 3) == "a");
+  CHECK(leading_bytes("a層b", 4) == "a層");
+  CHECK(width_of("e\u0301層Ａ") == 5);
+  CHECK(leading_columns("e\u0301層", 2) == "e\u0301");
+  CHECK(shortened_to("層層層", 6) == "層層層");
+  CHECK(shortened_to("層層層", 4) == "層…");
+}
+
+TEST_CASE("splitting keeps empty pieces, and trims each") {
+  CHECK(split(" a ,,b,", ',') == std::vector<std::string>{"a", "", "b", ""});
+  CHECK(split("", ',') == std::vector<std::string>{""});
+  CHECK(join({"a", "", "b"}, ", ") == "a, , b");
+  CHECK(trim(" \r\n").empty());
+}
+
+TEST_CASE("base64 is padded") {
+  CHECK(base64("\xFF\xFE") == "//4=");
+  CHECK(base64("step") == "c3RlcA==");
 }
 
 TEST_CASE("quantities are read with their units") {

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cstring>
 
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::formats {
 namespace {
 
-constexpr std::size_t block_bytes = std::size_t{256} << 10;  // stays in the cache until parsed
+constexpr std::size_t block_bytes = std::size_t{256} << 10;  // fits in the CPU's cache
 
-// Sums in bytes, which the compiler turns into one vector instruction for 16 characters.
+// Counts in 8-bit sums, so that the compiler can compare 16 characters in one vector instruction.
 std::int64_t count_line_feeds(std::string_view text) {
   constexpr std::size_t stride = 240;
   std::int64_t total = 0;
@@ -91,7 +91,10 @@ void ByteStream::rewind() {
   line_ = 1;
 }
 
-void ByteStream::decode_utf16() {
+void ByteStream::decode() {
+  const auto mark = byte_order_mark(at_least(block_bytes));
+  if (!mark) return;
+  if (mark->is_utf8()) return consume(mark->size);
   while (extend()) {
   }
   try {

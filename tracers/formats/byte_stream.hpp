@@ -37,8 +37,9 @@ class ByteStream {
   /// Call before consuming anything. A pipe cannot be opened again, so it is then kept in memory.
   void allow_rewind();
   void rewind();
-  /// Replaces the content, which starts with a byte-order mark, with its UTF-8 form.
-  void decode_utf16();
+  /// Call first. Reads a block and skips any byte-order mark. UTF-16 and UTF-32 are converted to
+  /// UTF-8, and then held in memory whole.
+  void decode();
 
   std::int64_t offset() const { return discarded_ + static_cast<std::int64_t>(begin_); }
   /// The line that the window starts on, from 1.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "stepbench/tracers/formats/byte_stream.hpp"
 #include "stepbench/tracers/formats/chrome_event.hpp"
 
 namespace stepbench::formats {
@@ -16,6 +17,12 @@ class ChromeDialect {
   /// `base_ns` is the time that `ts` counts from.
   virtual void finish(Ns base_ns, const ReadOptions& options) = 0;
 };
+
+using MakeDialect = std::unique_ptr<ChromeDialect> (*)(TraceFile& file, bool infer_work);
+
+/// Reads Chrome's trace event format, and hands each event to the dialect. A file with a
+/// `stepbench` member goes to `own_dialect` instead.
+TraceFile read_chrome(ByteStream& in, const ReadOptions& options, MakeDialect make_dialect);
 
 /// For every profiler's trace: categories and roles are worked out from names.
 std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, bool infer_work);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "stepbench/support/parse_json.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
@@ -7,23 +8,20 @@
 namespace stepbench::formats {
 namespace {
 
-// What a cursor finds this close to the window's end may be the window's doing, not the file's.
+// A value this close to the window's end may be cut off by it, so it is parsed again with more
+// text.
 constexpr std::size_t margin_bytes = 1024;
 
-constexpr std::string_view known_formats =
-    "bench reads Kineto, XPlane, TF1, ONNX Runtime and Chrome traces, and its own trace.json";
-
-// Walks the file's structure, and finds its way back after damage.
+// Reads the file's outer structure, and resumes at the next event after damaged text.
 class ChromeReader {
  public:
-  explicit ChromeReader(ByteStream& in) : in_{in} {}
+  ChromeReader(ByteStream& in, MakeDialect make_dialect) : in_{in}, make_dialect_{make_dialect} {}
 
   TraceFile read(const ReadOptions& options) {
     infer_work_ = options.infer_work;
     const char first = peek();
     if (first != '[' && first != '{') {
-      throw BadTrace(
-          fmt::format("not a trace: it is neither JSON nor an XPlane; {}", known_formats));
+      throw BadTrace(fmt::format("not a trace: it does not start as JSON; {}", known_formats));
     }
     in_.consume(1);
     const bool closed = first == '[' ? read_events() : read_members();
@@ -43,7 +41,6 @@ class ChromeReader {
  private:
   void refuse_unless_empty_trace(bool closed) const {
     if (has_event_list_ && closed && others_ == 0 && file_.source.repairs.empty()) return;
-    if (is_result_) throw BadTrace("it is a result, not a trace: give the trace.json beside it");
     if (file_.trace.quality.contains("skipped_deep_events")) {
       throw BadTrace(fmt::format("not a trace: its values nest more than {} deep", max_nesting));
     }
@@ -52,7 +49,7 @@ class ChromeReader {
   }
 
   ChromeDialect& dialect() {
-    if (!dialect_) dialect_ = profiler_dialect(file_, infer_work_);
+    if (!dialect_) dialect_ = make_dialect_(file_, infer_work_);
     return *dialect_;
   }
 
@@ -75,7 +72,8 @@ class ChromeReader {
     }
   }
 
-  // Calls `parse(cursor)` at the start of the window, again with more text while that may help.
+  // Calls `parse(cursor)` at the start of the window. If it stops near the end, reads more and
+  // retries.
   template <class Parse>
   bool attempt(JsonCursor& cursor, Quotes quotes, Parse parse) {
     for (;;) {
@@ -121,7 +119,6 @@ class ChromeReader {
     if (!cursor.key(key)) return false;
     events_follow = key == "traceEvents" && cursor.eat('[');
     if (events_follow) return true;
-    is_result_ |= key == "samples_ns" || key == "comparisons";
     JsonText text;
     if (key == "distributedInfo" && cursor.peek() == '{') {
       return cursor.object([&](std::string_view name) {
@@ -181,7 +178,7 @@ class ChromeReader {
       failure_ = cursor.damage.has(Damage::too_deep) ? Damage::too_deep
                  : cursor.at_end()                   ? Damage::cut_short
                                                      : Damage::broken_event;
-      // Last comes an event that is sound itself, and followed by rubbish.
+      // Try looser rules for quotes. Failing those, accept a valid event with stray text after it.
       sound = attempt(cursor, Quotes::balanced, parse_with_end) ||
               attempt(cursor, Quotes::loose, parse_with_end) ||
               attempt(cursor, Quotes::strict, parse);
@@ -233,6 +230,7 @@ class ChromeReader {
   }
 
   ByteStream& in_;
+  MakeDialect make_dialect_;
   bool infer_work_ = false;
   TraceFile file_;
   std::unique_ptr<ChromeDialect> dialect_;
@@ -241,14 +239,29 @@ class ChromeReader {
   std::int64_t others_ = 0;  // elements of the list that are not events
   Damage failure_ = Damage::broken_event;
   bool has_event_list_ = false;
-  bool is_result_ = false;
   bool ends_in_bracket_ = false;
 };
 
+bool is_chrome_trace(std::string_view start) {
+  // A plain search, because the JSON before the first event may be damaged.
+  const char bracket = json::opener(start);
+  return bracket != '\0' &&
+         start.find(bracket == '[' ? "\"ph\"" : "\"traceEvents\"") != std::string_view::npos;
+}
+
 }  // namespace
 
-TraceFile read_chrome(ByteStream& in, const ReadOptions& options) {
-  return ChromeReader{in}.read(options);
+TraceFile read_chrome(ByteStream& in, const ReadOptions& options, MakeDialect make_dialect) {
+  return ChromeReader{in, make_dialect}.read(options);
+}
+
+Reader chrome_reader() {
+  return {.kind = FileKind::trace,
+          .description = "a Chrome trace",
+          .recognises = is_chrome_trace,
+          .read_trace = [](ByteStream& in, const ReadOptions& options) {
+            return read_chrome(in, options, profiler_dialect);
+          }};
 }
 
 }  // namespace stepbench::formats

@@ -2,120 +2,26 @@
 
 #include <algorithm>
 #include <cctype>
-#include <initializer_list>
 #include <string>
 
 #include "stepbench/support/text.hpp"
+#include "stepbench/tracers/formats/name_rules.hpp"
 
 namespace stepbench::formats {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
-
-bool has(std::string_view text, Words words) {
-  return std::ranges::any_of(words, [&](auto word) { return text.find(word) != text.npos; });
-}
-
-bool starts(std::string_view text, Words words) {
-  return std::ranges::any_of(words, [&](auto word) { return text.starts_with(word); });
-}
-
-bool ends(std::string_view text, Words words) {
-  return std::ranges::any_of(words, [&](auto word) { return text.ends_with(word); });
-}
-
-bool is(std::string_view text, Words words) {
-  return std::ranges::find(words, text) != words.end();
-}
-
-// "## data_load ##" gives "dataload".
-std::string letters_of(std::string_view name) {
+std::optional<Category> user_range(std::string_view name) {
   std::string letters = lower_case(name.substr(0, 200));
   std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
-  return letters;
+  return first_match(rules::user_ranges, letters);
 }
 
-bool is_hlo_collective(std::string_view name) {
-  return starts(name, {"all-reduce", "all-gather", "reduce-scatter", "all-to-all",
-                       "collective-permute", "collective-broadcast"});
-}
-
-// Names that mean the same whichever kind of event carries them.
-std::optional<Category> well_known(std::string_view name) {
-  if (starts(name, {"enumerate(DataLoader)#", "enumerate(DataPipe)#", "IteratorGetNext"})) {
-    return Category::input;
-  }
-  if (starts(name, {"nccl:", "rccl:", "gloo:", "mpi:", "xccl:", "ucc:", "c10d::",
-                    "_c10d_functional::", "record_param_comms"}) ||
-      is_hlo_collective(name)) {
-    return Category::collective;
-  }
-  if (is(name, {"aten::copy_", "aten::to", "aten::_to_copy", "aten::_copy_from", "aten::item",
-                "aten::_local_scalar_dense"})) {
-    return Category::transfer;
-  }
-  if (ends(name, {"(dynamo_timed)"}) || is(name, {"entire_frame_compile", "backend_compile"})) {
-    return Category::compile;
-  }
-  if (starts(name, {"Optimizer.", "Torch-Compiled Region", "## Call CompiledFxGraph"}) ||
-      is(name, {"forward", "DistributedDataParallel.forward", "DataParallel.forward",
-                "CompiledFunction", "CompiledFunctionBackward"})) {
-    return Category::group;
-  }
-  return std::nullopt;
-}
-
-bool names_input(std::string_view name) {
-  const std::string letters = letters_of(name);
-  return is(letters, {"dataload", "dataloader", "dataloading", "loaddata", "loadbatch", "nextbatch",
-                      "getbatch", "fetchbatch"}) ||
-         ends(letters, {"dataloadernext"});
-}
-
-bool names_group(std::string_view name) {
-  return is(letters_of(name), {"forward", "backward", "optimizer", "optimizerstep", "step", "epoch",
-                               "trainstep", "trainingstep", "iteration"});
-}
-
-Category device_call(std::string_view name) {
-  if (has(name, {"Synchronize"})) return Category::wait;
-  if (has(name, {"Memcpy", "MemPrefetch"})) return Category::transfer;
-  if (has(name, {"ModuleLoad", "LibraryLoad", "LinkComplete", "GraphInstantiate"})) {
-    return Category::compile;
-  }
-  return Category::launch;
-}
-
-bool launches_kernel(std::string_view name) {
-  if (has(name, {"Launch"})) return !has(name, {"LaunchHostFunc"});
-  // An XPlane names a launch after its kernel.
-  return !starts(name, {"cu", "hip", "ze", "ur", "Mem", "INVALID"});
-}
-
-// Kineto writes "file.py(12): f" and "<built-in function f>"; XLA "$file.py:12 f" and "$module f".
 Category python_frame(std::string_view name) {
-  if (has(name, {"dataloader.py"}) && ends(name, {" __next__"})) return Category::input;
-  if (has(name, {"function sleep>", "method acquire of _thread", "method poll of select"}) ||
-      ends(name, {"$time sleep", " block_until_ready", " try_to_block", "> acquire"})) {
-    return Category::wait;
-  }
-  if (ends(name, {" backend_compile", " backend_compile_and_load", " trace_to_jaxpr_dynamic",
-                  " trace_to_jaxpr", " lower_sharding_computation", " compile_or_get_cached",
-                  ": _compile_inner", " trace_function"})) {
-    return Category::compile;
-  }
-  // These spend their time in the profiler's compiled code, which raises no event of its own.
-  if (ends(name, {" start_trace", " stop_trace"})) return Category::framework;
-  if (starts(name, {"nn.Module: "})) return Category::group;
-  if (!starts(name, {"<built-in "})) return Category::python;
-  if (has(name, {" of Tensor ", " of type ", " of PyCapsule ", " of torch."})) {
-    return Category::framework;
-  }
-  const bool of_interpreter =
-      has(name, {" of dict ", " of list ", " of str ", " of set ", " of tuple "}) ||
-      ends(name, {" len>", " isinstance>", " getattr>", " hasattr>", " setattr>", " next>",
-                  " iter>", " min>", " max>", " hash>", " id>", " any>", " all>", " sorted>"});
-  return of_interpreter ? Category::python : Category::other_code;
+  return first_match(rules::python_frames, name).value_or(Category::python);
+}
+
+Category op_category(std::string_view type) {
+  return first_match(rules::op_types, type).value_or(Category::host_ops);
 }
 
 // The type in "scope/name:Type", or nothing for any other name.
@@ -128,70 +34,41 @@ std::string_view tf_op_type(std::string_view name) {
   return capital && std::ranges::all_of(type, in_word) ? type : std::string_view{};
 }
 
-Category tf_op(std::string_view type) {
-  if (starts(type, {"IteratorGetNext", "QueueDequeue"})) return Category::input;
-  if (starts(type, {"Collective", "Nccl", "Horovod"})) return Category::collective;
-  if (starts(type, {"Memcpy"})) return Category::transfer;
-  return Category::host_ops;
+Meaning trace_me(std::string_view name) {
+  if (name.starts_with('$')) return {name, python_frame(name)};
+  if (const std::string_view type = tf_op_type(name); !type.empty()) {
+    return {name.substr(0, name.size() - type.size() - 1), op_category(type)};
+  }
+  if (first_match(rules::trace_me_dropped, name).value_or(false)) return {.keep = false};
+  if (any_match(rules::trace_me_stages, name)) return {name, Category::host_ops};
+  if (user_range(name) == Category::input) return {name, Category::input};
+  return {name, first_match(rules::trace_me, name).value_or(Category::group)};
 }
 
-Meaning trace_me(std::string_view name) {
-  if (starts(name, {"$"})) return {name, python_frame(name)};
-  if (const std::string_view type = tf_op_type(name); !type.empty()) {
-    return {name.substr(0, name.size() - type.size() - 1), tf_op(type)};
-  }
-  // tf.data's and the thunk executor's bookkeeping, which their own summaries leave out too.
-  if (starts(name, {"end: "}) || (ends(name, {"Produce", "Consume"}) && !has(name, {" "}))) {
-    return {.keep = false};
-  }
-  if (starts(name, {"Iterator::"})) return {name, Category::host_ops};
-  if (names_input(name)) return {name, Category::input};
-  if (has(name, {"::Compile", "XlaCompiler::", "::RunHloPasses", "::RunBackend"}) ||
-      starts(name, {"backend_compile", "trace_to_jaxpr", "lower_sharding_computation"})) {
-    return {name, Category::compile};
-  }
-  if (has(name, {"(wait for completion)", "BlockUntilReady", "BlockHostUntil", "::Await"})) {
-    return {name, Category::wait};
-  }
-  if (has(name, {"BufferFromHost", "::ToLiteral", "TransferLiteral", "TransferToDevice"}) ||
-      starts(name, {"np.asarray(jax.Array)", "DevicePut", "BatchedDevicePut"})) {
-    return {name, Category::transfer};
-  }
-  const bool internal = has(name, {"::", "XLA GPU module"}) ||
-                        starts(name, {"Eager", "TFE_", "Executor", "FunctionRun", "PjitFunction",
-                                      "SessionRun", "ValidateInputType", "ParseArguments"});
-  return {name, internal ? Category::framework : Category::group};
+Meaning device_call(std::string_view name) {
+  const Category category = first_match(rules::device_calls, name).value_or(Category::launch);
+  return {.name = name,
+          .category = category,
+          .launches_kernel = category == Category::launch &&
+                             first_match(rules::launches_kernel, name).value_or(true)};
 }
 
 }  // namespace
 
 Origin origin_of_category(std::string_view category) {
-  const std::string cat = lower_case(category.substr(0, 100));
-  if (is(cat, {"cpu_op", "operator", "op", "node"})) return Origin::op;
-  if (cat == "user_annotation") return Origin::annotation;
-  if (cat == "python_function") return Origin::python_frame;
-  if (cat == "session") return Origin::framework;
-  if (cat == "input") return Origin::input;
-  if (is(cat, {"kernel", "gpu_kernel", "mtia_ccp_events"})) return Origin::kernel;
-  if (is(cat, {"memcpy", "gpu_memcpy"})) return Origin::copy;
-  if (is(cat, {"memset", "gpu_memset"})) return Origin::memset;
-  if (category == "Runtime" || ends(cat, {"_runtime", "_driver"})) return Origin::device_call;
-  if (category == "Trace" ||
-      is(cat, {"gpu_user_annotation", "cuda_sync", "overhead", "cuda_profiler_range"})) {
-    return Origin::not_work;
-  }
-  return Origin::unknown;
+  if (const auto origin = first_match(rules::exact_categories, category)) return *origin;
+  return first_match(rules::categories, lower_case(category.substr(0, 100)))
+      .value_or(Origin::unknown);
 }
 
 Meaning host_meaning(std::string_view name, Origin origin) {
   switch (origin) {
-    case Origin::device_call: {
-      const Category category = device_call(name);
-      return {name, category, EventKind::span,
-              category == Category::launch && launches_kernel(name)};
-    }
+    case Origin::device_call:
+      return device_call(name);
     case Origin::python_frame:
-      return {name, python_frame(name), EventKind::span, false, has(name, {"pin_memory.py"})};
+      return {.name = name,
+              .category = python_frame(name),
+              .feeds_input = any_match(rules::pinning_frames, name)};
     case Origin::framework:
       return {name, Category::framework};
     case Origin::compilation:
@@ -203,56 +80,48 @@ Meaning host_meaning(std::string_view name, Origin origin) {
     default:
       break;
   }
-  if (const auto category = well_known(name); category && tf_op_type(name).empty()) {
-    return {name, *category};
+  if (tf_op_type(name).empty()) {
+    if (any_match(rules::xla_collectives, name)) return {name, Category::collective};
+    if (const auto category = first_match(rules::host_ranges, name)) return {name, *category};
   }
   if (origin == Origin::trace_me) return trace_me(name);
   if (origin == Origin::op) {
-    if (ends(name, {"_fence_before", "_fence_after"})) return {name, Category::framework};
-    return {name, tf_op(name), EventKind::span, false, name == "aten::pin_memory"};
+    if (any_match(rules::op_bookkeeping, name)) return {name, Category::framework};
+    return {.name = name,
+            .category = op_category(name),
+            .feeds_input = any_match(rules::pinning_ops, name)};
   }
-  if (names_input(name)) return {name, Category::input};
-  const bool groups = origin == Origin::annotation || names_group(name);
-  return {name, groups ? Category::group : Category::host_ops};
+  const Category otherwise = origin == Origin::annotation ? Category::group : Category::host_ops;
+  return {name, user_range(name).value_or(otherwise)};
 }
 
 Meaning device_meaning(std::string_view name, Origin origin) {
   const std::string start = lower_case(name.substr(0, 120));
-  if (origin != Origin::kernel) {
-    if (origin == Origin::memset || (origin != Origin::copy && starts(start, {"memset"}))) {
-      return {name, Category::device_ops, EventKind::memset};
-    }
-    if (origin == Origin::copy || starts(start, {"memcpy"})) {
-      return {name, Category::transfer, EventKind::copy};
-    }
+  if (origin != Origin::kernel && origin != Origin::copy && origin != Origin::memset) {
+    origin = first_match(rules::device_work, start).value_or(Origin::kernel);
   }
-  const bool collective = is_hlo_collective(start) ||
-                          has(start, {"nccl", "rccl", "msccl", "oneccl", "cross_device_reduce"});
-  return {name, collective ? Category::collective : Category::device_ops, EventKind::kernel};
+  if (origin == Origin::memset) return {name, Category::device_ops, EventKind::memset};
+  if (origin == Origin::copy) return {name, Category::transfer, EventKind::copy};
+  const Category category = any_match(rules::xla_collectives, start)
+                                ? Category::collective
+                                : first_match(rules::kernels, start).value_or(Category::device_ops);
+  return {name, category, EventKind::kernel};
 }
 
 LaneMeaning lane_meaning(std::string_view process, std::string_view thread) {
-  // TF1: "/gpu:0/stream:12 Compute". Its "/job:…/gpu:0 Compute" is the host's side of an op.
-  if (ends(process, {" Compute"})) {
-    process.remove_suffix(std::string_view{" Compute"}.size());
+  if (constexpr std::string_view tf1_suffix = " Compute"; process.ends_with(tf1_suffix)) {
+    process.remove_suffix(tf1_suffix.size());
     const std::size_t slash = process.rfind('/');
     const std::string_view last = process.substr(slash + 1);
-    if (slash == process.npos || !starts(last, {"stream:", "memcpy"})) return {};
-    const bool summary = is(last, {"stream:all", "memcpy"});
-    return {summary ? LaneKind::device_summary : LaneKind::stream, process.substr(0, slash), last};
+    const auto kind = first_match(rules::tf1_device_lanes, last);
+    if (slash == process.npos || !kind) return {};
+    return {*kind, process.substr(0, slash), last};
   }
-  if (has(process, {"/device:"}) && !has(process, {"/device:CPU"})) {
-    const bool derived = has(thread, {"Name Scope", "Modules", "Source", "Launch Stats", "TraceMe",
-                                      "TensorFlow Ops", "Framework Ops", "Async"});
-    const LaneKind kind = starts(thread, {"Stream #"}) ? LaneKind::stream
-                          : thread == "Steps"          ? LaneKind::device_steps
-                          : derived                    ? LaneKind::derived
-                                                       : LaneKind::device_summary;
-    return {kind, process, thread};
+  if (first_match(rules::is_device, process).value_or(false)) {
+    return {first_match(rules::device_lanes, thread).value_or(LaneKind::device_summary), process,
+            thread};
   }
-  const bool pipeline =
-      (has(thread, {"tf_data_", "pt_data_"})) && !has(thread, {"tf_data_iterator_get_next"});
-  return {pipeline ? LaneKind::pipeline : LaneKind::host};
+  return {first_match(rules::host_lanes, thread).value_or(LaneKind::host)};
 }
 
 }  // namespace stepbench::formats

@@ -5,7 +5,7 @@
 
 #include "stepbench/trace/trace.hpp"
 
-// Every rule that reads a framework's or a vendor's names is behind this header.
+// Works out what an event is from its name. The names themselves are listed in name_rules.hpp.
 namespace stepbench::formats {
 
 /// What a file says that an event is, apart from its name.

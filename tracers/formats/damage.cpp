@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
 
 namespace stepbench::formats {
@@ -43,9 +43,7 @@ void note_damage(TraceFile& file, Damage damage, std::int64_t byte,
 std::string sound_name(std::string_view name, DamageSet& damage) {
   if (name.size() > max_name_bytes) {
     damage.add(Damage::long_name);
-    std::size_t size = max_name_bytes;
-    while (size > max_name_bytes - 3 && (name[size] & 0xC0) == 0x80) --size;  // a whole character
-    name = name.substr(0, size);
+    name = leading_bytes(name, max_name_bytes);
   }
   std::string valid = valid_utf8(name);
   if (valid.size() != name.size()) damage.add(Damage::invalid_utf8);

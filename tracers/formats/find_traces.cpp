@@ -7,8 +7,9 @@
 #include <functional>
 #include <map>
 
+#include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/readers.hpp"
+#include "stepbench/tracers/formats/file_kind.hpp"
 
 namespace stepbench {
 namespace {
@@ -32,12 +33,20 @@ std::optional<std::int64_t> number_after(std::initializer_list<std::string_view>
   return std::nullopt;
 }
 
-// By name, or by content where the name is no guide. A trace that cannot be read is then reported.
+bool holds_trace(const fs::path& file) {
+  try {
+    return kind_of_file(file) == FileKind::trace;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// A file that is named like a trace counts whatever it holds, so that damage to it is reported.
 bool is_candidate(const fs::path& file) {
   const std::string name = file.filename().string();
   if (name.starts_with('.')) return false;
   return name.ends_with(".xplane.pb") || name.find(".trace.json") != std::string::npos ||
-         (name.find(".json") != std::string::npos && rank_in_name(name)) || looks_like_trace(file);
+         (name.find(".json") != std::string::npos && rank_in_name(name)) || holds_trace(file);
 }
 
 // The traces at the shallowest depth that has any.
@@ -137,21 +146,6 @@ FoundTraces find_traces(const fs::path& path) {
   keep_latest_cycle(found);
   keep_latest_capture(found);
   return found;
-}
-
-bool looks_like_trace(const fs::path& file) {
-  try {
-    formats::ByteStream in{file, ReadOptions{}.max_bytes};
-    std::string_view start = in.at_least(std::size_t{256} << 10);
-    if (formats::looks_like_xplane(start)) return true;
-    if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
-    start = trim(start);
-    const auto has = [&](std::string_view key) { return start.find(key) != std::string::npos; };
-    return start.starts_with('[') ? has("\"ph\"")
-                                  : start.starts_with('{') && has("\"traceEvents\"");
-  } catch (const InputError&) {
-    return false;
-  }
 }
 
 bool in_tensorboard_profile(const fs::path& file) {

@@ -18,9 +18,6 @@ struct FoundTraces {
 /// Throws InputError for a folder that holds none.
 FoundTraces find_traces(const std::filesystem::path& path);
 
-/// Whether a file starts like a trace that `read_trace` reads.
-bool looks_like_trace(const std::filesystem::path& file);
-
 /// Whether a file is in a folder plugins/profile/RUN.
 bool in_tensorboard_profile(const std::filesystem::path& file);
 

@@ -1,34 +1,21 @@
 #include <algorithm>
 #include <charconv>
 
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/tracers/formats/json_cursor.hpp"
 
 namespace stepbench::formats {
 namespace {
 
-// Takes \uXXXX off the front of `raw`.
-unsigned take_code_unit(std::string_view& raw) {
-  unsigned unit = 0;
-  std::from_chars(raw.data() + 2, raw.data() + 6, unit, 16);
-  raw.remove_prefix(6);
-  return unit;
-}
-
-unsigned take_code_point(std::string_view& raw) {
-  const unsigned unit = take_code_unit(raw);
-  if (unit < 0xD800 || unit > 0xDFFF) return unit;
-  std::string_view rest = raw;
-  const unsigned low = unit < 0xDC00 && rest.starts_with("\\u") ? take_code_unit(rest) : 0;
-  if (low < 0xDC00 || low > 0xDFFF) return 0xFFFD;
-  raw = rest;
-  return 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
-}
-
-void append_utf8(std::string& text, unsigned code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const unsigned lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
-  text += static_cast<char>(lead | code >> 6 * trailing);
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+// Removes a run of \uXXXX escapes from the front of `raw`. Together they are UTF-16 text.
+std::u16string take_code_units(std::string_view& raw) {
+  std::u16string units;
+  for (; raw.starts_with("\\u"); raw.remove_prefix(6)) {
+    unsigned unit = 0;
+    std::from_chars(raw.data() + 2, raw.data() + 6, unit, 16);
+    units += static_cast<char16_t>(unit);
+  }
+  return units;
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -45,7 +32,7 @@ std::string unescape(const JsonText& text) {
       plain += raw[0];
       raw.remove_prefix(1);
     } else if (raw[1] == 'u') {
-      append_utf8(plain, take_code_point(raw));
+      plain += utf8_of(take_code_units(raw));
     } else {
       plain += meanings[letters.find(raw[1])];
       raw.remove_prefix(2);

@@ -13,21 +13,29 @@ namespace {
 
 using namespace formats;
 
-constexpr std::size_t sniffed_bytes = 4096;
-
-TraceFile read_stream(ByteStream& in, const ReadOptions& options) {
-  const std::string_view start = in.at_least(sniffed_bytes);
-  if (start.empty()) {
+TraceFile read_content(ByteStream& in, const ReadOptions& options) {
+  const Reader* reader = find_reader(in);
+  if (in.window().empty()) {
     throw BadTrace(in.cut_short() ? "its gzip data is cut short" : "it is empty");
   }
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    in.decode_utf16();
-  } else if (start.starts_with("\xEF\xBB\xBF")) {
-    in.consume(3);
+  if (reader != nullptr && reader->kind == FileKind::trace) return reader->read_trace(in, options);
+  if (reader != nullptr && reader->kind == FileKind::result) {
+    throw BadTrace("it is a result, not a trace: give the trace.json beside it");
   }
-  // An XPlane starts with a line feed, and its next byte may be a bracket: it is tried first.
-  const bool xplane = looks_like_xplane(in.window());
-  TraceFile file = xplane ? read_xplane(in, options) : read_chrome(in, options);
+  if (reader != nullptr) {
+    throw BadTrace(fmt::format("not a trace: it is {}. For timings, use bench stats; {}",
+                               reader->description, known_formats));
+  }
+  // JSON that no reader knows may be an empty or damaged Chrome trace, whose reader can tell.
+  const std::string_view start = trim(in.window());
+  if (start.starts_with('{') || start.starts_with('[')) {
+    return chrome_reader().read_trace(in, options);
+  }
+  throw BadTrace(fmt::format("not a trace: it is neither JSON nor an XPlane; {}", known_formats));
+}
+
+TraceFile read_stream(ByteStream& in, const ReadOptions& options) {
+  TraceFile file = read_content(in, options);
   file.source.bytes = std::max(file.source.bytes, in.bytes_read());
   return file;
 }

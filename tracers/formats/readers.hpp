@@ -1,15 +1,55 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "stepbench/tracers/formats/byte_stream.hpp"
+#include "stepbench/tracers/formats/file_kind.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/formats/timings/timings.hpp"
 
 namespace stepbench::formats {
 
-/// Whether a file that starts with these bytes is an XSpace message.
-bool looks_like_xplane(std::string_view start);
-TraceFile read_xplane(ByteStream& in, const ReadOptions& options);
+/// One file format: how to recognise it and how to read it.
+struct Reader {
+  FileKind kind;
+  /// Completes "it is ..." in an error message.
+  std::string_view description;
+  /// `start` is the unzipped file's first 256 KiB or more, without a byte-order mark. UTF-16 and
+  /// UTF-32 have been converted to UTF-8.
+  bool (*recognises)(std::string_view start);
+  /// Set for a trace format. Throws BadTrace.
+  TraceFile (*read_trace)(ByteStream& in, const ReadOptions& options) = nullptr;
+  /// Set for any other format. `text` is the whole file as UTF-8. Throws InputError.
+  std::vector<Timings> (*read_timings)(std::string_view text,
+                                       const TimingsOptions& options) = nullptr;
+};
 
-/// Reads every dialect of Chrome's trace event format.
-TraceFile read_chrome(ByteStream& in, const ReadOptions& options);
+/// Ends the error message for a file that is not a trace.
+inline constexpr std::string_view known_formats =
+    "bench analyze reads Kineto, XPlane, TF1, ONNX Runtime and Chrome traces, and its own "
+    "trace.json";
+
+// The table of formats. Each line names a function `Reader NAME()`, which the format's own file
+// defines. The first reader that recognises a file gets it, so specific formats come first.
+// For example, an XPlane starts with a line feed that may be followed by a bracket, like JSON.
+// clang-format off
+#define STEPBENCH_READERS(READER) \
+  READER(xplane_reader)           \
+  READER(chrome_reader)           \
+  READER(saved_result_reader)     \
+  READER(google_benchmark_reader) \
+  READER(hyperfine_reader)        \
+  READER(number_list_reader)      \
+  READER(table_reader)
+// clang-format on
+
+#define STEPBENCH_DECLARE_READER(name) Reader name();
+STEPBENCH_READERS(STEPBENCH_DECLARE_READER)
+#undef STEPBENCH_DECLARE_READER
+
+/// The reader of the file that `in` has just opened, or null if there is none. Afterwards `in`
+/// stands at the start of the decoded content.
+const Reader* find_reader(ByteStream& in);
 
 }  // namespace stepbench::formats

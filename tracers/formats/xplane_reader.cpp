@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <protozero/pbf_reader.hpp>
 
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/tracers/formats/damage.hpp"
 #include "stepbench/tracers/formats/proto_stream.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
@@ -286,8 +287,6 @@ class XPlaneReader {
   std::int64_t size_ = 0;
 };
 
-}  // namespace
-
 bool looks_like_xplane(std::string_view start) {
   // A plane's tag and length, perhaps its id, then its name.
   try {
@@ -313,6 +312,15 @@ TraceFile read_xplane(ByteStream& in, const ReadOptions& options) {
   } catch (const protozero::exception&) {
     throw BadTrace("it changed while it was being read");
   }
+}
+
+}  // namespace
+
+Reader xplane_reader() {
+  return {.kind = FileKind::trace,
+          .description = "an XPlane",
+          .recognises = looks_like_xplane,
+          .read_trace = read_xplane};
 }
 
 }  // namespace stepbench::formats

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/trace/activity.hpp"
 #include "stepbench/tracers/formats/classify.hpp"
 #include "stepbench/tracers/record/recorded_trace.hpp"

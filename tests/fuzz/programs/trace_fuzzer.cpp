@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 

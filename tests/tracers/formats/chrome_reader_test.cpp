@@ -1,8 +1,8 @@
 #include <random>
 #include <sstream>
 
+#include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "tests/testing/catch.hpp"

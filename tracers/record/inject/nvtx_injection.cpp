@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include <boost/nowide/utf/utf.hpp>
 #include "log_writer.hpp"
 
 using namespace stepbench::record;
@@ -35,14 +36,12 @@ NameSlot slot_of(const char* text) { return intern(text == nullptr ? "" : text);
 // As UTF-8, whatever the program's locale.
 NameSlot slot_of(const wchar_t* text) {
   std::array<char, SharedLog::longest_name> bytes;
-  std::size_t size = 0;
-  for (; text != nullptr && *text != 0 && size + 4 <= bytes.size(); ++text) {
-    const auto code = std::bit_cast<std::uint32_t>(*text);
-    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    bytes[size++] = static_cast<char>(more == 0 ? code : 0xff80 >> more | code >> (6 * more));
-    while (more-- > 0) bytes[size++] = static_cast<char>(0x80 | (code >> (6 * more) & 0x3f));
+  char* end = bytes.data();
+  for (; text != nullptr && *text != 0 && end + 4 <= bytes.data() + bytes.size(); ++text) {
+    // Header-only, because this module may link nothing but libc.
+    end = boost::nowide::utf::utf_traits<char>::encode(std::bit_cast<std::uint32_t>(*text), end);
   }
-  return intern({bytes.data(), size});
+  return intern({bytes.data(), end});
 }
 
 NameSlot slot_of(const NvtxAttributes* range) {

@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/columns.hpp"
+#include "stepbench/tracers/formats/timings/columns.hpp"
 
 #include <fmt/format.h>
 
@@ -46,7 +46,7 @@ bool names_an_instant(std::string_view heading) {
   return has_word(heading, {"timestamp", "start", "end", "date"});
 }
 
-// Whether it rises from row to row, as times of day or as seconds since 1970 and finer.
+// Whether the column holds rising timestamps: times of day, or Unix times in seconds or finer.
 bool holds_instants(const Table& table, std::size_t column) {
   std::vector<double> values;
   bool colons = false;
@@ -93,15 +93,19 @@ std::size_t named_column(const Table& table, const std::string& name) {
 }  // namespace
 
 std::vector<std::string> words_of(std::string_view heading) {
-  std::string spaced;
+  std::string spaced;  // "stepTime" is two words
   for (std::size_t i = 0; i < heading.size(); ++i) {
-    const auto letter = static_cast<unsigned char>(heading[i]);
-    if (i > 0 && std::isupper(letter) != 0 &&
+    if (i > 0 && std::isupper(static_cast<unsigned char>(heading[i])) != 0 &&
         std::islower(static_cast<unsigned char>(heading[i - 1])) != 0)
       spaced += ' ';
-    spaced += letter >= 0x80 || letter == '/' || std::isalpha(letter) != 0 ? heading[i] : ' ';
+    spaced += heading[i];
   }
-  std::vector<std::string> words = split(lower_case(spaced), ' ');
+  std::string folded = fold_case(spaced);
+  const auto is_punctuation = [](unsigned char letter) {
+    return letter < 0x80 && letter != '/' && std::isalpha(letter) == 0;
+  };
+  std::ranges::replace_if(folded, is_punctuation, ' ');
+  std::vector<std::string> words = split(folded, ' ');
   std::erase(words, "");
   return words;
 }
@@ -110,8 +114,7 @@ std::optional<double> unit_in(std::string_view heading) {
   if (names_a_rate(heading)) return std::nullopt;
   const std::vector<std::string> words = words_of(heading);
   for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    const std::string unit = word->substr(0, word->find('/'));  // ms/step
-    if (unit == "\xB5s") return 1e3;
+    const std::string unit = word->substr(0, word->find('/'));                  // ms/step
     if (unit == "min" && words.size() > 1 && word != words.rbegin()) continue;  // "min time"
     if (const auto scale = ns_per_unit(unit)) return scale;
   }
@@ -160,7 +163,8 @@ std::size_t choose_column(const Table& table, const TimingsOptions& options) {
       columns.push_back(i);
     }
   }
-  // Reading it gives an error that shows the cell, where another column would give a wrong answer.
+  // The column that is named like the times holds no numbers. Choose it all the same: that gives
+  // an error with the bad cell, where another column would silently give a wrong answer.
   if (unreadable && std::ranges::none_of(columns, is_timed)) return *unreadable;
 
   const auto prefer = [&](auto suits) {

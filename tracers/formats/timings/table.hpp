@@ -1,12 +1,12 @@
 #pragma once
 
-#include "stepbench/report/timings/cells.hpp"
-#include "stepbench/report/timings/timings.hpp"
+#include "stepbench/tracers/formats/timings/cells.hpp"
+#include "stepbench/tracers/formats/timings/timings.hpp"
 
 namespace stepbench::timings {
 
 struct Table {
-  char separator = '\n';
+  char separator = no_separator;
   std::vector<std::string> headings;  ///< empty where the file has none
   std::vector<Row> rows;              ///< below the headings and any title
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stepbench/report/timings/table.hpp"
+#include "stepbench/tracers/formats/timings/table.hpp"
 
 // What a table's columns hold, by their headings and their values.
 namespace stepbench::timings {

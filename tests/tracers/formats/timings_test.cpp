@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/timings.hpp"
+#include "stepbench/tracers/formats/timings/timings.hpp"
 
 #include <random>
 
@@ -20,6 +20,15 @@ TEST_CASE("the same times are read from each way of saving them") {
       ",0\n0,1500000\n1,2250000\n2,1234500000\n", "0\n1500000.0\n2250000.0\n1.2345e9\n",
       "run,took,lr\n0,0 days 00:00:00.0015,1\n1,0:00:00.00225,1\n2,00:01.2345,1\n",
       "step 0: 1.5 ms, loss 0.9\nstep 1: 2250us/step, loss 0.8\nstep 2: 1.2345 s, loss 0.7\n",
+      "time [\xB5s]\n1\xA0"
+      "500\n2\xA0"
+      "250\n1\xA0"
+      "234\xA0"
+      "500\n",
+      "TIME（ΜS）\n1500\n2250\n1234500\n",
+      "ms,note\n1.5,\"two\nlines\"\n2.25,a\ttab\n1234.5,5\" disk\n",
+      R"({"format": 1, "metrics": {"benchmarks": 1}, "warmup": {"samples_ns": [1500000]},
+          "samples_ns": [2250000, 1234500000]})",
       "1500000, 2250000, 1234500000", "[1500000, 2250000, 1234500000]",
       R"({"results": [{"command": "x", "times": [0.0015, 0.00225, 1.2345]}]})",
       R"({"benchmarks": [{"name": "b", "real_time": 1.5, "time_unit": "ms", "rate": NaN},
@@ -39,6 +48,9 @@ TEST_CASE("what is ambiguous or wrong is refused, with the line and the remedy")
   CHECK_THROWS_WITH(parse_timings("a,b\n5.5,6.5\n7.5,3.5\n"), MENTIONS("--column"));
   CHECK(parse_timings("a,b\n5.5,6.5\n7.5,3.5\n", {.column = "b"}).at(0).times_ns[1] == 3.5);
   CHECK_THROWS_WITH(parse_timings("1\n2\nthree\n4\n"), MENTIONS("line 3"));
+  CHECK_THROWS_WITH(parse_timings("# a\r\nms,b\r\n1,\"x\r\ny\"\r\n3,z\r\nfour,z\r\n"),
+                    MENTIONS("line 6"));
+  CHECK_THROWS_WITH(parse_timings(R"([{"ph": "X"}])"), MENTIONS("bench analyze"));
   CHECK_THROWS_WITH(parse_timings("1\n-2\n"), MENTIONS("negative"));
   CHECK_THROWS_WITH(parse_timings("1ms\n2\n"), MENTIONS("--unit"));
   CHECK_THROWS_WITH(parse_timings("time\n"), MENTIONS("no times"));

@@ -13,9 +13,11 @@ struct Row {
   std::vector<std::string> cells;
 };
 
-/// Splits as RFC 4180 does, with any line ending. A `separator` of ' ' is any run of blanks but
-/// that before a unit, and one of '\n' leaves each line whole. Empty rows and lines that start
-/// with # are left out.
+/// A `separator` that leaves each line whole.
+inline constexpr char no_separator = '\0';
+
+/// Splits CSV into rows of trimmed cells. With a `separator` of ' ', any run of blanks separates
+/// cells, except the blank in "9.5 ms". Empty rows and lines that start with # are left out.
 std::vector<Row> split_rows(std::string_view text, char separator);
 
 /// A cell that looks like a number: "1 234,5 ms" has the digits "1234,5" and 1e6 ns to its unit.

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "stepbench/report/timings/columns.hpp"
-#include "stepbench/report/timings/formats.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/parse_json.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
+#include "stepbench/tracers/formats/timings/columns.hpp"
 
 namespace stepbench::timings {
 namespace {
@@ -20,17 +21,19 @@ bool is_one_of(const std::string& word, std::initializer_list<std::string_view> 
   return std::ranges::count(words, word) > 0;
 }
 
-// A spreadsheet's own sums below the data.
+// Whether this is a row such as "Total" or "Mean", which spreadsheets have below the data.
 bool is_summary(const Row& row) {
+  if (numeral_in(row.cells.front())) return false;
   const std::vector<std::string> words = words_of(row.cells.front());
-  return !words.empty() && !numeral_in(row.cells.front()) &&
+  return !words.empty() &&
          is_one_of(words.back(),
                    {"total",  "totals", "subtotal", "sum",       "mean",       "average", "avg",
                     "median", "min",    "minimum",  "max",       "maximum",    "sd",      "std",
                     "dev",    "stdev",  "stddev",   "deviation", "percentile", "count"});
 }
 
-// Where the rows are numbered, any that follow with a name instead are sums too.
+// If the rows are numbered, the data ends with the last numbered one: a row like "p99" is a
+// summary.
 std::size_t last_data_line(const Table& table, std::size_t column) {
   const auto numbered = [](const Row& row) { return numeral_in(row.cells.front()).has_value(); };
   if (column == 0 || 2 * std::ranges::count_if(table.rows, numbered) <= std::ssize(table.rows))
@@ -40,8 +43,8 @@ std::size_t last_data_line(const Table& table, std::size_t column) {
       ->line;
 }
 
-// The decimal mark under which every entry is a number. If both are, as for 1.234 or 1,234, the
-// separator has to settle it.
+// The decimal mark with which every entry is a number. If both marks would do, 1.234 is taken as a
+// decimal unless semicolons separate the cells, and 1,234 is refused as ambiguous.
 char decimal_mark(const std::vector<Entry>& entries, char separator,
                   const TimingsOptions& options) {
   if (options.decimal) return *options.decimal;
@@ -79,8 +82,6 @@ void transpose(Table& table, std::int64_t number) {
     }
   }
 }
-
-}  // namespace
 
 Timings from_table(std::string_view text, const TimingsOptions& options) {
   Table table = read_table(text, options);
@@ -137,4 +138,18 @@ Timings from_table(std::string_view text, const TimingsOptions& options) {
   return series;
 }
 
+bool is_plain_text(std::string_view start) {
+  return json::opener(start) == '\0' && start.find('\0') == std::string_view::npos;
+}
+
+}  // namespace
 }  // namespace stepbench::timings
+
+stepbench::formats::Reader stepbench::formats::table_reader() {
+  return {.kind = FileKind::timings,
+          .description = "plain text",
+          .recognises = timings::is_plain_text,
+          .read_timings = [](std::string_view text, const TimingsOptions& options) {
+            return std::vector{timings::from_table(text, options)};
+          }};
+}

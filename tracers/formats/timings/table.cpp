@@ -1,4 +1,4 @@
-#include "stepbench/report/timings/table.hpp"
+#include "stepbench/tracers/formats/timings/table.hpp"
 
 #include <fmt/format.h>
 
@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include "stepbench/report/timings/columns.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/timings/columns.hpp"
 
 namespace stepbench::timings {
 namespace {
@@ -33,7 +33,8 @@ bool has_numbered_headings(std::span<const Row> rows) {
 Table table_with(std::string_view text, char separator) {
   Table table{separator, {}, split_rows(text, separator)};
   const std::size_t width = usual_width(table.rows);
-  // A title may hold a number, but is narrower than the data; headings are as wide, and hold none.
+  // The data starts at the first row of full width that holds a number. A title has fewer cells,
+  // and the headings hold no number.
   const auto data = std::ranges::find_if(
       table.rows, [&](const Row& row) { return row.cells.size() >= width && has_numeral(row); });
   auto first = data;
@@ -77,18 +78,18 @@ Table read_table(std::string_view text, const TimingsOptions& options) {
     if (text.find(separator) == std::string_view::npos) continue;
     Table table = table_with(text, separator);
     if (usual_width(table.rows) > 1 ||
-        std::ranges::count(text, separator) >= std::ssize(table.rows))
+        (!table.rows.empty() && std::ranges::count(text, separator) >= std::ssize(table.rows)))
       return table;
   }
-  Table lines = table_with(text, '\n');
+  Table lines = table_with(text, no_separator);
   const auto whole = std::ranges::count_if(lines.rows, has_numeral);
   if (text.find(',') != std::string_view::npos) {
     Table table = table_with(text, ',');
     const bool one_column = 10 * whole >= 9 * std::ssize(table.rows);
     if (usual_width(table.rows) == 1 && !one_column) return table;
     if (usual_width(table.rows) > 1) {
-      // "12,5" on each line is one number or two. Headings, or a first column that counts, settle
-      // it.
+      // "12,5" on each line could be one number or two. It is two if there are two headings, or
+      // if the first column numbers the rows.
       if (!one_column || table.headings.size() > 1 || is_counter(table, 0) ||
           !options.column.empty() || options.row)
         return table;

@@ -1,10 +1,11 @@
-#include "stepbench/report/timings/cells.hpp"
+#include "stepbench/tracers/formats/timings/cells.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include <boost/algorithm/string/replace.hpp>
+#include "stepbench/support/csv.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -13,28 +14,9 @@ namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// Reads the cell at `at`, and leaves `at` on the character that ended it.
-std::string take_cell(std::string_view text, std::size_t& at, char separator, std::size_t& line) {
-  const auto ends = [&](char letter) {
-    return letter == separator || letter == '\n' || letter == '\r' ||
-           (separator == ' ' && letter == '\t');
-  };
-  while (at < text.size() && (text[at] == ' ' || (text[at] == '\t' && separator != '\t'))) ++at;
-  std::string cell;
-  if (at < text.size() && text[at] == '"') {
-    for (++at; at < text.size(); ++at) {
-      if (text[at] == '"') {
-        ++at;
-        if (at == text.size() || text[at] != '"') break;
-      }
-      line += text[at] == '\n' ? 1 : 0;
-      cell += text[at];
-    }
-  }
-  for (; at < text.size() && !ends(text[at]); ++at) cell += text[at];
-  for (std::size_t space = 0; (space = cell.find("\u00a0")) != std::string::npos;)
-    cell.replace(space, 2, " ");
-  return std::string{trim(cell)};
+// A line that starts with #, unless # is a whole cell: the heading of a column of row numbers.
+bool is_comment(std::string_view text, char separator) {
+  return text.starts_with('#') && (separator == ' ' || !text.substr(1).starts_with(separator));
 }
 
 // As Python, pandas and spreadsheets write a duration: "0:00:12.5", "1 days 00:00:01", "01:02.5".
@@ -57,7 +39,7 @@ std::optional<Numeral> sexagesimal_in(std::string_view cell) {
   return Numeral{fmt::format("{:.0f}", (86400 * days + seconds) * 1e9), 1};
 }
 
-// In a log's line, blanks also part a number from its unit: "step 3: 9.5 ms, loss 0.2".
+// Splitting "step 3: 9.5 ms, loss 0.2" at blanks separates 9.5 from its unit. This rejoins them.
 void attach_units(std::vector<std::string>& words) {
   std::vector<std::string> cells;
   for (std::string& word : words) {
@@ -77,16 +59,20 @@ void attach_units(std::vector<std::string>& words) {
 std::vector<Row> split_rows(std::string_view text, char separator) {
   std::vector<Row> rows;
   std::size_t line = 1;
-  for (std::size_t at = 0; at < text.size(); ++line) {
+  while (!text.empty()) {
     Row row{line, {}};
-    const bool comment = text[at] == '#' && !text.substr(at).starts_with(std::string{
-                                                '#', separator == ' ' ? '\0' : separator});
-    if (comment) at = std::min(text.find_first_of("\r\n", at), text.size());
-    for (bool more = true; more; ++at) {
-      row.cells.push_back(take_cell(text, at, separator, line));
-      more = at < text.size() && text[at] != '\n' && text[at] != '\r';
+    const std::string_view before = text;
+    if (is_comment(text, separator)) {
+      take_line(text);
+    } else {
+      row.cells = take_csv_record(text, separator);
     }
-    if (text.substr(std::min(at - 1, text.size())).starts_with("\r\n")) ++at;
+    std::string_view taken = before.substr(0, before.size() - text.size());
+    for (; !taken.empty(); ++line) take_line(taken);
+    for (std::string& cell : row.cells) {
+      if (cell.find("\u00a0") != std::string::npos) boost::replace_all(cell, "\u00a0", " ");
+      cell = std::string{trim(cell)};
+    }
     if (separator == ' ') attach_units(row.cells);
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) rows.push_back(std::move(row));
@@ -103,12 +89,12 @@ std::optional<Numeral> numeral_in(std::string_view cell) {
   if (cell.substr(end).starts_with('.')) ++end;
   std::string_view unit = trim(cell.substr(end));
   if (!unit.starts_with('/')) unit = unit.substr(0, unit.find('/'));  // ms/step
-  Numeral numeral{{}, unit == "\xB5s" ? 1e3 : ns_per_unit(unit)};     // µs in Windows-1252
+  Numeral numeral{{}, ns_per_unit(unit)};
   if (!unit.empty() && !numeral.ns_per_unit) return std::nullopt;
 
   for (std::string_view rest = cell.substr(0, end); !rest.empty();) {
     std::size_t spacer = 0;
-    for (const std::string_view mark : {" ", "'", "’", "\u202f", "\xA0", "_"}) {
+    for (const std::string_view mark : {" ", "'", "’", "\u202f", "_"}) {
       if (rest.starts_with(mark)) spacer = mark.size();
     }
     if (spacer == 0) {

@@ -6,11 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/result/result.hpp"
+#include <string_view>
+#include "stepbench/trace/machine.hpp"
 
 namespace stepbench {
 
-/// One series of someone else's times.
+/// One series of times from a file.
 struct Timings {
   std::string name{};
   std::vector<double> times_ns{};
@@ -28,16 +29,13 @@ struct TimingsOptions {
 
 inline constexpr std::size_t largest_timings_bytes = std::size_t{512} << 20;
 
-/// Reads a number a line, a table as spreadsheets save it, a JSON list, or the JSON of hyperfine,
-/// Google Benchmark or stepbench. Returns at least one series, none of them empty. Throws
-/// InputError, with the line and the remedy, rather than guess.
-std::vector<Timings> parse_timings(std::string_view text, const TimingsOptions& options = {});
+/// Reads the content of a file in any timings format of readers.hpp, in any encoding that
+/// `decode_text` knows. Returns at least one series, none of them empty. If the content is wrong
+/// or ambiguous, throws InputError with the line and the remedy.
+std::vector<Timings> parse_timings(std::string_view bytes, const TimingsOptions& options = {});
 
 /// The same from a file, gzipped or not, a run folder, or standard input for "-".
 std::vector<Timings> read_timings(const std::filesystem::path& path,
                                   const TimingsOptions& options = {});
-
-/// Judges the series, and carries over what is known about it.
-Result result_of(Timings timings);
 
 }  // namespace stepbench

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/parse_json.hpp"
+#include "stepbench/tracers/formats/timings/timings.hpp"
+
+// What the readers of timings in JSON share.
+namespace stepbench::timings {
+
+/// Makes a `Reader::read_timings` of a function that takes a parsed document. A missing member or a
+/// value of the wrong type becomes an InputError.
+template <auto read_document>
+std::vector<Timings> from_json(std::string_view text, const TimingsOptions& options) {
+  try {
+    return read_document(json::parse(text), options);
+  } catch (const json::Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError("unexpected JSON: " + std::string{message.substr(message.find(' ') + 1)});
+  }
+}
+
+/// A JSON list of numbers, in nanoseconds.
+inline std::vector<double> times_of(const json::Json& numbers, double ns_per_unit) {
+  auto times = numbers.get<std::vector<double>>();
+  for (double& time : times) time *= ns_per_unit;
+  return times;
+}
+
+}  // namespace stepbench::timings
