@@ -10,15 +10,16 @@ namespace {
 // Collects the cells that libcsv finds in one record.
 class CsvRecord {
  public:
-  CsvRecord(char separator, unsigned char options) : blanks_{separator == ' '} {
-    csv_init(&parser_, options | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+  CsvRecord(char separator, char quote) : blanks_{separator == ' '} {
+    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser_, static_cast<unsigned char>(separator));
+    csv_set_quote(&parser_, static_cast<unsigned char>(quote));
   }
   CsvRecord(const CsvRecord&) = delete;
   CsvRecord& operator=(const CsvRecord&) = delete;
   ~CsvRecord() { csv_free(&parser_); }
 
-  // Both return false if the parser is strict and the quotes are malformed.
+  // Both return false if the quotes are malformed.
   bool add(std::string_view line) {
     std::string bytes{line};
     if (bytes.ends_with("\r\n")) bytes.erase(bytes.size() - 2, 1);
@@ -57,7 +58,7 @@ std::string_view take_line(std::string_view& text) {
 }
 
 std::vector<std::string> take_csv_record(std::string_view& text, char separator) {
-  CsvRecord record{separator, CSV_STRICT | CSV_STRICT_FINI};
+  CsvRecord record{separator, '"'};
   std::string_view rest = text;
   bool sound = true;
   while (sound && !record.complete && !rest.empty()) sound = record.add(take_line(rest));
@@ -65,7 +66,7 @@ std::vector<std::string> take_csv_record(std::string_view& text, char separator)
     text = rest;
     return std::move(record.cells);
   }
-  CsvRecord line{separator, 0};
+  CsvRecord line{separator, '\0'};
   line.add(take_line(text));
   line.finish();
   return std::move(line.cells);

@@ -11,8 +11,8 @@ namespace stepbench {
 std::string_view take_line(std::string_view& text);
 
 /// Removes the first record from `text` and returns its cells, without their quotes. A quoted cell
-/// may span lines, but a line with a stray quote is a record by itself, so that it cannot swallow
-/// the lines after it. A `separator` of ' ' stands for any run of spaces and tabs.
+/// may span lines. A line with a stray quote, such as 5" disk, was written without quoting, so its
+/// quotes are ordinary characters. A `separator` of ' ' stands for any run of spaces and tabs.
 std::vector<std::string> take_csv_record(std::string_view& text, char separator);
 
 /// `text` as one cell, in quotes if it needs them.

@@ -25,11 +25,11 @@ TEST_CASE("any cells that are written as CSV read back the same") {
   }
 }
 
-TEST_CASE("a stray quote does not swallow the lines after it") {
-  const std::string file =
-      GENERATE(as<std::string>{}, "1,5\" disk", "1,\"open", "1,\"a\" b") + "\n2,c\n";
+TEST_CASE("a stray quote does not swallow the cells or lines after it") {
+  const std::string cell = GENERATE(as<std::string>{}, "5\" disk", "\"open", "\"a\" b");
+  const std::string file = cell + ",1\n2,c\n";
   std::string_view rest = file;
-  CHECK(take_csv_record(rest, ',').at(0) == "1");
+  CHECK(take_csv_record(rest, ',') == Cells{cell, "1"});
   CHECK(take_csv_record(rest, ',') == Cells{"2", "c"});
 }
 
