@@ -61,7 +61,7 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
     result.steps.push_back(entry);
   }
 
-  // A row that has time in any step was observable in all of them.
+  // If a row has time in any step, the source can see it: in the other steps it is 0, not null.
   Ledger zeros;
   for (const Category row : ledger_rows) {
     if (trace.observed[row] || result.ledger_ns[row] || row == Category::unattributed)

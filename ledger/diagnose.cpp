@@ -70,7 +70,7 @@ Segments idle_parts(const Partition& partition, const Step& step) {
   return parts;
 }
 
-// Gives idle time to the events that the ledger took its row from.
+// Charges the device's idle time to the host events that decided the ledger's row at that time.
 class IdleCauses {
  public:
   explicit IdleCauses(const TraceIndex& index) : trace_{index.trace()} {
@@ -81,7 +81,7 @@ class IdleCauses {
     }
   }
 
-  // Each call takes later time than the one before.
+  // Calls must come in order of time.
   void add(const Segments& idle) {
     if (idle.empty()) return;
     const Ns until = idle.back().end_ns;
@@ -111,7 +111,7 @@ class IdleCauses {
   void add_thread(std::span<const EventIndex> order, const Segments& idle) {
     Ns input_end = std::numeric_limits<Ns>::min();
     auto next = idle.begin();
-    // Whatever runs inside the fetch of a batch is that fetch.
+    // Events inside the fetch of a batch count as that fetch.
     const auto claims = [&](const Event& event) {
       if (event.start_ns < input_end) return false;
       if (event.category == Category::input) input_end = event.end_ns;
@@ -119,7 +119,7 @@ class IdleCauses {
     };
     for_each_innermost(trace_, order, claims, [&](Ns start, Ns end, const Event& event) {
       if (next != idle.end() && next->end_ns <= start) {
-        ++next;  // most often that is far enough
+        ++next;  // usually far enough; otherwise search
         if (next != idle.end() && next->end_ns <= start) {
           next = std::ranges::upper_bound(next, idle.end(), start, {}, &Segment::end_ns);
         }

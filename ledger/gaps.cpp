@@ -16,7 +16,7 @@ struct Candidate {
   const Event* after = nullptr;
   const Event* within = nullptr;
 
-  // Between events that end, or start, together, the outer one names the place better.
+  // Where several events end or start together, the outermost is the most useful name.
   void consider(const Event& event) {
     if (event.category == Category::group) {
       const bool around = event.start_ns <= span.start_ns && span.end_ns <= event.end_ns;
@@ -48,7 +48,7 @@ std::vector<Gap> largest_gaps(const Trace& trace, const Partition& partition,
     for (const Step& slice : slices_of(steps[i], trace)) {
       for (const Segment& part : partition.of(slice)) {
         if (part.row != Category::unattributed) continue;
-        if (part.start_ns != gap.end_ns) {  // else it goes on from the slice before
+        if (part.start_ns != gap.end_ns) {  // else it continues the last slice's gap
           offer();
           gap = part;
         }

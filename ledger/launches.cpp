@@ -75,7 +75,7 @@ MidStepSyncs mid_step_syncs(const TraceIndex& index, std::span<const CallOutcome
 
   MidStepSyncs syncs;
   std::map<std::pair<NameId, std::optional<NameId>>, Ns> costs;
-  std::map<Ns, Ns> charged;  // by the end of an idle stretch, which several calls may share
+  std::map<Ns, Ns> charged;  // keyed by the idle period's end: calls may share one
   for (const DeviceCall* call : waits) {
     const Event& wait = trace.events[call->event];
     auto step = std::ranges::upper_bound(steps, wait.start_ns, {}, &Step::start_ns);
@@ -86,7 +86,7 @@ MidStepSyncs mid_step_syncs(const TraceIndex& index, std::span<const CallOutcome
     ++syncs.count;
 
     const auto next = std::ranges::upper_bound(busy, wait.end_ns, {}, &Segment::end_ns);
-    if (next == busy.end() || next->start_ns <= wait.end_ns) continue;  // another stream went on
+    if (next == busy.end() || next->start_ns <= wait.end_ns) continue;  // another stream is busy
     const Ns drained = next == busy.begin() ? step->start_ns : std::prev(next)->end_ns;
     const Ns idle = std::min(next->start_ns, step->end_ns) - std::max(drained, step->start_ns);
     Ns& already = charged[next->start_ns];

@@ -18,7 +18,7 @@ std::vector<std::optional<NameId>> enclosing_spans(const TraceIndex& index,
       const Event& event = trace.events[i];
       if (event.kind != EventKind::span) continue;
       while (!open.empty() && open.back()->end_ns <= event.start_ns) open.pop_back();
-      const TraceIndex::Call* call = index.launch_of(event);
+      const TraceIndex::Call* call = index.call_with(event.correlation);
       if (call == nullptr) {
         open.push_back(&event);
       } else if (!open.empty() && step_at(steps, event.start_ns) != nullptr) {

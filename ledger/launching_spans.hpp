@@ -8,8 +8,8 @@
 
 namespace stepbench {
 
-/// Gives the device work that `steps` launched to the innermost host span around each launch, the
-/// largest first. Work that was launched outside any span is left out.
+/// Sums the device work that `steps` launched by the innermost host span around each launch, the
+/// largest sum first. Work that was launched outside any span is left out.
 std::vector<LaunchingSpan> launching_spans(const TraceIndex& index, std::span<const Step> steps);
 
 }  // namespace stepbench

@@ -17,7 +17,7 @@ std::vector<RowEstimate> estimate_off_cpu(std::span<const StepLedger> steps, Led
     const auto time = [&](Category row) { return step.ledger_ns[row].value_or(0); };
     const Ns gap = time(Category::unattributed);
     Ns gap_left = gap;
-    // Whatever cannot fit under the step's events must have fallen in its gaps.
+    // Off-CPU time beyond the length of the step's events must have fallen in its gaps.
     const auto move = [&](RowEstimate& estimate, Ns off_cpu, Ns likely) {
       const Ns high = std::min(off_cpu, gap);
       const Ns low = std::clamp<Ns>(off_cpu - (step.wall_ns - gap), 0, std::min(high, gap_left));
@@ -29,13 +29,14 @@ std::vector<RowEstimate> estimate_off_cpu(std::span<const StepLedger> steps, Led
       *ledger[Category::unattributed] -= moved;
     };
 
-    // Blocking is put down first to the rows that exist to block, and then to the gaps.
+    // Assume that the thread blocked first in the rows that are meant to block, and only then in
+    // the gaps.
     const Ns blocked = std::min(step.os->blocked_ns, step.wall_ns);
     const Ns may_block = time(Category::input) + time(Category::wait) + time(Category::collective) +
                          step.device_busy_ns.value_or(0);
     move(estimates[0], blocked, blocked - may_block);
 
-    // Preemption strikes any running instant alike.
+    // Preemption is equally likely at any instant at which the thread runs.
     const Ns preempted = std::min(step.os->preempted_ns, step.wall_ns - blocked);
     const double running = static_cast<double>(std::max<Ns>(step.wall_ns - blocked, 1));
     move(estimates[1], preempted,

@@ -25,7 +25,7 @@ bool only_dispatches(Category category) {
          category == Category::other_code;
 }
 
-// When a thread that works for the steps is in an op, or fetches their input.
+// The times at which any worker thread is in an op or fetches input.
 Segments work_of_workers(const TraceIndex& index, std::span<const TrackId> tracks) {
   const Trace& trace = index.trace();
   std::vector<Segments> layers;
@@ -98,8 +98,8 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
                          op.self_ns += end - start;
                          const Ns in_input = total_ns(clip(fetching, start, end));
                          op.within_input_ns += in_input;
-                         // A call that hands its ops to a pool has them nested inside in all but
-                         // the thread.
+                         // A call that hands its ops to a thread pool is in effect their parent, so
+                         // their time is not its self time.
                          if (background || in_input > 0 || !only_dispatches(event.category)) return;
                          if (!delegated) delegated = work_of_workers(index, tracks);
                          op.self_ns -= total_ns(clip(*delegated, start, end));

@@ -8,7 +8,8 @@
 
 namespace stepbench {
 
-/// Sums the events that overlap any of `steps`, whole, by name. The most self time comes first.
+/// Sums by name the events that overlap any of `steps`. An event counts in full, even if part of it
+/// lies outside. The op with the most self time comes first.
 std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps);
 
 /// The same for the events on `tracks` only.

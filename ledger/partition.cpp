@@ -8,7 +8,8 @@
 namespace stepbench {
 namespace {
 
-// The rules as one order of precedence, from the bottom up. Within a tier, the earlier row wins.
+// The ledger's rules as one order of precedence, the weakest claim first. Within a tier, the row
+// that comes earlier in the ledger wins.
 enum class Tier : std::uint8_t {
   nothing,
   off_cpu,
@@ -57,7 +58,8 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
   }
   const Segments sparse = overlay(input, off_cpu);
 
-  // Overlaid a batch at a time, so that a thread with millions of events is held only once.
+  // Overlay in batches, so that the segments of a thread with millions of events are in memory only
+  // once.
   constexpr std::size_t batch_size = 4096;
   Segments claims;
   claims.reserve(2 * order.size());
@@ -137,7 +139,7 @@ Segments Partition::of(const Step& step) const {
 Ns Partition::overlap_ns(const Step& step) const {
   const Segments busy = clip(device_, step.start_ns, step.end_ns);
   if (busy.empty()) return 0;
-  // A host that copies, launches or waits is attending to the device, not doing work beside it.
+  // Copying, launching and waiting serve the device, so they are not overlapped work.
   Segments work = host(step);
   std::erase_if(work, [](const Segment& part) {
     return part.row == Category::transfer || part.row == Category::launch ||

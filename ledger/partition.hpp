@@ -22,7 +22,7 @@ class Partition {
   /// When any device is busy, over the whole trace.
   const Segments& device() const { return device_; }
 
-  /// The host's work that is hidden beneath a busy device in this step.
+  /// How long the host did work of its own in this step while a device was busy.
   Ns overlap_ns(const Step& step) const;
 
  private:

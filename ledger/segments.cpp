@@ -49,7 +49,7 @@ Segments overlay(std::span<const Segment> first, std::span<const Segment> second
 }
 
 Segments overlay_all(std::vector<Segments> layers) {
-  // In pairs, so that a thousand threads cost ten passes and not a thousand.
+  // Overlay the layers in pairs, so that a thousand threads cost ten passes and not a thousand.
   for (std::size_t stride = 1; stride < layers.size(); stride *= 2) {
     for (std::size_t i = 0; i + stride < layers.size(); i += 2 * stride) {
       Segments other = std::move(layers[i + stride]);  // freed at the end of this turn

@@ -23,14 +23,14 @@ struct Segment {
 /// Disjoint and in order of time.
 using Segments = std::vector<Segment>;
 
-/// Adds `segment` at the end, joined to the last one where they touch and agree. Skips an empty
-/// one.
+/// Appends `segment`, or extends the last one if they touch and have the same row and rank. Skips
+/// an empty segment.
 void append(Segments& segments, const Segment& segment);
 
 /// The parts of `segments` within [start_ns, end_ns).
 Segments clip(std::span<const Segment> segments, Ns start_ns, Ns end_ns);
 
-/// Each instant that either covers, with the claim of higher rank; `first` wins a tie.
+/// The union of both. Where they overlap, the higher rank wins, and `first` wins a tie.
 Segments overlay(std::span<const Segment> first, std::span<const Segment> second);
 
 /// The same for any number of layers.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "stepbench/trace/samples.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -41,7 +43,8 @@ void share_code(const Samples& samples, const Segments& outside, Result& result)
   sampling.samples = static_cast<std::int64_t>(count);
   if (count == 0) return;
 
-  // Samples vouch for their periods and the noise in their number, not for a gap of any size.
+  // Each sample explains one period. Move no more than that, plus three standard deviations of
+  // their count, so that a few samples cannot explain a gap of any size.
   Ledger& ledger = result.ledger_ns;
   const Ns gap = *ledger[Category::unattributed];
   const Ns shared = std::min(gap, part_of(samples.period_ns, count + 3 * std::sqrt(count)));
@@ -73,16 +76,18 @@ void share_code(const Samples& samples, const Segments& outside, Result& result)
   sampling.libraries.resize(std::min(sampling.libraries.size(), most_listed));
 }
 
-std::vector<FunctionTime> function_times(const Samples& samples, const Segments& outside) {
-  // Each kind of time is shared out apart. The sampler's thread gets a CPU more easily while the
-  // steps' thread is blocked, so stacks are not spread evenly over the two.
+std::vector<FunctionTime> function_times(const Samples& samples, const StackTable& table,
+                                         const Segments& outside) {
+  // Blocked time and running time are divided separately. The sampler's thread gets a CPU more
+  // easily while the steps' thread is blocked, so it reads more stacks then.
   const auto kind_of = [](const Segment& segment) {
     return segment.row == Category::wait ? 1U : 0U;
   };
   std::array<Ns, 2> time{};
   std::array<Ns, 2> count{};
   for (const Segment& segment : outside) {
-    // On a shared CPU every stack is read while the thread is preempted, and shows where it ran.
+    // On a shared CPU, the sampler preempts the thread to read its stack. Such a stack stands for
+    // running time, so preempted time is left out.
     if (segment.row != Category::preempted) time[kind_of(segment)] += segment.length_ns();
   }
   for (const Samples::Stack& stack : samples.stacks) {
@@ -90,18 +95,20 @@ std::vector<FunctionTime> function_times(const Samples& samples, const Segments&
   }
 
   std::vector<FunctionTime> times;
-  times.reserve(samples.functions.size());
-  for (const SourceFunction& function : samples.functions) {
-    times.push_back({function.name, function.file, function.line});
+  times.reserve(table.frame_count());
+  for (FrameId id = 0; id < table.frame_count(); ++id) {
+    const Frame frame = table.frame(id);
+    times.push_back({std::string{frame.name}, std::string{frame.file}, frame.line});
   }
   std::vector<const Samples::Stack*> counted_in(times.size());  // recursion counts once
   for (const Samples::Stack& stack : samples.stacks) {
     const Segment* segment = segment_at(outside, stack.time_ns);
-    if (segment == nullptr || stack.functions.empty()) continue;
+    if (segment == nullptr || stack.stack == empty_stack) continue;
+    const std::vector<FrameId> frames = table.frames_of(stack.stack);
     const Ns weight = time[kind_of(*segment)] / count[kind_of(*segment)];
-    times[stack.functions.front()].self_ns += weight;
-    if (segment->row == Category::wait) times[stack.functions.front()].wait_ns += weight;
-    for (const std::uint32_t function : stack.functions) {
+    times[frames.front()].self_ns += weight;
+    if (segment->row == Category::wait) times[frames.front()].wait_ns += weight;
+    for (const FrameId function : frames) {
       if (std::exchange(counted_in[function], &stack) != &stack) times[function].total_ns += weight;
     }
   }
@@ -138,7 +145,7 @@ void share_samples(const Trace& trace, const Partition& partition, std::span<con
   }
   result.sampling = {.period_ns = samples.period_ns,
                      .refused = samples.refused,
-                     .functions = function_times(samples, outside)};
+                     .functions = function_times(samples, trace.stacks, outside)};
   share_code(samples, outside, result);
 }
 

@@ -7,8 +7,9 @@
 
 namespace stepbench {
 
-/// Shares out the run's `unattributed` time by the trace's samples that fell in it, if it has any,
-/// and sets `result.sampling`. The rows become estimates; the steps' own ledgers stay as they are.
+/// Divides the run's `unattributed` time among the rows, in proportion to the samples that fell in
+/// it, and sets `result.sampling`. Those rows become estimates; each step's own ledger is
+/// unchanged. Does nothing for a trace without samples.
 void share_samples(const Trace& trace, const Partition& partition, std::span<const Step> steps,
                    Result& result);
 

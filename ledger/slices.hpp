@@ -7,8 +7,8 @@
 
 namespace stepbench {
 
-/// The step, cut into equal parts where steps hold very many events. Partitioning takes memory in
-/// proportion to the events covered, and a file of gigabytes may be one step.
+/// Cuts a step that holds very many events into equal parts. Partitioning takes memory in
+/// proportion to the events covered, and a file of gigabytes may be a single step.
 inline std::vector<Step> slices_of(const Step& step, const Trace& trace) {
   constexpr Ns events_in_slice = 20'000;
   const Ns events = std::ssize(trace.events) / std::max<Ns>(std::ssize(trace.steps), 1);

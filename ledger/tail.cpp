@@ -18,7 +18,8 @@ struct Timed {
 
 using Causes = std::map<std::pair<std::string, std::string>, TailCause>;
 
-// Adds a group's means to one side of each cause, and returns its mean latency.
+// Adds the group's mean amounts to each cause's `typical` or `slow` member, and returns its mean
+// latency.
 double add_group(const TraceIndex& index, std::span<const Timed> group, double TailCause::* side,
                  Causes& causes) {
   const Trace& trace = index.trace();
@@ -56,7 +57,7 @@ double add_group(const TraceIndex& index, std::span<const Timed> group, double T
   return latency_ns;
 }
 
-// Preemption lengthens whichever op it strikes, and that op is not to blame.
+// An op that was preempted looks slow through no fault of its own, so take that time back out.
 void take_preemption_out_of_ops(Causes& causes) {
   const auto in_step = [](const TailCause& cause) {
     return (cause.kind == "op" || cause.kind == "no_op") && cause.slow > cause.typical;
@@ -96,7 +97,7 @@ std::optional<Tail> explain_tail(const TraceIndex& index, Phase phase,
       .slow_ns = add_group(index, slow, &TailCause::slow, causes)};
   take_preemption_out_of_ops(causes);
 
-  // Faults lie within the ops' time. For the ranking, each is taken at a typical microsecond.
+  // Page faults are a count, and their time is already in the ops. To rank them, assume 1 µs each.
   const auto excess_ns = [](const TailCause& cause) {
     return (cause.slow - cause.typical) * (cause.kind == "page_faults" ? 1000 : 1);
   };

@@ -6,14 +6,9 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/trace/stack_table.hpp"
 
 namespace stepbench {
-
-/// A native function. Where no symbol covers the code, its name is its library's, in brackets.
-struct NativeFunction {
-  std::string name{};
-  std::string library{};
-};
 
 /// What a CPU's performance counters, or the kernel's own, can count.
 enum class Counter : std::uint8_t {
@@ -21,7 +16,7 @@ enum class Counter : std::uint8_t {
   instructions,
   branches,
   branch_misses,
-  cache_references,  ///< this and the next are of the last level
+  cache_references,  ///< this and the next: the last-level cache
   cache_misses,
   front_end_stalls,  ///< this and the next are in cycles
   back_end_stalls,
@@ -35,17 +30,13 @@ enum class Counter : std::uint8_t {
 struct Activity {
   using ThreadId = std::int32_t;
 
-  /// One period of a thread's CPU time.
+  /// A sample, which stands for `period_ns` of a thread's CPU time.
   struct Sample {
     Ns time_ns = 0;
     ThreadId thread = 0;
-    std::uint32_t stack = 0;  ///< in `stacks`
-    std::int32_t node = 0;    ///< the NUMA node that it ran on
-  };
-
-  struct Stack {
-    std::vector<std::uint32_t> functions{};  ///< the outermost first
-    bool spinning = false;                   ///< it waits for work, in a thread pool's runtime
+    StackId stack = empty_stack;  ///< in `Trace::stacks`
+    std::int32_t node = 0;        ///< the NUMA node that it ran on
+    bool spinning = false;        ///< it was busy-waiting for work in a thread pool's runtime
   };
 
   enum class State : std::uint8_t { running, blocked, preempted, absent };
@@ -57,7 +48,7 @@ struct Activity {
     State state = State::running;
   };
 
-  /// An instant at which a counter had advanced by another `weight`.
+  /// An instant at which a counter had counted another `Ticks::weight` events.
   struct Tick {
     Ns time_ns = 0;
     ThreadId thread = 0;
@@ -85,8 +76,6 @@ struct Activity {
   Ns period_ns = 0;
 
   std::map<ThreadId, Thread> threads{};
-  std::vector<NativeFunction> functions{};
-  std::vector<Stack> stacks{};
   std::vector<Sample> samples{};
   std::vector<Switch> switches{};
   std::map<Counter, Ticks> counters{};

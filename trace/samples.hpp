@@ -6,6 +6,7 @@
 
 #include "stepbench/support/clock.hpp"
 #include "stepbench/trace/category.hpp"
+#include "stepbench/trace/stack_table.hpp"
 
 namespace stepbench {
 
@@ -17,14 +18,7 @@ struct CodeSite {
   Category row = Category::other_code;
 };
 
-/// A function of an interpreted language.
-struct SourceFunction {
-  std::string name{};
-  std::string file{};
-  std::int64_t line = 0;  ///< where it is defined
-};
-
-/// What the sampler saw of one thread. Each list of samples is in order of time.
+/// What the sampler saw of one thread. `code` and `stacks` are in order of time.
 struct Samples {
   struct Code {
     Ns time_ns = 0;
@@ -32,7 +26,7 @@ struct Samples {
   };
   struct Stack {
     Ns time_ns = 0;
-    std::vector<std::uint32_t> functions{};  ///< the innermost first
+    StackId stack = empty_stack;  ///< in `Trace::stacks`
   };
 
   std::int64_t thread_id = 0;
@@ -45,7 +39,6 @@ struct Samples {
 
   std::vector<CodeSite> sites{};
   std::vector<Code> code{};
-  std::vector<SourceFunction> functions{};
   std::vector<Stack> stacks{};  ///< taken by the wall clock, so also while the thread is blocked
 };
 

@@ -9,7 +9,7 @@
 
 namespace stepbench {
 
-/// A fault in a file that reading got past.
+/// Damage in a file that the reader repaired or skipped.
 struct Repair {
   std::string kind{};                  ///< its counter in `quality`
   std::string message{};               ///< what was wrong, and what was done about it
@@ -29,7 +29,8 @@ struct TraceSource {
   std::vector<Repair> repairs{};  ///< the first few of each kind; `quality` counts them all
 };
 
-/// Host ranges of one stem, which could serve as steps.
+/// Host ranges whose names differ only in their numbers, such as "iter 1" and "iter 2". They could
+/// serve as steps.
 struct RepeatingRange {
   std::string name{};
   std::int64_t count = 0;  ///< without those nested in another of the stem

@@ -16,6 +16,10 @@ OsUsage& OsUsage::operator+=(const OsUsage& other) {
   return *this;
 }
 
+const OpDetail* Trace::detail_of(const Event& event) const {
+  return event.detail == no_detail ? nullptr : &details[event.detail - 1];
+}
+
 TrackId Trace::add_track(Track track) {
   tracks.push_back(std::move(track));
   return static_cast<TrackId>(tracks.size() - 1);
@@ -36,6 +40,11 @@ std::string_view name_of(TrackRole role) {
 std::string_view name_of(EventKind kind) {
   return std::array{"span", "kernel", "copy", "memset", "off_cpu"}.at(
       static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(LinkKind kind) {
+  return std::array{"launch", "backward", "producer", "stream_wait", "stream_sync", "device_sync"}
+      .at(static_cast<std::size_t>(kind));
 }
 
 std::string_view name_of(Phase phase) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -10,6 +11,7 @@
 #include "stepbench/support/clock.hpp"
 #include "stepbench/trace/category.hpp"
 #include "stepbench/trace/names.hpp"
+#include "stepbench/trace/stack_table.hpp"
 
 namespace stepbench {
 
@@ -43,6 +45,20 @@ enum class EventKind : std::uint8_t {
   off_cpu,  ///< the thread was switched out. Claims only time that no span claims
 };
 
+/// The inputs and call stack of an op, where a profiler recorded them. Calls that agree share one.
+struct OpDetail {
+  /// In the profiler's notation, such as "[[32,784],[784,10]]". Names "" if it gave none.
+  NameId shapes = 0;
+  NameId types = 0;  ///< the same for the element types, where they are given separately
+  StackId stack = empty_stack;
+};
+
+/// A position in `Trace::details`, counted from 1.
+using DetailId = std::uint32_t;
+inline constexpr DetailId no_detail = 0;
+inline constexpr DetailId max_op_details = (1U << 20U) - 1;
+inline constexpr std::int64_t max_event_bytes = (std::int64_t{1} << 43U) - 1;
+
 /// Something that took the half-open interval [start_ns, end_ns) on one track.
 struct Event {
   Ns start_ns = 0;
@@ -52,8 +68,18 @@ struct Event {
   Category category = Category::host_ops;
   EventKind kind = EventKind::span;
   std::uint32_t correlation = 0;  ///< shared by device work and the call that launched it; 0: none
-  std::int64_t bytes = 0;         ///< moved by a copy or memset; 0: unknown
+  // These two share a word, since a large trace's memory is mostly its events.
+  std::int64_t bytes : 44 = 0;  ///< moved by a copy or memset; 0: unknown
+  DetailId detail : 20 = no_detail;
+
+  /// Clamps `count` to between 0 and `max_event_bytes`.
+  void set_bytes(std::int64_t count) {
+    bytes = std::clamp<std::int64_t>(count, 0, max_event_bytes) & max_event_bytes;
+  }
+  /// An id beyond `max_op_details` becomes `no_detail`.
+  void set_detail(DetailId id) { detail = (id > max_op_details ? no_detail : id) & max_op_details; }
 };
+static_assert(sizeof(Event) <= 40);
 
 enum class Phase : std::uint8_t {
   warmup,
@@ -104,16 +130,47 @@ struct CounterSample {
   double value = 0;
 };
 
-/// An arrow from one track to another, such as from a batch to the step that took it.
-struct Flow {
+/// Why the work at a link's `to` end had to follow the work at its `from` end.
+enum class LinkKind : std::uint8_t {
+  /// From the start of a call to the start of the device work that it queued. A trace stores these
+  /// as `Event::correlation`; `TraceIndex::for_each_link` lists them with the others.
+  launch,
+  /// From the start of a forward op to the start of its backward op.
+  backward,
+  /// From where a batch or task was handed over to where it was taken up.
+  producer,
+  /// Work queued on the stream `to_track` after `to_ns` waits for the work queued on `from_track`
+  /// before `from_ns`. These are the times of cudaStreamWaitEvent and of its cudaEventRecord.
+  stream_wait,
+  /// The host call that returns at `to_ns` waited for the work queued on the stream `from_track`
+  /// before `from_ns`: the call's own start, or that of the cudaEventRecord that it waited for.
+  stream_sync,
+  /// The same for every stream of the device that `from_track` belongs to.
+  device_sync,
+};
+
+/// An ordering between two instants, each on a track. Its ends are times and not event positions,
+/// so it stays valid when events are sorted, dropped or merged.
+struct Link {
+  LinkKind kind = LinkKind::producer;
   NameId name = 0;
   TrackId from_track = 0;
   TrackId to_track = 0;
   Ns from_ns = 0;
   Ns to_ns = 0;
+
+  bool operator==(const Link&) const = default;
 };
 
-/// An amount that belongs to whichever op its thread was in.
+/// Time that a profiler says it spent on itself, on no known thread. It counts for no ledger row.
+struct ProfilerOverhead {
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  NameId name = 0;
+};
+
+/// An amount, such as an allocation's size, that counts for the op that its thread was in at the
+/// time.
 struct Mark {
   enum class Kind : std::uint8_t { flops, bytes, allocation, release };
 
@@ -135,14 +192,21 @@ struct Trace {
   std::vector<Event> events{};
   std::vector<Step> steps{};
   std::vector<CounterSample> counters{};
-  std::vector<Flow> flows{};
+  std::vector<Link> links{};  ///< of every kind but `launch`
+  std::vector<OpDetail> details{};
+  std::vector<ProfilerOverhead> overheads{};
+  StackTable stacks{};  ///< those of `details`, `samples` and `activity`
   Quality quality{};
   std::shared_ptr<const Samples> samples{};  ///< from the sampler, where it ran
-  /// These two feed the per-op analyses, and are not saved.
+  /// `marks` and `activity` feed the per-op analyses, and are not saved.
   std::vector<Mark> marks{};
   std::shared_ptr<const Activity> activity{};
-  /// Rows that the source could have seen. One that is not, and gets no time, reads null, not 0.
+  /// The rows that the source can see. A row that it cannot see, and that gets no time, is null and
+  /// not 0.
   PerRow<bool> observed{};
+
+  /// Null if the event has none.
+  const OpDetail* detail_of(const Event& event) const;
 
   TrackId add_track(Track track);
   /// The track of the host thread numbered `id`, added as a worker if it is new.
@@ -151,6 +215,7 @@ struct Trace {
 
 std::string_view name_of(TrackRole role);
 std::string_view name_of(EventKind kind);
+std::string_view name_of(LinkKind kind);
 std::string_view name_of(Phase phase);
 
 }  // namespace stepbench

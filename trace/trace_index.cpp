@@ -64,11 +64,11 @@ std::span<const TraceIndex::Call> TraceIndex::calls() const {
   return calls_;
 }
 
-const TraceIndex::Call* TraceIndex::launch_of(const Event& work) const {
-  if (work.correlation == 0) return nullptr;
+const TraceIndex::Call* TraceIndex::call_with(std::uint32_t correlation) const {
+  if (correlation == 0) return nullptr;
   const std::span<const Call> all = calls();
-  const auto call = std::ranges::lower_bound(all, work.correlation, {}, &Call::correlation);
-  return call != all.end() && call->correlation == work.correlation ? &*call : nullptr;
+  const auto call = std::ranges::lower_bound(all, correlation, {}, &Call::correlation);
+  return call != all.end() && call->correlation == correlation ? &*call : nullptr;
 }
 
 const Step* step_at(std::span<const Step> steps, Ns time) {

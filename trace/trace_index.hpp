@@ -40,9 +40,19 @@ class TraceIndex {
   /// Every host span that has a correlation id, in order of that id.
   std::span<const Call> calls() const;
 
-  /// The element of `calls()` that launched a kernel, copy or memset; null if the trace lacks it.
-  /// Where nested calls share an id, it is the outermost.
-  const Call* launch_of(const Event& work) const;
+  /// The element of `calls()` with this correlation id; null if there is none. Where nested calls
+  /// share an id, it is the outermost.
+  const Call* call_with(std::uint32_t correlation) const;
+
+  /// The call that launched a kernel, copy or memset. Null for any other event, or if the trace
+  /// lacks the call.
+  const Call* launch_of(const Event& work) const {
+    return work.kind == EventKind::span ? nullptr : call_with(work.correlation);
+  }
+
+  /// Calls `visit(link)` for each of the trace's links, and then for each launch.
+  template <class Visit>
+  void for_each_link(Visit visit) const;
 
   /// Calls `visit(step, events)` with the track's events that start in each of `steps`, in order.
   /// Steps without any are skipped. Where steps overlap, `step_at` decides.
@@ -62,6 +72,17 @@ class TraceIndex {
 /// The last of `steps` to start at or before `time`, if it is still running then; otherwise null.
 /// `steps` must be in order of start.
 const Step* step_at(std::span<const Step> steps, Ns time);
+
+template <class Visit>
+void TraceIndex::for_each_link(Visit visit) const {
+  for (const Link& link : trace_.links) visit(link);
+  for (const Event& work : trace_.events) {
+    const Call* call = launch_of(work);
+    if (call == nullptr) continue;
+    const Event& from = trace_.events[call->event];
+    visit(Link{LinkKind::launch, from.name, from.track, work.track, from.start_ns, work.start_ns});
+  }
+}
 
 template <class Visit>
 void TraceIndex::for_each_step(TrackId track, std::span<const Step> steps, Visit visit) const {

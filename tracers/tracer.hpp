@@ -10,7 +10,8 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  /// Before `start`, where the `hpc` analysis would like the sizes of ops as the trace's `marks`.
+  /// Called before `start` if the `hpc` analysis is on. The tracer should then add each op's
+  /// operations and bytes to the trace's `marks`.
   virtual void want_op_sizes() {}
 
   virtual void start() = 0;
@@ -23,7 +24,7 @@ class Tracer {
   /// CUPTI tracer out of the run.
   virtual bool traces_gpu() const { return false; }
 
-  /// How long an automatic traced pass has to last for this tracer's sake.
+  /// How long this tracer needs the traced pass to last, where its length is automatic.
   virtual Ns wanted_ns() const { return 0; }
 };
 

@@ -8,13 +8,13 @@
 namespace stepbench::collect {
 
 void add_threading(const OpTimeline& timeline, const Activity& activity, Collected& collected);
-/// After `add_threading`, which tells how much time the samples should cover.
+/// Call it after `add_threading`, which finds how much CPU time the samples should cover.
 void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_uarch(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_memory_access(const OpTimeline& timeline, const Activity& activity, Collected& collected);
 void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& collected);
 
-/// After `add_threading`, which tells how many threads' peaks an op is held to.
+/// Call it after `add_threading`: an op's roof depends on how many threads it uses.
 void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t cpus,
                   Collected& collected);
 

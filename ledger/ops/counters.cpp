@@ -3,7 +3,7 @@
 namespace stepbench::collect {
 namespace {
 
-// A ratio to fewer ticks than this would be off by a fifth or more.
+// With fewer ticks than this in its denominator, a ratio would be off by a fifth or more.
 constexpr std::int64_t least_ticks = 100;
 
 class CounterTable {

@@ -11,9 +11,10 @@ namespace {
 constexpr std::size_t most_functions = 20;
 constexpr std::size_t most_stacks = 3000;
 
-using StackCounts = std::map<std::pair<OpId, std::uint32_t>, std::int64_t>;
+using StackCounts = std::map<std::pair<OpId, StackId>, std::int64_t>;
 
-// A thread that ends within one period gives no sample, and nor may the kernel's code.
+// Some CPU time gets no samples: that of threads that end within one period, and, without
+// privileges, that in the kernel. It is listed as one entry.
 void add_unsampled(OpAnalysis& op, const Activity& activity) {
   if (!op.threading) return;
   const Ns running_ns = op.threading->total.running_ns;
@@ -27,16 +28,18 @@ void add_unsampled(OpAnalysis& op, const Activity& activity) {
        "", running_ns - op.hotspots->samples * activity.period_ns, 1 - taken / due});
 }
 
-void add_functions(const StackCounts& counts, const Activity& activity, Collected& collected) {
-  std::map<std::pair<OpId, std::uint32_t>, std::int64_t> leaves;
+void add_functions(const StackCounts& counts, const StackTable& table, const Activity& activity,
+                   Collected& collected) {
+  std::map<std::pair<OpId, FrameId>, std::int64_t> leaves;
   for (const auto& [key, count] : counts) {
-    leaves[{key.first, activity.stacks[key.second].functions.back()}] += count;
+    leaves[{key.first, table.frames_of(key.second).front()}] += count;
     collected.ops[key.first].hotspots->samples += count;
   }
   for (const auto& [key, count] : leaves) {
     OpHotspots& hot = *collected.ops[key.first].hotspots;
-    const NativeFunction& function = activity.functions[key.second];
-    hot.functions.push_back({function.name, function.library, count * activity.period_ns,
+    const Frame function = table.frame(key.second);
+    hot.functions.push_back({std::string{function.name}, std::string{function.file},
+                             count * activity.period_ns,
                              static_cast<double>(count) / static_cast<double>(hot.samples)});
   }
   for (OpAnalysis& op : collected.ops) {
@@ -47,16 +50,18 @@ void add_functions(const StackCounts& counts, const Activity& activity, Collecte
   }
 }
 
-void add_stacks(const StackCounts& counts, const Activity& activity, Collected& collected) {
+void add_stacks(const StackCounts& counts, const StackTable& table, Collected& collected) {
   std::map<std::vector<std::string_view>, std::int64_t> folded;
   for (const auto& [key, count] : counts) {
-    std::vector<std::string_view> names{collected.ops[key.first].name};
-    for (const std::uint32_t function : activity.stacks[key.second].functions) {
-      names.emplace_back(activity.functions[function].name);
-    }
+    std::vector<std::string_view> names;
+    for (const FrameId frame : table.frames_of(key.second))
+      names.push_back(table.frame(frame).name);
+    names.emplace_back(collected.ops[key.first].name);
+    std::ranges::reverse(names);
     folded[names] += count;
   }
-  // The rarest lose all but their op and their leaf, so that both keep their totals.
+  // Shorten the rarest stacks to their op and their innermost function, so that both keep their
+  // totals.
   std::vector<std::pair<std::vector<std::string_view>, std::int64_t>> stacks{folded.begin(),
                                                                              folded.end()};
   std::ranges::stable_sort(stacks, std::greater{}, [](const auto& stack) { return stack.second; });
@@ -82,8 +87,8 @@ void add_hotspots(const OpTimeline& timeline, const Activity& activity, Collecte
       ++counts[{*op, sample.stack}];
   }
   for (OpAnalysis& op : collected.ops) op.hotspots.emplace();
-  add_functions(counts, activity, collected);
-  add_stacks(counts, activity, collected);
+  add_functions(counts, timeline.trace().stacks, activity, collected);
+  add_stacks(counts, timeline.trace().stacks, collected);
   if (!activity.no_symbols.empty()) collected.not_measured["functions"] = activity.no_symbols;
   if (!activity.kernel_sampled) {
     collected.not_measured["time in the kernel"] =

@@ -22,7 +22,7 @@ void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& colle
     if (mark.kind != Mark::Kind::allocation && mark.kind != Mark::Kind::release) continue;
     std::int64_t change = mark.amount;
     if (mark.kind == Mark::Kind::release) {
-      // Of a block from before the pass, only the allocator's own size is known.
+      // For a block allocated before the pass, we know only the size that the allocator reports.
       const auto block = live.extract(mark.block);
       change = block ? -block.mapped().bytes : -change;
     }

@@ -23,7 +23,8 @@ void walk_stretches(const Stretches& stretches, Ns start_ns, Ns end_ns, Visit vi
   if (start_ns < end_ns) gap(start_ns, end_ns);
 }
 
-// `top` lies within `base`, and wins.
+// Returns `base`, with `top` replacing it wherever both cover an instant. `top` must lie within
+// `base`.
 Stretches laid_over(const Stretches& top, const Stretches& base) {
   Stretches both;
   for (const Stretch& below : base) {
@@ -36,12 +37,13 @@ Stretches laid_over(const Stretches& top, const Stretches& base) {
 
 }  // namespace
 
-OpTimeline::OpTimeline(const TraceIndex& index, std::span<const Step> steps) : names_{outside_ops} {
+OpTimeline::OpTimeline(const TraceIndex& index, std::span<const Step> steps)
+    : trace_{index.trace()}, names_{outside_ops} {
   const Trace& trace = index.trace();
   for (const Step& step : steps) append(stepping_, {step.start_ns, step.end_ns});
   for (const Segment& part : stepping_) of_step_.push_back({part.start_ns, part.end_ns, 0});
 
-  // A thread that waits, or only dispatches, gives way to one that is in a real op.
+  // Later layers win, so a thread in a real op decides over one that only waits or dispatches.
   std::array<std::vector<Stretches>, 3> layers;
   std::unordered_map<NameId, OpId> ids;
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {

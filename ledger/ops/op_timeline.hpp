@@ -14,9 +14,9 @@ namespace stepbench::collect {
 
 using OpId = std::uint32_t;
 
-/// Which op each thread works for at each instant of the steps: its own innermost op or, where it
-/// is in none, the step's. So a pool's threads, which mark nothing, count for the op that they
-/// help.
+/// Which op each thread works for at each instant of the steps. That is the thread's own innermost
+/// op or, if it is in none, the op that the step is in. So a pool's threads, which record no spans,
+/// count for the op that they help with.
 class OpTimeline {
  public:
   struct Stretch {
@@ -28,11 +28,13 @@ class OpTimeline {
 
   OpTimeline(const TraceIndex& index, std::span<const Step> steps);
 
-  /// By OpId. The first stands for the time in no op.
+  const Trace& trace() const { return trace_; }
+
+  /// Indexed by OpId. The first name stands for the time outside every op.
   const std::vector<std::string>& names() const { return names_; }
   Category category(OpId op) const { return categories_[op]; }
-  /// When any thread was in the op. One of these is a call, or the part of one between its
-  /// children.
+  /// When any thread was in the op, without its children. Each segment is a call, or the part of a
+  /// call between two children.
   const Segments& calls(OpId op) const { return calls_[op]; }
   /// The same with the ops nested inside it.
   const Segments& whole_calls(OpId op) const { return whole_calls_[op]; }
@@ -52,6 +54,7 @@ class OpTimeline {
     TrackRole role = TrackRole::worker;
   };
 
+  const Trace& trace_;
   std::vector<std::string> names_;
   std::vector<Category> categories_{Category::unattributed};
   std::vector<Segments> calls_;

@@ -12,8 +12,8 @@ using State = Activity::State;
 
 constexpr std::size_t most_threads_listed = 16;
 
-// A thread takes part in a call if it wants a CPU for this much of it. The bar is higher for the
-// steps' thread, which may only hand the work out.
+// A thread takes part in a call if it runs, or is ready to run, for this share of the call. The
+// share is higher for the steps' thread, which may only hand out the work.
 constexpr double least_part = 0.02;
 constexpr double least_part_of_caller = 0.1;
 
@@ -41,7 +41,7 @@ void add_time(ThreadTime& sum, const ThreadTime& part) {
   sum.preempted_ns += part.preempted_ns;
 }
 
-// Threads that come and go with each call say nothing one by one.
+// Threads that last for only one call are not worth listing one by one.
 std::vector<ThreadTime> joined_by_name(const std::vector<ThreadTime>& threads,
                                        const OpTimeline& timeline) {
   std::map<std::pair<std::string, bool>, std::pair<ThreadTime, int>> groups;
@@ -74,13 +74,14 @@ class ThreadTally {
       if (!op) continue;
       Spinning& count = spinning_[{sample.thread, *op}];
       ++count.samples;
-      count.spinning += activity.stacks[sample.stack].spinning ? 1 : 0;
+      count.spinning += sample.spinning ? 1 : 0;
     }
   }
 
   void add_thread(Activity::ThreadId id, const std::vector<Activity::Switch>& switches) {
     thread_ = id;
-    // Before its first switch it was on the other side of that. With none, its samples tell.
+    // Before its first switch, a thread was in the opposite state. If it never switched, its
+    // samples show whether it ran.
     const auto sampled = spinning_.lower_bound({id, 0});
     const bool was_running = switches.empty()
                                  ? sampled != spinning_.end() && sampled->first.first == id
@@ -183,7 +184,7 @@ class ThreadTally {
     ++load.threads;
     load.work_ns += work_ns;
     load.most_work_ns = std::max(load.most_work_ns, work_ns);
-    if (caller) return;  // it waits for the others, lock or no lock
+    if (caller) return;  // it waits for the other threads, with or without a lock
     load.blocked_ns += static_cast<double>(time.blocked_ns);
     load.all_ns += static_cast<double>(time.running_ns + time.blocked_ns + time.preempted_ns);
   }

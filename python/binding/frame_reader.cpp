@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "binding.hpp"
+#include "code_lifetimes.hpp"
 #include "stepbench/support/descriptor.hpp"
 
 #if PY_VERSION_HEX < 0x030B0000
@@ -20,8 +21,8 @@ namespace {
 
 using Address = std::uintptr_t;
 
-// Where a frame keeps its code and its caller. From 3.11 on the struct is private, so
-// `make_frame_reader` checks these against a frame that it knows.
+// Offsets of a frame's code object and of its caller. From 3.11 on the struct is private, so
+// `make_frame_reader` checks them against a frame that it knows.
 #if PY_VERSION_HEX >= 0x030C0000
 constexpr Address code_offset = 0;
 constexpr Address caller_offset = sizeof(void*);
@@ -47,8 +48,8 @@ Address address_of(const T* pointer) {
   return reinterpret_cast<Address>(pointer);
 }
 
-// The interpreter frees and reuses frames while we follow them. Read through the kernel, a stale
-// pointer gives zeros or nonsense, but never a crash.
+// Reads this process's memory through the kernel. The interpreter frees and reuses frames while we
+// follow them; read this way, a stale pointer gives zeros or garbage, but never a crash.
 class OwnMemory {
  public:
   /// Forgets what was read before.
@@ -101,6 +102,7 @@ class FrameReader final : public StackSource {
   /// The code objects of the frames now running, the innermost first.
   std::vector<Address> codes() {
     memory_.refresh();
+    ++walks_;
     std::vector<Address> found;
     for (Address frame = innermost_frame(); frame != 0 && found.size() < deepest;
          frame = memory_.at(frame + caller_offset)) {
@@ -109,17 +111,17 @@ class FrameReader final : public StackSource {
     return found;
   }
 
-  std::vector<std::uint32_t> read() override {
+  StackId read() override {
     std::vector<Address> running = codes();
     running.resize(running.size() - std::min(running.size(), outer_frames_in(running)));
-    std::vector<std::uint32_t> stack;
+    std::vector<FrameId> frames;
     for (const Address code : running) {
-      if (const auto function = function_of(code)) stack.push_back(*function);
+      if (const auto frame = frame_of(code)) frames.push_back(*frame);
     }
-    return stack;
+    return table_.add_stack(frames);
   }
 
-  std::vector<SourceFunction> functions() const override { return functions_; }
+  const StackTable& table() const override { return table_; }
 
   /// Leaves the frames that are running now out of later stacks: they only started the run.
   void hide_callers() { callers_ = codes(); }
@@ -163,23 +165,43 @@ class FrameReader final : public StackSource {
     return utf8_of(letters);
   }
 
-  std::optional<std::uint32_t> function_of(Address code) {
-    if (const auto known = ids_.find(code); known != ids_.end()) return known->second;
+  std::optional<FrameId> read_frame(Address code) {
     if (!is_a(code, PyCode_Type)) return std::nullopt;
-    SourceFunction function{text_at(memory_.at(code + name_offset)),
-                            text_at(memory_.at(code + offsetof(PyCodeObject, co_filename))),
-                            memory_.at<int>(code + offsetof(PyCodeObject, co_firstlineno))};
-
-    if (function.name.empty() || function.name == "<interpreter trampoline>") return std::nullopt;
-    functions_.push_back(std::move(function));
-    return ids_[code] = static_cast<std::uint32_t>(functions_.size() - 1);
+    const std::string name = text_at(memory_.at(code + name_offset));
+    if (name.empty() || name == "<interpreter trampoline>") return std::nullopt;
+    return table_.add_frame({name, text_at(memory_.at(code + offsetof(PyCodeObject, co_filename))),
+                             memory_.at<int>(code + offsetof(PyCodeObject, co_firstlineno))});
   }
+
+  // Reading a name takes system calls, so it is cached until the code object is freed. A walk can
+  // reach an object just after it was freed, so a name is trusted only once two walks agree on it.
+  std::optional<FrameId> frame_of(Address code) {
+    const std::uint32_t generation = code_generation(code);
+    const auto known = known_.find(code);
+    const bool current = known != known_.end() && known->second.generation == generation;
+    if (current && (known->second.confirmed || known->second.walk == walks_)) {
+      return known->second.frame;
+    }
+    const std::optional<FrameId> frame = read_frame(code);
+    if (!frame) return std::nullopt;
+    const bool confirmed = current && known->second.frame == *frame;
+    known_[code] = {*frame, generation, walks_, confirmed};
+    return frame;
+  }
+
+  struct KnownCode {
+    FrameId frame = 0;
+    std::uint32_t generation = 0;
+    std::uint64_t walk = 0;  // in which it was read
+    bool confirmed = false;
+  };
 
   const PyThreadState* thread_ = PyThreadState_Get();
   OwnMemory memory_;
   std::vector<Address> callers_;
-  std::unordered_map<Address, std::uint32_t> ids_;
-  std::vector<SourceFunction> functions_;
+  std::uint64_t walks_ = 0;
+  std::unordered_map<Address, KnownCode> known_;
+  StackTable table_;
 };
 
 }  // namespace
@@ -191,6 +213,7 @@ std::shared_ptr<StackSource> make_frame_reader(bool hide_callers) {
     const std::vector<Address> found = reader->codes();
     if (found.empty() || found.front() != address_of(code.ptr())) return nullptr;
   }
+  watch_code_objects();
   if (hide_callers) reader->hide_callers();
   return reader;
 }

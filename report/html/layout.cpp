@@ -123,7 +123,8 @@ class LayoutBuilder {
       if (from == lanes_of_.end()) continue;
       add({from->second, trace_.events[call->event].start_ns}, {lane, work.start_ns});
     }
-    for (const Flow& flow : trace_.flows) {
+    for (const Link& flow : trace_.links) {
+      if (flow.kind != LinkKind::producer) continue;
       const auto from = anchor_at(flow.from_track, flow.from_ns);
       const auto to = anchor_at(flow.to_track, flow.to_ns);
       if (from && to) add(*from, *to);

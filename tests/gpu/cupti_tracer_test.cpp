@@ -8,6 +8,7 @@
 #include "stepbench/tracers/cupti/cupti_api.hpp"
 #include "tests/gpu/stand_in_gpu.hpp"
 #include "tests/testing/files.hpp"
+#include "tests/testing/links.hpp"
 
 using namespace stepbench;
 using testing::StandInGpu;
@@ -54,7 +55,7 @@ TEST_CASE("the tracer waits for queued work, and records it on our clock and thr
   const Ns before = now_ns();
   const Trace trace = trace_of(tracer, 3);
   CHECK(kernels_in(trace) == 3);
-  CHECK(trace.flows.size() == 3);
+  CHECK(testing::count_links(trace, LinkKind::launch) == 3);
   CHECK(trace.quality.at("dropped_gpu_records") == 0);
   for (const Event& event : trace.events) {
     CHECK((before <= event.start_ns && event.end_ns <= now_ns()));
@@ -150,7 +151,7 @@ TEST_CASE("buffers of several threads that come late, in reverse, from another t
   }
   const Trace trace = trace_of(tracer, 100);
   CHECK(kernels_in(trace) == 300);
-  CHECK(trace.flows.size() == 300);
+  CHECK(testing::count_links(trace, LinkKind::launch) == 300);
   CHECK(std::ranges::count(trace.tracks, TrackRole::device, &Track::role) == 3);
   CHECK(std::ranges::count(trace.tracks, TrackRole::worker, &Track::role) == 3);
 }

@@ -90,7 +90,7 @@ std::vector<std::string> lines_of(const Trace& trace) {
     const Track& track = trace.tracks[e.track];
     lines.push_back(fmt::format("{}-{} {} [{}] on {}/{} #{} {}B", e.start_ns, e.end_ns,
                                 trace.names[e.name], name_of(e.category), track.device, track.id,
-                                e.correlation, e.bytes));
+                                e.correlation, std::int64_t{e.bytes}));
   }
   return lines;
 }
@@ -113,6 +113,12 @@ static_assert(same(abi::system_thread_ids, CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM)
 static_assert(same(abi::forced_flush, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
 static_assert(same(abi::stream_waits_for_event,
                    CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT));
+static_assert(same(abi::host_waits_for_stream,
+                   CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE));
+static_assert(same(abi::host_waits_for_context,
+                   CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE));
+static_assert(offsetof(abi::Synchronization, context) == offsetof(Synchronization, contextId));
+static_assert(offsetof(abi::Synchronization, stream) == offsetof(Synchronization, streamId));
 static_assert(same(abi::jit_cache_store, CUPTI_ACTIVITY_JIT_OPERATION_CACHE_STORE));
 static_assert(same(abi::Overhead::buffer_flush, CUPTI_ACTIVITY_OVERHEAD_CUPTI_BUFFER_FLUSH));
 static_assert(same(abi::Overhead::instrumentation, CUPTI_ACTIVITY_OVERHEAD_CUPTI_INSTRUMENTATION));

@@ -58,8 +58,7 @@ TEST_CASE("a pool's thread counts for the op that it helps, and not while it is 
 
 TEST_CASE("a thread that spins uses no core") {
   Activity activity = two_threads();
-  activity.stacks = {{.spinning = false}, {.spinning = true}};
-  activity.samples = {{1100, 2, 0}, {1200, 2, 1}, {1700, 2, 1}};
+  activity.samples = {{1100, 2}, {1200, 2, empty_stack, 0, true}, {1700, 2, empty_stack, 0, true}};
   const Result result = analysed(activity, {Analysis::threading});
   CHECK(result.collected->ops.at(0).threading->cores == Approx(1.5));
   CHECK(result.collected->ops.at(1).threading->total.spinning_ns == 400);
@@ -105,7 +104,6 @@ TEST_CASE("an op that runs away from the process's memory is a finding") {
   Activity activity = two_threads();
   activity.counters = {{cache_misses, {}}, {page_faults, {}}, {remote_loads, {}}};
   activity.node_bytes = {{0, 900}, {1, 100}};
-  activity.stacks.resize(1);
   activity.samples = {{1100, 1, 0, 0}, {1700, 1, 0, 1}};
   const Result result = analysed(activity, {Analysis::memory_access});
   CHECK(*result.collected->ops.at(0).memory_access->local_memory_share == Approx(0.9));

@@ -27,16 +27,16 @@ Samples no_samples() {
           .interpreter = true,
           .sites = {{"python3", "", Category::python},
                     {"libblas.so", "", Category::other_code},
-                    {"memcpy", "libtensorflow.so", Category::transfer}},
-          .functions = {{"main"}, {"loop"}, {"nap"}, {"in_op"}}};
+                    {"memcpy", "libtensorflow.so", Category::transfer}}};
 }
 
 void add_samples(Samples& samples, Ns from_ms, Ns to_ms, std::uint32_t site) {
   for (Ns at = from_ms; at < to_ms; ++at) samples.code.push_back({at * ms, site});
 }
 
-Result accounted(Samples samples) {
+Result accounted(Samples samples, StackTable stacks = {}) {
   Trace trace = one_step();
+  trace.stacks = std::move(stacks);
   trace.samples = std::make_shared<const Samples>(std::move(samples));
   Result result;
   account(TraceIndex{trace}, trace.steps, result);
@@ -86,8 +86,14 @@ TEST_CASE("where the kernel refuses samples, the gap stays unattributed and a fi
 
 TEST_CASE("functions get the time outside ops, running and blocked apart") {
   Samples samples = no_samples();
-  samples.stacks = {{10 * ms, {3, 0}}, {41 * ms, {2, 0}}, {42 * ms, {2, 0}}, {60 * ms, {1, 1, 0}}};
-  const auto functions = accounted(samples).sampling->functions;
+  StackTable table;
+  for (const char* name : {"main", "loop", "nap", "in_op"}) table.add_frame({name});
+  const auto stack = [&](const std::vector<FrameId>& frames) { return table.add_stack(frames); };
+  samples.stacks = {{10 * ms, stack({3, 0})},
+                    {41 * ms, stack({2, 0})},
+                    {42 * ms, stack({2, 0})},
+                    {60 * ms, stack({1, 1, 0})}};
+  const auto functions = accounted(samples, table).sampling->functions;
   REQUIRE(functions.size() == 3);
   CHECK(functions[0].name == "loop");
   CHECK(functions[0].self_ns == 50 * ms);

@@ -125,6 +125,24 @@ def test_frames_that_come_and_go_are_read_safely():
     assert any(each["name"] == "größe" for each in result["sampling"]["functions"])
 
 
+def test_a_function_at_a_freed_one_s_address_gets_its_own_name():
+    names, addresses = [], []
+
+    def step():
+        names.append(f"made_{len(names)}")
+        scope = {"sleep": time.sleep}
+        exec(f"def {names[-1]}(): sleep(0.04)", scope)
+        function = scope.pop(names[-1])  # so that no cycle keeps it alive
+        addresses.append(id(function.__code__))
+        function()
+
+    result = checked(stepbench.run(step, warmup=1, iters=5, traced_iters=12))
+    traced = result["traced_pass"]["steps"]
+    assert len(set(addresses[-traced:])) < traced == 12, "no address was reused"
+    named = {each["name"] for each in result["sampling"]["functions"]}
+    assert len({name for name in named if name.startswith("made_")}) >= traced
+
+
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="names a system call by its number")
 def test_where_perf_events_are_refused_it_says_so_and_still_names_functions():
     result = json.loads(

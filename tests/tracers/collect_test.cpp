@@ -39,14 +39,14 @@ TEST_CASE("a symbol becomes a name that can be read") {
 }
 
 TEST_CASE("a pool's runtime spins, and the work that it calls does not") {
-  const NativeFunction pool{"[libgomp.so.1]", "libgomp.so.1"};
-  const NativeFunction work{"sgemm", "libblas.so"};
-  const NativeFunction copy{"memcpy", "libc.so.6"};
-  const NativeFunction yield{"sched_yield", "libc.so.6"};
-  CHECK(is_spinning(std::array{&pool}));
-  CHECK(is_spinning(std::array{&yield, &work}));
-  CHECK_FALSE(is_spinning(std::array{&work, &pool}));
-  CHECK_FALSE(is_spinning(std::array{&copy, &work, &pool}));
+  const Frame pool{"[libgomp.so.1]", "libgomp.so.1"};
+  const Frame work{"sgemm", "libblas.so"};
+  const Frame copy{"memcpy", "libc.so.6"};
+  const Frame yield{"sched_yield", "libc.so.6"};
+  CHECK(is_spinning(std::array{pool}));
+  CHECK(is_spinning(std::array{yield, work}));
+  CHECK_FALSE(is_spinning(std::array{work, pool}));
+  CHECK_FALSE(is_spinning(std::array{copy, work, pool}));
 }
 
 TEST_CASE("a counter that took turns is scaled to its threads' whole time") {

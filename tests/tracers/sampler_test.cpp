@@ -60,9 +60,13 @@ namespace {
 
 class CountingStacks final : public StackSource {
  public:
-  std::vector<std::uint32_t> read() override { return ++reads, std::vector<std::uint32_t>{0}; }
-  std::vector<SourceFunction> functions() const override { return {{"work", "work.py", 3}}; }
+  StackId read() override {
+    ++reads;
+    return known.add_stack(std::vector{known.add_frame({"work", "work.py", 3})});
+  }
+  const StackTable& table() const override { return known; }
 
+  StackTable known;
   std::atomic<int> reads{0};
 };
 
@@ -78,10 +82,12 @@ TEST_CASE("the sampler reads stacks during a sleep without cutting it short", "[
   while (stacks->reads < 10) REQUIRE(nanosleep(&nap, nullptr) == 0);
 
   Trace trace;
+  trace.stacks.add_stack(std::vector{trace.stacks.add_frame({"of another tracer"})});
   second->stop(trace);
   CHECK(trace.samples == nullptr);
   sampler->stop(trace);
   REQUIRE(trace.samples != nullptr);
   CHECK(std::ssize(trace.samples->stacks) == stacks->reads);
-  CHECK(trace.samples->functions.at(0).name == "work");
+  CHECK(trace.stacks.frame(trace.stacks.frames_of(trace.samples->stacks[0].stack).at(0)).name ==
+        "work");
 }

@@ -145,10 +145,10 @@ TEST_CASE("the prefetcher has its own track, a depth counter and an arrow to eac
       data::range(1000).map("decode", [](std::int64_t value) { return value; }).prefetch(2).read();
   const Result result = run({.warmup = 5, .iters = 20}, [&] { reader.next(); });
   const Trace& trace = *result.trace;
-  REQUIRE(trace.flows.size() >= 20);
-  CHECK(trace.tracks[trace.flows.back().from_track].name == "prefetch");
-  CHECK(trace.tracks[trace.flows.back().from_track].role == TrackRole::background);
-  CHECK(trace.tracks[trace.flows.back().to_track].role == TrackRole::step);
+  REQUIRE(trace.links.size() >= 20);
+  CHECK(trace.tracks[trace.links.back().from_track].name == "prefetch");
+  CHECK(trace.tracks[trace.links.back().from_track].role == TrackRole::background);
+  CHECK(trace.tracks[trace.links.back().to_track].role == TrackRole::step);
   CHECK(std::ranges::max(trace.counters, {}, &CounterSample::value).value <= 2);
 }
 

@@ -13,7 +13,7 @@
 namespace stepbench {
 namespace {
 
-// On a line each for a few threads, so that they do not slow each other down.
+// Threads count on separate cache lines, so that they do not slow each other down.
 struct alignas(64) HeapCounters {
   std::atomic<std::int64_t> allocations{0};
   std::atomic<std::int64_t> bytes{0};

@@ -9,16 +9,17 @@ namespace collect {
 class ImportPatch;
 }
 
-/// What went through malloc and its kin while hooks existed, on any thread but our own.
+/// Totals of the calls to malloc and related functions while hooks existed, on any thread but
+/// stepbench's own.
 struct HeapTotals {
   std::int64_t allocations = 0;
   std::int64_t bytes = 0;      ///< as asked for
   std::int64_t net_bytes = 0;  ///< allocated minus freed, in the allocator's own block sizes
 };
 
-/// While one exists, the calls that the loaded libraries make to malloc and its kin are counted
-/// and, while spans are recorded, marked in the trace. Before and after, nothing of ours is in
-/// their way.
+/// While one exists, the loaded libraries' calls to malloc and related functions are counted. While
+/// spans are recorded, they are also marked in the trace. Before and after, they go straight to the
+/// allocator.
 class AllocationHooks {
  public:
   AllocationHooks();

@@ -14,11 +14,11 @@
 namespace stepbench {
 namespace {
 
-// One stretch of watching this process, with the thread that empties the buffers.
+// One period of watching this process. It owns the thread that empties the buffers.
 class OwnWatch {
  public:
   explicit OwnWatch(const Analyses& analyses) {
-    // The thread comes first, or it would inherit the events.
+    // Start the thread before opening the events, or it would inherit them.
     const std::scoped_lock lock{mutex_};
     drainer_ = start_own_thread([this](const std::stop_token& stop) { keep_draining(stop); });
     collect::PerfPlan plan = collect::plan_for(analyses);
@@ -80,7 +80,7 @@ class ActivityTracer final : public Tracer {
   std::unique_ptr<OwnWatch> watch_;
 };
 
-// What these note goes through the spans' buffers, and is in the trace before `stop`.
+// These hooks record into the span buffers, so their marks are in the trace before `stop`.
 class MarkTracer final : public Tracer {
  public:
   MarkTracer(bool work, bool allocations) : work_{work}, allocations_{allocations} {}

@@ -11,7 +11,8 @@
 namespace stepbench::collect {
 namespace {
 
-// Primes, so that no loop keeps pace with them. Each gives up to a few thousand ticks a second.
+// The periods are primes, so that no loop falls in step with them. Each gives up to a few thousand
+// ticks a second.
 constexpr std::uint64_t often = 2'000'003;
 constexpr std::uint64_t sometimes = 400'009;
 constexpr std::uint64_t rarely = 20'011;
@@ -98,7 +99,7 @@ std::vector<CounterEvent> counter_events(const Analyses& analyses, std::string_v
 
 double tick_weight(double count, double ticks, double counter_ns, double threads_ns) {
   if (ticks == 0 || counter_ns == 0) return 0;
-  // The two are started and read one after the other, so they never agree exactly.
+  // The two times are read one after the other, so they never agree exactly.
   const bool multiplexed = counter_ns < 0.98 * threads_ns;
   return count / ticks * (multiplexed ? threads_ns / counter_ns : 1);
 }

@@ -22,8 +22,8 @@ struct CounterEvent {
 /// The events behind `analyses`, on the CPU that `cpuinfo`, the text of /proc/cpuinfo, describes.
 std::vector<CounterEvent> counter_events(const Analyses& analyses, std::string_view cpuinfo);
 
-/// What one tick stands for. A counter that shares the hardware runs for only part of the time that
-/// its threads do, and a tick may be lost, so ticks are scaled to the counter's own total.
+/// How many events one tick stands for. A counter that shares the hardware runs for only part of
+/// its threads' time, and a tick may be lost, so ticks are scaled to the counter's own total.
 double tick_weight(double count, double ticks, double counter_ns, double threads_ns);
 
 }  // namespace stepbench::collect

@@ -79,21 +79,21 @@ std::string readable_name(const std::string& symbol) {
   }
 }
 
-bool is_spinning(std::span<const NativeFunction* const> functions) {
-  for (const NativeFunction* function : functions) {
-    if (mentions(function->name, {"sched_yield", "pthread_spin_lock", "SpinLock::S", "SpinPause",
-                                  "SpinDelay", "blas_thread_server", "::WorkerLoop", "::Steal",
-                                  "::WaitForWork", "::NonEmptyQueueIndex"})) {
+bool is_spinning(std::span<const Frame> functions) {
+  for (const Frame& function : functions) {
+    if (mentions(function.name, {"sched_yield", "pthread_spin_lock", "SpinLock::S", "SpinPause",
+                                 "SpinDelay", "blas_thread_server", "::WorkerLoop", "::Steal",
+                                 "::WaitForWork", "::NonEmptyQueueIndex"})) {
       // A pool's loop also runs the work, through libc now and then, and sleeps in the kernel.
-      return function == functions.front() || function->name.ends_with("sched_yield");
+      return &function == functions.data() || function.name.ends_with("sched_yield");
     }
-    if (mentions(function->library, {"libgomp", "libomp", "libiomp", "libtbb.so"})) return true;
-    if (!mentions(function->library, {"libc.so", "[kernel]", "[vdso]"})) return false;
+    if (mentions(function.file, {"libgomp", "libomp", "libiomp", "libtbb.so"})) return true;
+    if (!mentions(function.file, {"libc.so", "[kernel]", "[vdso]"})) return false;
   }
   return false;
 }
 
-bool is_step_boundary(const NativeFunction& function) {
+bool is_step_boundary(const Frame& function) {
   return function.name == "stepbench::StepTimer::time" ||
          function.name == "_PyEval_EvalFrameDefault";
 }

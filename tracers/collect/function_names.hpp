@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "stepbench/trace/activity.hpp"
+#include "stepbench/trace/stack_table.hpp"
 
 namespace stepbench::collect {
 
@@ -13,10 +13,10 @@ namespace stepbench::collect {
 std::string readable_name(const std::string& symbol);
 
 /// Whether a thread whose stack ends in these, the innermost first, waits for work by spinning.
-bool is_spinning(std::span<const NativeFunction* const> functions);
+bool is_spinning(std::span<const Frame> functions);
 
 /// Whether everything outside this function is the harness or the interpreter, and so no part of
 /// an op.
-bool is_step_boundary(const NativeFunction& function);
+bool is_step_boundary(const Frame& function);
 
 }  // namespace stepbench::collect

@@ -87,8 +87,8 @@ void rewrite_all(std::span<const Redirection> redirections, const Rewrite& rewri
 }  // namespace
 
 void* definition_of(const char* symbol) {
-  // A program that is not position-independent answers with its own stub, which we redirect. So
-  // the libraries are asked in the loader's order.
+  // In a program that is not position-independent, dlsym returns the program's own stub, which we
+  // redirect. So ask each library instead, in the loader's order.
   void* program = dlopen(nullptr, RTLD_LAZY);
   link_map* library = nullptr;
   dlinfo(program, RTLD_DI_LINKMAP, static_cast<void*>(&library));

@@ -11,12 +11,12 @@ struct Redirection {
   void* replacement;
 };
 
-/// The function that calls to `symbol` end up in; null if there is none.
+/// The address that calls to `symbol` really reach; null if there is none.
 void* definition_of(const char* symbol);
 
-/// While it exists, the program and the libraries that were loaded when it was made call other
-/// functions in place of some that they import. It rewrites their global offset tables, so a
-/// replacement must stay callable for ever: somebody may have copied its address.
+/// While it exists, redirects some imported functions for the program and the libraries that are
+/// loaded at its creation. It rewrites their global offset tables. A replacement must stay callable
+/// for ever, since other code may have copied its address.
 class ImportPatch {
  public:
   explicit ImportPatch(std::span<const Redirection> redirections);

@@ -40,7 +40,7 @@ std::string why_no_counter() {
 }  // namespace
 
 PerfEvents::PerfEvents(PerfPlan plan) : plan_{std::move(plan)} {
-  // Without privileges, the kernel's own code is out of bounds and locked memory is scarce.
+  // Without privileges, we may not sample the kernel, and may lock little memory.
   for (const bool kernel : {true, false}) {
     kernel_ = kernel;
     for (std::size_t pages = most_pages; pages >= least_pages; pages /= 2) {
@@ -150,7 +150,7 @@ Activity::Ticks PerfEvents::outcome(Counter counter, std::int64_t ticks) const {
   for (const Descriptor& event : opened.descriptors) own.add(event.get());
   for (const PerfRing& ring : rings_) clock.add(ring.descriptor());
   if (own.running_ns == 0) return {.refused = "other users kept the hardware counters busy"};
-  if (opened.event.type == PERF_TYPE_SOFTWARE) clock = own;  // these never take turns
+  if (opened.event.type == PERF_TYPE_SOFTWARE) clock = own;  // these are never multiplexed
   return {.weight = opened.event.unit * tick_weight(own.count, static_cast<double>(ticks),
                                                     own.running_ns, clock.running_ns)};
 }

@@ -39,7 +39,8 @@ class PerfEvents {
   void drain(const PerfRing::Take& take);
   void disable();
 
-  /// For a counter of which `ticks` arrived: what each stands for, or why it did not count.
+  /// Given that `ticks` samples of the counter arrived: how many events each stands for, or why it
+  /// did not count.
   Activity::Ticks outcome(Counter counter, std::int64_t ticks) const;
 
  private:

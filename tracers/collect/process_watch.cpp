@@ -10,7 +10,8 @@
 namespace stepbench::collect {
 namespace {
 
-// Unwinding would disturb the steps, so it waits until the end while the copies fit in this.
+// Unwinding would disturb the steps, so it is put off until the end, or until the copied stacks
+// exceed this size.
 constexpr std::size_t most_backlog_bytes = 96 << 20;
 constexpr std::size_t most_switches = 4 << 20;
 
@@ -114,7 +115,7 @@ void ProcessWatch::add_switch(const Activity::Switch& change) {
 
 void ProcessWatch::unwind_oldest() {
   RawSample& raw = backlog_.front();
-  if (samples_.wants_next()) raw.sample.stack = stacks_.add(raw, spaces_);
+  if (samples_.wants_next()) raw.sample.stack = unwinder_.add(raw, spaces_);
   samples_.add(raw.sample);
   backlog_bytes_ -= sizeof raw + raw.stack.size() * 8;
   backlog_.pop_front();
@@ -133,7 +134,7 @@ void ProcessWatch::drain(Ns paused_ns) {
   while (backlog_bytes_ > most_backlog_bytes) unwind_oldest();
   if (numa_ && now_ns() > next_numa_ns_) {
     const Ns start = now_ns();
-    read_numa_maps();  // which holds up the process's own mappings, so it gets 1% of the time
+    read_numa_maps();  // this blocks the process's mmap calls, so limit it to 1% of the time
     next_numa_ns_ = start + std::max<Ns>(100 * (now_ns() - start), 50'000'000);
   }
 }
@@ -143,11 +144,11 @@ void ProcessWatch::finish(Trace& trace) {
   drain();
   if (numa_) read_numa_maps();
   while (!backlog_.empty()) unwind_oldest();
-  stacks_.name_functions(activity_);
   activity_.refused = events_.refused();
   activity_.kernel_sampled = events_.kernel_sampled();
   activity_.period_ns *= samples_.stride();
   activity_.samples = std::move(samples_.items());
+  unwinder_.name_stacks(activity_, trace.stacks);
   std::ranges::stable_sort(activity_.samples, {}, &Activity::Sample::time_ns);
   std::ranges::stable_sort(activity_.switches, {}, &Activity::Switch::time_ns);
   for (auto& [counter, log] : counters_) {

@@ -7,11 +7,11 @@
 #include "stepbench/support/thinned.hpp"
 #include "stepbench/trace/trace.hpp"
 #include "stepbench/tracers/collect/perf_events.hpp"
-#include "stepbench/tracers/collect/stack_table.hpp"
+#include "stepbench/tracers/collect/unwinder.hpp"
 
 namespace stepbench::collect {
 
-/// The plan that serves `analyses`, without its threads.
+/// The perf events that `analyses` need. The caller adds the threads to watch.
 PerfPlan plan_for(const Analyses& analyses);
 
 /// Gathers the Activity of a process. One thread at a time may use it.
@@ -50,7 +50,7 @@ class ProcessWatch {
   Activity activity_;
   PerfEvents events_;
   AddressSpaces spaces_;
-  StackTable stacks_;
+  Unwinder unwinder_;
   std::deque<RawSample> backlog_;
   std::size_t backlog_bytes_ = 0;
   Thinned<Activity::Sample> samples_{1 << 19};

@@ -49,6 +49,8 @@ inline constexpr std::uint32_t driver_domain = 1;
 inline constexpr std::uint32_t runtime_domain = 2;
 inline constexpr std::uint32_t thread_object = 2;
 inline constexpr std::uint32_t stream_waits_for_event = 2;
+inline constexpr std::uint32_t host_waits_for_stream = 3;
+inline constexpr std::uint32_t host_waits_for_context = 4;
 inline constexpr std::uint32_t jit_cache_load = 1;
 inline constexpr std::uint32_t jit_cache_store = 2;
 inline constexpr std::uint32_t zeroed_buffers_attribute = 5;
@@ -108,7 +110,7 @@ struct Synchronization {
   Kind kind;
   std::uint32_t type;
   std::uint64_t start, end;
-  std::uint32_t correlation;
+  std::uint32_t correlation, context, stream;
 };
 
 struct OverheadRecord {

@@ -52,7 +52,7 @@ void BufferPool::take_back(const std::uint8_t* memory, std::size_t used_bytes,
   const std::lock_guard lock{mutex_};
   const auto buffer = find_lent(memory);
   if (buffer == lent_.end()) {
-    // Else it is of a profiler that had CUPTI before us, and not ours to free.
+    // Any other buffer belongs to a profiler that used CUPTI before us, and is not ours to free.
     abandoned_.remove_if([&](Buffer& late) { return late.data() == memory; });
     return;
   }

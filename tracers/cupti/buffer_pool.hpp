@@ -15,8 +15,8 @@ namespace stepbench::cuda {
 
 /// The memory that CUPTI writes records to. CUPTI borrows and returns it on any thread.
 ///
-/// A request is never declined, because that can crash CUPTI before 12.9. Past the cap it gets a
-/// spare, whose records are only counted, and which is then lent again.
+/// A request is never declined, because that can crash CUPTI before 12.9. Past the cap, CUPTI gets
+/// a spare buffer. Its records are counted and discarded, and it is then lent again.
 class BufferPool {
  public:
   struct Buffer {

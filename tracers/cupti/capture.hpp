@@ -33,8 +33,8 @@ void save_capture(const Capture& capture, const std::filesystem::path& path);
 /// Throws InputError for a file that is no capture, or is cut short. Reads at most 4 GiB.
 Capture load_capture(const std::filesystem::path& path);
 
-/// Adds the capture's device work, API calls and compilation to `trace`, with an arrow from each
-/// launch to its work, and counts in `trace.quality` what it could not use. Pure: calls no CUDA.
+/// Adds the capture's device work, API calls, compilation and the links of its synchronisations to
+/// `trace`. Counts the records that it could not use in `trace.quality`. Calls no CUDA function.
 void add_to_trace(const Capture& capture, Trace& trace);
 
 }  // namespace stepbench::cuda

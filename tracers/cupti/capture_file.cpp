@@ -49,7 +49,8 @@ struct Writer {
   std::ostream& out;
 };
 
-// Every item takes at least a byte, so a false length ends at the file's end and not in memory.
+// Every item takes at least a byte, so a corrupt length hits the end of the file before it can
+// exhaust memory.
 struct Reader {
   std::string_view take(std::uint64_t count) {
     if (count > rest.size()) throw InputError(path.string() + ": the capture is cut short");

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -27,12 +28,13 @@ class Joiner {
  public:
   explicit Joiner(Trace& trace) : trace_{trace} {}
 
-  void add_calls(std::vector<Activity>& calls, const std::vector<std::uint32_t>& blocking) {
-    const std::unordered_set<std::uint32_t> blocked{blocking.begin(), blocking.end()};
+  void add_calls(std::vector<Activity>& calls, const std::vector<abi::Synchronization>& blocking) {
+    std::unordered_set<std::uint32_t> blocked;
+    for (const abi::Synchronization& wait : blocking) blocked.insert(wait.correlation);
     for (Activity& call : calls) {
       Event& event = call.event;
       const auto [entry, first] = call_of_.try_emplace(event.correlation, &call);
-      // The driver's half of a runtime call would count that call twice.
+      // A runtime call makes a driver call with the same id. Keep only the outer one.
       if (!first && event.correlation != 0 && contains(entry->second->event, event)) continue;
       // A query leaves a synchronisation record too, but returns at once.
       if (event.category == Category::launch && blocked.contains(event.correlation) &&
@@ -49,11 +51,11 @@ class Joiner {
   }
 
   void add_device_work(const std::vector<Activity>& work) {
-    const NameId arrow = trace_.names.intern("launch");
     std::unordered_set<std::uint32_t> answered;
     for (const Activity& item : work) {
       Event event = item.event;
       event.track = stream_track(item);
+      contexts_[item.context][item.stream] = event.track;
       if (!call_of_.contains(event.correlation) && call_of_.contains(item.other_correlation)) {
         event.correlation = item.other_correlation;
       }
@@ -66,7 +68,6 @@ class Joiner {
       const Event& launch = found->second->event;
       answered.insert(event.correlation);
       if (event.start_ns < launch.start_ns) ++trace_.quality["clock_skew_events"];
-      trace_.flows.push_back({arrow, launch.track, event.track, launch.start_ns, event.start_ns});
     }
     // A launch into a graph that is being captured runs nothing.
     int capturing = 0;
@@ -80,7 +81,28 @@ class Joiner {
     }
   }
 
-  // One that belongs to no thread that called CUDA is shown, but counts for no step.
+  // A wait for an event gets no link: CUPTI does not say which stream recorded the event.
+  void add_links(const std::vector<abi::Synchronization>& blocking) {
+    for (const abi::Synchronization& wait : blocking) {
+      const auto call = call_of_.find(wait.correlation);
+      const auto context = contexts_.find(wait.context);
+      if (call == call_of_.end() || context == contexts_.end()) continue;
+      const Event& asked = call->second->event;
+      if (trace_.names[asked.name].ends_with("Query")) continue;
+      const auto add = [&](LinkKind kind, TrackId stream) {
+        trace_.links.push_back(
+            {kind, asked.name, stream, asked.track, asked.start_ns, asked.end_ns});
+      };
+      const auto& streams = context->second;
+      if (wait.type == abi::host_waits_for_context) {
+        add(LinkKind::device_sync, streams.begin()->second);
+      } else if (wait.type == abi::host_waits_for_stream && streams.contains(wait.stream)) {
+        add(LinkKind::stream_sync, streams.at(wait.stream));
+      }
+    }
+  }
+
+  // An overhead on no thread that called CUDA gets a track of its own, and counts for no step.
   void add_overheads(const std::vector<Activity>& overheads) {
     std::optional<TrackId> elsewhere;
     for (const Activity& overhead : overheads) {
@@ -110,7 +132,8 @@ class Joiner {
       return found->second->event.track;
     }
     if (overhead.thread != 0) return std::nullopt;
-    // The call around it is among the last to start before it, since a thread has one at a time.
+    // Look for the call around it. A thread makes one call at a time, so it is among the last to
+    // start before the overhead.
     constexpr int most_tries = 64;
     auto call =
         std::ranges::upper_bound(calls_, overhead.event.start_ns, {},
@@ -126,6 +149,7 @@ class Joiner {
   std::unordered_map<std::uint32_t, const Activity*> call_of_;
   std::unordered_map<std::uint32_t, TrackId> threads_;
   std::unordered_map<std::uint64_t, TrackId> streams_;
+  std::unordered_map<std::uint32_t, std::map<std::uint32_t, TrackId>> contexts_;  // their streams
 };
 
 }  // namespace
@@ -136,10 +160,12 @@ void add_to_trace(const Capture& capture, Trace& trace) {
   sort_by_time(activities.calls);
   sort_by_time(activities.device_work);
   sort_by_time(activities.overheads);
+  std::ranges::sort(activities.blocking, {}, &abi::Synchronization::correlation);
 
   Joiner joiner{trace};
   joiner.add_calls(activities.calls, activities.blocking);
   joiner.add_device_work(activities.device_work);
+  joiner.add_links(activities.blocking);
   joiner.add_overheads(activities.overheads);
   using enum Category;
   for (const Category row : {device_ops, transfer, collective, launch, compile})

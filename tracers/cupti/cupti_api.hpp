@@ -40,8 +40,8 @@ struct CuptiApi {
 /// The CUPTI on disk that suits a driver and the loaded runtime. Throws Unavailable.
 std::filesystem::path find_cupti(const SearchContext& context, int driver_version);
 
-/// The copy that is in the process already, since two cannot work side by side; else `wanted`,
-/// unless that is empty; else the one that `find_cupti` gives. Throws Unavailable.
+/// Chooses a libcupti. The first choice is one that is loaded already, since two cannot work side
+/// by side; then `wanted`, if given; then the one that `find_cupti` gives. Throws Unavailable.
 CuptiApi load_cupti(const std::filesystem::path& wanted);
 
 }  // namespace stepbench::cuda

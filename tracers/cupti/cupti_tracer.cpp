@@ -15,7 +15,8 @@ void drop_steps_with_holes(const Capture& capture, Trace& trace) {
                 [&](const Step& step) { return step.end_ns > *capture.holes_from_ns; });
 }
 
-// An empty device in the ledger must mean an idle device, never a blind tracer.
+// If the ledger shows no device work, the device must really have been idle, and not merely
+// untraced.
 std::optional<Obstacle> judge(const Capture& capture, const Trace& before, const Trace& after) {
   const auto count = [&](const std::string& name) {
     const auto found = after.quality.find(name);
@@ -69,7 +70,7 @@ void CuptiTracer::start() {
 void CuptiTracer::stop(Trace& trace) {
   const std::unique_ptr<Session> session = std::move(session_);
   if (!session) return;
-  Contexts{}.synchronize();  // flushing does not
+  Contexts{}.synchronize();  // flushing does not wait for the device
   const Capture capture = session->finish();
   if (!options_.save_capture.empty()) save_capture(capture, options_.save_capture);
 

@@ -28,8 +28,8 @@ class CuptiTracer final : public Tracer {
   /// Throws Unavailable, and leaves CUPTI as it was. Does nothing if it has started already.
   void start() override;
 
-  /// Takes out the steps from the point at which the buffers were full. If what it saw cannot be
-  /// trusted at all, it only counts the losses, and `obstacle` says why.
+  /// Removes the steps that ran after the buffers filled up. If none of the records can be trusted,
+  /// it only counts the losses, and `obstacle` says why.
   void stop(Trace& trace) override;
 
   bool traces_gpu() const override { return true; }

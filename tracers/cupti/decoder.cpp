@@ -112,9 +112,13 @@ class Decoder {
     event.category = label.category;
     event.kind = kind;
     event.correlation = record.correlation;
-    if constexpr (requires { record.bytes; }) event.bytes = static_cast<std::int64_t>(record.bytes);
-    return activities.device_work.emplace_back(
-        Activity{.event = event, .device = record.device, .stream = record.stream});
+    if constexpr (requires { record.bytes; }) {
+      event.set_bytes(static_cast<std::int64_t>(record.bytes));
+    }
+    return activities.device_work.emplace_back(Activity{.event = event,
+                                                        .device = record.device,
+                                                        .context = record.context,
+                                                        .stream = record.stream});
   }
 
   Activity& add_copy(const auto& record, const Event& event) {
@@ -168,8 +172,7 @@ class Decoder {
   }
 
   void add(const abi::Synchronization& record, const Event& /*event*/) {
-    if (record.type != abi::stream_waits_for_event)
-      activities.blocking.push_back(record.correlation);
+    if (record.type != abi::stream_waits_for_event) activities.blocking.push_back(record);
   }
 
   void add(const abi::OverheadRecord& record, Event event) {

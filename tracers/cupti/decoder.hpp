@@ -15,6 +15,7 @@ struct Activity {
   Event event{};             ///< all but its track
   std::uint32_t thread = 0;  ///< on the host; 0: the record does not say
   std::uint32_t device = 0;
+  std::uint32_t context = 0;
   std::uint32_t stream = 0;
   std::uint32_t other_correlation = 0;  ///< a copy has one for the driver and one for the runtime
   bool launches = false;                ///< a call that queued a kernel
@@ -23,8 +24,8 @@ struct Activity {
 struct Activities {
   std::vector<Activity> device_work{};
   std::vector<Activity> calls{};
-  std::vector<Activity> overheads{};      ///< compiling, loading, and CUPTI's own costs
-  std::vector<std::uint32_t> blocking{};  ///< the correlations of calls that waited for the device
+  std::vector<Activity> overheads{};             ///< compiling, loading, and CUPTI's own costs
+  std::vector<abi::Synchronization> blocking{};  ///< the host's waits for the device
 };
 
 /// Reads each record on its own. One that is too short, or has no usable times, is counted in

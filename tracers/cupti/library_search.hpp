@@ -14,7 +14,7 @@ struct SearchPlace {
   std::filesystem::path folder{};
 };
 
-/// What the search goes by. Tests make up their own.
+/// The inputs of the search. Tests supply their own.
 struct SearchContext {
   std::map<std::string, std::string> environment{};
   std::filesystem::path root = "/";
@@ -27,7 +27,7 @@ SearchContext this_process();
 /// Each folder once, the likeliest to match the program's own CUDA first.
 std::vector<SearchPlace> search_places(const SearchContext& context);
 
-/// The place's files of a library such as "libcupti", one for each major version, newest first.
+/// The files in `place` of a library such as "libcupti": one for each major version, newest first.
 std::vector<std::filesystem::path> libraries_in(const SearchPlace& place, std::string_view library);
 
 }  // namespace stepbench::cuda

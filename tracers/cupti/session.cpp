@@ -140,7 +140,8 @@ void Session::configure() {
   undo_.add([=] { set_zeroed(zeroed); });
 }
 
-// Neither plain KERNEL, which serialises kernels, nor GRAPH_TRACE, which hides a graph's kernels.
+// Do not enable plain KERNEL, which serialises kernels, or GRAPH_TRACE, which hides a graph's
+// kernels.
 void Session::enable_kinds() {
   using enum abi::Kind;
   for (const abi::Kind kind : {concurrent_kernel, memcpy, peer_memcpy, memset, runtime, driver,

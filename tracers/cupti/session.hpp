@@ -22,7 +22,7 @@ class Session {
   const CuptiApi& api() const { return api_; }
 
  private:
-  /// Runs its actions last first, at the latest when it is destroyed.
+  /// Runs its actions in reverse order, at the latest when it is destroyed.
   class Undo {
    public:
     Undo() = default;

@@ -23,6 +23,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
   switch (key.empty() ? '\0' : key[0]) {
     case 'b':
       return if_named("bytes", event.bytes);
+    case 'C':
+      return if_named("Call stack", event.detail.call_stack);
     case 'c':
       return key == "correlation"sv ? &event.correlation
                                     : if_named("correlation_id", event.correlation);
@@ -46,6 +48,12 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
   }
 }
 
+// Kineto's and ONNX Runtime's arguments whose values are arrays.
+std::string_view* array_for(ChromeEvent& event, std::string_view key) {
+  if (key == "Input Dims"sv || key == "input_type_shape"sv) return &event.detail.shapes;
+  return key == "Input type"sv ? &event.detail.types : nullptr;
+}
+
 }  // namespace
 
 bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
@@ -64,6 +72,13 @@ bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
     }
     const std::size_t start = cursor.position();
     const bool sound = cursor.object([&](std::string_view name) {
+      if (cursor.peek() == '[') {
+        const std::size_t first = cursor.position();
+        if (!cursor.skip_value()) return false;
+        if (auto* array = array_for(event, name))
+          *array = {text + first, cursor.position() - first};
+        return true;
+      }
       JsonText* wanted = argument_for(event, name);
       return cursor.value(wanted != nullptr ? *wanted : ignored);
     });

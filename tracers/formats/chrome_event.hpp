@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "stepbench/tracers/formats/detail_collector.hpp"
 #include "stepbench/tracers/formats/json_cursor.hpp"
 
 namespace stepbench::formats {
@@ -14,6 +15,7 @@ struct ChromeEvent {
   JsonText label;  ///< `name`, in a metadata event
   JsonText long_name, correlation, bytes, step_num, hlo_op, tf_function_call;
   JsonText kernel_details, memcpy_details, memset_details;
+  RawDetail detail;
 };
 
 /// Reads the object at the cursor, whose text starts at `text`.

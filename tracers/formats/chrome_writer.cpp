@@ -10,6 +10,7 @@
 
 #include "stepbench/support/json_writer.hpp"
 #include "stepbench/trace/trace_index.hpp"
+#include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 
 namespace stepbench {
@@ -25,7 +26,7 @@ class ChromeWriter {
     for (const Event& event : trace.events) origin_ = std::min(origin_, event.start_ns);
     for (const Step& step : trace.steps) origin_ = std::min(origin_, step.start_ns);
     for (const CounterSample& sample : trace.counters) origin_ = std::min(origin_, sample.time_ns);
-    for (const Flow& flow : trace.flows) origin_ = std::min({origin_, flow.from_ns, flow.to_ns});
+    for (const Link& link : trace.links) origin_ = std::min({origin_, link.from_ns, link.to_ns});
   }
 
   void write() {
@@ -38,8 +39,8 @@ class ChromeWriter {
       begin("C", trace_.names[sample.name], host_pid, 0, sample.time_ns);
       json_.key("args").begin_object().key("value").number(sample.value).end().end();
     }
-    for (const Flow& flow : trace_.flows) write_flow(flow);
-    if (trace_.flows.empty()) write_launch_arrows();
+    for (const Link& link : trace_.links) write_link(link);
+    write_launch_arrows();
     json_.end().end();
   }
 
@@ -66,7 +67,10 @@ class ChromeWriter {
     json_.end().key("quality").begin_object();
     for (const auto& [name, count] : trace_.quality) json_.key(name).integer(count);
     json_.end();
-    if (trace_.samples) formats::write_samples(*trace_.samples, origin_, json_.key("samples"));
+    if (trace_.samples) formats::write_samples(trace_, origin_, json_.key("samples"));
+    if (!trace_.details.empty() || !trace_.overheads.empty()) {
+      formats::write_details(trace_, origin_, json_.key("details"));
+    }
     json_.end();
   }
 
@@ -146,33 +150,53 @@ class ChromeWriter {
       begin("X", trace_.names[event.name], pid_of(event.track), tid, event.start_ns);
       microseconds("dur", event.end_ns - event.start_ns);
       json_.key("cat").string(name_of(event.category));
-      if (event.kind != EventKind::span || event.correlation != 0 || event.bytes != 0) {
+      if (event.kind != EventKind::span || event.correlation != 0 || event.bytes != 0 ||
+          event.detail != no_detail) {
         json_.key("args").begin_object().key("kind").string(name_of(event.kind));
         if (event.correlation != 0) json_.key("correlation").integer(event.correlation);
         if (event.bytes != 0) json_.key("bytes").integer(event.bytes);
+        if (event.detail != no_detail) json_.key("detail").integer(event.detail);
         json_.end();
       }
       json_.end();
     }
   }
 
-  void write_flow(const Flow& flow) {
-    const auto from = rows_.find({flow.from_track, Lane::events});
-    const auto to = rows_.find({flow.to_track, Lane::events});
-    if (from == rows_.end() || to == rows_.end()) return;  // an arrow needs a slice at each end
-    const std::string& name = trace_.names[flow.name];
-    begin("s", name, pid_of(flow.from_track), from->second.front().tid, flow.from_ns);
-    json_.key("cat").string("flow").key("id").integer(++last_flow_).end();
-    begin("f", name, pid_of(flow.to_track), to->second.front().tid, flow.to_ns);
-    json_.key("cat").string("flow").key("id").integer(last_flow_).key("bp").string("e").end();
+  // The first row of a track's events. A track without events gets one now.
+  int events_row(TrackId track) {
+    std::vector<Row>& rows = rows_[{track, Lane::events}];
+    if (rows.empty()) rows.push_back({add_row(track, Lane::events), {}});
+    return rows.front().tid;
   }
 
-  // An imported trace ties device work to its launch by correlation alone.
+  // An arrow needs a slice at each end. A wait's ends are not on slices, so it is an instant at
+  // the place that waited, with the other end in its arguments.
+  void write_link(const Link& link) {
+    const auto has_events = [&](TrackId track) { return !index_.events_on(track).empty(); };
+    const int from = events_row(link.from_track);
+    const int to = events_row(link.to_track);
+    const std::string& name = trace_.names[link.name];
+    if ((link.kind == LinkKind::producer || link.kind == LinkKind::backward) &&
+        has_events(link.from_track) && has_events(link.to_track)) {
+      const std::string_view category = link.kind == LinkKind::producer ? "flow" : "backward";
+      begin("s", name, pid_of(link.from_track), from, link.from_ns);
+      json_.key("cat").string(category).key("id").integer(++last_flow_).end();
+      begin("f", name, pid_of(link.to_track), to, link.to_ns);
+      json_.key("cat").string(category).key("id").integer(last_flow_).key("bp").string("e").end();
+      return;
+    }
+    begin("i", name, pid_of(link.to_track), to, link.to_ns);
+    json_.key("cat").string("link").key("args").begin_object();
+    json_.key("kind").string(name_of(link.kind)).key("from_tid").integer(from);
+    microseconds("from_ts", link.from_ns - origin_);
+    json_.end().end();
+  }
+
+  // These are only for viewers. Our reader finds launches by their correlation ids.
   void write_launch_arrows() {
-    const TraceIndex index{trace_};
     for (EventIndex i = 0; i < trace_.events.size(); ++i) {
       const Event& to = trace_.events[i];
-      const TraceIndex::Call* call = to.kind == EventKind::span ? nullptr : index.launch_of(to);
+      const TraceIndex::Call* call = index_.launch_of(to);
       if (call == nullptr) continue;
       const Event& from = trace_.events[call->event];
       begin("s", "launch", pid_of(from.track), tids_[call->event], from.start_ns);
@@ -183,6 +207,7 @@ class ChromeWriter {
   }
 
   const Trace& trace_;
+  TraceIndex index_{trace_};
   JsonWriter json_;
   Ns origin_ = std::numeric_limits<Ns>::max();
   std::map<std::pair<TrackId, Lane>, std::vector<Row>> rows_;

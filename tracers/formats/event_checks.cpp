@@ -7,7 +7,8 @@
 namespace stepbench::formats {
 namespace {
 
-// Coarse clocks give a call and its caller one interval, and writers list them in either order.
+// With a coarse clock, a call and its caller can have the same interval, and files list them in
+// either order. The deeper one is the inner.
 int depth_of(const Event& event) {
   if (event.correlation != 0) return 3;
   switch (event.category) {
@@ -95,42 +96,34 @@ void resolve_nesting(Trace& trace, bool fold_overloads) {
   events.resize(kept);
 }
 
-void check_launches(Trace& trace, std::span<const std::uint32_t> launches) {
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> calls;  // correlation and event
-  std::vector<std::uint32_t> launched;
-  bool any_device_work = false;
-  for (std::uint32_t i = 0; i < trace.events.size(); ++i) {
-    const Event& event = trace.events[i];
-    any_device_work |= event.kind != EventKind::span;
-    if (event.correlation == 0) continue;
-    if (event.kind == EventKind::span) {
-      calls.emplace_back(event.correlation, i);
-    } else {
-      launched.push_back(event.correlation);
-    }
-  }
-  if (!any_device_work && launches.empty()) return;
-  std::ranges::stable_sort(calls);  // a merge sort is the faster on these long ascending runs
-  std::ranges::stable_sort(launched);
-
+void check_launches(const TraceIndex& index, std::span<const std::uint32_t> launches,
+                    Quality& quality) {
+  const Trace& trace = index.trace();
+  const std::span<const TraceIndex::Call> calls = index.calls();
+  std::vector<bool> has_work(calls.size());
   std::int64_t without_launch = 0;
   std::int64_t early = 0;
   Ns skew_ns = 0;
   for (const Event& event : trace.events) {
     if (event.kind == EventKind::span) continue;
-    const auto call = std::ranges::lower_bound(calls, std::pair{event.correlation, 0U});
-    if (call == calls.end() || call->first != event.correlation) {
+    const TraceIndex::Call* call = index.launch_of(event);
+    if (call == nullptr) {
       ++without_launch;
-    } else if (const Ns lead = trace.events[call->second].start_ns - event.start_ns; lead > 0) {
+      continue;
+    }
+    has_work[call - calls.data()] = true;
+    if (const Ns lead = trace.events[call->event].start_ns - event.start_ns; lead > 0) {
       ++early;
       skew_ns = std::max(skew_ns, lead);
     }
   }
-  trace.quality["kernels_without_launch"] = without_launch;
-  trace.quality["launches_without_kernel"] = std::ranges::count_if(
-      launches, [&](std::uint32_t id) { return !std::ranges::binary_search(launched, id); });
-  trace.quality["clock_skew_events"] = early;
-  trace.quality["clock_skew_ns"] = skew_ns;
+  quality["kernels_without_launch"] = without_launch;
+  quality["launches_without_kernel"] = std::ranges::count_if(launches, [&](std::uint32_t id) {
+    const TraceIndex::Call* call = index.call_with(id);
+    return call == nullptr || !has_work[call - calls.data()];
+  });
+  quality["clock_skew_events"] = early;
+  quality["clock_skew_ns"] = skew_ns;
 }
 
 }  // namespace stepbench::formats

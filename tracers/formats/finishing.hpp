@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 // The passes over an imported trace, once its events are in.
@@ -49,6 +50,7 @@ void assign_roles(Trace& trace, std::span<const ThreadFacts> facts, bool one_pro
 void resolve_nesting(Trace& trace, bool fold_overloads);
 
 /// Counts device work without a launch or before it, and `launches` without device work.
-void check_launches(Trace& trace, std::span<const std::uint32_t> launches);
+void check_launches(const TraceIndex& index, std::span<const std::uint32_t> launches,
+                    Quality& quality);
 
 }  // namespace stepbench::formats

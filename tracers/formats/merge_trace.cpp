@@ -34,11 +34,28 @@ std::vector<TrackId> match_tracks(Trace& live, const Trace& imported) {
   return ids;
 }
 
-// Moves the imported correlations clear of the live ones.
+// What to add to the imported correlation ids, so that none equals a live one.
 std::uint32_t correlation_shift(const Trace& live) {
   std::uint32_t highest = 0;
   for (const Event& event : live.events) highest = std::max(highest, event.correlation);
   return highest;
+}
+
+// Returns the new id of each imported detail, indexed by the old one.
+std::vector<DetailId> merge_details(Trace& live, const Trace& imported,
+                                    const std::vector<NameId>& names) {
+  const std::vector<StackId> stacks = live.stacks.add_table(imported.stacks);
+  std::vector<DetailId> ids{no_detail};
+  for (const OpDetail& detail : imported.details) {
+    if (live.details.size() == max_op_details) {
+      ++live.quality["dropped_op_details"];
+      ids.push_back(no_detail);
+      continue;
+    }
+    live.details.push_back({names[detail.shapes], names[detail.types], stacks[detail.stack]});
+    ids.push_back(static_cast<DetailId>(live.details.size()));
+  }
+  return ids;
 }
 
 // A profiler's clock is matched to ours only to a microsecond or so. An op that seems to start just
@@ -64,7 +81,7 @@ class StartSnapper {
     }
   }
 
-  // Where an event that was to start at `time` does start.
+  // The start that `snap` gave to events that started at `time`.
   Ns moved(TrackId track, Ns time) const {
     const auto found = moved_.find({track, time});
     return found == moved_.end() ? time : found->second;
@@ -85,6 +102,7 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
   std::vector<NameId> names(imported.names.size());
   for (NameId id = 0; id < names.size(); ++id) names[id] = live.names.intern(imported.names[id]);
 
+  const std::vector<DetailId> details = merge_details(live, imported, names);
   const std::uint32_t shift = correlation_shift(live);
   StartSnapper starts{live};
   live.events.reserve(live.events.size() + imported.events.size());
@@ -94,15 +112,23 @@ void merge_trace(Trace& live, const Trace& imported, Ns offset_ns) {
     event.name = names[event.name];
     event.track = tracks[event.track];
     if (event.correlation != 0) event.correlation += shift;
+    event.set_detail(details[event.detail]);
     starts.snap(event);
     live.events.push_back(event);
   }
   for (const CounterSample& sample : imported.counters) {
     live.counters.push_back({sample.time_ns + offset_ns, names[sample.name], sample.value});
   }
-  for (const Flow& flow : imported.flows) {
-    live.flows.push_back({names[flow.name], tracks[flow.from_track], tracks[flow.to_track],
-                          flow.from_ns + offset_ns, flow.to_ns + offset_ns});
+  for (const Link& link : imported.links) {
+    const TrackId from = tracks[link.from_track];
+    const TrackId to = tracks[link.to_track];
+    live.links.push_back({link.kind, names[link.name], from, to,
+                          starts.moved(from, link.from_ns + offset_ns),
+                          starts.moved(to, link.to_ns + offset_ns)});
+  }
+  for (const ProfilerOverhead& overhead : imported.overheads) {
+    live.overheads.push_back(
+        {overhead.start_ns + offset_ns, overhead.end_ns + offset_ns, names[overhead.name]});
   }
   for (const Mark& mark : imported.marks) {
     const TrackId track = tracks[mark.track];

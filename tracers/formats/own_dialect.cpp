@@ -6,6 +6,7 @@
 
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
 
@@ -46,7 +47,10 @@ class OwnDialect : public ChromeDialect {
     };
     cursor.object([&](std::string_view key) {
       if (key == "observed") return cursor.array(read_row);
-      if (key == "samples") return (trace_.samples = read_samples(cursor)) != nullptr;
+      if (key == "samples" || key == "details") {
+        (key == "samples" ? read_samples : read_details)(cursor, trace_);
+        return true;
+      }
       if (key == "quality") return cursor.object(read_counter);
       const bool sound = cursor.value(text);
       if (key == "format" && scaled_integer(text.raw) != 1) {
@@ -72,8 +76,10 @@ class OwnDialect : public ChromeDialect {
       trace_.counters.push_back({*time, trace_.names.intern(name), value});
     } else if (sound && phase == "X") {
       sound = add_range(event, name, *time, track->second);
-    } else if (sound && event.cat.raw == "flow") {
-      add_flow_end(phase == "s", name, *time, track->second);
+    } else if (sound && (event.cat.raw == "flow" || event.cat.raw == "backward")) {
+      add_arrow_end(event, name, *time, track->second);
+    } else if (sound && event.cat.raw == "link") {
+      sound = add_link(event, name, *time, track->second);
     }
     if (!sound) damage.add(Damage::broken_event);
   }
@@ -134,21 +140,46 @@ class OwnDialect : public ChromeDialect {
     const auto kind = named(argument(event, "kind").raw, EventKind::off_cpu);
     if (!category || (category == Category::group && kind == EventKind::off_cpu)) return false;
     const auto correlation = scaled_integer(event.correlation.raw);
-    events_.push_back({start, start + *duration, trace_.names.intern(name), track, *category,
-                       kind.value_or(EventKind::span),
-                       correlation ? correlation_of(*correlation) : 0,
-                       scaled_integer(event.bytes.raw).value_or(0)});
+    Event range{start,
+                start + *duration,
+                trace_.names.intern(name),
+                track,
+                *category,
+                kind.value_or(EventKind::span),
+                correlation ? correlation_of(*correlation) : 0};
+    range.set_bytes(scaled_integer(event.bytes.raw).value_or(0));
+    if (!trace_.details.empty()) {
+      const std::int64_t detail = integer(event, "detail").value_or(no_detail);
+      if (detail < 0 || detail > std::ssize(trace_.details)) return false;
+      range.set_detail(static_cast<DetailId>(detail));
+    }
+    events_.push_back(range);
     return true;
   }
 
   // The writer puts an arrow's two ends next to each other.
-  void add_flow_end(bool starts, std::string_view name, Ns time, TrackId track) {
-    if (starts) {
-      flow_ = Flow{trace_.names.intern(name), track, track, time, time};
-    } else if (flow_) {
-      trace_.flows.push_back({flow_->name, flow_->from_track, track, flow_->from_ns, time});
-      flow_.reset();
+  void add_arrow_end(const ChromeEvent& event, std::string_view name, Ns time, TrackId track) {
+    if (event.ph.raw == "s") {
+      const LinkKind kind = event.cat.raw == "flow" ? LinkKind::producer : LinkKind::backward;
+      arrow_ = Link{kind, trace_.names.intern(name), track, track, time, time};
+      return;
     }
+    // An arrow to a stream is a launch, which the correlation ids hold already.
+    if (arrow_ && (name != "launch" || trace_.tracks[track].role != TrackRole::device)) {
+      arrow_->to_track = track;
+      arrow_->to_ns = time;
+      trace_.links.push_back(*arrow_);
+    }
+    arrow_.reset();
+  }
+
+  bool add_link(const ChromeEvent& event, std::string_view name, Ns time, TrackId track) {
+    const auto kind = named(argument(event, "kind").raw, LinkKind::device_sync);
+    const auto from = rows_.find(integer(event, "from_tid").value_or(-1));
+    const auto from_ns = nanoseconds(argument(event, "from_ts"));
+    if (!kind || kind == LinkKind::launch || from == rows_.end() || !from_ns) return false;
+    trace_.links.push_back({*kind, trace_.names.intern(name), from->second, track, *from_ns, time});
+    return true;
   }
 
   TraceFile& file_;
@@ -157,7 +188,7 @@ class OwnDialect : public ChromeDialect {
   std::map<std::int64_t, TrackId> rows_;    // by tid
   BlockList<Event> events_;
   StepMarks marks_;
-  std::optional<Flow> flow_;
+  std::optional<Link> arrow_;
   std::string storage_;
 };
 

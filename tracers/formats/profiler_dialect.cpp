@@ -21,6 +21,36 @@ XlaStats xla_stats(const ChromeEvent& event) {
   return stats;
 }
 
+// Kineto writes -1 for a stream or an event record that it does not know.
+std::optional<DeviceWait> device_wait(const ChromeEvent& event) {
+  const auto number = [&](std::string_view name) {
+    return scaled_integer(argument(event, name).raw).value_or(-1);
+  };
+  const auto call = scaled_integer(event.correlation.raw);
+  const std::int64_t device = number("device");
+  if (!call || device < 0 || device > 1 << 30) return std::nullopt;
+  DeviceWait wait{.device = static_cast<std::int32_t>(device), .call = correlation_of(*call)};
+  const std::string_view type = event.name.raw;
+  if (type == "Context Sync") {
+    wait.kind = LinkKind::device_sync;
+  } else if (type == "Stream Sync") {
+    wait.awaited_stream = number("stream");
+  } else if (type == "Event Sync" || type == "Stream Wait Event") {
+    const std::int64_t record = number("wait_on_cuda_event_record_corr_id");
+    if (record < 0) return std::nullopt;
+    wait.record = correlation_of(record);
+    wait.awaited_stream = number("wait_on_stream");
+    if (type == "Stream Wait Event") {
+      wait.kind = LinkKind::stream_wait;
+      wait.waiting_stream = number("stream");
+    }
+  } else {
+    return std::nullopt;
+  }
+  if (wait.awaited_stream < 0 || wait.waiting_stream < 0) return std::nullopt;
+  return wait;
+}
+
 class ProfilerDialect : public ChromeDialect {
  public:
   ProfilerDialect(TraceFile& file, bool infer_work)
@@ -36,6 +66,8 @@ class ProfilerDialect : public ChromeDialect {
       end_range(event);
     } else if (phase == 'M') {
       add_name(event, damage);
+    } else if (phase == 's' || phase == 't' || phase == 'f') {
+      add_flow_end(event, phase == 's');
     } else if (phase == 'b' || phase == 'S') {
       count("async_ranges_ignored");  // they belong to no thread, so no rule of the ledger applies
     }
@@ -51,7 +83,7 @@ class ProfilerDialect : public ChromeDialect {
  private:
   void count(const char* counter) { ++file_.trace.quality[counter]; }
 
-  // A file has a handful of categories, so the latest few are worth remembering.
+  // A file has only a few categories, so cache the latest ones.
   Origin origin_of(std::string_view category) {
     for (const auto& [known, origin] : origins_) {
       if (known == category) return origin;
@@ -85,7 +117,7 @@ class ProfilerDialect : public ChromeDialect {
 
   void add_range(const ChromeEvent& event, bool complete, DamageSet& damage) {
     const Origin origin = origin_of(event.cat.raw);
-    if (origin == Origin::not_work && complete) return;
+    if (origin == Origin::not_work && complete) return add_record(event);
     const auto start = nanoseconds(event.ts);
     const auto duration = complete ? nanoseconds(event.dur) : 0;
     if (!valid_interval(start, duration)) return count("untimed_events");
@@ -110,9 +142,43 @@ class ProfilerDialect : public ChromeDialect {
     if (infer_work_ && origin == Origin::op) {
       if (const auto work = inferred_work(name, event.args)) builder_.add_work(raw, *work);
     }
+    builder_.set_detail(raw, event.detail);
     if (complete) return builder_.add(raw);
     open_[lane_of(event, Origin::unknown)].push_back(raw);
   }
+
+  // Takes what a range that is no work says about the order of work, or about the profiler.
+  void add_record(const ChromeEvent& event) {
+    if (event.cat.raw == "cuda_sync") {
+      if (const auto wait = device_wait(event)) builder_.links().add(*wait);
+    } else if (event.cat.raw == "overhead") {
+      const auto start = nanoseconds(event.ts);
+      const auto duration = nanoseconds(event.dur);
+      if (!valid_interval(start, duration)) return;
+      file_.trace.overheads.push_back({*start, *start + *duration, name_in_trace(event.name)});
+    }
+  }
+
+  void add_flow_end(const ChromeEvent& event, bool starts) {
+    // Kineto's flows from launches to kernels only repeat the correlation ids.
+    const std::string_view category = event.cat.raw;
+    if (category == "ac2g" || category == "async_cpu_to_gpu" || category == "async_gpu" ||
+        (category == "async" && event.name.raw == "launch")) {
+      return;
+    }
+    const auto time = nanoseconds(event.ts);
+    if (!time || !event.id.present()) return;
+    const bool backward = category == "fwdbwd" || category == "forward_backward";
+    builder_.links().add(FlowEnd{.id = std::hash<std::string_view>{}(event.id.raw),
+                                 .time_ns = *time,
+                                 .scope = builder_.intern(id_text(event.cat)),
+                                 .lane = lane_of(event, Origin::unknown),
+                                 .name = name_in_trace(event.name),
+                                 .kind = backward ? LinkKind::backward : LinkKind::producer,
+                                 .starts = starts});
+  }
+
+  NameId name_in_trace(const JsonText& name) { return file_.trace.names.intern(id_text(name)); }
 
   void end_range(const ChromeEvent& event) {
     std::vector<RawEvent>& ranges = open_[lane_of(event, Origin::unknown)];

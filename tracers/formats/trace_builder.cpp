@@ -192,8 +192,10 @@ void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts
     const bool instant =
         start == end && origin == Origin::trace_me && category != Category::host_ops;
     if (!meaning.keep || instant) return;
-    trace.events.push_back({start, end, name, *lane.track, category, meaning.kind, raw.correlation,
-                            device ? std::max<std::int64_t>(raw.amount, 0) : 0});
+    Event& event = trace.events.emplace_back(
+        Event{start, end, name, *lane.track, category, meaning.kind, raw.correlation});
+    if (device) event.set_bytes(raw.amount);
+    event.set_detail(raw.detail);
     if (meaning.launches_kernel && raw.correlation != 0) launches_.push_back(raw.correlation);
 
     ThreadFacts& thread = facts[*lane.track];
@@ -207,9 +209,34 @@ void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts
   });
 }
 
+void TraceBuilder::join_flows(Ns base_ns) {
+  std::vector<std::optional<TrackId>> tracks;
+  tracks.reserve(lanes_.size());
+  for (const Lane& lane : lanes_) tracks.push_back(lane.track);
+  links_.join_flows(tracks, base_ns, file_.trace);
+}
+
+void TraceBuilder::join_launches_and_waits() {
+  Trace& trace = file_.trace;
+  const auto on_host = [](const Event& event) { return event.kind == EventKind::span; };
+  if (launches_.empty() && std::ranges::all_of(trace.events, on_host)) return;
+  const TraceIndex index{trace};
+  check_launches(index, launches_, trace.quality);
+  links_.join_waits(index, trace.links);
+}
+
 void TraceBuilder::finish(Ns base_ns, const ReadOptions& options) {
   Trace& trace = file_.trace;
   make_tracks();
+  links_.add_idle_streams(trace);
+  join_flows(base_ns);
+  for (ProfilerOverhead& overhead : trace.overheads) {
+    overhead.start_ns += base_ns;
+    overhead.end_ns += base_ns;
+  }
+  std::erase_if(trace.overheads, [](const ProfilerOverhead& overhead) {
+    return std::abs(overhead.start_ns) > max_time_ns;
+  });
   std::vector<ThreadFacts> facts(trace.tracks.size());
   for (const Lane& lane : lanes_) {
     if (!lane.track) continue;
@@ -228,7 +255,7 @@ void TraceBuilder::finish(Ns base_ns, const ReadOptions& options) {
   }
   sort_events(trace);
   resolve_nesting(trace, file_.source.format == "kineto");
-  check_launches(trace, launches_);
+  join_launches_and_waits();
   set_observed(file_);
   choose_steps(file_, std::move(marks), main_thread(trace, facts), options);
   facts.resize(trace.tracks.size());

@@ -7,7 +7,9 @@
 
 #include "stepbench/trace/work.hpp"
 #include "stepbench/tracers/formats/classify.hpp"
+#include "stepbench/tracers/formats/detail_collector.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"
+#include "stepbench/tracers/formats/link_collector.hpp"
 
 namespace stepbench::formats {
 
@@ -44,8 +46,6 @@ class BlockList {
   std::size_t size_ = 0;
 };
 
-using LaneId = std::uint32_t;
-
 /// An event as a file gives it. Its meaning may depend on names that come later in the file.
 struct RawEvent {
   Ns start_ns = 0;
@@ -53,6 +53,7 @@ struct RawEvent {
   NameId name = 0;
   LaneId lane = 0;
   Origin origin = Origin::unknown;
+  DetailId detail : 20 = no_detail;
   std::uint32_t correlation = 0;
   std::int64_t amount = 0;  ///< a copy's bytes, or a step mark's number
 };
@@ -82,6 +83,12 @@ class TraceBuilder {
   NameId intern(std::string_view name) { return names_.intern(name); }
   void add(const RawEvent& event);
   void add_work(const RawEvent& event, Work work) { work_.emplace_back(event, work); }
+  void set_detail(RawEvent& event, const RawDetail& detail) {
+    if (!detail.empty()) event.detail = details_.add(detail) & max_op_details;
+  }
+  LinkCollector& links() { return links_; }
+  /// The trace's id for a name that `intern` returned.
+  NameId name_in_trace(NameId name) { return file_.trace.names.intern(names_[name]); }
 
   /// Fills in the file, whose `source.format` must be set. Adds `base_ns` to every time.
   void finish(Ns base_ns, const ReadOptions& options);
@@ -99,11 +106,15 @@ class TraceBuilder {
   };
 
   void make_tracks();
+  void join_flows(Ns base_ns);
+  void join_launches_and_waits();
   void convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts>& facts);
 
   TraceFile& file_;
   Names names_;
   BlockList<RawEvent> events_;
+  DetailCollector details_{file_.trace};
+  LinkCollector links_;
   std::vector<std::pair<RawEvent, Work>> work_;
   std::vector<Lane> lanes_;
   std::unordered_map<std::string, LaneId> lane_ids_;

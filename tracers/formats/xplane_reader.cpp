@@ -81,7 +81,25 @@ Stat read_stat(const Plane& plane, std::string_view bytes) {
   return stat;
 }
 
-void take_stat(const Stat& stat, XlaStats& stats) {
+// TensorFlow and XLA link two events by giving them the same type and id.
+struct FlowStats {
+  std::optional<std::int64_t> type, id;
+};
+
+struct EventStats : XlaStats {
+  FlowStats produces, consumes;
+  std::string_view shapes;
+};
+
+void take_stat(const Stat& stat, EventStats& stats) {
+  if (stat.name.starts_with('_')) {
+    if (stat.name == "_pt") stats.produces.type = stat.number;
+    if (stat.name == "_p") stats.produces.id = stat.number;
+    if (stat.name == "_ct") stats.consumes.type = stat.number;
+    if (stat.name == "_c") stats.consumes.id = stat.number;
+    return;
+  }
+  if (stat.name == "shape") stats.shapes = stat.text;
   if (stat.name == "correlation_id") stats.correlation = stat.number;
   if (stat.name == "step_num") stats.step_num = stat.number;
   if (stat.name == "memcpy_details" || stat.name == "memset_details") {
@@ -238,7 +256,7 @@ class XPlaneReader {
     std::int64_t offset_ps = 0;
     std::int64_t duration_ps = 0;
     bool aggregated = false;
-    XlaStats stats;
+    EventStats stats;
     for (pbf_reader message = reader_of(bytes); message.next();) {
       switch (message.tag_and_type()) {
         case varint(1):
@@ -276,7 +294,20 @@ class XPlaneReader {
     RawEvent raw{origin + (offset_ps + 500) / 1000, origin + (offset_ps + duration_ps + 500) / 1000,
                  type->second.name, line.lane};
     stats.apply(raw);
+    builder_.set_detail(raw, {.shapes = stats.shapes});
     builder_.add(raw);
+    add_flow_end(raw, stats.produces, true);
+    add_flow_end(raw, stats.consumes, false);
+  }
+
+  void add_flow_end(const RawEvent& event, const FlowStats& flow, bool starts) {
+    if (!flow.type || !flow.id) return;
+    builder_.links().add(FlowEnd{.id = static_cast<std::uint64_t>(*flow.id),
+                                 .time_ns = event.start_ns,
+                                 .scope = static_cast<std::uint32_t>(*flow.type),
+                                 .lane = event.lane,
+                                 .name = starts ? builder_.name_in_trace(event.name) : 0,
+                                 .starts = starts});
   }
 
   ByteStream& in_;

@@ -61,7 +61,7 @@ void retire_chunk() {
 }
 
 void map_pool() {
-  // Address space only, until it is written. Ask for less where `ulimit -v` is set.
+  // This reserves only address space until it is written. Under `ulimit -v`, retry with less.
   for (pool.mapped = most_records / records_per_chunk; pool.mapped >= prefault_batch;
        pool.mapped /= 2) {
     void* memory = mmap(nullptr, pool.mapped * sizeof(Chunk), PROT_READ | PROT_WRITE,

@@ -20,7 +20,7 @@ enum class TickSource : std::uint8_t {
 /// What spans take their times from; `off` while nothing records.
 extern std::atomic<TickSource> tick_source;
 
-/// Whether `declare_work` has a reader.
+/// Whether an analysis wants what `declare_work` declares.
 extern std::atomic<bool> work_wanted;
 
 inline std::int64_t cycle_counter() noexcept {

@@ -22,7 +22,7 @@ Mark::Kind mark_kind(host::RecordKind kind) {
                                  static_cast<int>(host::RecordKind::flops));
 }
 
-// Turns raw records into a trace's tracks, events, counters and flows.
+// Turns raw records into a trace's tracks, events, counters and links.
 class Decoder {
  public:
   Decoder(Trace& trace, const host::TickClock& clock) : trace_{trace}, clock_{clock} {
@@ -69,9 +69,9 @@ class Decoder {
       if (role == TrackRole::worker && !named_.contains(id)) role = TrackRole::background;
     }
     for (const auto& [id, flow] : flows_) {
-      if (flow.from_ns != 0 && flow.to_ns != 0) trace_.flows.push_back(flow);
+      if (flow.from_ns != 0 && flow.to_ns != 0) trace_.links.push_back(flow);
     }
-    std::ranges::sort(trace_.flows, {}, &Flow::from_ns);
+    std::ranges::sort(trace_.links, {}, &Link::from_ns);
     std::ranges::sort(trace_.counters, {}, &CounterSample::time_ns);
   }
 
@@ -81,8 +81,9 @@ class Decoder {
     std::size_t index;
   };
 
-  // Some counters advance only every 10 ns, so a mark can share its nanosecond with a span's edge.
-  // The span is recorded as it closes: the marks so far precede its end.
+  // Some cycle counters advance only every 10 ns, so a mark can have the same time as a span's
+  // start or end. A span is recorded when it closes, so the marks seen so far came before its end:
+  // move them back a nanosecond.
   void break_ties(const Event& span, std::int64_t start_ticks) {
     const std::vector<MarkPlace>& marks = marks_[span.track];
     const auto move_before = [&](Ns edge, auto end) {
@@ -122,7 +123,7 @@ class Decoder {
   const host::TickClock& clock_;
   std::unordered_map<std::int64_t, TrackId> tracks_;
   std::unordered_map<const char*, NameId> names_;
-  std::unordered_map<std::int64_t, Flow> flows_;
+  std::unordered_map<std::int64_t, Link> flows_;
   std::unordered_map<TrackId, std::vector<MarkPlace>> marks_;
   std::unordered_set<TrackId> named_;
   std::unordered_set<TrackId> loaders_;

@@ -25,7 +25,8 @@ class SpanRecorder {
   /// A span is recorded if it opens while this is on.
   void set_recording(bool on);
 
-  /// Upkeep that must not happen inside a step: faults in buffer pages, and follows the clock.
+  /// Upkeep that must not happen inside a step: touches the buffer's next pages, and recalibrates
+  /// the clock.
   void between_steps(Ns now);
 
   /// About how many spans it holds.

@@ -14,7 +14,8 @@ TickSource best_tick_source() {
     if (vendor::attached()) return TickSource::annotated;
     const std::string source =
         read_system_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
-    // Under KVM's own clock the kernel still lists the counter only while it is stable.
+    // With kvm-clock, the cycle counter is usable too if the kernel lists it, since it lists only a
+    // stable one.
     const bool counter_listed =
         (" " +
          read_system_file("/sys/devices/system/clocksource/clocksource0/available_clocksource") +

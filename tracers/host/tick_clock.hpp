@@ -19,7 +19,7 @@ class TickClock {
   void anchor();
   Ns last_anchor_ns() const { return anchors_.back().ns; }
 
-  /// Needs a second anchor.
+  /// `anchor` must have been called at least once since construction.
   Ns to_ns(std::int64_t ticks) const;
 
  private:

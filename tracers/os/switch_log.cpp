@@ -5,7 +5,7 @@
 namespace stepbench {
 namespace {
 
-constexpr std::size_t ring_pages = 32;  // 4,096 absences in one step, with pages of 4 KiB
+constexpr std::size_t ring_pages = 32;  // 4,096 switches out in one step, with pages of 4 KiB
 
 perf_event_attr switches_only() {
   perf_event_attr attributes{};
@@ -47,7 +47,7 @@ void SwitchLog::keep(Ns start_ns, Ns end_ns) {
     open_ = {};
   };
   ring_->drain(std::cref(take));
-  // The thread is running, so an absence with no end means that the ring overflowed.
+  // The thread is running now, so an off-CPU interval with no end means that the ring overflowed.
   lost_ = lost_ || open_.start_ns != 0;
 }
 

@@ -19,7 +19,7 @@ class SwitchLog {
   /// Takes in the switches since the last call, and keeps those within [start_ns, end_ns).
   void keep(Ns start_ns, Ns end_ns);
 
-  /// Off, the kernel writes no records, which cost each switch a few microseconds.
+  /// While off, the kernel writes no records. They cost each switch a few microseconds.
   void set_watching(bool on);
 
   /// False where the kernel refuses perf events, or switches were lost while it was watching.

@@ -13,7 +13,7 @@
 namespace stepbench {
 namespace {
 
-// The second of the numbers that /proc separates with spaces.
+// Returns the second of the space-separated numbers in a file of /proc.
 std::int64_t second_number(std::string_view text) {
   text.remove_prefix(std::min(text.find(' ') + 1, text.size()));
   std::int64_t number = 0;

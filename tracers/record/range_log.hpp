@@ -26,7 +26,7 @@ struct Range {
 struct LogContents {
   std::vector<Range> ranges{};
   std::map<std::int32_t, std::string_view> thread_names{};
-  /// The stretches in which it was neither paused nor full.
+  /// The periods in which the log was neither paused nor full.
   std::vector<std::pair<Ns, Ns>> recording{};
   std::int64_t dropped = 0;
 };

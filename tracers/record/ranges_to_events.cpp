@@ -42,7 +42,8 @@ std::set<std::int32_t> pool_threads(std::vector<Range> ranges) {
 
 std::pair<std::string, Category> meaning_of(const Range& range, bool in_pool) {
   if (!is_primitive(range)) {
-    // Our own marks of a step and of the measured steps, like a frame, only group.
+    // Frames, and our own ranges around a step and around the measured steps, only group other
+    // ranges.
     const bool groups = range.frame || (range.domain == "stepbench" && range.name == "measured");
     return {valid_utf8(range.name),
             groups ? Category::group

@@ -15,7 +15,7 @@ void choose_recorded_steps(const LogContents& log, const std::string& step_name,
   try {
     if (!step_name.empty()) formats::choose_steps(file, {}, 0, {.step_name = step_name});
   } catch (const formats::BadTrace& error) {
-    // The program has run, and must not have to run again for a wrong name.
+    // Do not fail on a wrong step name: the user would have to run the program again.
     recording.notes.push_back(std::string{"--step was ignored: "} + error.what() + ".");
   }
   // A step that was not recorded throughout would have a wrong ledger.
@@ -77,10 +77,10 @@ void add_absences(Trace& trace) {
   }
 }
 
-CodeSite site_of_stack(const Activity& activity, const Activity::Stack& stack) {
+CodeSite site_of_stack(const StackTable& stacks, StackId stack) {
   CodeSite site;
-  for (auto frame = stack.functions.rbegin(); frame != stack.functions.rend(); ++frame) {
-    const std::string& library = activity.functions[*frame].library;
+  for (const FrameId frame : stacks.frames_of(stack)) {
+    const std::string library{stacks.frame(frame).file};
     const auto kind = library.starts_with("python") ? sampler::LibraryKind::interpreter
                                                     : sampler::kind_of_library(library);
     if (site.library.empty()) site.library = library;
@@ -93,7 +93,7 @@ CodeSite site_of_stack(const Activity& activity, const Activity::Stack& stack) {
   return site;
 }
 
-// The samples of the steps' thread share out the time in no range.
+// Keeps the samples of the steps' thread, by which the ledger divides the time outside every range.
 void add_samples(Trace& trace) {
   const Activity& activity = *trace.activity;
   if (trace.steps.empty()) return;
@@ -103,7 +103,7 @@ void add_samples(Trace& trace) {
   std::map<std::tuple<std::string, std::string, Category>, std::uint32_t> known;
   for (const Activity::Sample& sample : activity.samples) {
     if (sample.thread != samples.thread_id) continue;
-    CodeSite site = site_of_stack(activity, activity.stacks[sample.stack]);
+    CodeSite site = site_of_stack(trace.stacks, sample.stack);
     samples.interpreter |= site.row == Category::python;
     const auto [entry, added] =
         known.try_emplace({site.library, site.called_from, site.row}, known.size());

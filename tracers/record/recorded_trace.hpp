@@ -5,8 +5,8 @@
 
 namespace stepbench::record {
 
-/// Adds the ranges that were closed to a trace that has its `activity` but no track yet. Track 0 is
-/// the main thread of `root`.
+/// Adds the closed ranges to `trace`, which must have its `activity` and no tracks yet. Track 0
+/// becomes the main thread of `root`.
 void add_ranges(const LogContents& log, std::int32_t root, Trace& trace);
 
 /// Chooses the steps and each thread's role, and adds what the kernel saw of the steps' thread.

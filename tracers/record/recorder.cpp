@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A range is an entry of the log, a Range, an Event and a few segments.
+// The memory of one range: an entry of the log, a Range, an Event and a few segments.
 constexpr std::int64_t bytes_per_range = 256;
 
 class CaptureFolder {

@@ -8,7 +8,7 @@
 
 namespace stepbench {
 
-/// Ends the name of a oneDNN primitive's range on a thread that only helps with it.
+/// The suffix of a oneDNN primitive's range on a pool thread that only helps to run it.
 inline constexpr std::string_view pool_share_suffix = " (pool's share)";
 
 /// What `record_program` saw of a program.

@@ -137,7 +137,7 @@ const CodeMap::Segment* CodeMap::find_caller(collect::Registers registers,
   return guess_caller(stack.subspan(std::min((registers.stack - copy.address) / 8, stack.size())));
 }
 
-// The nearest word that can be a return address. It may be one that an earlier call left there.
+// Take the nearest word that could be a return address. It may be left over from an earlier call.
 const CodeMap::Segment* CodeMap::guess_caller(std::span<const std::uint64_t> stack) const {
   constexpr std::uintptr_t longest_call = 8;
   for (const std::uint64_t word : stack) {
@@ -163,7 +163,7 @@ CodeSite CodeMap::site_of(const collect::Registers& registers,
     site.called_from = caller->name;
     site.row = row_of(caller->kind);
   }
-  // One variant of the routine jumps on into the next, which starts just after it.
+  // One variant of the copy routine jumps into the next, which starts just after it.
   constexpr std::uintptr_t variants_within = 256;
   const std::uintptr_t start = function_start(address);
   if (std::ranges::any_of(copy_routines_,

@@ -20,7 +20,7 @@ enum class LibraryKind : std::uint8_t {
   other,
 };
 
-/// By its path alone.
+/// Classifies a library by its path alone.
 LibraryKind kind_of_library(std::string_view path);
 
 Category row_of(LibraryKind kind);
@@ -32,7 +32,8 @@ class CodeMap {
 
   bool has_interpreter() const { return has_interpreter_; }
 
-  /// Whose time an instant with these registers is. `stack` holds the words at its top.
+  /// The library that a sample with these registers counts for. `stack` holds the words at the top
+  /// of its stack.
   CodeSite site_of(const collect::Registers& registers, std::span<const std::uint64_t> stack);
 
  private:

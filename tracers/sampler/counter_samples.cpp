@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t ring_pages = 32;
 constexpr std::uint32_t caller_search_bytes = 512;
-// Clearing a huge page takes about this long, and is the dearest that a page fault gets.
+// The longest that a page fault takes: about the time to clear a huge page.
 constexpr Ns longest_fault_ns = 400'000;
 
 perf_event_attr sampling(std::uint64_t event, Ns period, std::uint32_t stack_bytes, bool kernel) {

@@ -11,11 +11,12 @@
 
 namespace stepbench::sampler {
 
-/// The most samples of one kind that are kept: about half a minute's before they are thinned.
+/// The most samples of one kind that are kept. That is about half a minute's worth; longer runs are
+/// thinned.
 inline constexpr std::size_t most_samples = 1 << 15;
 
-/// Samples the program counter of the thread that makes it, by that thread's CPU time. An instant
-/// in the kernel counts for the code that entered it.
+/// Samples the program counter of the thread that creates it, at even intervals of that thread's
+/// CPU time. A sample in the kernel counts for the code that entered the kernel.
 class CounterSamples {
  public:
   CounterSamples(Ns period_ns, bool kernel_samples);
@@ -23,7 +24,7 @@ class CounterSamples {
   /// Empties the kernel's buffers, which hold a tenth of a second or more. Any one thread may call.
   void drain();
 
-  /// Finds the code behind each sample, and fills in that half of `samples`.
+  /// Finds the library behind each sample, and adds these samples of compiled code to `samples`.
   void finish(Samples& samples);
 
   std::int64_t lost() const { return lost_; }

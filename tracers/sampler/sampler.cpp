@@ -13,7 +13,7 @@ namespace {
 
 thread_local bool thread_is_sampled = false;
 
-// One stretch of sampling, with the thread that empties the buffers and reads the stacks.
+// One period of sampling. It owns the thread that empties the buffers and reads the stacks.
 class Sampling {
  public:
   explicit Sampling(const SamplerOptions& options)
@@ -28,7 +28,10 @@ class Sampling {
   void finish(Trace& trace) {
     watcher_ = {};
     Samples samples{.thread_id = thread_id_, .stacks = std::move(stacks_.items())};
-    if (options_.stacks) samples.functions = options_.stacks->functions();
+    if (options_.stacks) {
+      const std::vector<StackId> ids = trace.stacks.add_table(options_.stacks->table());
+      for (Samples::Stack& sample : samples.stacks) sample.stack = ids[sample.stack];
+    }
     counter_.finish(samples);
     trace.quality["dropped_samples"] += counter_.lost();
     trace.samples = std::make_shared<const Samples>(std::move(samples));
@@ -36,13 +39,15 @@ class Sampling {
 
  private:
   void watch(const std::stop_token& stop) {
-    // On a shared CPU, each waking costs the steps two context switches.
+    // Wake rarely: on a shared CPU, each wake-up costs the step two context switches.
     const Ns mean_ns = options_.stacks ? 2 * options_.period_ns : 10 * options_.period_ns;
     std::minstd_rand random;
     std::uniform_int_distribution<Ns> pause_ns{mean_ns / 2, mean_ns * 3 / 2};
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::nanoseconds{pause_ns(random)});
-      if (options_.stacks) stacks_.add({now_ns(), options_.stacks->read()});
+      if (options_.stacks) {
+        stacks_.add({now_ns(), stacks_.wants_next() ? options_.stacks->read() : empty_stack});
+      }
       counter_.drain();
     }
   }

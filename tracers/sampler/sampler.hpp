@@ -12,20 +12,20 @@ class StackSource {
  public:
   virtual ~StackSource() = default;
 
-  /// The functions now running, the innermost first, as indices into `functions()`. It is called on
-  /// the sampler's thread while the steps run on, so it must take none of the interpreter's locks.
-  virtual std::vector<std::uint32_t> read() = 0;
+  /// The stack that is running now, as an id in `table()`. It is called on the sampler's thread
+  /// while the steps keep running, so it must take none of the interpreter's locks.
+  virtual StackId read() = 0;
 
-  virtual std::vector<SourceFunction> functions() const = 0;
+  virtual const StackTable& table() const = 0;
 };
 
 struct SamplerOptions {
-  /// Not a round number, so that it does not keep pace with steps or timers that are. In a virtual
+  /// Not a round number, so that samples do not fall in step with periodic work. In a virtual
   /// machine, a sample can cost the step 25 µs.
   Ns period_ns = 1'637'000;
   /// How long the traced pass should last. Three seconds bound a row to about 2% of the step.
   Ns wanted_ns = 3'000'000'000;
-  /// Off, it asks only for what a user without privileges is given.
+  /// If false, the sampler asks only for what a user without privileges may have.
   bool kernel_samples = true;
   std::shared_ptr<StackSource> stacks{};
 };

@@ -8,6 +8,7 @@
 #include "tests/programs/stand_in/records.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/files.hpp"
+#include "tests/testing/links.hpp"
 
 using namespace stepbench;
 using cuda::abi::Kind;
@@ -80,7 +81,7 @@ TEST_CASE("a graph's kernels share one launch, and each device has streams of it
   CHECK(second.category == Category::collective);
   CHECK(trace.tracks[second.track].device == 1);
   CHECK(second.track != named(trace, "a").track);
-  CHECK(std::ranges::count(trace.flows, 10, &Flow::from_ns) == 2);
+  CHECK(std::ranges::count(testing::links_of(trace, LinkKind::launch), 10, &Link::from_ns) == 2);
 }
 
 TEST_CASE("the order in which records arrive changes nothing") {
@@ -118,6 +119,27 @@ TEST_CASE("a call that blocked is a wait, but a query or a stream's wait for an 
   CHECK(named(trace, "cudaFree").category == Category::wait);
   CHECK(named(trace, "cudaEventQuery").category == Category::launch);
   CHECK(named(trace, "cudaStreamWaitEvent").category == Category::launch);
+}
+
+TEST_CASE("a wait for a stream or a device is linked to it, and a query is not") {
+  const auto wait = [](Ns start, std::uint32_t correlation, std::uint32_t type) {
+    return Record{.kind = Kind::synchronization,
+                  .start_ns = start,
+                  .end_ns = start + 5,
+                  .correlation = correlation,
+                  .stream = 7,
+                  .type = type};
+  };
+  const Trace trace = trace_of({call("cudaLaunchKernel", 1, 2, 1), kernel("f", 3, 15, 1),
+                                call("cudaStreamSynchronize", 10, 20, 2), wait(11, 2, 3),
+                                call("cudaStreamQuery", 30, 40, 3), wait(31, 3, 3),
+                                call("cudaDeviceSynchronize", 50, 60, 4), wait(51, 4, 4)});
+  const TrackId stream = named(trace, "f").track;
+  const Event& first = named(trace, "cudaStreamSynchronize");
+  const Event& second = named(trace, "cudaDeviceSynchronize");
+  CHECK(trace.links ==
+        std::vector<Link>{{LinkKind::stream_sync, first.name, stream, first.track, 10, 20},
+                          {LinkKind::device_sync, second.name, stream, second.track, 50, 60}});
 }
 
 TEST_CASE("work without a launch, before its launch or missing is kept or counted") {

@@ -15,6 +15,8 @@ struct XEvent {
   std::int64_t offset_ps, duration_ps;
   std::string stat{};
   std::int64_t value = 0;
+  std::string second_stat{};
+  std::int64_t second_value = 0;
 };
 
 using XLines = std::vector<std::pair<std::string, std::vector<XEvent>>>;
@@ -41,14 +43,17 @@ std::string plane_of(const std::string& name, const XLines& lines) {
       message.add_int64(1, std::ssize(all));
       message.add_int64(2, event.offset_ps);
       message.add_int64(3, event.duration_ps);
-      pbf_writer stat{message, 4};
-      stat.add_int64(1, std::ssize(all));
-      stat.add_int64(4, event.value);
+      for (const int second : {0, 1}) {
+        pbf_writer stat{message, 4};
+        stat.add_int64(1, 2 * std::ssize(all) + second);
+        stat.add_int64(4, second == 1 ? event.second_value : event.value);
+      }
     }
   }
   for (std::int64_t id = 1; id <= std::ssize(all); ++id) {
     add_name(plane, 4, id, all[id - 1].name);
-    add_name(plane, 5, id, all[id - 1].stat);
+    add_name(plane, 5, 2 * id, all[id - 1].stat);
+    add_name(plane, 5, 2 * id + 1, all[id - 1].second_stat);
   }
   plane.commit();
   return bytes;
@@ -87,6 +92,22 @@ TEST_CASE("an XPlane gives its host's steps, its ops and its streams, but no der
   CHECK(trace.tracks[trace.events[2].track].role == TrackRole::background);
   CHECK(trace.events[3].correlation == trace.events[1].correlation);
   CHECK(trace.tracks[trace.events[3].track].device == 2);
+}
+
+TEST_CASE("a consumer is linked to the latest producer with its type and id") {
+  const Trace trace =
+      parse_trace(plane_of("/host:CPU", {{"pool",
+                                          {{"task", 30'000, 1'000, "_ct", 2, "_c", 5},
+                                           {"other type", 40'000, 1'000, "_ct", 3, "_c", 5}}},
+                                         {"python",
+                                          {{"earlier", 0, 1'000, "_pt", 2, "_p", 5},
+                                           {"schedule", 10'000, 1'000, "_pt", 2, "_p", 5}}}}))
+          .trace;
+  REQUIRE(trace.links.size() == 1);
+  const Link& link = trace.links[0];
+  CHECK(trace.names[link.name] == "schedule");
+  CHECK((trace.tracks[link.from_track].name == "python" && link.from_ns == 1010));
+  CHECK((trace.tracks[link.to_track].name == "pool" && link.to_ns == 1030));
 }
 
 TEST_CASE("devices that mark one step at the same time give one step") {

@@ -29,7 +29,8 @@ std::array<IttString, SharedLog::name_slots> strings;
 
 NameSlot slot_of(const char* name) { return intern(name == nullptr ? "" : name); }
 
-// A program's first call makes its handle without us, so a handle may not be one of ours.
+// Intel's library makes the handle of a program's first call itself, so a handle may not be one of
+// ours.
 NameSlot slot_of(const IttDomain* domain) {
   const auto index = static_cast<std::size_t>(domain - domains.data());
   return index < domains.size() ? static_cast<NameSlot>(index) : slot_of(domain->name);

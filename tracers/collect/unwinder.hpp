@@ -18,14 +18,16 @@ struct RawSample {
   std::vector<std::uint64_t> stack{};
 };
 
-/// Unwinds samples, keeps each distinct stack once, and names the functions at the end.
-class StackTable {
+/// Unwinds samples to addresses while a program runs. Naming the addresses is slow, so it waits for
+/// the end.
+class Unwinder {
  public:
-  /// The number that the sample's stack has in the Activity.
+  /// A provisional number for the sample's stack, to put in `Activity::Sample::stack`.
   std::uint32_t add(const RawSample& raw, const AddressSpaces& spaces);
 
-  /// Fills in `functions` and `stacks`.
-  void name_functions(Activity& activity);
+  /// Adds the stacks to `table` by function name. Replaces each sample's provisional number with
+  /// its id there, and sets `spinning`.
+  void name_stacks(Activity& activity, StackTable& table);
 
  private:
   struct File {
@@ -42,7 +44,7 @@ class StackTable {
   };
 
   File& file_at(const std::string& path);
-  NativeFunction function_at(const Place& place);
+  FrameId add_frame(const Place& place, StackTable& table);
 
   std::unordered_map<std::string, File> files_;
   std::map<std::vector<Place>, std::uint32_t> stacks_;  // the innermost first

@@ -1,8 +1,9 @@
-#include "stepbench/tracers/collect/stack_table.hpp"
+#include "stepbench/tracers/collect/unwinder.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <tuple>
 
 #include "stepbench/tracers/collect/function_names.hpp"
 
@@ -37,13 +38,13 @@ auto read_perf_map(std::int32_t process) {
 
 }  // namespace
 
-StackTable::File& StackTable::file_at(const std::string& path) {
+Unwinder::File& Unwinder::file_at(const std::string& path) {
   const auto [entry, added] = files_.try_emplace(path);
   if (added) entry->second = {path, path.starts_with('/') ? open_code_file(path) : nullptr};
   return entry->second;
 }
 
-std::uint32_t StackTable::add(const RawSample& raw, const AddressSpaces& spaces) {
+std::uint32_t Unwinder::add(const RawSample& raw, const AddressSpaces& spaces) {
   std::vector<Place> places;
   if (raw.in_kernel) places.push_back({&file_at("[kernel]")});
   const StackCopy stack{raw.registers.stack, raw.stack};
@@ -67,50 +68,45 @@ std::uint32_t StackTable::add(const RawSample& raw, const AddressSpaces& spaces)
   return stacks_.try_emplace(std::move(places), stacks_.size()).first->second;
 }
 
-NativeFunction StackTable::function_at(const Place& place) {
+FrameId Unwinder::add_frame(const Place& place, StackTable& table) {
   if (place.file == nullptr) {
     const auto [entry, added] = generated_.try_emplace(place.process);
     if (added) entry->second = read_perf_map(place.process);
     const auto found = entry->second.upper_bound(place.offset);
     const bool listed = found != entry->second.end() && found->second.first <= place.offset;
-    return {listed ? found->second.second : "[generated code]", "[generated code]"};
+    return table.add_frame(
+        {listed ? found->second.second : "[generated code]", "[generated code]"});
   }
   const std::string& path = place.file->path;
   const std::string library = path.substr(path.rfind('/') + 1);
   const std::string symbol = place.file->code ? place.file->code->symbol_at(place.offset) : "";
-  if (!symbol.empty()) return {readable_name(symbol), library};
-  return {library.starts_with('[') ? library : "[" + library + "]", library};
+  if (!symbol.empty()) return table.add_frame({readable_name(symbol), library});
+  return table.add_frame({library.starts_with('[') ? library : "[" + library + "]", library});
 }
 
-void StackTable::name_functions(Activity& activity) {
-  std::map<std::pair<std::string, std::string>, std::uint32_t> by_name;
-  std::map<Place, std::uint32_t> by_place;
-  const auto number_of = [&](const Place& place) {
-    const auto [known, new_place] = by_place.try_emplace(place);
-    if (!new_place) return known->second;
-    NativeFunction function = function_at(place);
-    const auto [entry, added] =
-        by_name.try_emplace({function.name, function.library}, by_name.size());
-    if (added) activity.functions.push_back(std::move(function));
-    return known->second = entry->second;
-  };
-  activity.stacks.resize(stacks_.size());
+void Unwinder::name_stacks(Activity& activity, StackTable& table) {
+  std::map<Place, FrameId> frame_at;
+  std::vector<std::pair<StackId, bool>> named(stacks_.size());  // each stack's id, and `spinning`
   for (const auto& [places, number] : stacks_) {
-    Activity::Stack& stack = activity.stacks[number];
+    std::vector<FrameId> ids;
+    std::vector<Frame> frames;
     for (const Place& place : places) {
-      const std::uint32_t function = number_of(place);
-      const bool unnamed = activity.functions[function].name.starts_with('[');
-      if (unnamed && !stack.functions.empty() && stack.functions.back() == function) continue;
-      stack.functions.push_back(function);
-      if (is_step_boundary(activity.functions[function])) break;
+      const auto [known, added] = frame_at.try_emplace(place);
+      if (added) known->second = add_frame(place, table);
+      const Frame frame = table.frame(known->second);
+      const bool unnamed = frame.name.starts_with('[');
+      if (unnamed && !ids.empty() && ids.back() == known->second) continue;
+      ids.push_back(known->second);
+      frames.push_back(frame);
+      if (is_step_boundary(frame)) break;
     }
-    std::vector<const NativeFunction*> functions;
-    functions.reserve(stack.functions.size());
-    for (const std::uint32_t id : stack.functions) functions.push_back(&activity.functions[id]);
     const Place& leaf = places.front();
-    stack.spinning = is_spinning(functions) || (leaf.file != nullptr && leaf.file->code &&
-                                                leaf.file->code->follows_pause(leaf.offset));
-    std::ranges::reverse(stack.functions);
+    named[number] = {table.add_stack(ids),
+                     is_spinning(frames) || (leaf.file != nullptr && leaf.file->code &&
+                                             leaf.file->code->follows_pause(leaf.offset))};
+  }
+  for (Activity::Sample& sample : activity.samples) {
+    std::tie(sample.stack, sample.spinning) = named[sample.stack];
   }
   activity.no_symbols = why_no_code_files();
 }

@@ -1,0 +1,49 @@
+#include "stepbench/tracers/formats/details_json.hpp"
+
+#include "stepbench/tracers/formats/header_tables.hpp"
+
+namespace stepbench::formats {
+
+void write_details(const Trace& trace, Ns origin_ns, JsonWriter& json) {
+  std::vector<StackId> used;
+  used.reserve(trace.details.size());
+  for (const OpDetail& detail : trace.details) used.push_back(detail.stack);
+  StackWriter stacks{trace.stacks, std::move(used), json.begin_object()};
+  write_table(json, "ops", trace.details, [&](const OpDetail& detail) {
+    json.string(trace.names[detail.shapes]).string(trace.names[detail.types]);
+    stacks.write(detail.stack);
+  });
+  write_table(json, "overheads", trace.overheads, [&](const ProfilerOverhead& overhead) {
+    json.string(trace.names[overhead.name]);
+    json.integer(overhead.start_ns - origin_ns).integer(overhead.end_ns - overhead.start_ns);
+  });
+  json.end();
+}
+
+void read_details(JsonCursor& cursor, Trace& trace) {
+  trace.details.clear();
+  trace.overheads.clear();
+  StackReader stacks{trace.stacks};
+  const auto name_in = [&](const JsonText& cell) {
+    DamageSet ignored;
+    return trace.names.intern(sound_name(unescape(cell), ignored));
+  };
+  const auto read_op = [&](const TableRow& row) {
+    require_sound_table(trace.details.size() < max_op_details);
+    trace.details.push_back(
+        {name_in(row[0]), name_in(row[1]), stacks.read(std::span{row}.subspan(2))});
+  };
+  const auto read_overhead = [&](const TableRow& row) {
+    const Ns start = time_in(row[1]);
+    const Ns duration = integer_in(row[2], 0, max_duration_ns);
+    trace.overheads.push_back({start, start + duration, name_in(row[0])});
+  };
+  require_sound_table(cursor.object([&](std::string_view key) {
+    if (key == "functions") return stacks.read_functions(cursor);
+    if (key == "ops") return read_table(cursor, 2, read_op);
+    if (key == "overheads") return read_table(cursor, 3, read_overhead);
+    return cursor.skip_value();
+  }));
+}
+
+}  // namespace stepbench::formats
