@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/formats/trace_file.hpp"
 
 namespace stepbench::formats {
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "stepbench/tracers/formats/readers.hpp"
-
 namespace stepbench {
 
 FileKind kind_of_file(const std::filesystem::path& path) {

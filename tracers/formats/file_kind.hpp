@@ -1,16 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 
-namespace stepbench {
+#include "stepbench/tracers/formats/readers.hpp"
 
-enum class FileKind : std::uint8_t {
-  unknown,
-  trace,    ///< for `read_trace`
-  timings,  ///< for `read_timings`
-  result,   ///< a saved result.json, for `load`; `read_timings` takes its samples
-};
+namespace stepbench {
 
 /// What a file holds, judged by its content whatever its name, compression or encoding.
 /// `read_trace` and `read_timings` choose their reader by the same test. This reads the start of

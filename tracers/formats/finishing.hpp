@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stepbench/trace/trace_index.hpp"
-#include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/formats/trace_file.hpp"
 
 // The passes over an imported trace, once its events are in.
 namespace stepbench::formats {

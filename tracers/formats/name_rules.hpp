@@ -1,7 +1,8 @@
 #pragma once
 
-#include "stepbench/tracers/formats/classify.hpp"
+#include "stepbench/trace/category.hpp"
 #include "stepbench/tracers/formats/name_pattern.hpp"
+#include "stepbench/tracers/formats/origin.hpp"
 
 // What the names that frameworks and vendors give their events mean. To teach stepbench a new name,
 // add a line. In each table the first line that matches wins, and `*` stands for any text.

@@ -1,32 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "stepbench/trace/source.hpp"
-#include "stepbench/trace/trace.hpp"
+#include "stepbench/tracers/formats/trace_file.hpp"
 
 namespace stepbench {
-
-struct ReadOptions {
-  /// Takes the outermost host ranges of this name as the steps, in place of the file's marks. A
-  /// number at the end of a range's name is ignored, and a final `*` matches anything.
-  std::string step_name{};
-  /// A file that is larger than this, unzipped, is refused.
-  std::int64_t max_bytes = std::int64_t{16} << 30;
-  /// Adds `marks` for the work of each op whose shapes are in the file.
-  bool infer_work = false;
-};
-
-struct TraceFile {
-  Trace trace{};
-  TraceSource source{};
-  std::vector<std::string> step_names{};  ///< one for each of `trace.steps`
-};
 
 /// Reads a Kineto trace, an XPlane, a TF1 timeline, an ONNX Runtime profile, our own trace.json or
 /// any other Chrome trace, gzipped or not. The content decides; "-" is standard input.

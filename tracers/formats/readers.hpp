@@ -1,12 +1,23 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include "stepbench/tracers/formats/byte_stream.hpp"
-#include "stepbench/tracers/formats/file_kind.hpp"
-#include "stepbench/tracers/formats/read_trace.hpp"
-#include "stepbench/tracers/formats/timings/timings.hpp"
+#include "stepbench/tracers/formats/timings_file.hpp"
+#include "stepbench/tracers/formats/trace_file.hpp"
+
+namespace stepbench {
+
+enum class FileKind : std::uint8_t {
+  unknown,
+  trace,    ///< for `read_trace`
+  timings,  ///< for `read_timings`
+  result,   ///< a saved result.json, for `load`; `read_timings` takes its samples
+};
+
+}  // namespace stepbench
 
 namespace stepbench::formats {
 

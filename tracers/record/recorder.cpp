@@ -9,6 +9,7 @@
 #include "stepbench/support/install_paths.hpp"
 #include "stepbench/tracers/collect/process_watch.hpp"
 #include "stepbench/tracers/cupti/capture.hpp"
+#include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/record/child.hpp"
 #include "stepbench/tracers/record/recorded_trace.hpp"
 

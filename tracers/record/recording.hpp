@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/formats/trace_file.hpp"
 
 namespace stepbench {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stepbench/tracers/formats/timings/table.hpp"
+#include "stepbench/tracers/formats/timings_file.hpp"
 
 // What a table's columns hold, by their headings and their values.
 namespace stepbench::timings {

@@ -6,7 +6,7 @@
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/parse_json.hpp"
-#include "stepbench/tracers/formats/timings/timings.hpp"
+#include "stepbench/tracers/formats/timings_file.hpp"
 
 // What the readers of timings in JSON share.
 namespace stepbench::timings {
@@ -23,8 +23,9 @@ std::vector<Timings> from_json(std::string_view text, const TimingsOptions& opti
   }
 }
 
-/// A JSON list of numbers, in nanoseconds.
-inline std::vector<double> times_of(const json::Json& numbers, double ns_per_unit) {
+/// A JSON list of numbers, in nanoseconds. Hidden, since its symbol names a third-party type.
+[[gnu::visibility("hidden")]] inline std::vector<double> times_of(const json::Json& numbers,
+                                                                  double ns_per_unit) {
   auto times = numbers.get<std::vector<double>>();
   for (double& time : times) time *= ns_per_unit;
   return times;

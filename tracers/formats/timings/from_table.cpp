@@ -7,6 +7,7 @@
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/timings/columns.hpp"
+#include "stepbench/tracers/formats/timings/read_table.hpp"
 
 namespace stepbench::timings {
 namespace {

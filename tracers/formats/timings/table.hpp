@@ -1,7 +1,6 @@
 #pragma once
 
 #include "stepbench/tracers/formats/timings/cells.hpp"
-#include "stepbench/tracers/formats/timings/timings.hpp"
 
 namespace stepbench::timings {
 
@@ -11,8 +10,8 @@ struct Table {
   std::vector<Row> rows;              ///< below the headings and any title
 };
 
-/// Finds the separator, and where the data starts.
-Table read_table(std::string_view text, const TimingsOptions& options);
+bool is_numeral(const std::string& cell);
+bool has_numeral(const Row& row);
 
 /// The number of cells that most rows with numbers have.
 std::size_t usual_width(const std::vector<Row>& rows);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/trace/machine.hpp"
+
+// What a reader of timings takes and returns.
+namespace stepbench {
+
+/// One series of times from a file.
+struct Timings {
+  std::string name{};
+  std::vector<double> times_ns{};
+  std::vector<std::string> notes{};
+  std::int64_t skipped = 0;  ///< rows with no value, or with a total
+  std::optional<Machine> machine{};
+};
+
+struct TimingsOptions {
+  std::optional<double> ns_per_unit{};  ///< overrides the file's own unit; with neither, it is ns
+  std::string column{};                 ///< of a table: its heading, or its number from 1
+  std::optional<std::int64_t> row{};    ///< of a table whose rows are series: its number from 1
+  std::optional<char> decimal{};        ///< '.' or ',', where the file leaves it open
+};
+
+}  // namespace stepbench
