@@ -10,10 +10,10 @@
 #include "binding.hpp"
 #include "code_lifetimes.hpp"
 #include "stepbench/support/descriptor.hpp"
+#include "stepbench/support/encoding.hpp"
 
 #if PY_VERSION_HEX < 0x030B0000
 #include <frameobject.h>
-#include "stepbench/support/encoding.hpp"
 #endif
 
 namespace stepbench::python {
