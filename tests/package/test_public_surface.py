@@ -95,7 +95,8 @@ def test_no_library_exports_a_symbol_of_a_third_party(prefix):
         assert symbols, library
         assert [s for s in symbols if not ours.match(s) and not OUR_SYMBOL.match(s)] == [], library
         names = exported(library, "--demangle")
-        assert [n for n in names if namespaces_in(n) - ALLOWED_NAMESPACES] == [], library
+        foreign = [name for name in names if namespaces_in(name) - ALLOWED_NAMESPACES]
+        assert not foreign, f'mark these [[gnu::visibility("hidden")]] in {library.name}: {foreign}'
 
 
 def test_the_soname_changes_with_each_release(prefix, bench):
