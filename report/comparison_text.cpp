@@ -26,7 +26,7 @@ std::string interval_text(const Comparison& comparison) {
 }
 
 std::string design_text(const Comparison& comparison) {
-  if (comparison.design == "saved") return "medians of runs that were measured apart";
+  if (comparison.design == "saved") return "medians of runs that were measured separately";
   return fmt::format("{}s of shuffled paired blocks, in {}", comparison.statistic,
                      comparison.processes == 1
                          ? "one process"

@@ -4,7 +4,7 @@
 
 #include "stepbench/result/comparison.hpp"
 
-// A comparison's wording, for every view.
+// The wording of a comparison, shared by the terminal, HTML and Markdown reports.
 namespace stepbench {
 
 /// "slower by 1.2%", "faster, 1.71× as fast", "same, within 1%", "inconclusive".

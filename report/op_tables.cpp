@@ -26,7 +26,7 @@ class OpTableWriter {
       if (functions.empty() && kernels.empty()) continue;
       table.rows.push_back({op->name, "", format_count(samples) + " samples"});
       for (const HotFunction& function : first_parts(functions)) {
-        // A few samples say nothing about shares.
+        // Shares of only a few samples would be noise.
         if (function.share < 0.01 || (samples < 10 && !function.library.empty())) break;
         table.rows.push_back(
             {"  " + function.name, "~" + time(function.self_ns), format_percent(function.share)});
@@ -103,7 +103,9 @@ class OpTableWriter {
            format_percent(line.share_of_roof)});
     }
     if (!table.rows.empty()) {
-      table.notes.emplace_back("Roofs were measured here, for each op's threads and size of data.");
+      table.notes.emplace_back(
+          "The peak rates were measured on this machine, with each op's thread count and data "
+          "size.");
     }
     explain(table, {});
     return table;
@@ -181,7 +183,7 @@ class OpTableWriter {
   double a_step(double total) const { return total / static_cast<double>(collected_.steps); }
   std::string time(Ns total) const { return format_duration(a_step(static_cast<double>(total))); }
 
-  // A dash is a figure with too few samples behind it.
+  // A dash stands for a figure that has too few samples.
   template <class Format>
   std::string cell(const char* figure, std::optional<double> value, Format format) const {
     if (value) return format(*value);
@@ -198,7 +200,8 @@ class OpTableWriter {
       by_reason[reason->second].push_back(figure);
     }
     if (collected_.tracing_causes_faults && table.analysis != "threading" && !table.rows.empty()) {
-      table.notes.emplace_back("Tracing caused page faults that the measured steps do not take.");
+      table.notes.emplace_back(
+          "Tracing caused page faults that do not occur in the measured steps.");
     }
     if (table.rows.empty() && table.notes.empty() && by_reason.empty())
       table.notes.emplace_back("None.");

@@ -65,7 +65,7 @@ RunFolder::RunFolder(fs::path path, bool overwrite)
         path_.string()));
   }
   make_folders(path_);
-  // Permissions do not tell: root, read-only mounts and /proc all differ from them.
+  // Try writing a file, because the permission bits mislead for root, read-only mounts and /proc.
   const fs::path probe = path_ / fmt::format(".probe.{}", gettid());
   if (!Descriptor{::open(probe.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)}) {
     unwritable(path_, errno_message());
@@ -79,7 +79,7 @@ RunFolder::RunFolder(const fs::path& parent, std::string_view name) {
 }
 
 RunFolder::~RunFolder() {
-  // rmdir leaves a folder that holds anything.
+  // rmdir removes only empty folders, so saved files stay.
   for (const fs::path& folder : made_) ::rmdir(folder.c_str());
 }
 
@@ -107,16 +107,16 @@ void RunFolder::make_new_folder(const fs::path& parent, std::string_view name) {
 
 void RunFolder::save(const Result& result) {
   const Descriptor lock{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
-  ::flock(lock.get(), LOCK_EX);  // against another run that was given the same folder
+  ::flock(lock.get(), LOCK_EX);  // another run may have been given the same folder
   if (!overwrite_ && holds_a_run(path_)) make_new_folder(fs::path{path_}, result.name);
 
   if (result.trace) {
     write_atomically(path_ / "trace.json",
                      [&](std::ostream& out) { write_chrome_trace(*result.trace, out); });
   } else {
-    fs::remove(path_ / "trace.json");  // an overwritten run's
+    fs::remove(path_ / "trace.json");  // left by an overwritten run
   }
-  // A view that cannot be made must not cost the result, from which it can be made again.
+  // Save result.json even if a view fails, because the views can be made again from it.
   std::exception_ptr failure;
   try {
     save_views(result);
@@ -140,7 +140,7 @@ void RunFolder::save_views(const Result& result) {
   } else if (overwrite_) {
     fs::remove(path_ / "stacks.folded");
   }
-  fs::remove(path_ / "report.html");  // an overwritten run's
+  fs::remove(path_ / "report.html");  // left by an overwritten run
   write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });
   save_profile(result, path_);
   scalars().finish(result, path_);
@@ -174,7 +174,8 @@ Result load_with_trace(const fs::path& path) {
   TraceFile file = read_trace_file(trace);
   if (file.source.format != "stepbench" || !file.source.repairs.empty()) {
     throw InputError(
-        fmt::format("{} is not as it was saved; restore it, or remove it to go without a timeline",
+        fmt::format("{} has changed since it was saved; restore it, or remove it to get a report "
+                    "without a timeline",
                     trace.string()));
   }
   result.trace = std::make_shared<const Trace>(std::move(file.trace));

@@ -10,7 +10,8 @@ Ns clock_cost_ns() {
   static const Ns cost = [] {
     std::array<Ns, 201> gaps{};
     for (Ns& gap : gaps) {
-      // A coarse clock returns one value many times; its tick is then the floor.
+      // A coarse clock returns the same value many times. Its resolution is then the least it can
+      // measure.
       const Ns first = now_ns();
       while ((gap = now_ns() - first) == 0) {
       }

@@ -21,7 +21,7 @@ class InputError : public Error {
 /// The message of any exception, whatever its type.
 std::string message_of(const std::exception_ptr& error);
 
-/// The system's words for `errno`.
+/// The system's message for `errno`.
 std::string errno_message();
 
 }  // namespace stepbench

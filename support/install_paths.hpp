@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-// Found from where the library itself lies, so that an installed tree can be moved.
+// These paths are relative to the library's own, so that an installed tree can be moved.
 namespace stepbench {
 
 /// The folder of the stepbench library, which also holds the modules that it loads.

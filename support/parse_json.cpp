@@ -22,7 +22,8 @@ std::size_t skip_text(std::string_view text, std::size_t at) {
   return at + 1;
 }
 
-// Rewrites what the parser would refuse, keeping lines where they are, and checks the depth.
+// Removes trailing commas and turns NaN and Infinity into null, without changing line numbers. Also
+// checks the depth of nesting.
 std::string normalise(std::string_view text) {
   std::string clean;
   clean.reserve(text.size());

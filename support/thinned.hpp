@@ -7,8 +7,8 @@
 
 namespace stepbench {
 
-/// An evenly spaced choice from a series of any length. When it is full, it drops every other item
-/// and takes half as many from then on.
+/// Keeps evenly spaced items from a series of any length. When it is full, it drops every second
+/// item and doubles the spacing.
 template <class T>
 class Thinned {
  public:

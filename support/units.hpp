@@ -8,7 +8,7 @@
 
 namespace stepbench {
 
-// Reading quantities. Each takes the whole text or nothing, whatever the locale.
+// Reading quantities. The whole text must be the quantity, and the locale has no effect.
 
 /// A finite decimal number, or nothing.
 std::optional<double> to_number(std::string_view text);

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t events_in_small_page = 25'000;
 constexpr std::int64_t events_in_large_page = 1'500'000;
 
-// Whoever brings a trace, or asks for a number of steps, wants to see them all.
+// A user who imports a trace or asks for a fixed number of steps expects to see every step.
 std::int64_t default_max_events(const Result& result) {
   const auto iters = result.settings.find("iters");
   const bool counted =
@@ -36,7 +36,7 @@ void write_text(std::ostream& out, std::string_view text) {
   }
 }
 
-// Only a "<" can end a script element, and JSON has one only in a string, where it can be escaped.
+// Escapes each "<", which could end the script element. In JSON it occurs only inside strings.
 void write_script_data(std::ostream& out, std::string_view json) {
   for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
     out << json.substr(0, at) << "\\u003c";

@@ -10,8 +10,8 @@ namespace stepbench {
 
 struct HtmlOptions {
   /// Beyond about this many events, the timeline keeps some steps whole and leaves the rest out.
-  /// Where the harness chose how long to run, the default keeps the page under 500 kB; an imported
-  /// trace or a fixed count of steps gets 1,500,000.
+  /// The default is 1,500,000 for an imported trace or a fixed number of steps. For other runs it
+  /// is low enough to keep the page under 500 kB.
   std::optional<std::int64_t> max_events{};
 };
 

@@ -98,7 +98,7 @@ class LayoutBuilder {
     }
   }
 
-  // On the innermost event at that instant, else on the track's top lane.
+  // Places the point on the innermost event at that instant, or else on the track's top lane.
   std::optional<Anchor> anchor_at(TrackId track, Ns time_ns) {
     const Stack& lanes = stack(track, stack(track, "events").empty() ? "steps" : "events");
     if (lanes.empty() || !kept(time_ns, time_ns)) return std::nullopt;

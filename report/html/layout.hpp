@@ -7,10 +7,10 @@
 
 #include "stepbench/report/html/windows.hpp"
 
-// A trace as the timeline draws it. The views into names last as long as the trace.
+// A trace as the timeline draws it. Its string views point into the trace's names.
 namespace stepbench::html {
 
-/// What slices have in common.
+/// The properties that all slices of one type share.
 struct SliceType {
   std::string_view name{};
   Category category = Category::group;
@@ -49,7 +49,7 @@ struct Layout {
 
 inline constexpr std::size_t most_lanes = 64;
 
-/// Lays out what touches `windows`.
+/// Lays out the events that overlap `windows`.
 Layout lay_out(const Trace& trace, std::span<const Window> windows);
 
 }  // namespace stepbench::html

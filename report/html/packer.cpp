@@ -17,7 +17,7 @@ void Packer::add(std::int64_t value) {
 std::string Packer::text() const {
   uLongf size = compressBound(bytes_.size());
   std::string deflated(size, '\0');
-  // Times are mostly noise, on which a higher level gains next to nothing.
+  // Times are close to random, so a higher compression level saves almost nothing.
   if (compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
                 reinterpret_cast<const Bytef*>(bytes_.data()), bytes_.size(),
                 Z_BEST_SPEED) != Z_OK) {

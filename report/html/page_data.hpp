@@ -7,14 +7,14 @@
 #include "stepbench/result/result.hpp"
 #include "stepbench/support/json_writer.hpp"
 
-// The JSON that the page's script reads. Every figure that it shows is in here, ready made.
+// The JSON that the page's script reads. The script computes no statistics of its own.
 namespace stepbench::html {
 
-/// The result without its long series, the figures that follow from it, its graph and timeline,
-/// and the same, more briefly and with no timeline, for each of its arms or ranks.
+/// Writes the result (without its long lists), the figures derived from it, its step graph and its
+/// timeline. Each arm or rank gets a shorter form of the same, without a timeline.
 void write_view(JsonWriter& json, const Result& result, std::int64_t max_events);
 
-/// What touches `windows`, with times counted from `extent.start_ns`.
+/// Writes the events that overlap `windows`, with times counted from `extent.start_ns`.
 void write_timeline(JsonWriter& json, const Trace& trace, const Window& extent,
                     std::span<const Window> windows);
 

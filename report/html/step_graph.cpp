@@ -40,7 +40,8 @@ std::vector<Point> warmup_points(const Result& result) {
   return points;
 }
 
-// A step is all of its sample, but for a served query's wait before it.
+// Whether a step of `wall_ns` could be this sample. The two are equal, except that a query's sample
+// also includes its time in the queue.
 bool could_be_of(const Result& result, double sample_ns, Ns wall_ns, double calls) {
   const double rest_ns = sample_ns * calls - static_cast<double>(wall_ns);
   return rest_ns > -1 && (rest_ns < 1 || (result.latency && result.latency->queueing));
@@ -57,8 +58,9 @@ std::vector<Point> ledger_points(const Result& result, Phase phase, double calls
   return points;
 }
 
-// The sample that each ledger is of; empty if they are of other steps, as a traced pass's are.
-// Where processes were pooled, each counts from 0, so a sample is looked for from there on.
+// The index of each ledger's sample. Empty if the ledgers come from other steps, such as a traced
+// pass. Each pooled process numbers its steps from 0, so a step's number only says where the search
+// for its sample starts.
 std::vector<std::int64_t> samples_of_ledgers(const Result& result, double calls) {
   std::vector<std::int64_t> places;
   if (result.traced_pass) return places;
@@ -147,7 +149,7 @@ StepGraph step_graph(const Result& result, std::size_t most_columns) {
   const bool together = imported || !with_ledgers.empty();
   const std::vector<Point> measured = imported ? ledger_points(result, Phase::measured, calls)
                                                : sample_points(result, with_ledgers, calls);
-  if (!warmup.empty()) {  // the first call is like no other, and shares no column
+  if (!warmup.empty()) {  // the first call is atypical, so it gets its own column
     add(std::span{warmup}.first(1), Phase::warmup, 1);
     add(std::span{warmup}.subspan(1), Phase::warmup,
         std::clamp(measured.size() / 2, fewest_warmup_columns, most_warmup_columns) - 1);

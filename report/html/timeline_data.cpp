@@ -8,7 +8,7 @@
 namespace stepbench::html {
 namespace {
 
-// Column by column, since like values compress better together.
+// Written column by column, because similar values compress better together.
 void write_lanes(JsonWriter& json, Packer& packer, const Layout& layout, Ns origin) {
   json.key("lanes").begin_array();
   for (const Lane& lane : layout.lanes) {

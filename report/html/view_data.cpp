@@ -24,7 +24,7 @@ void keep_first(std::vector<T>& list, std::size_t most) {
   list.resize(std::min(list.size(), most));
 }
 
-// Without the lists that grow with a run.
+// The result's JSON without the lists that grow with the length of a run.
 std::string brief_json(Result result) {
   result.samples_ns.clear();
   result.warmup.samples_ns.clear();
@@ -100,7 +100,7 @@ void write_op_tables(JsonWriter& json, const Collected& collected) {
 }
 
 void write_graph(JsonWriter& json, const StepGraph& graph, Ns origin) {
-  // Further digits of a mean would only take room.
+  // Rounded, because more digits would only make the page larger.
   const auto time = [&](double ns) {
     json.number(ns < 1000 ? std::round(ns * 100) / 100 : std::round(ns));
   };
@@ -131,7 +131,8 @@ void write_verdicts(JsonWriter& json, const Result& result) {
   json.end();
 }
 
-// From the median out to the last percentile that the samples support, evenly in "nines".
+// Runs from the median to the highest percentile that has enough samples. The points are evenly
+// spaced in "nines": p90, p99 and p99.9 are equally far apart.
 void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
   constexpr double points_per_nine = 16;
   std::ranges::sort(samples_ns);
@@ -145,7 +146,7 @@ void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
   json.end();
 }
 
-// Returns the graph, whose steps the timeline should have.
+// Returns the step graph, so that the timeline can include the steps that the graph shows.
 StepGraph write_figures(JsonWriter& json, const Result& result, const Room& room, Ns origin) {
   json.key("result").raw(brief_json(result));
   write_ledger(json, result);

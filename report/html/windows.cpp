@@ -6,7 +6,7 @@
 namespace stepbench::html {
 namespace {
 
-// A step brings a slice of its own and a few of the ledger's.
+// What a step counts for in the page's budget of events: it adds its own slice and ledger slices.
 constexpr std::int64_t events_per_step = 2;
 
 template <class Visit>
@@ -49,7 +49,7 @@ class Chooser {
     return true;
   }
 
-  // As much as fits, from `start_ns` on.
+  // Takes as much of the trace from `start_ns` on as fits in the budget.
   Window beginning(Ns start_ns) const {
     const auto first = std::ranges::lower_bound(starts_, start_ns);
     return {start_ns, first[std::min<std::int64_t>(left_, starts_.end() - first - 1)]};

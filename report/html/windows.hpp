@@ -8,7 +8,7 @@
 
 namespace stepbench::html {
 
-/// A stretch of a trace. Whatever touches it, ends included, is in the page.
+/// A stretch of a trace. The page has every event that overlaps it or touches its ends.
 struct Window {
   Ns start_ns = 0;
   Ns end_ns = 0;

@@ -19,7 +19,8 @@ void write_context(const Result& result, JsonWriter& json) {
   json.key("caches").begin_array().end().end();
 }
 
-// The step's thread's CPU time as a share of the wall time. The format has no way to say "unknown".
+// The CPU time of the step's thread, as a share of the wall time. The format has no way to say
+// "unknown".
 double cpu_share(const Result& result) {
   double cpu_ns = 0;
   double wall_ns = 0;

@@ -28,9 +28,10 @@ class PlaneWriter {
   /// The id of events that the profiler classifies by `name` and shows as `label`.
   std::int64_t event_type(const std::string& name, std::string_view label = {});
 
-  /// Events come in order of start, the outer first. One of no length gets a picosecond.
+  /// Events come in order of start, the outer first. An event of zero length is given one
+  /// picosecond.
   void add_event(std::int64_t type, Ns start_ns, Ns end_ns, std::span<const Stat> stats);
-  /// Makes a line of the events since the last one, if there are any.
+  /// Puts the events added since the last call into a new line, if there are any.
   void end_line(std::int64_t id, std::string_view name);
 
   /// Writes the plane as a field of an XSpace. Such fields can follow one another.

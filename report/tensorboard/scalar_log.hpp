@@ -21,11 +21,11 @@ class ScalarLog {
 
   /// Appends the samples that are new since the last call, as `step_time_ms`, and `metrics` at the
   /// latest one. Where many are new, a point is the mean of several. It does I/O, so call it
-  /// between steps. A disk that refuses does not end the run: `finish` tries again.
+  /// between steps. A failed write does not end the run: `finish` tries again.
   void add(std::span<const double> samples_ns, const Metrics& metrics);
 
-  /// Appends the rest, and removes the event files of earlier runs in `folder`, to which this one
-  /// moves if it is elsewhere. Throws Error if the disk refuses.
+  /// Appends the remaining samples, moves the file to `folder` if it is elsewhere, and removes the
+  /// event files of earlier runs there. Throws Error if a write fails.
   void finish(const Result& result, const std::filesystem::path& folder);
 
  private:

@@ -24,11 +24,11 @@ using tensorboard::Stat;
 
 constexpr std::int64_t device_steps_line = -559038737;  // 0xdeadbeef; XProf wants it signed
 
-// Of more steps than this, XProf drops the first and the last, as a sampling profiler may have cut
-// them short. Ours are whole, so it gets a nanosecond of padding at each end to drop instead.
+// With more steps than this, XProf drops the first and the last, in case the profiler cut them
+// short. Ours are whole, so we add a dummy step of one nanosecond at each end for it to drop.
 constexpr std::size_t most_steps_kept_whole = 5;
 
-// XProf takes any copy with another prefix for a kernel.
+// XProf recognises a copy by these prefixes, and counts anything else as a kernel.
 std::string_view copy_prefix(std::string_view name) {
   const std::string lower = lower_case(name);
   const auto has = [&](std::initializer_list<std::string_view> words) {
@@ -57,7 +57,7 @@ std::string op_name(std::string name, Category row) {
   return fmt::format("{}:{}", name, name_of(row));
 }
 
-// XProf calls any host event in a step compute, so the others are kept out of its steps.
+// XProf counts every host event in a step as compute, so other events are kept out of its steps.
 bool is_work(const Event& event) {
   return event.kind != EventKind::off_cpu && event.category != Category::group &&
          event.category != Category::wait && event.category != Category::preempted &&
@@ -133,7 +133,7 @@ class SpaceWriter {
     }
   }
 
-  // XProf drops a step in which nothing computes. This picosecond keeps it.
+  // XProf drops a step without compute events, so add one that lasts a picosecond.
   void add_step_starts(PlaneWriter& plane, bool device) const {
     for (std::int64_t group = 0; group < std::ssize(steps_); ++group) {
       const std::array<Stat, 2> stats{{group_stat(group), {"correlation_id", std::int64_t{0}}}};
@@ -149,7 +149,8 @@ class SpaceWriter {
       if (is_padding(group)) continue;
       for (const Segment& part : partition.of(steps_[group])) {
         if (part.row != Category::input) continue;
-        const Ns start = std::max(part.start_ns, steps_[group].start_ns + 1);  // or it hides that
+        const Ns start =
+            std::max(part.start_ns, steps_[group].start_ns + 1);  // after the dummy event
         plane.add_event(plane.event_type("IteratorGetNext", "input"), start, part.end_ns,
                         std::array{group_stat(group)});
       }
@@ -183,7 +184,7 @@ class SpaceWriter {
       Naming& naming = entry->second;
       if (added) {
         const std::string& name = trace_.names[event.name];
-        // With a "/", no name is a step's mark, as "train_op" would be.
+        // The "ROW/" prefix stops XProf from taking a name such as "train_op" for a step marker.
         naming = {plane.event_type(device ? device_name(event, name)
                                           : fmt::format("{}/{}", name_of(event.category), name),
                                    name),
@@ -199,7 +200,7 @@ class SpaceWriter {
       plane.add_event(naming.type, event.start_ns, event.end_ns, stats);
     };
 
-    // A line's events must nest, so those that straddle another wait for a further line.
+    // A line's events must nest, so an event that partly overlaps another goes on an extra line.
     std::vector<EventIndex> waiting(index_.events_on(id).begin(), index_.events_on(id).end());
     while (!waiting.empty()) {
       std::vector<Ns> open_ends;

@@ -99,8 +99,8 @@ void sweep_table(Page& page, const Result& result) {
     page.field("best", {point.name,
                         !point.meets_slo   ? "the most throughput"
                         : *point.meets_slo ? "the most throughput within the SLO"
-                                           : "none meets the SLO, and this comes nearest",
-                        "the rest of this report is of that setting"});
+                                           : "none meets the SLO; this one comes closest",
+                        "the rest of this report describes that setting"});
   }
 }
 

@@ -17,7 +17,7 @@ void tracing_field(Page& page, const Result& result) {
   std::vector<std::string> phrases;
   if (const auto& pass = result.traced_pass) {
     phrases.push_back(
-        fmt::format("the ledger is of {} further, traced steps", format_count(pass->steps)));
+        fmt::format("the ledger comes from {} extra, traced steps", format_count(pass->steps)));
     phrases.push_back(fmt::format(
         "median {} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
         format_duration(result.stats.median_ns), result.tracing_overhead.value_or(0) * 100));
@@ -70,7 +70,7 @@ void ledger_section(Page& page, const Result& result) {
                           counted(device->copies, "copy", "copies"),
                           counted(device->memsets, "memset", "memsets"),
                           time_per_step(result, result.overlap_ns.value_or(0)) +
-                              " of host work a step is hidden beneath"});
+                              " of host work in each step overlaps device work"});
   }
   tracing_field(page, result);
   std::vector<std::string> flaws;
@@ -87,7 +87,8 @@ void ops_section(Page& page, const Result& result) {
       {{"top ops"}, {"self/step"}, {"share"}, {"calls/step"}, {"row"}}};
   for (const Op& op : result.ops) {
     if (op.background || op.category == Category::group || wall_ns == 0) continue;
-    // A range that only waits for other threads' ops has left most of its time to those.
+    // Skip a range that only waits for ops on other threads: the ledger gives its time to those
+    // ops.
     const bool wraps = op.category == Category::wait || op.category == Category::framework;
     if (wraps && op.self_ns > result.ledger_ns[op.category].value_or(0) / 2 * 3) continue;
     if (rows.size() > most_ops) break;

@@ -70,8 +70,10 @@ void steps_section(Page& page, const Result& result) {
         Tone::faint);
   }
   if (!result.estimates.empty()) {
-    page.paragraph("rows marked ~ are known for the whole run only, so single steps keep that gap",
-                   Tone::faint);
+    page.paragraph(
+        "rows marked ~ are estimated for the whole run, so in single steps that time is "
+        "unattributed",
+        Tone::faint);
   }
   for (const LeftOutStep& step : source.left_out) {
     page.paragraph(fmt::format("{} is left out of the statistics: {}.", step.name, step.reason),

@@ -7,8 +7,8 @@
 
 namespace stepbench {
 
-/// What suits a file descriptor: colour only on a terminal and without NO_COLOR, and the terminal's
-/// width or COLUMNS, up to 100.
+/// The settings for printing to a file descriptor: colour only on a terminal and without NO_COLOR,
+/// and the terminal's width or COLUMNS, up to 100.
 Terminal terminal_for(int descriptor);
 
 /// Prints the one-screen report.

@@ -23,8 +23,8 @@ struct JsonText {
 
 /// The text with its escapes resolved.
 std::string unescape(const JsonText& text);
-/// A decimal number times 10^`scale`, rounded, with no detour through a double. Nothing if it is
-/// not a number, or beyond `max_time_ns` either way.
+/// A decimal number times 10^`scale`, rounded, without the loss of precision of a double. Nothing
+/// if it is not a number, or beyond `max_time_ns` either way.
 std::optional<std::int64_t> scaled_integer(std::string_view number, int scale = 0);
 /// Whether trace events have a member of this name.
 bool is_event_key(std::string_view key);
@@ -37,8 +37,8 @@ enum class Quotes : std::uint8_t {
 };
 
 /// Scans JSON as profilers write it, which is not always JSON. Strict parsers refuse such files
-/// whole; this one notes in `damage` what it got past. A function that returns false has met what
-/// it cannot get past, at `position()`.
+/// whole. This one repairs what it can, and notes that in `damage`. A function that meets an error
+/// it cannot repair returns false, with `position()` at the error.
 class JsonCursor {
  public:
   /// Where a value stands, which decides what may follow it.
@@ -136,7 +136,7 @@ class JsonCursor {
     for (;; at_ += 8) {
       std::uint64_t bytes = 0;
       std::memcpy(&bytes, at_, sizeof bytes);
-      // A borrow can mark a byte wrongly, but only one beyond the first that is marked rightly.
+      // A borrow in the subtractions can mark a byte wrongly, but only after the first true match.
       const std::uint64_t marks = (bytes | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) |
                                    ((bytes ^ ones * '\\') - ones)) &
                                   ones * 0x80;

@@ -10,7 +10,7 @@ namespace stepbench::formats {
 
 inline constexpr int max_nesting = 128;
 inline constexpr std::size_t max_name_bytes = std::size_t{64} << 10;
-/// Of one event, or of one other member of the file's outermost object.
+/// The largest size of one event, or of any other member of the file's outermost object.
 inline constexpr std::size_t max_item_bytes = std::size_t{256} << 20;
 inline constexpr std::size_t max_lanes = 100'000;
 /// The year 2096 in Unix time. The difference of two such times fits 64 bits.

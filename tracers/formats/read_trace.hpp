@@ -15,8 +15,8 @@ namespace stepbench {
 /// `get_profiling_start_time_ns()`. Without step marks, the whole trace is one step; a trace with
 /// no events has none.
 ///
-/// All that is sound in a damaged file is read. Throws InputError for a file that cannot be read,
-/// is not a trace or is beyond the limits in docs/trace-formats.md.
+/// The undamaged parts of a damaged file are read. Throws InputError for a file that cannot be
+/// read, is not a trace or is beyond the limits in docs/trace-formats.md.
 Trace read_trace(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// The same, with what the file says about itself.

@@ -21,7 +21,7 @@ export function topBar() {
   const nav = el("nav", { "aria-label": "Sections" });
   const mark = ["input", "host_ops", "device_ops"].map((row) => el("i.paint", { "data-row": row }));
   const node = el("header.top", el("div", el("b.brand", mark, "stepbench"), nav, themeButton()));
-  // Buttons, since a link to "#part" would load the notebook that the page may be framed in.
+  // Buttons, not links: in a notebook's frame, a link to "#part" would load the notebook itself.
   const entry = (part) => button(part.dataset.label, () => reveal(part));
   const list = (main) => setChildren(nav, [...main.querySelectorAll("[data-label]")].map(entry));
   return { node, list };

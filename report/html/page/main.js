@@ -34,7 +34,7 @@ function detailCards(view, timeline) {
   ];
 }
 
-// An arm or a rank, whose ids and keys must not be taken for the whole result's.
+// The cards of one arm or rank. Their ids and keys are kept apart from those of the whole result.
 function partCards(part, key) {
   const node = el(
     "div.cards",

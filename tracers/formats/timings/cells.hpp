@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// Text as rows of cells, and a cell as a number.
+// Splits text into rows of cells, and reads the number in a cell.
 namespace stepbench::timings {
 
 struct Row {
@@ -28,7 +28,8 @@ struct Numeral {
 
 std::optional<Numeral> numeral_in(std::string_view cell);
 
-/// With `decimal` as the decimal mark, and the other of '.' and ',' between groups of digits.
+/// The numeral's value, with `decimal` as the decimal mark and the other of '.' and ',' between
+/// groups of digits.
 std::optional<double> value_of(const Numeral& numeral, char decimal);
 
 }  // namespace stepbench::timings

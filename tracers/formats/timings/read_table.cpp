@@ -59,7 +59,7 @@ Table table_with(std::string_view text, char separator) {
 
 Table read_table(std::string_view text, const TimingsOptions& options) {
   if (text.starts_with("sep=") && text.size() > 4)
-    return table_with(text, text[4]);  // Excel's hint
+    return table_with(text, text[4]);  // Excel's way of naming the separator
   for (const char separator : {'\t', ';', '|'}) {
     if (text.find(separator) == std::string_view::npos) continue;
     Table table = table_with(text, separator);

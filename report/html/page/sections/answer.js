@@ -80,10 +80,10 @@ function ledgerNotes({ result, ledger }) {
         note(`~ ${row} is an estimate, ${duration(low)} to ${duration(high)}, from ${source}.`),
       ),
     result.device &&
-      note(figure(ledger.overlap_ns, duration), " of host work a step is hidden under the device."),
+      note(figure(ledger.overlap_ns, duration), " of host work in each step overlaps device work."),
     pass &&
       note(
-        `The ledger is of ${count(pass.steps)} further, traced steps. The median is `,
+        `The ledger comes from ${count(pass.steps)} extra, traced steps. The median is `,
         figure(pass.median_ns, duration, "traced_pass.median_ns"),
         ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
         figure(overhead, percent, "tracing_overhead"),
@@ -126,7 +126,7 @@ export function findingsCard({ result }) {
         "div",
         el("code", finding.code),
         finding.stake_ns > 0 &&
-          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), " a step at stake"),
+          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), " per step at stake"),
       ),
       el("div", el("p.message", finding.message), el("p.remedy", finding.remedy)),
     );

@@ -142,7 +142,8 @@ function frontierCard({ latency, throughput }) {
       table([["Setting"], [unit, "num"], ["Median", "num"], [tail, "num"]], rows),
     ),
     note(
-      "A hollow point is beaten on both counts. The rest of this page is of the best setting. ",
+      "A hollow point has both less throughput and more latency than another. ",
+      "The rest of this page describes the best setting. ",
       latency.sweep.some((point) => point.tail_ns === null) &&
         `A setting with too few queries for ${tail} is drawn at its median.`,
     ),
@@ -194,7 +195,9 @@ export function latencyCards({ result, curve }) {
         el(
           "div",
           curve.length > 1 && percentileCurve(curve, result),
-          note("The curve ends where the samples stop supporting it. Bands are 95% bounds."),
+          note(
+            "The curve ends at the highest percentile that has enough samples. Bands are 95% bounds.",
+          ),
         ),
         el("div", latencyTable(result), scenarioFacts(latency)),
       ),

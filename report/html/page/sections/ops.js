@@ -71,7 +71,7 @@ export function opsCard(view, timeline) {
         `Over ${plural(view.ledger.steps, "step")}. Self time leaves out what is nested inside. `,
         "Threads and streams overlap, so only the ledger adds up to the step. ",
         view.op_count > ops.length &&
-          `These are the dearest ${count(ops.length)} of ${count(view.op_count)} in result.json.`,
+          `These are the costliest ${count(ops.length)} of ${count(view.op_count)} in result.json.`,
       ),
       more,
     ),

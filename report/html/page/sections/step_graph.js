@@ -114,7 +114,8 @@ function graphNotes(columns, ceiling, canOpen, estimated) {
   const grouped = columns.some((column) => column.first < column.last);
   return note(
     canOpen && "Click a step, or choose it with ← → and Enter, to open it in the timeline. ",
-    estimated && "Rows marked ~ are known for the whole run only, so single steps keep that gap. ",
+    estimated &&
+      "Rows marked ~ are estimated for the whole run, so in single steps that time is unattributed. ",
     grouped && "Where a bar is several steps, it is their mean, and the dash marks the slowest. ",
     columns.some((column) => column.slowest > ceiling) && "▲ marks a step beyond the scale.",
   );

@@ -1,4 +1,4 @@
-// The pointer and the keyboard. Whatever the one can do, the other can.
+// The timeline's pointer and keyboard controls. Every action is available with both.
 import { el } from "../dom.js";
 import { duration, number } from "../format.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";

@@ -53,7 +53,7 @@ function drawArrow(frame, index) {
   context.fill(new Path2D(`M${x1} ${y1}l-6-3v6z`));
 }
 
-// All that have an end in view while they are few enough to follow, and always the selection's.
+// Draws the selection's arrows, and all others with an end in view unless there are too many.
 function drawArrows(frame) {
   const { context, model, from, to, palette, tally } = frame;
   const { from: starts, length } = model.arrows;

@@ -21,7 +21,8 @@ function drawSlice(frame, lane, index, top) {
   context.fillText(text, Math.max(left, 0) + 4, top + 14, length - 6);
 }
 
-// What each of a few evenly spaced instants falls in, stacked, so that a row's area stays true.
+// Samples the ledger at a few instants within the pixel and stacks their rows, so that each row's
+// area matches its time.
 function drawLedgerPixel({ context, time, palette, search }, lane, pixel, top) {
   const types = [];
   for (let probe = 0.5; probe < LEDGER_PROBES; probe++) {
@@ -38,8 +39,8 @@ function drawLedgerPixel({ context, time, palette, search }, lane, pixel, top) {
   });
 }
 
-// The slices from `first` up to `last` share a pixel. It shows a match, or else the one in its
-// middle; it is paler if there is none there.
+// The slices from `first` up to `last` share a pixel. The pixel shows one that matches the search,
+// or else the one at its middle. It is paler if no slice covers its middle.
 function drawPixel({ context, time, palette, search }, lane, first, last, pixel, top) {
   const middle = Math.min(firstAbove(lane.end, time(pixel + 0.5), first), last - 1);
   const match = search && lane.type.subarray(first, last).find((type) => search.types[type]);

@@ -38,7 +38,7 @@ function rangeSums({ model, data }, [from, to], ledgerLanes) {
       sumTable("Ledger row", sumRange(model, ledgerLanes, from, to), to - from, (sum) =>
         rowLabel(sum.row),
       ),
-      sumTable("Event, with what it nests", sums.slice(0, MOST_SUMS), to - from, (sum) =>
+      sumTable("Event, including nested events", sums.slice(0, MOST_SUMS), to - from, (sum) =>
         longName(sum.name),
       ),
     ),

@@ -14,7 +14,7 @@ function keptNote(data) {
     { id: "left-out" },
     `Thinned out to keep the page small: it has ${count(data.events_kept)} of `,
     `${plural(data.events, "event")}, in ${count(data.steps_kept)} of ${plural(data.steps, "step")}. `,
-    data.too_deep > 0 && `${plural(data.too_deep, "event")} lay too deep to show. `,
+    data.too_deep > 0 && `${plural(data.too_deep, "event")} nested too deeply to show. `,
     "The figures above and below count them all, and trace.json has them; ",
     el("code", "bench report --max-events N"),
     " makes a fuller page.",

@@ -24,7 +24,7 @@ export class TimelineView {
     this.context = this.canvas.getContext("2d");
     this.from = 0;
     this.to = data.length_ns;
-    // Deep threads must not push the devices out of sight.
+    // Deeply nested threads must not push the devices out of view.
     const deep = this.tracks.filter((track) => track.lanes?.length > 1);
     deep.sort(
       (a, b) => (a.role === "step") - (b.role === "step") || b.lanes.length - a.lanes.length,
