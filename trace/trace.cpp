@@ -43,7 +43,8 @@ std::string_view name_of(EventKind kind) {
 }
 
 std::string_view name_of(LinkKind kind) {
-  return std::array{"launch", "backward", "producer", "stream_wait", "stream_sync", "device_sync"}
+  return std::array{"launch",      "backward",    "producer",   "flow",
+                    "stream_wait", "stream_sync", "device_sync"}
       .at(static_cast<std::size_t>(kind));
 }
 

@@ -137,8 +137,10 @@ enum class LinkKind : std::uint8_t {
   launch,
   /// From the start of a forward op to the start of its backward op.
   backward,
-  /// From where a batch or task was handed over to where it was taken up.
+  /// From where a framework handed a task or a tensor over to where it was taken up.
   producer,
+  /// From `begin_flow` to `end_flow`, such as from a batch to the step that took it.
+  flow,
   /// Work queued on the stream `to_track` after `to_ns` waits for the work queued on `from_track`
   /// before `from_ns`. These are the times of cudaStreamWaitEvent and of its cudaEventRecord.
   stream_wait,
@@ -149,10 +151,13 @@ enum class LinkKind : std::uint8_t {
   device_sync,
 };
 
+/// Whether it is one of the last three kinds, whose ends need not lie within any event.
+inline bool is_wait(LinkKind kind) { return kind >= LinkKind::stream_wait; }
+
 /// An ordering between two instants, each on a track. Its ends are times and not event positions,
 /// so it stays valid when events are sorted, dropped or merged.
 struct Link {
-  LinkKind kind = LinkKind::producer;
+  LinkKind kind = LinkKind::flow;
   NameId name = 0;
   TrackId from_track = 0;
   TrackId to_track = 0;

@@ -124,7 +124,7 @@ class LayoutBuilder {
       add({from->second, trace_.events[call->event].start_ns}, {lane, work.start_ns});
     }
     for (const Link& flow : trace_.links) {
-      if (flow.kind != LinkKind::producer) continue;
+      if (flow.kind != LinkKind::flow) continue;
       const auto from = anchor_at(flow.from_track, flow.from_ns);
       const auto to = anchor_at(flow.to_track, flow.to_ns);
       if (from && to) add(*from, *to);

@@ -15,7 +15,7 @@ void for_each_interval(const Trace& trace, Visit visit) {
   for (const Step& step : trace.steps) visit(step.start_ns, step.end_ns);
   for (const CounterSample& sample : trace.counters) visit(sample.time_ns, sample.time_ns);
   for (const Link& flow : trace.links) {
-    if (flow.kind != LinkKind::producer) continue;  // no other stored link is drawn
+    if (flow.kind != LinkKind::flow) continue;  // no other stored link is drawn
     visit(std::min(flow.from_ns, flow.to_ns), std::max(flow.from_ns, flow.to_ns));
   }
 }
@@ -99,7 +99,7 @@ std::vector<Window> choose_windows(const Trace& trace, std::vector<const Step*> 
                                    std::int64_t max_events) {
   const Window whole = extent_of(trace);
   const std::int64_t size = std::ssize(trace.events) + std::ssize(trace.counters) +
-                            std::ranges::count(trace.links, LinkKind::producer, &Link::kind) +
+                            std::ranges::count(trace.links, LinkKind::flow, &Link::kind) +
                             std::ssize(trace.steps);
   if (size <= max_events) return {whole};
 

@@ -176,9 +176,8 @@ class ChromeWriter {
     const int from = events_row(link.from_track);
     const int to = events_row(link.to_track);
     const std::string& name = trace_.names[link.name];
-    if ((link.kind == LinkKind::producer || link.kind == LinkKind::backward) &&
-        has_events(link.from_track) && has_events(link.to_track)) {
-      const std::string_view category = link.kind == LinkKind::producer ? "flow" : "backward";
+    if (!is_wait(link.kind) && has_events(link.from_track) && has_events(link.to_track)) {
+      const std::string_view category = name_of(link.kind);
       begin("s", name, pid_of(link.from_track), from, link.from_ns);
       json_.key("cat").string(category).key("id").integer(++last_flow_).end();
       begin("f", name, pid_of(link.to_track), to, link.to_ns);

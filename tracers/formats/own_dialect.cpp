@@ -76,7 +76,7 @@ class OwnDialect : public ChromeDialect {
       trace_.counters.push_back({*time, trace_.names.intern(name), value});
     } else if (sound && phase == "X") {
       sound = add_range(event, name, *time, track->second);
-    } else if (sound && (event.cat.raw == "flow" || event.cat.raw == "backward")) {
+    } else if (sound && (phase == "s" || phase == "f")) {
       add_arrow_end(event, name, *time, track->second);
     } else if (sound && event.cat.raw == "link") {
       sound = add_link(event, name, *time, track->second);
@@ -160,11 +160,15 @@ class OwnDialect : public ChromeDialect {
   // The writer puts an arrow's two ends next to each other.
   void add_arrow_end(const ChromeEvent& event, std::string_view name, Ns time, TrackId track) {
     if (event.ph.raw == "s") {
-      const LinkKind kind = event.cat.raw == "flow" ? LinkKind::producer : LinkKind::backward;
-      arrow_ = Link{kind, trace_.names.intern(name), track, track, time, time};
+      // Launches are left out, since the correlation ids hold them. A trace may also give one as a
+      // flow named "launch".
+      const auto kind = named(event.cat.raw, LinkKind::flow);
+      arrow_.reset();
+      if (kind && kind != LinkKind::launch) {
+        arrow_ = Link{*kind, trace_.names.intern(name), track, track, time, time};
+      }
       return;
     }
-    // An arrow to a stream is a launch, which the correlation ids hold already.
     if (arrow_ && (name != "launch" || trace_.tracks[track].role != TrackRole::device)) {
       arrow_->to_track = track;
       arrow_->to_ns = time;

@@ -155,7 +155,8 @@ class ProfilerDialect : public ChromeDialect {
       const auto start = nanoseconds(event.ts);
       const auto duration = nanoseconds(event.dur);
       if (!valid_interval(start, duration)) return;
-      file_.trace.overheads.push_back({*start, *start + *duration, name_in_trace(event.name)});
+      file_.trace.overheads.push_back(
+          {*start, *start + *duration, file_.trace.names.intern(id_text(event.name))});
     }
   }
 
@@ -173,12 +174,10 @@ class ProfilerDialect : public ChromeDialect {
                                  .time_ns = *time,
                                  .scope = builder_.intern(id_text(event.cat)),
                                  .lane = lane_of(event, Origin::unknown),
-                                 .name = name_in_trace(event.name),
+                                 .name = builder_.intern(id_text(event.name)),
                                  .kind = backward ? LinkKind::backward : LinkKind::producer,
                                  .starts = starts});
   }
-
-  NameId name_in_trace(const JsonText& name) { return file_.trace.names.intern(id_text(name)); }
 
   void end_range(const ChromeEvent& event) {
     std::vector<RawEvent>& ranges = open_[lane_of(event, Origin::unknown)];

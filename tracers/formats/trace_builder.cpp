@@ -19,6 +19,15 @@ std::optional<std::int64_t> number_in(std::string_view text) {
   return read.ec == std::errc{} ? std::optional{number} : std::nullopt;
 }
 
+bool is_trace_me_host(std::string_view process) { return process.find("/host:") != process.npos; }
+
+// TensorFlow and XLA mark instants, such as a task's hand-over, with ranges of no length.
+bool is_kept(const RawEvent& event, Origin origin, const Meaning& meaning) {
+  const bool instant = event.start_ns == event.end_ns && origin == Origin::trace_me &&
+                       meaning.category != Category::host_ops;
+  return meaning.keep && !instant;
+}
+
 void set_observed(TraceFile& file) {
   Trace& trace = file.trace;
   bool host = false;
@@ -99,7 +108,23 @@ void TraceBuilder::name_thread(std::string_view process, std::string_view thread
 void TraceBuilder::add(const RawEvent& event) {
   Lane& lane = lanes_[event.lane];
   lane.first_ns = lane.events++ == 0 ? event.start_ns : std::min(lane.first_ns, event.start_ns);
-  events_.push_back(event);
+  if (!lane.settled_trace_me || !will_be_dropped(event)) events_.push_back(event);
+}
+
+void TraceBuilder::settle_lanes() {
+  for (Lane& lane : lanes_) {
+    const std::string& process = process_names_[lane.process];
+    const LaneKind kind = lane_meaning(process, thread_names_[{lane.process, lane.thread}]).kind;
+    lane.settled_trace_me = !lane.stream && kind <= LaneKind::pipeline && is_trace_me_host(process);
+  }
+}
+
+bool TraceBuilder::will_be_dropped(const RawEvent& event) {
+  if (event.origin != Origin::unknown || std::abs(event.start_ns) > max_time_ns) return false;
+  if (trace_me_meanings_.size() <= event.name) trace_me_meanings_.resize(names_.size());
+  std::optional<Meaning>& meaning = trace_me_meanings_[event.name];
+  if (!meaning) meaning = host_meaning(names_[event.name], Origin::trace_me);
+  return !is_kept(event, Origin::trace_me, *meaning);
 }
 
 void TraceBuilder::make_tracks() {
@@ -119,7 +144,7 @@ void TraceBuilder::make_tracks() {
     const std::string& process = process_names_[lane.process];
     const std::string& thread = thread_names_[{lane.process, lane.thread}];
     lane.kind = meaning.kind;
-    lane.trace_me = process.find("/host:") != std::string::npos;
+    lane.trace_me = is_trace_me_host(process);
     if (lane.events == 0) continue;
     if (lane.kind == LaneKind::host || lane.kind == LaneKind::pipeline) {
       const std::string owner = process.starts_with('/') ? process + ", " : "";
@@ -189,9 +214,7 @@ void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts
     }
     const auto& [meaning, name] = meaning_of(raw.name, origin, device);
     const Category category = meaning.category;
-    const bool instant =
-        start == end && origin == Origin::trace_me && category != Category::host_ops;
-    if (!meaning.keep || instant) return;
+    if (!is_kept(raw, origin, meaning)) return;
     Event& event = trace.events.emplace_back(
         Event{start, end, name, *lane.track, category, meaning.kind, raw.correlation});
     if (device) event.set_bytes(raw.amount);
@@ -213,7 +236,7 @@ void TraceBuilder::join_flows(Ns base_ns) {
   std::vector<std::optional<TrackId>> tracks;
   tracks.reserve(lanes_.size());
   for (const Lane& lane : lanes_) tracks.push_back(lane.track);
-  links_.join_flows(tracks, base_ns, file_.trace);
+  links_.join_flows(tracks, names_, base_ns, file_.trace);
 }
 
 void TraceBuilder::join_launches_and_waits() {

@@ -6,45 +6,13 @@
 #include <vector>
 
 #include "stepbench/trace/work.hpp"
+#include "stepbench/tracers/formats/block_list.hpp"
 #include "stepbench/tracers/formats/classify.hpp"
 #include "stepbench/tracers/formats/detail_collector.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"
 #include "stepbench/tracers/formats/link_collector.hpp"
 
 namespace stepbench::formats {
-
-/// A list that grows without being copied, and gives its memory back while it is read. A vector
-/// would need twice the room of a large trace's events at the moment that it grows.
-template <class T>
-class BlockList {
- public:
-  void push_back(const T& item) {
-    if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
-      // Later blocks are large enough for malloc to map each apart, and so to unmap it.
-      const std::size_t capacity = blocks_.empty()       ? 1 << 8
-                                   : blocks_.size() == 1 ? 1 << 14
-                                                         : 1 << 20;
-      blocks_.emplace_back().reserve(capacity);
-    }
-    blocks_.back().push_back(item);
-    ++size_;
-  }
-
-  std::size_t size() const { return size_; }
-
-  template <class Visit>
-  void drain(Visit visit) {
-    for (std::vector<T>& block : blocks_) {
-      for (const T& item : block) visit(item);
-      block = std::vector<T>{};
-    }
-    *this = {};
-  }
-
- private:
-  std::vector<std::vector<T>> blocks_;
-  std::size_t size_ = 0;
-};
 
 /// An event as a file gives it. Its meaning may depend on names that come later in the file.
 struct RawEvent {
@@ -80,6 +48,9 @@ class TraceBuilder {
   LaneId lane(std::string_view process, std::string_view thread, bool stream = false);
   void name_process(std::string_view process, std::string_view name);
   void name_thread(std::string_view process, std::string_view thread, std::string_view name);
+  /// Says that every lane has its final name. `add` can then discard the events that will not be
+  /// kept, which are about half of a TensorFlow trace, and need not store them until `finish`.
+  void settle_lanes();
   NameId intern(std::string_view name) { return names_.intern(name); }
   void add(const RawEvent& event);
   void add_work(const RawEvent& event, Work work) { work_.emplace_back(event, work); }
@@ -87,8 +58,6 @@ class TraceBuilder {
     if (!detail.empty()) event.detail = details_.add(detail) & max_op_details;
   }
   LinkCollector& links() { return links_; }
-  /// The trace's id for a name that `intern` returned.
-  NameId name_in_trace(NameId name) { return file_.trace.names.intern(names_[name]); }
 
   /// Fills in the file, whose `source.format` must be set. Adds `base_ns` to every time.
   void finish(Ns base_ns, const ReadOptions& options);
@@ -99,12 +68,14 @@ class TraceBuilder {
     bool stream = false;
     Ns first_ns = 0;
     std::int64_t events = 0;
+    bool settled_trace_me = false;  // a host thread of TensorFlow or XLA, by `settle_lanes`
     // Decided in `finish`:
     LaneKind kind = LaneKind::host;
     std::optional<TrackId> track{};
     bool trace_me = false;
   };
 
+  bool will_be_dropped(const RawEvent& event);
   void make_tracks();
   void join_flows(Ns base_ns);
   void join_launches_and_waits();
@@ -112,6 +83,7 @@ class TraceBuilder {
 
   TraceFile& file_;
   Names names_;
+  std::vector<std::optional<Meaning>> trace_me_meanings_;  // by name
   BlockList<RawEvent> events_;
   DetailCollector details_{file_.trace};
   LinkCollector links_;

@@ -40,29 +40,98 @@ struct Line {
   Ns start_ns = 0;
 };
 
+enum class StatKey : std::uint8_t {
+  unused,
+  correlation,
+  step_num,
+  memcpy_details,
+  memset_details,
+  kernel_details,
+  hlo_op,
+  function_call,
+  shapes,
+  producer_type,
+  producer_id,
+  consumer_type,
+  consumer_id,
+  profile_start,
+};
+
+StatKey stat_key_of(std::string_view name) {
+  using enum StatKey;
+  static const std::unordered_map<std::string_view, StatKey> keys{
+      {"correlation_id", correlation},
+      {"step_num", step_num},
+      {"memcpy_details", memcpy_details},
+      {"memset_details", memset_details},
+      {"kernel_details", kernel_details},
+      {"hlo_op", hlo_op},
+      {"tf_function_call", function_call},
+      {"shape", shapes},
+      {"_pt", producer_type},
+      {"_p", producer_id},
+      {"_ct", consumer_type},
+      {"_c", consumer_id},
+      {"profile_start_time", profile_start}};
+  const auto found = keys.find(name);
+  return found == keys.end() ? unused : found->second;
+}
+
+// A plane's metadata by id. Ids are nearly always small, and every event looks up several.
+template <class T>
+class ById {
+ public:
+  void set(std::int64_t id, T value) {
+    const T* stored = &(all_[id] = std::move(value));
+    // The bound keeps this list in proportion to the file, whatever its ids.
+    if (id < 0 || id > 8 * std::ssize(all_) + 256) return;
+    if (id >= std::ssize(small_)) small_.resize(id + 1);
+    small_[id] = stored;
+  }
+
+  const T* find(std::int64_t id) const {
+    if (id >= 0 && id < std::ssize(small_) && small_[id] != nullptr) return small_[id];
+    const auto found = all_.find(id);
+    return found == all_.end() ? nullptr : &found->second;
+  }
+
+  // A copy's `small_` would point into the original.
+  ById() = default;
+  ById(ById&&) noexcept = default;
+  ById& operator=(ById&&) noexcept = default;
+
+ private:
+  std::unordered_map<std::int64_t, T> all_;
+  std::vector<const T*> small_;
+};
+
+// The name of a stat, or a text that stats refer to.
+struct StatName {
+  std::string text;
+  StatKey key = StatKey::unused;
+};
+
 // Everything in a plane but its events, which come before the names that they refer to.
 struct Plane {
-  std::unordered_map<std::int64_t, EventType> types;
-  std::unordered_map<std::int64_t, std::string> stat_names;
+  ById<EventType> types;
+  ById<StatName> stat_names;
   std::vector<Line> lines;
 };
 
 struct Stat {
-  std::string_view name;
+  StatKey key = StatKey::unused;
   std::string_view text;
   std::optional<std::int64_t> number;
 };
 
 Stat read_stat(const Plane& plane, std::string_view bytes) {
-  const auto named = [&](std::int64_t id) {
-    const auto found = plane.stat_names.find(id);
-    return found == plane.stat_names.end() ? std::string_view{} : found->second;
-  };
+  const auto named = [&](std::int64_t id) { return plane.stat_names.find(id); };
   Stat stat;
   for (pbf_reader message = reader_of(bytes); message.next();) {
     switch (message.tag_and_type()) {
       case varint(1):
-        stat.name = named(message.get_int64());
+        if (const StatName* name = named(message.get_int64())) stat.key = name->key;
+        if (stat.key == StatKey::unused) return stat;
         break;
       case varint(3):
       case varint(4):
@@ -72,7 +141,7 @@ Stat read_stat(const Plane& plane, std::string_view bytes) {
         stat.text = text_of(message);
         break;
       case varint(7):
-        stat.text = named(message.get_int64());
+        if (const StatName* name = named(message.get_int64())) stat.text = name->text;
         break;
       default:
         message.skip();
@@ -92,23 +161,46 @@ struct EventStats : XlaStats {
 };
 
 void take_stat(const Stat& stat, EventStats& stats) {
-  if (stat.name.starts_with('_')) {
-    if (stat.name == "_pt") stats.produces.type = stat.number;
-    if (stat.name == "_p") stats.produces.id = stat.number;
-    if (stat.name == "_ct") stats.consumes.type = stat.number;
-    if (stat.name == "_c") stats.consumes.id = stat.number;
-    return;
+  switch (stat.key) {
+    case StatKey::correlation:
+      stats.correlation = stat.number;
+      break;
+    case StatKey::step_num:
+      stats.step_num = stat.number;
+      break;
+    case StatKey::memcpy_details:
+    case StatKey::memset_details:
+      stats.memory_details = stat.text;
+      stats.memset = stat.key == StatKey::memset_details;
+      break;
+    case StatKey::kernel_details:
+      stats.kernel = true;
+      break;
+    case StatKey::hlo_op:
+      stats.hlo_op = true;
+      break;
+    case StatKey::function_call:
+      stats.traced_function |= stat.text.starts_with("traced");
+      break;
+    case StatKey::shapes:
+      stats.shapes = stat.text;
+      break;
+    case StatKey::producer_type:
+      stats.produces.type = stat.number;
+      break;
+    case StatKey::producer_id:
+      stats.produces.id = stat.number;
+      break;
+    case StatKey::consumer_type:
+      stats.consumes.type = stat.number;
+      break;
+    case StatKey::consumer_id:
+      stats.consumes.id = stat.number;
+      break;
+    case StatKey::profile_start:
+    case StatKey::unused:
+      break;
   }
-  if (stat.name == "shape") stats.shapes = stat.text;
-  if (stat.name == "correlation_id") stats.correlation = stat.number;
-  if (stat.name == "step_num") stats.step_num = stat.number;
-  if (stat.name == "memcpy_details" || stat.name == "memset_details") {
-    stats.memory_details = stat.text;
-    stats.memset = stat.name == "memset_details";
-  }
-  stats.hlo_op |= stat.name == "hlo_op";
-  stats.kernel |= stat.name == "kernel_details";
-  stats.traced_function |= stat.name == "tf_function_call" && stat.text.starts_with("traced");
 }
 
 // Reads the file twice, names first, so that it never holds more than one event's bytes.
@@ -119,6 +211,7 @@ class XPlaneReader {
   TraceFile read(const ReadOptions& options) {
     in_.allow_rewind();
     const bool whole = read_planes();
+    builder_.settle_lanes();
     in_.rewind();
     ProtoStream space{in_};
     std::int64_t events = 0;
@@ -179,7 +272,7 @@ class XPlaneReader {
     }
     for (const std::string& bytes : stats) {
       const Stat stat = read_stat(plane, bytes);
-      if (stat.name == "profile_start_time" && stat.number > 0 && stat.number < max_time_ns) {
+      if (stat.key == StatKey::profile_start && stat.number > 0 && stat.number < max_time_ns) {
         profile_start_ns_ = *stat.number;
       }
     }
@@ -227,9 +320,9 @@ class XPlaneReader {
       }
     }
     if (of_events) {
-      plane.types[id] = {builder_.intern(name_from(name)), std::move(stats)};
+      plane.types.set(id, {builder_.intern(name_from(name)), std::move(stats)});
     } else {
-      plane.stat_names[id] = name;
+      plane.stat_names.set(id, {std::string{name}, stat_key_of(name)});
     }
   }
 
@@ -276,9 +369,9 @@ class XPlaneReader {
           message.skip();
       }
     }
-    const auto type = plane.types.find(type_id);
-    if (type == plane.types.end()) return note_damage(file_, Damage::broken_event, in_.offset());
-    for (const std::string& stat : type->second.stats) take_stat(read_stat(plane, stat), stats);
+    const EventType* type = plane.types.find(type_id);
+    if (type == nullptr) return note_damage(file_, Damage::broken_event, in_.offset());
+    for (const std::string& stat : type->stats) take_stat(read_stat(plane, stat), stats);
 
     const auto in_range = [](std::int64_t time) {
       return time > -max_time_ns && time < max_time_ns;
@@ -292,7 +385,7 @@ class XPlaneReader {
     const bool unix_time = line.start_ns > profile_start_ns_ / 2;
     const Ns origin = line.start_ns + (unix_time ? 0 : profile_start_ns_);
     RawEvent raw{origin + (offset_ps + 500) / 1000, origin + (offset_ps + duration_ps + 500) / 1000,
-                 type->second.name, line.lane};
+                 type->name, line.lane};
     stats.apply(raw);
     builder_.set_detail(raw, {.shapes = stats.shapes});
     builder_.add(raw);
@@ -306,7 +399,7 @@ class XPlaneReader {
                                  .time_ns = event.start_ns,
                                  .scope = static_cast<std::uint32_t>(*flow.type),
                                  .lane = event.lane,
-                                 .name = starts ? builder_.name_in_trace(event.name) : 0,
+                                 .name = event.name,
                                  .starts = starts});
   }
 

@@ -76,7 +76,7 @@ TEST_CASE("our own trace is written the same after it was read") {
                   {40, 99, name, stream, Category::transfer, EventKind::copy, 5, 4096}};
   trace.steps = {{0, 9, main, Phase::warmup}, {10, 100, main, Phase::measured, 0, OsUsage{77}}};
   trace.counters = {{15, name, 2.5}};
-  trace.links = {{LinkKind::producer, name, main, stream, 10, 40}};
+  trace.links = {{LinkKind::flow, name, main, stream, 10, 40}};
   trace.quality["dropped_spans"] = 3;
   trace.observed[Category::preempted] = true;
   std::ostringstream first;
