@@ -169,14 +169,23 @@ class ChromeWriter {
     return rows.front().tid;
   }
 
-  // An arrow needs a slice at each end. A wait's ends are not on slices, so it is an instant at
-  // the place that waited, with the other end in its arguments.
+  // Whether a viewer will find a slice for one end of the link's arrow.
+  bool has_slice(const Link& link, TrackId track, Ns time) const {
+    const std::span<const EventIndex> events = index_.events_on(track);
+    if (link.kind == LinkKind::flow) return !events.empty();  // it was marked inside a span
+    const auto next = std::ranges::upper_bound(
+        events, time, {}, [&](EventIndex event) { return trace_.events[event].start_ns; });
+    return next != events.begin() && time < trace_.events[*std::prev(next)].end_ns;
+  }
+
+  // An arrow needs a slice at each end. Any other link is written as an instant at its `to` end,
+  // with the `from` end in its arguments.
   void write_link(const Link& link) {
-    const auto has_events = [&](TrackId track) { return !index_.events_on(track).empty(); };
     const int from = events_row(link.from_track);
     const int to = events_row(link.to_track);
     const std::string& name = trace_.names[link.name];
-    if (!is_wait(link.kind) && has_events(link.from_track) && has_events(link.to_track)) {
+    if (!is_wait(link.kind) && has_slice(link, link.from_track, link.from_ns) &&
+        has_slice(link, link.to_track, link.to_ns)) {
       const std::string_view category = name_of(link.kind);
       begin("s", name, pid_of(link.from_track), from, link.from_ns);
       json_.key("cat").string(category).key("id").integer(++last_flow_).end();

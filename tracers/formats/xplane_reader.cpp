@@ -152,15 +152,16 @@ Stat read_stat(const Plane& plane, std::string_view bytes) {
 
 // TensorFlow and XLA link two events by giving them the same type and id.
 struct FlowStats {
-  std::optional<std::int64_t> type, id;
+  std::optional<std::int64_t> id;
+  std::int64_t type = 0;
 };
 
-struct EventStats : XlaStats {
+struct OrderStats {
   FlowStats produces, consumes;
   std::string_view shapes;
 };
 
-void take_stat(const Stat& stat, EventStats& stats) {
+void take_stat(const Stat& stat, XlaStats& stats, OrderStats& order) {
   switch (stat.key) {
     case StatKey::correlation:
       stats.correlation = stat.number;
@@ -183,19 +184,19 @@ void take_stat(const Stat& stat, EventStats& stats) {
       stats.traced_function |= stat.text.starts_with("traced");
       break;
     case StatKey::shapes:
-      stats.shapes = stat.text;
+      order.shapes = stat.text;
       break;
     case StatKey::producer_type:
-      stats.produces.type = stat.number;
+      order.produces.type = stat.number.value_or(0);
       break;
     case StatKey::producer_id:
-      stats.produces.id = stat.number;
+      order.produces.id = stat.number;
       break;
     case StatKey::consumer_type:
-      stats.consumes.type = stat.number;
+      order.consumes.type = stat.number.value_or(0);
       break;
     case StatKey::consumer_id:
-      stats.consumes.id = stat.number;
+      order.consumes.id = stat.number;
       break;
     case StatKey::profile_start:
     case StatKey::unused:
@@ -349,7 +350,8 @@ class XPlaneReader {
     std::int64_t offset_ps = 0;
     std::int64_t duration_ps = 0;
     bool aggregated = false;
-    EventStats stats;
+    XlaStats stats;
+    OrderStats order;
     for (pbf_reader message = reader_of(bytes); message.next();) {
       switch (message.tag_and_type()) {
         case varint(1):
@@ -362,7 +364,7 @@ class XPlaneReader {
           duration_ps = message.get_int64();
           break;
         case delimited(4):
-          take_stat(read_stat(plane, text_of(message)), stats);
+          take_stat(read_stat(plane, text_of(message)), stats, order);
           break;
         default:
           aggregated |= message.tag() == 5;
@@ -371,7 +373,7 @@ class XPlaneReader {
     }
     const EventType* type = plane.types.find(type_id);
     if (type == nullptr) return note_damage(file_, Damage::broken_event, in_.offset());
-    for (const std::string& stat : type->stats) take_stat(read_stat(plane, stat), stats);
+    for (const std::string& stat : type->stats) take_stat(read_stat(plane, stat), stats, order);
 
     const auto in_range = [](std::int64_t time) {
       return time > -max_time_ns && time < max_time_ns;
@@ -387,17 +389,17 @@ class XPlaneReader {
     RawEvent raw{origin + (offset_ps + 500) / 1000, origin + (offset_ps + duration_ps + 500) / 1000,
                  type->name, line.lane};
     stats.apply(raw);
-    builder_.set_detail(raw, {.shapes = stats.shapes});
+    builder_.set_detail(raw, {.shapes = order.shapes});
     builder_.add(raw);
-    add_flow_end(raw, stats.produces, true);
-    add_flow_end(raw, stats.consumes, false);
+    add_flow_end(raw, order.produces, true);
+    add_flow_end(raw, order.consumes, false);
   }
 
   void add_flow_end(const RawEvent& event, const FlowStats& flow, bool starts) {
-    if (!flow.type || !flow.id) return;
+    if (!flow.id) return;
     builder_.links().add(FlowEnd{.id = static_cast<std::uint64_t>(*flow.id),
                                  .time_ns = event.start_ns,
-                                 .scope = static_cast<std::uint32_t>(*flow.type),
+                                 .scope = static_cast<std::uint32_t>(flow.type),
                                  .lane = event.lane,
                                  .name = event.name,
                                  .starts = starts});
