@@ -56,8 +56,4 @@ class Arguments {
   std::map<std::string, std::vector<Entry>> entries_;
 };
 
-/// "KEY=VALUE" as its two sides. Throws InputError, naming `flag`, for anything else.
-std::pair<std::string, std::string> split_assignment(const std::string& text,
-                                                     std::string_view flag);
-
 }  // namespace stepbench::cli

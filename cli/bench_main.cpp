@@ -4,7 +4,7 @@
 
 #include "stepbench/cli/commands.hpp"
 #include "stepbench/cli/parse_command_line.hpp"
-#include "stepbench/cli/processes/restart.hpp"
+#include "stepbench/cli/restart.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/workloads/builtin.hpp"
@@ -16,8 +16,9 @@ int dispatch(const std::vector<std::string>& words) {
   using namespace cli;
   register_builtin_workloads();
   const std::vector<Command> commands{
-      run_command(),   compare_command(), latency_command(), analyze_command(), record_command(),
-      stats_command(), report_command(),  doctor_command(),  list_command(),    worker_command(),
+      run_command(),    compare_command(), latency_command(), analyze_command(),
+      record_command(), stats_command(),   report_command(),  doctor_command(),
+      list_command(),   schema_command(),  worker_command(),
   };
   const auto invocation = parse_command_line(commands, words);
   if (invocation) suit_onnxruntime(invocation->arguments, words);

@@ -28,6 +28,7 @@ struct Flag {
   std::string value{};  ///< what it takes, for the help; empty for a switch
   std::string help{};
   FlagKind kind = FlagKind::single;
+  const char* schema = nullptr;  ///< of its value in a config file; null where `kind` tells
 };
 
 using Flags = std::vector<Flag>;

@@ -14,6 +14,7 @@ Command record_command();
 Command report_command();
 Command doctor_command();
 Command list_command();
+Command schema_command();
 Command worker_command();
 
 }  // namespace stepbench::cli

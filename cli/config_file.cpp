@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <iostream>
 
-#include "stepbench/cli/commands.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/support/install_paths.hpp"
 #include "stepbench/support/parse_json.hpp"
@@ -94,7 +93,8 @@ void add_argument(Arguments& arguments, const Flag& flag, const std::string& val
   }
 }
 
-Arguments read_config(const std::string& name, const Flags& flags) {
+Arguments read_config(const std::string& name, const Flags& flags,
+                      const std::vector<Command>& commands) {
   const Json config = read_object(locate(name));
   Arguments arguments;
   for (const auto& item : config.items()) {
@@ -103,11 +103,12 @@ Arguments read_config(const std::string& name, const Flags& flags) {
     if (key == "$schema" || key == "description") continue;
     if (const Flag* flag = find_key(flags, key)) {
       if (!item.value().is_null()) add_value(arguments, *flag, item.value(), origin);
-    } else if (find_key(run_command().flags, key) != nullptr) {
+    } else if (find_key(commands.front().flags, key) != nullptr) {
       std::cerr << "bench: " << printable(origin) << " does not apply here, and is skipped\n";
     } else {
-      for (const Command& other : {compare_command(), latency_command()}) {
-        if (find_key(other.flags, key) != nullptr)
+      for (const Command& other : commands) {
+        const bool takes_configs = std::ranges::count(other.flags, "config", &Flag::name) > 0;
+        if (takes_configs && find_key(other.flags, key) != nullptr)
           throw InputError(fmt::format("{} is for bench {}", origin, other.name));
       }
       std::vector<std::string> keys;

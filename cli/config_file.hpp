@@ -9,9 +9,10 @@ void add_argument(Arguments& arguments, const Flag& flag, const std::string& val
                   std::string origin);
 
 /// Reads a JSON config of at most 1 MiB: a file, or a preset by its name. Its keys are `flags`,
-/// with
-/// `_` or `-`. The keys of `bench run` are allowed in any config, and skipped where they do not
-/// apply.
-Arguments read_config(const std::string& name, const Flags& flags);
+/// spelled with _ or -. The keys of the first of `commands`, `bench run`, are allowed in any
+/// config, and skipped where they do not apply. A key of another command is refused with that
+/// command's name.
+Arguments read_config(const std::string& name, const Flags& flags,
+                      const std::vector<Command>& commands);
 
 }  // namespace stepbench::cli

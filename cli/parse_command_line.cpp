@@ -104,7 +104,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   for (const std::string& word : untouched) given.add(rest->name, word, "--");
   Invocation invocation{&command, {}};
   if (const auto config = given.text("config")) {
-    invocation.arguments = read_config(*config, command.flags);
+    invocation.arguments = read_config(*config, command.flags, commands);
   }
   if (given.has("out")) invocation.arguments.erase("no-save");
   invocation.arguments.override_with(given);

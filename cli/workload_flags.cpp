@@ -17,30 +17,15 @@ Flags workload_flags() {
           {"config", "FILE|PRESET", "Read options from a JSON file; flags override it"}};
 }
 
-Assignments assignments_of(const Arguments& arguments) {
-  Assignments assignments;
-  for (const std::string& text : arguments.all("set")) {
-    auto [name, value] = split_assignment(text, "--set");
-    assignments[name] = std::move(value);
-  }
-  return assignments;
-}
-
-ChosenWorkload choose_workload(const Arguments& arguments) {
+WorkloadRequest request_of(const Arguments& arguments) {
   const auto name = arguments.text("workload");
   if (!name) throw InputError("--workload is missing; bench list shows the choices");
-  WorkloadSpec spec = find_workload(*name);
-  Assignments assignments = assignments_of(arguments);
-  if (assignments.contains("device") &&
-      std::ranges::count(spec.parameters, "device", &Parameter::name) == 0) {
-    if (assignments["device"] != "cpu") {
-      throw InputError("--device " + assignments["device"] + ": " + *name +
-                       " runs only on the cpu");
-    }
-    assignments.erase("device");
+  WorkloadRequest request{*name};
+  for (const std::string& text : arguments.all("set")) {
+    auto [key, value] = split_assignment(text, "--set");
+    request.parameters[key] = std::move(value);
   }
-  Parameters parameters{spec.parameters, assignments};
-  return {std::move(spec), std::move(parameters)};
+  return request;
 }
 
 }  // namespace stepbench::cli

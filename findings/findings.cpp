@@ -1,81 +1,61 @@
 #include "stepbench/findings/findings.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "stepbench/findings/device_rules.hpp"
-#include "stepbench/findings/gpu_rules.hpp"
-#include "stepbench/findings/op_rules.hpp"
-#include "stepbench/findings/rules.hpp"
-#include "stepbench/findings/sampling_rules.hpp"
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stepbench/support/text.hpp"
 
 namespace stepbench {
 
-void add_findings(Result& result) {
-  using namespace rules;
-  // clang-format off
-  for (const auto rule : {
-           incomplete,
-           debug_build,
-           no_steady_state,
-           warmup_too_short,
-           slow_first_call,
-           short_step,
-           outliers,
-           busy_machine,
-           cpu_quota,
-           frequency_scaling,
-           single_runs,
-           one_process,
-           few_processes,
-           mean_disagrees,
-           overloaded,
-           slo_missed,
-           slow_tail,
-           trace_overflow,
-           tracing_overhead,
-           input_bound,
-           overhead_bound,
-           host_copies,
-           garbage_collection,
-           retraced,
-           sampler_refused,
-           launch_bound,
-           copy_heavy,
-           needless_sync,
-           exposed_communication,
-           recompilation,
-           gpu_not_traced,
-           gpu_records_lost,
-           gpu_throttled,
-           pageable_input,
-           input_copy_not_overlapped,
-           loss_fetched_every_step,
-           kernels_launched_one_by_one,
-           hot_function,
-           lock_contention,
-           oversubscribed,
-           thread_imbalance,
-           spinning,
-           below_roof,
-           page_faults,
-           remote_memory,
-           memory_leak,
-           reorders,
-           blocked,
-           unattributed,
-       }) {
-    // clang-format on
-    std::optional<Finding> finding = rule(result);
-    if (finding && find_finding(result, finding->code) == nullptr) {
-      result.findings.push_back(std::move(*finding));
+namespace rules {
+#define STEPBENCH_RULE(name) std::optional<Finding> name(const Result& result);
+#include "stepbench/findings/rules.def"
+#undef STEPBENCH_RULE
+}  // namespace rules
+
+namespace {
+
+constexpr std::array all_rules{
+#define STEPBENCH_RULE(name) &rules::name,
+#include "stepbench/findings/rules.def"
+#undef STEPBENCH_RULE
+};
+
+// A workload's finding, such as that its work is not waited for, puts the comparison in doubt too.
+void add_findings_of_arms(Result& result) {
+  for (const Result& arm : result.arms) {
+    for (Finding finding : arm.findings) {
+      if (finding.origin != "workload" || find_finding(result, finding.code) != nullptr) continue;
+      std::vector<std::string> names;
+      for (const Result& other : result.arms) {
+        if (find_finding(other, finding.code) != nullptr) names.push_back(other.name);
+      }
+      finding.message = fmt::format("In {}: {}", join(names, " and "), finding.message);
+      finding.origin = "rule";
+      result.findings.push_back(std::move(finding));
     }
   }
-  std::ranges::stable_sort(result.findings, std::greater{}, &Finding::stake_ns);
 }
 
-const Finding* find_finding(const Result& result, std::string_view code) {
-  const auto found = std::ranges::find(result.findings, code, &Finding::code);
-  return found == result.findings.end() ? nullptr : &*found;
+}  // namespace
+
+void draw_findings(Result& result) {
+  std::erase_if(result.findings, [](const Finding& finding) { return finding.origin == "rule"; });
+  add_findings_of_arms(result);
+  for (const auto rule : all_rules) {
+    std::optional<Finding> finding = rule(result);
+    if (!finding || find_finding(result, finding->code) != nullptr) continue;
+    finding->origin = "rule";
+    result.findings.push_back(std::move(*finding));
+  }
+  std::ranges::stable_sort(result.findings, std::greater{}, &Finding::stake_ns);
 }
 
 }  // namespace stepbench

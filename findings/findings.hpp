@@ -4,11 +4,12 @@
 
 namespace stepbench {
 
-/// Applies every rule to a result that is otherwise complete. Keeps the findings that are there
-/// already, in place of a rule's with the same code, and orders them all by time at stake.
-void add_findings(Result& result);
-
-/// Null where the result has none with that code.
-const Finding* find_finding(const Result& result, std::string_view code);
+/// Applies every rule in rules.def to a result that has its figures, and orders the findings by the
+/// time at stake. What the rules found earlier is replaced, so drawing again gives the same
+/// findings.
+///
+/// A workload's own finding stays, and takes the place of a rule's with the same code. A comparison
+/// also shows those of its arms' workloads.
+void draw_findings(Result& result);
 
 }  // namespace stepbench

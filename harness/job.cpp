@@ -77,10 +77,10 @@ void refuse_in_job(std::string_view work) {
       work, job->rank, job->size));
 }
 
-void mark_rank(Result& result) {
+void mark_rank(Settings& settings) {
   if (const auto job = current_job()) {
-    result.settings["rank"] = job->rank;
-    result.settings["world_size"] = job->size;
+    settings["rank"] = job->rank;
+    settings["world_size"] = job->size;
   }
 }
 

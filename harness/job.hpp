@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "stepbench/harness/run_options.hpp"
-#include "stepbench/result/result.hpp"
 
 namespace stepbench {
 
@@ -15,8 +14,8 @@ namespace stepbench {
 struct Job {
   std::int64_t rank = 0;
   std::int64_t size = 1;
-  std::string
-      id{};  ///< the same on all ranks, where the launcher names its jobs; else on a machine
+  /// The same on all ranks if the launcher names its jobs. Otherwise only on those of one machine.
+  std::string id{};
 };
 
 /// From the environment that torchrun, mpirun and srun set. Nothing for a job of one.
@@ -29,8 +28,8 @@ RunOptions in_lockstep(RunOptions options);
 /// Throws InputError in a job, for work whose number of steps only the clock decides.
 void refuse_in_job(std::string_view work);
 
-/// In a job, records the rank in the result's settings.
-void mark_rank(Result& result);
+/// In a job, records the rank in a result's settings.
+void mark_rank(Settings& settings);
 
 /// In a job, this rank's own run folder: `out`/rank-N, or without `out`, one below runs/ beside
 /// those of the other ranks.

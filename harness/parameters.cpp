@@ -87,4 +87,13 @@ const std::string& Parameters::text(const std::string& name) const {
   return typed<std::string>(values_, name, "text parameter");
 }
 
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view flag) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos) {
+    throw InputError(fmt::format("{}: expected KEY=VALUE, got '{}'", flag, text));
+  }
+  return {std::string{trim(text.substr(0, sign))}, text.substr(sign + 1)};
+}
+
 }  // namespace stepbench

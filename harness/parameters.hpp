@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
+#include <utility>
 #include "stepbench/result/settings.hpp"
 
 namespace stepbench {
@@ -43,5 +45,9 @@ class Parameters {
  private:
   Settings values_;
 };
+
+/// "KEY=VALUE" as its two sides. Throws InputError, naming `flag`, for anything else.
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view flag);
 
 }  // namespace stepbench

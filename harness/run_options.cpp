@@ -17,14 +17,6 @@ void check_count(std::string_view name, std::optional<std::int64_t> count, std::
                                format_count(most_steps), *count));
 }
 
-Value count_or_auto(std::optional<std::int64_t> count) {
-  return count ? Value{*count} : Value{"auto"};
-}
-
-std::string seconds(std::chrono::nanoseconds time) {
-  return fmt::format("{}s", std::chrono::duration<double>{time}.count());
-}
-
 }  // namespace
 
 void validate(const RunOptions& options) {
@@ -32,6 +24,12 @@ void validate(const RunOptions& options) {
   check_count("iters", options.iters, 1);
   check_count("calls per sample", options.calls_per_sample, 1);
   check_count("traced iters", options.traced_iters, 1);
+  if (options.processes < 1 || options.processes > 1000) {
+    throw InputError(fmt::format("expected 1 to 1000 processes, got {}", options.processes));
+  }
+  if (options.cold_start && options.processes > 1) {
+    throw InputError("--cold-start traces one process; leave out --processes");
+  }
   if (!(options.precision > 0)) throw InputError("precision must be above 0");
   if (options.max_warmup.count() <= 0 || options.max_time.count() <= 0) {
     throw InputError("a time cap must be above 0");
@@ -55,27 +53,6 @@ void validate(const RunOptions& options) {
           window->first, window->last, static_cast<std::uint64_t>(window->last) + 1));
     }
   }
-}
-
-Settings settings_of(const RunOptions& options) {
-  Settings settings{{"warmup", count_or_auto(options.warmup)},
-                    {"iters", count_or_auto(options.iters)},
-                    {"calls_per_sample", count_or_auto(options.calls_per_sample)},
-                    {"cold_cache", options.cold_cache},
-                    {"no_trace", !options.trace},
-                    {"trace_cap", options.trace_cap_bytes}};
-  if (!options.collect.empty()) settings["collect"] = names_of(options.collect);
-  if (!options.gpu.wait) settings["no_gpu_wait"] = true;
-  if (!options.gpu.trace) settings["no_gpu_trace"] = true;
-  if (!options.warmup) settings["max_warmup"] = seconds(options.max_warmup);
-  if (!options.iters) {
-    settings["precision"] = options.precision;
-    settings["max_time"] = seconds(options.max_time);
-  }
-  if (const auto& window = options.trace_steps) {
-    settings["trace_steps"] = fmt::format("{},{}", window->first, window->last);
-  }
-  return settings;
 }
 
 }  // namespace stepbench

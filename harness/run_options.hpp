@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include <filesystem>
 #include "stepbench/harness/build.hpp"
-#include "stepbench/harness/gpu_options.hpp"
 #include "stepbench/result/settings.hpp"
 #include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/tracer.hpp"
@@ -39,6 +39,18 @@ struct Progress {
   std::int64_t done = 0;
   std::optional<std::int64_t> total{};
   std::span<const double> samples_ns{};  ///< while measuring, those so far
+};
+
+/// What the harness does once it finds that the process uses CUDA.
+struct GpuOptions {
+  /// Ends each step only when every stream of every device in use is idle.
+  bool wait = true;
+  /// Adds a traced pass under CUPTI, unless another tracer of the run says `traces_gpu`.
+  bool trace = true;
+  /// The libcupti to load if none is loaded; empty searches for it.
+  std::filesystem::path cupti{};
+  /// Where to save CUPTI's raw records, if anywhere.
+  std::filesystem::path save_cupti{};
 };
 
 inline constexpr std::int64_t default_trace_cap_bytes = std::int64_t{128} << 20;
@@ -80,12 +92,19 @@ struct RunOptions {
   /// What steps are timed with. Tests put a fake one here, with `trace` off.
   Ns (*clock)() = now_ns;
   bool optimized = STEPBENCH_OPTIMIZED;
+
+  /// Adds a traced pass under the sampler, which explains the time that no span covers.
+  bool sample = false;
+  /// Traces only the first call on a GPU; see `trace_cold_start`.
+  bool cold_start = false;
+  /// Repeats the run in this many processes in all. A new process must be able to make the
+  /// workload, so this needs a registered one and `bench_main`; `run` refuses more than 1.
+  std::int64_t processes = 1;
+  /// Over which those processes start; by default 2 s for each, up to 20 s.
+  std::optional<std::chrono::nanoseconds> spread{};
 };
 
 /// Throws InputError for an option that is out of range or at odds with another.
 void validate(const RunOptions& options);
-
-/// The options that bear on the figures, under their names in config files.
-Settings settings_of(const RunOptions& options);
 
 }  // namespace stepbench

@@ -57,8 +57,8 @@ class Workload {
 
   virtual WorkloadTraits traits() const { return {}; }
 
-  /// Adds what only the workload knows to a complete result that has its ledger but no findings
-  /// yet. It comes after `metrics`, and may run measurements of its own.
+  /// Adds what only the workload knows, such as notes and findings, to a complete result that has
+  /// its figures. It comes last, after `metrics`, and may run measurements of its own.
   virtual void explain(Result& /*result*/) {}
 
   /// A comparison calls these around another arm's turn. Background threads must stand still in
@@ -70,9 +70,6 @@ class Workload {
   /// after the measured steps; if there are any, the run adds a traced pass.
   virtual std::vector<std::shared_ptr<Tracer>> tracers() { return {}; }
 };
-
-/// Adds the workload's notes and throughput to a result that has its statistics.
-void describe(const Workload& workload, Result& result);
 
 /// Makes a workload of a callable. If it returns something with `wait()`, such as a future, the
 /// step ends when that returns. Any other result is kept from the optimiser, so that its work is

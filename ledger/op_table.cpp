@@ -117,22 +117,4 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
   return ops;
 }
 
-void merge_ops(std::vector<Op>& ops, const std::vector<Op>& more) {
-  std::map<std::tuple<std::string, Category, bool>, std::size_t> places;
-  for (const Op& op : ops) places.try_emplace({op.name, op.category, op.background}, places.size());
-  for (const Op& op : more) {
-    const auto [place, added] =
-        places.try_emplace({op.name, op.category, op.background}, ops.size());
-    if (added) {
-      ops.push_back(op);
-      continue;
-    }
-    Op& sum = ops[place->second];
-    sum.count += op.count;
-    sum.self_ns += op.self_ns;
-    sum.total_ns += op.total_ns;
-  }
-  sort_ops(ops);
-}
-
 }  // namespace stepbench

@@ -16,7 +16,4 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps);
 std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
                          std::span<const TrackId> tracks);
 
-/// Adds `more` to `ops`, keeping that order.
-void merge_ops(std::vector<Op>& ops, const std::vector<Op>& more);
-
 }  // namespace stepbench

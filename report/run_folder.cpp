@@ -18,9 +18,7 @@
 #include "stepbench/support/atomic_file.hpp"
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
-#include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {
 namespace {
@@ -151,35 +149,6 @@ ScalarLog& RunFolder::scalars() { return scalars_ ? *scalars_ : scalars_.emplace
 
 void save(const Result& result, const fs::path& folder, bool overwrite) {
   RunFolder{rank_folder(folder, result.name).value_or(folder), overwrite}.save(result);
-}
-
-Result load(const fs::path& path) {
-  constexpr std::size_t largest_bytes = std::size_t{1} << 30;
-  std::error_code ignored;
-  const fs::path file = fs::is_directory(path, ignored) ? path / "result.json" : path;
-  const std::string text = read_text_file(file, largest_bytes);
-  try {
-    return result_from_json(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
-  }
-}
-
-Result load_with_trace(const fs::path& path) {
-  Result result = load(path);
-  std::error_code ignored;
-  const bool folder = fs::is_directory(path, ignored);
-  const fs::path trace = (folder ? path : path.parent_path()) / "trace.json";
-  if ((!folder && path.filename() != "result.json") || !fs::exists(trace, ignored)) return result;
-  TraceFile file = read_trace_file(trace);
-  if (file.source.format != "stepbench" || !file.source.repairs.empty()) {
-    throw InputError(
-        fmt::format("{} has changed since it was saved; restore it, or remove it to get a report "
-                    "without a timeline",
-                    trace.string()));
-  }
-  result.trace = std::make_shared<const Trace>(std::move(file.trace));
-  return result;
 }
 
 }  // namespace stepbench

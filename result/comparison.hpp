@@ -5,9 +5,15 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "stepbench/stats/series.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
+
+/// End the names of the arms where saved results are compared.
+inline constexpr std::string_view old_side_suffix = " (old)";
+inline constexpr std::string_view new_side_suffix = " (new)";
 
 /// A ledger row's or an op's time per step in two arms.
 struct Change {
@@ -15,6 +21,11 @@ struct Change {
   double before_ns = 0;
   double after_ns = 0;
 };
+STEPBENCH_FIELDS(Change) {
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(before_ns, first);
+  STEPBENCH_FIELD(after_ns, first);
+}
 
 /// One arm against another.
 struct Comparison {
@@ -34,5 +45,19 @@ struct Comparison {
   std::vector<Change> rows{};
   std::vector<Change> ops{};
 };
+STEPBENCH_FIELDS(Comparison) {
+  STEPBENCH_FIELD(first, first);
+  STEPBENCH_FIELD(second, first);
+  STEPBENCH_FIELD(ratio, first);
+  STEPBENCH_FIELD(ratio_ci, first);
+  STEPBENCH_FIELD(confidence, first);
+  STEPBENCH_FIELD(mean_ratio, first);
+  STEPBENCH_FIELD(verdict, first);
+  STEPBENCH_FIELD(statistic, first);
+  STEPBENCH_FIELD(design, first);
+  STEPBENCH_FIELD(processes, first);
+  STEPBENCH_FIELD(rows, first);
+  STEPBENCH_FIELD(ops, first);
+}
 
 }  // namespace stepbench

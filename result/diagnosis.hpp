@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/result/ledger.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -19,6 +20,15 @@ struct Gap {
   std::string after{};   ///< the event that starts next; empty at the step's end
   std::string within{};  ///< the innermost range around it that only groups
 };
+STEPBENCH_FIELDS(Gap) {
+  STEPBENCH_FIELD(kind, first);
+  STEPBENCH_FIELD(step, first);
+  STEPBENCH_FIELD(offset_ns, first);
+  STEPBENCH_FIELD(duration_ns, first);
+  STEPBENCH_FIELD(before, first);
+  STEPBENCH_FIELD(after, first);
+  STEPBENCH_FIELD(within, first);
+}
 
 /// Device work of one name, by the call that launched it and the op that made the call.
 struct Launch {
@@ -28,6 +38,13 @@ struct Launch {
   std::int64_t count = 0;
   Ns device_ns = 0;
 };
+STEPBENCH_FIELDS(Launch) {
+  STEPBENCH_FIELD(kernel, key);
+  STEPBENCH_FIELD(call, key);
+  STEPBENCH_FIELD(op, key);
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(device_ns, ranked_sum);
+}
 
 /// One accelerator's work over the whole trace.
 struct DeviceUse {
@@ -37,6 +54,13 @@ struct DeviceUse {
   std::int64_t memsets = 0;
   Ns busy_ns = 0;
 };
+STEPBENCH_FIELDS(DeviceUse) {
+  STEPBENCH_FIELD(device, key);
+  STEPBENCH_FIELD(kernels, sum);
+  STEPBENCH_FIELD(copies, sum);
+  STEPBENCH_FIELD(memsets, sum);
+  STEPBENCH_FIELD(busy_ns, sum);
+}
 
 /// What the host was in while no device was busy.
 struct IdleCause {
@@ -44,6 +68,11 @@ struct IdleCause {
   Category category = Category::host_ops;
   Ns idle_ns = 0;
 };
+STEPBENCH_FIELDS(IdleCause) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(category, key);
+  STEPBENCH_FIELD(idle_ns, ranked_sum);
+}
 
 /// Calls that waited for a device in the middle of a step, with more to launch after them.
 struct MidStepSyncs {
@@ -53,6 +82,12 @@ struct MidStepSyncs {
   std::string call{};  ///< the one that cost the most
   std::string op{};
 };
+STEPBENCH_FIELDS(MidStepSyncs) {
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(idle_ns, sum);
+  STEPBENCH_FIELD(call, first_set);
+  STEPBENCH_FIELD(op, first_set);
+}
 
 /// How the host and the devices worked together. Times are totals over the steps with a ledger.
 struct DeviceDiagnosis {
@@ -66,5 +101,15 @@ struct DeviceDiagnosis {
   Ns copy_ns = 0;  ///< the sum of the copies' durations, hidden beneath kernels or not
   MidStepSyncs syncs{};
 };
+STEPBENCH_FIELDS(DeviceDiagnosis) {
+  STEPBENCH_FIELD(devices, each);
+  STEPBENCH_FIELD(idle_ns, sum);
+  STEPBENCH_FIELD(idle_causes, each);
+  STEPBENCH_FIELD(kernels, sum);
+  STEPBENCH_FIELD(median_kernel_ns, mean);
+  STEPBENCH_FIELD(copy_ns, sum);
+  STEPBENCH_FIELD(syncs, each);
+  STEPBENCH_FIELD(launches, each);
+}
 
 }  // namespace stepbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -10,6 +11,16 @@ struct Finding {
   std::string message{};  ///< the evidence
   std::string remedy{};
   double stake_ns = 0;  ///< time per step that could be won, or by which the figures may be off
+  /// "rule" for one of stepbench's rules, "workload" for one that `Workload::explain` added. Empty
+  /// in files of version 0.1.
+  std::string origin{};
 };
+STEPBENCH_FIELDS(Finding) {
+  STEPBENCH_FIELD(code, key);
+  STEPBENCH_FIELD(message, first);
+  STEPBENCH_FIELD(remedy, first);
+  STEPBENCH_FIELD(stake_ns, first);
+  STEPBENCH_FIELD(origin, key);
+}
 
 }  // namespace stepbench

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -22,6 +23,18 @@ struct GpuDevice {
   std::optional<std::int64_t> throttled_readings{};
   std::vector<std::string> throttled_by{};
 };
+STEPBENCH_FIELDS(GpuDevice) {
+  STEPBENCH_FIELD(ordinal, key);
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(lowest_sm_mhz, least);
+  STEPBENCH_FIELD(highest_sm_mhz, most);
+  STEPBENCH_FIELD(rated_sm_mhz, most);
+  STEPBENCH_FIELD(memory_mhz, most);
+  STEPBENCH_FIELD(highest_temperature_c, most);
+  STEPBENCH_FIELD(readings, sum);
+  STEPBENCH_FIELD(throttled_readings, sum);
+  STEPBENCH_FIELD(throttled_by, unite);
+}
 
 /// The device work that was launched directly inside host spans of one name, in the ledger's steps.
 struct LaunchingSpan {
@@ -29,6 +42,11 @@ struct LaunchingSpan {
   std::int64_t count = 0;  ///< kernels, copies and memsets
   Ns device_ns = 0;
 };
+STEPBENCH_FIELDS(LaunchingSpan) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(device_ns, ranked_sum);
+}
 
 /// What a live run learned of its use of CUDA. The device's times are in the ledger.
 struct GpuReport {
@@ -40,10 +58,14 @@ struct GpuReport {
   std::string fix{};         ///< for that; empty where the user chose it
   std::vector<LaunchingSpan> spans{};
 };
-
-void add_readings(const GpuDevice& more, GpuDevice& device);
-
-/// Adds the report of another process of the same run.
-void pool_gpu(const GpuReport& more, GpuReport& pooled);
+STEPBENCH_FIELDS(GpuReport) {
+  STEPBENCH_FIELD(driver_cuda, first);
+  STEPBENCH_FIELD(devices, each);
+  STEPBENCH_FIELD(waited, first);
+  STEPBENCH_LEDGER_FIELD(traced_by, first_set);
+  STEPBENCH_LEDGER_FIELD(not_traced, first_set);
+  STEPBENCH_LEDGER_FIELD(fix, first_set);
+  STEPBENCH_LEDGER_FIELD(spans, each);
+}
 
 }  // namespace stepbench

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/support/fields.hpp"
 #include "stepbench/trace/category.hpp"
 #include "stepbench/trace/source.hpp"
 
@@ -16,6 +17,11 @@ struct LeftOutStep {
   std::string name{};
   std::string reason{};
 };
+STEPBENCH_FIELDS(LeftOutStep) {
+  STEPBENCH_FIELD(index, first);
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(reason, first);
+}
 
 /// The file that a result was made from.
 struct Imported : TraceSource {
@@ -26,6 +32,19 @@ struct Imported : TraceSource {
   /// What the user's own timing adds to the steps, in all. It is part of `unattributed`.
   std::optional<Ns> outside_timeline_ns{};
 };
+STEPBENCH_FIELDS(Imported) {
+  STEPBENCH_FIELD(path, first);
+  STEPBENCH_FIELD(format, first);
+  STEPBENCH_FIELD(bytes, first);
+  STEPBENCH_FIELD(rank, first);
+  STEPBENCH_FIELD(world_size, first);
+  STEPBENCH_FIELD(steps_from, first);
+  STEPBENCH_FIELD(step_names, first);
+  STEPBENCH_FIELD(left_out, first);
+  STEPBENCH_FIELD(suggested_steps, first);
+  STEPBENCH_FIELD(outside_timeline_ns, first);
+  STEPBENCH_FIELD(repairs, first);
+}
 
 /// One rank's part in a step.
 struct RankInStep {
@@ -35,6 +54,12 @@ struct RankInStep {
   /// That, beyond the least of any rank: time spent waiting for the others.
   Ns waiting_ns = 0;
 };
+STEPBENCH_FIELDS(RankInStep) {
+  STEPBENCH_FIELD(rank, first);
+  STEPBENCH_FIELD(wall_ns, first);
+  STEPBENCH_FIELD(collective_ns, first);
+  STEPBENCH_FIELD(waiting_ns, first);
+}
 
 /// The rank that took the longest over a step outside collectives, where the others wait for it.
 struct Straggler {
@@ -46,5 +71,13 @@ struct Straggler {
   Ns cause_ns = 0;
   std::vector<RankInStep> ranks{};
 };
+STEPBENCH_FIELDS(Straggler) {
+  STEPBENCH_FIELD(step, first);
+  STEPBENCH_FIELD(rank, first);
+  STEPBENCH_FIELD(excess_ns, first);
+  STEPBENCH_FIELD(cause, first);
+  STEPBENCH_FIELD(cause_ns, first);
+  STEPBENCH_FIELD(ranks, first);
+}
 
 }  // namespace stepbench

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -26,6 +27,11 @@ struct InputStage {
   double step_ns = 0;      ///< its own work for one step's input, when it has to do it
   bool cacheable = false;  ///< a cache saves that work, or would
 };
+STEPBENCH_FIELDS(InputStage) {
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(step_ns, first);
+  STEPBENCH_FIELD(cacheable, first);
+}
 
 /// The first epoch of a cached pipeline, which is not part of the headline figures.
 struct CacheFill {
@@ -37,6 +43,14 @@ struct CacheFill {
   std::int64_t steps = 0;
   std::optional<double> step_ns{};
 };
+STEPBENCH_FIELDS(CacheFill) {
+  STEPBENCH_FIELD(elements, first);
+  STEPBENCH_FIELD(bytes, first);
+  STEPBENCH_FIELD(time_ns, first);
+  STEPBENCH_FIELD(fits, first);
+  STEPBENCH_FIELD(steps, first);
+  STEPBENCH_FIELD(step_ns, first);
+}
 
 std::string describe(const CacheFill& fill);
 
@@ -48,5 +62,12 @@ struct InputProfile {
   std::string best_pipeline{};
   std::optional<CacheFill> cache_fill{};
 };
+STEPBENCH_FIELDS(InputProfile) {
+  STEPBENCH_FIELD(pipeline, first);
+  STEPBENCH_FIELD(stages, first);
+  STEPBENCH_FIELD(limiting_stage, first);
+  STEPBENCH_FIELD(best_pipeline, first);
+  STEPBENCH_FIELD(cache_fill, first);
+}
 
 }  // namespace stepbench

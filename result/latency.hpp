@@ -5,28 +5,27 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/result/settings.hpp"
 #include "stepbench/stats/summary.hpp"
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
-
-struct Query {
-  Ns arrival_ns;  ///< as scheduled
-  Ns ready_ns;    ///< when it had arrived and a worker was free
-  Ns start_ns;
-  Ns end_ns;
-  std::int64_t index;
-};
 
 /// A service level objective, such as p99 within 10 ms, and what became of it.
 struct Slo {
   double percent = 99;
   double limit_ns = 0;
   bool met = false;
-  std::optional<double> measured_ns{};   ///< empty where there were too few queries
+  std::optional<double> measured_ns{};   ///< empty with too few queries, or if the run failed
   std::optional<double> highest_rate{};  ///< that met it, where a search found one
 };
+STEPBENCH_FIELDS(Slo) {
+  STEPBENCH_FIELD(percent, first);
+  STEPBENCH_FIELD(limit_ns, first);
+  STEPBENCH_FIELD(met, first);
+  STEPBENCH_FIELD(measured_ns, first);
+  STEPBENCH_FIELD(highest_rate, first);
+}
 
 /// One rate that a search tried.
 struct RateTrial {
@@ -34,6 +33,11 @@ struct RateTrial {
   std::optional<double> latency_ns{};  ///< at the SLO's percentile
   bool met = false;
 };
+STEPBENCH_FIELDS(RateTrial) {
+  STEPBENCH_FIELD(rate, first);
+  STEPBENCH_FIELD(latency_ns, first);
+  STEPBENCH_FIELD(met, first);
+}
 
 /// One setting of a sweep.
 struct SweepPoint {
@@ -45,6 +49,15 @@ struct SweepPoint {
   bool on_frontier = false;  ///< no other point has both more throughput and less latency
   bool best = false;         ///< the one that the rest of the result describes
 };
+STEPBENCH_FIELDS(SweepPoint) {
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(throughput, first);
+  STEPBENCH_FIELD(median_ns, first);
+  STEPBENCH_FIELD(tail_ns, first);
+  STEPBENCH_FIELD(meets_slo, first);
+  STEPBENCH_FIELD(on_frontier, first);
+  STEPBENCH_FIELD(best, first);
+}
 
 /// Something that takes longer, or happens more often, in the slowest queries.
 struct TailCause {
@@ -53,6 +66,12 @@ struct TailCause {
   double typical = 0;  ///< per query: nanoseconds, or the count of page faults
   double slow = 0;
 };
+STEPBENCH_FIELDS(TailCause) {
+  STEPBENCH_FIELD(kind, first);
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(typical, first);
+  STEPBENCH_FIELD(slow, first);
+}
 
 /// The slowest 1% of the queries that have a ledger, against the middle fifth.
 struct Tail {
@@ -61,6 +80,12 @@ struct Tail {
   double slow_ns = 0;
   std::vector<TailCause> causes{};  ///< the largest first
 };
+STEPBENCH_FIELDS(Tail) {
+  STEPBENCH_FIELD(queries, first);
+  STEPBENCH_FIELD(typical_ns, first);
+  STEPBENCH_FIELD(slow_ns, first);
+  STEPBENCH_FIELD(causes, first);
+}
 
 /// What `bench latency` adds to a result, whose samples are the queries' latencies.
 struct Latency {
@@ -74,8 +99,8 @@ struct Latency {
   bool overloaded = false;
   std::int64_t unserved = 0;  ///< about how many were still waiting when the run gave up
   std::optional<stats::Summary> queueing{};  ///< waiting for a free worker
-  std::optional<stats::Summary>
-      lateness{};  ///< the load generator's, in starting a query on a free worker
+  /// How late the load generator started a query on a free worker.
+  std::optional<stats::Summary> lateness{};
   std::optional<stats::Summary> service{};
 
   std::optional<Slo> slo{};
@@ -84,5 +109,22 @@ struct Latency {
   std::optional<Tail> tail{};
   std::optional<Tail> traced_tail{};  ///< in the traced pass, which sees inside a framework's call
 };
+STEPBENCH_FIELDS(Latency) {
+  STEPBENCH_FIELD(scenario, first);
+  STEPBENCH_FIELD(concurrency, first);
+  STEPBENCH_FIELD(queries_per_second, first);
+  STEPBENCH_FIELD(rate, first);
+  STEPBENCH_FIELD(utilisation, first);
+  STEPBENCH_FIELD(overloaded, first);
+  STEPBENCH_FIELD(unserved, first);
+  STEPBENCH_FIELD(queueing, first);
+  STEPBENCH_FIELD(lateness, first);
+  STEPBENCH_FIELD(service, first);
+  STEPBENCH_FIELD(slo, first);
+  STEPBENCH_FIELD(trials, first);
+  STEPBENCH_FIELD(sweep, first);
+  STEPBENCH_FIELD(tail, first);
+  STEPBENCH_FIELD(traced_tail, first);
+}
 
 }  // namespace stepbench

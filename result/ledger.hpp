@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/support/fields.hpp"
 #include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
@@ -28,6 +29,13 @@ struct StepLedger {
   std::optional<Ns> device_busy_ns{};
   std::optional<OsUsage> os{};
 };
+STEPBENCH_FIELDS(StepLedger) {
+  STEPBENCH_FIELD(index, first);
+  STEPBENCH_FIELD(wall_ns, first);
+  STEPBENCH_FIELD(ledger_ns, first);
+  STEPBENCH_FIELD(device_busy_ns, first);
+  STEPBENCH_FIELD(os, first);
+}
 
 /// Marks a row of the run's ledger as shared out from counters or samples, and bounds it.
 struct RowEstimate {
@@ -36,6 +44,12 @@ struct RowEstimate {
   Ns high_ns = 0;
   std::string source{};
 };
+STEPBENCH_FIELDS(RowEstimate) {
+  STEPBENCH_FIELD(row, key);
+  STEPBENCH_FIELD(low_ns, sum);
+  STEPBENCH_FIELD(high_ns, sum);
+  STEPBENCH_FIELD(source, first);
+}
 
 /// All events of one name and category that ran during the steps with a ledger.
 struct Op {
@@ -46,6 +60,14 @@ struct Op {
   Ns total_ns = 0;
   bool background = false;  ///< ran on a thread that never counts for a step
 };
+STEPBENCH_FIELDS(Op) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(category, key);
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(self_ns, ranked_sum);
+  STEPBENCH_FIELD(total_ns, sum);
+  STEPBENCH_FIELD(background, key);
+}
 
 /// Device work over the whole trace.
 struct DeviceTotals {
@@ -54,5 +76,11 @@ struct DeviceTotals {
   std::int64_t memsets = 0;
   Ns busy_ns = 0;  ///< the union over every stream and device
 };
+STEPBENCH_FIELDS(DeviceTotals) {
+  STEPBENCH_FIELD(kernels, sum);
+  STEPBENCH_FIELD(copies, sum);
+  STEPBENCH_FIELD(memsets, sum);
+  STEPBENCH_FIELD(busy_ns, sum);
+}
 
 }  // namespace stepbench

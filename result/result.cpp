@@ -1,31 +1,8 @@
 #include "stepbench/result/result.hpp"
 
-#include <array>
-#include <ctime>
-
-#include "stepbench/support/errors.hpp"
-#include "stepbench/support/version.hpp"
+#include <algorithm>
 
 namespace stepbench {
-
-Result new_result(std::string kind, std::string name) {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  std::array<char, 32> created{};
-  std::strftime(created.data(), created.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-  return {.kind = std::move(kind),
-          .name = std::move(name),
-          .created = created.data(),
-          .version = std::string{version()}};
-}
-
-void mark_incomplete(Result& result, const std::exception_ptr& error) {
-  if (!result.complete) return;  // the first cause is the one to report
-  result.complete = false;
-  result.stop_reason = error ? "error" : "interrupted";
-  result.exception = error;
-  if (error) result.error = message_of(error);
-}
 
 double per_step(const Result& result, double total) {
   const std::int64_t calls = std::ssize(result.steps) * result.calls_per_sample;
@@ -34,6 +11,24 @@ double per_step(const Result& result, double total) {
 
 double row_per_step_ns(const Result& result, Category row) {
   return per_step(result, static_cast<double>(result.ledger_ns[row].value_or(0)));
+}
+
+double ledger_step_ns(const Result& result) {
+  return per_step(result, static_cast<double>(total_ns(result.ledger_ns)));
+}
+
+bool lacks_step_marks(const Result& result) {
+  return result.source && result.source->steps_from == "whole_trace";
+}
+
+std::int64_t quality_count(const Result& result, const std::string& name) {
+  const auto found = result.quality.find(name);
+  return found == result.quality.end() ? 0 : found->second;
+}
+
+const Finding* find_finding(const Result& result, std::string_view code) {
+  const auto found = std::ranges::find(result.findings, code, &Finding::code);
+  return found == result.findings.end() ? nullptr : &*found;
 }
 
 }  // namespace stepbench

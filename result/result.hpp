@@ -1,96 +1,30 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stepbench/result/collected.hpp"
 #include "stepbench/result/comparison.hpp"
 #include "stepbench/result/diagnosis.hpp"
+#include "stepbench/result/facts.hpp"
 #include "stepbench/result/finding.hpp"
-#include "stepbench/result/gpu_report.hpp"
-#include "stepbench/result/imported.hpp"
 #include "stepbench/result/input_profile.hpp"
 #include "stepbench/result/latency.hpp"
 #include "stepbench/result/ledger.hpp"
 #include "stepbench/result/sampling.hpp"
-#include "stepbench/result/settings.hpp"
 #include "stepbench/stats/summary.hpp"
-#include "stepbench/trace/machine.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
-/// A workload's own figures, such as its loss.
-using Metrics = std::map<std::string, double>;
-
-struct FirstCall {
-  double wall_ns = 0;
-  std::optional<double> over_median{};
-  std::optional<OsUsage> os{};
-  std::optional<std::int64_t> memory_growth_bytes{};
-  std::optional<Ns> compile_ns{};
-  std::vector<std::string> causes{};  ///< of its extra time, where there is evidence
-};
-
-struct Warmup {
-  std::vector<double> samples_ns{};
-  std::int64_t calls = 0;
-  /// After its first 64 calls, an automatic warm-up times only one in this many of a short step.
-  std::int64_t stride = 1;
-  /// Whether the measured steps were in a steady state; empty where there are too few to tell.
-  std::optional<bool> steady{};
-  /// The first steady call, counted from the first call, if the step settled at all.
-  std::optional<std::int64_t> steady_from{};
-  std::string shape = "unknown";  ///< or steady, falling, rising, switching
-  double swing =
-      0;  ///< how far the level moved, or the warm-up's remains moved the mean, as a share
-};
-
-struct Throughput {
-  double per_second = 0;
-  std::string unit{};
-};
-
-/// Steps that were added, after the measured ones, for the heavy tracers.
-struct TracedPass {
-  std::int64_t steps = 0;
-  double median_ns = 0;
-};
-
-/// One of the fresh processes whose samples a result joins, in their order.
-struct ProcessSummary {
-  std::int64_t n = 0;
-  double median_ns = 0;
-  double mean_ns = 0;
-};
-
-/// Everything that one measurement found. result.json holds the same members under the same names,
-/// and docs/results.md describes them.
-struct Result {
-  std::string kind = "run";  ///< the subcommand that makes such a result
-  std::string name{};
-  std::string created{};  ///< UTC, ISO 8601
-  std::string version{};
-  Settings settings{};
-  Settings parameters{};             ///< the workload's
-  std::vector<std::string> notes{};  ///< what a reader must know, such as that data is synthetic
-  std::optional<Machine> machine{};  ///< empty where the times were measured elsewhere
-
-  bool complete = true;
-  /// iters, duration, precision, plateau or time_cap; if incomplete, interrupted or error.
-  std::string stop_reason{};
-  std::string error{};
-
-  std::optional<Ns> set_up_ns{};
-  std::optional<FirstCall> first_call{};
-  Warmup warmup{};
-  std::vector<double> samples_ns{};
-  /// Above 1, a sample is the mean of this many calls, and each of `steps` covers them all.
-  std::int64_t calls_per_sample = 1;
+/// Everything that one measurement found: its facts, and the figures and findings drawn from them.
+/// result.json holds the same members under the same names, and docs/results.md describes them.
+struct Result : Facts {
   stats::Summary stats{};
   std::optional<Throughput> throughput{};
   std::vector<ProcessSummary> processes{};
@@ -101,11 +35,10 @@ struct Result {
   std::optional<Sampling> sampling{};
   std::vector<CompilingStep> compiles{};
   std::optional<GarbageCollection> garbage_collection{};
-  std::optional<Ns> overlap_ns{};  ///< host work hidden beneath a busy device
+  std::optional<Ns> overlap_ns{};  ///< host work that ran while a device was busy
   std::vector<Op> ops{};
   std::optional<Collected> collected{};  ///< the analyses of each op, where any were asked for
   std::optional<DeviceTotals> device{};
-  std::optional<GpuReport> gpu{};  ///< where a live run used CUDA, traced or not
   /// Measured where there was a traced pass; else the spans' count times their calibrated cost.
   std::optional<double> tracing_overhead{};
   std::optional<TracedPass> traced_pass{};
@@ -113,7 +46,6 @@ struct Result {
   std::vector<Gap> gaps{};  ///< the largest unattributed stretches
   std::optional<DeviceDiagnosis> device_diagnosis{};
 
-  std::optional<Imported> source{};  ///< the trace file, for `bench analyze`
   std::vector<Result> ranks{};
   std::vector<Straggler> stragglers{};
 
@@ -124,24 +56,73 @@ struct Result {
   std::vector<Result> arms{};
   std::vector<Comparison> comparisons{};
   std::optional<Latency> latency{};
-
   std::vector<Finding> findings{};
-  Metrics metrics{};
 
-  /// What a step threw. Not saved.
-  std::exception_ptr exception{};
   /// Saved apart, as trace.json.
   std::shared_ptr<const Trace> trace{};
 };
+STEPBENCH_FIELDS(Result) {
+  STEPBENCH_FIELD(kind, first);
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(created, first);
+  STEPBENCH_FIELD(version, first);
+  STEPBENCH_FIELD(complete, derived);
+  STEPBENCH_FIELD(stop_reason, derived);
+  STEPBENCH_FIELD(error, derived);
+  STEPBENCH_FIELD(settings, first);
+  STEPBENCH_FIELD(parameters, first);
+  STEPBENCH_FIELD(notes, unite);
+  STEPBENCH_FIELD(machine, each);
+  STEPBENCH_FIELD(frameworks, unite);
+  STEPBENCH_FIELD(stats, derived);
+  STEPBENCH_FIELD(calls_per_sample, first);
+  STEPBENCH_FIELD(throughput, derived);
+  STEPBENCH_FIELD(processes, derived);
+  STEPBENCH_FIELD(comparisons, first);
+  STEPBENCH_FIELD(latency, first);
+  STEPBENCH_FIELD(metrics, first);
+  STEPBENCH_FIELD(findings, each);
+  STEPBENCH_LEDGER_FIELD(ledger_ns, sum);
+  STEPBENCH_LEDGER_FIELD(estimates, each);
+  STEPBENCH_LEDGER_FIELD(sampling, each);
+  STEPBENCH_FIELD(compiles, append);
+  STEPBENCH_LEDGER_FIELD(garbage_collection, each);
+  STEPBENCH_LEDGER_FIELD(overlap_ns, sum);
+  STEPBENCH_LEDGER_FIELD(device, each);
+  STEPBENCH_FIELD(gpu, each);
+  STEPBENCH_LEDGER_FIELD(tracing_overhead, mean);
+  STEPBENCH_LEDGER_FIELD(traced_pass, each);
+  STEPBENCH_LEDGER_FIELD(quality, sum);
+  STEPBENCH_FIELD(source, first);
+  STEPBENCH_LEDGER_FIELD(gaps, first);
+  STEPBENCH_LEDGER_FIELD(device_diagnosis, each);
+  STEPBENCH_FIELD(stragglers, first);
+  STEPBENCH_FIELD(ranks, first);
+  STEPBENCH_FIELD(input, first);
+  STEPBENCH_FIELD(predicted_step_ns, first);
+  STEPBENCH_LEDGER_FIELD(ops, each);
+  STEPBENCH_LEDGER_FIELD(collected, first);
+  STEPBENCH_FIELD(set_up_ns, first);
+  STEPBENCH_FIELD(first_call, first);
+  STEPBENCH_FIELD(warmup, first);
+  STEPBENCH_FIELD(samples_ns, append);
+  STEPBENCH_LEDGER_FIELD(steps, append);
+  STEPBENCH_FIELD(arms, first);
+}
 
-/// An empty result, stamped with the time and the version.
-Result new_result(std::string kind, std::string name);
-
-/// Marks the result incomplete because of `error`, or because of Ctrl-C where that is null.
-void mark_incomplete(Result& result, const std::exception_ptr& error);
-
-/// A total over the steps that have a ledger, such as a row or an op's time, for one call.
+/// Turns a total over the steps that have a ledger, such as an op's time, into that of one call.
 double per_step(const Result& result, double total);
 double row_per_step_ns(const Result& result, Category row);
+/// The mean time of one call in the steps that have a ledger.
+double ledger_step_ns(const Result& result);
+
+/// Whether the result is of a trace file that marks no steps, and so is one step as a whole.
+bool lacks_step_marks(const Result& result);
+
+/// The counter of that name in `quality`, or 0.
+std::int64_t quality_count(const Result& result, const std::string& name);
+
+/// Null where the result has none with that code.
+const Finding* find_finding(const Result& result, std::string_view code);
 
 }  // namespace stepbench

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/support/fields.hpp"
 #include "stepbench/trace/samples.hpp"
 
 namespace stepbench {
@@ -15,6 +16,12 @@ struct LibraryTime {
   Category row = Category::other_code;
   Ns self_ns = 0;
 };
+STEPBENCH_FIELDS(LibraryTime) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(called_from, key);
+  STEPBENCH_FIELD(row, key);
+  STEPBENCH_FIELD(self_ns, ranked_sum);
+}
 
 /// The time outside ops and input during which a Python function was running, with the compiled
 /// code that it called.
@@ -26,6 +33,14 @@ struct FunctionTime {
   Ns total_ns = 0;  ///< anywhere on the stack
   Ns wait_ns = 0;   ///< the part of `self_ns` in which the thread was blocked
 };
+STEPBENCH_FIELDS(FunctionTime) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(file, key);
+  STEPBENCH_FIELD(line, key);
+  STEPBENCH_FIELD(self_ns, ranked_sum);
+  STEPBENCH_FIELD(total_ns, sum);
+  STEPBENCH_FIELD(wait_ns, sum);
+}
 
 /// What the sampler found in the time outside ops. Each list has the most self time first.
 struct Sampling {
@@ -35,6 +50,13 @@ struct Sampling {
   std::vector<LibraryTime> libraries{};
   std::vector<FunctionTime> functions{};
 };
+STEPBENCH_FIELDS(Sampling) {
+  STEPBENCH_FIELD(samples, sum);
+  STEPBENCH_FIELD(period_ns, first);
+  STEPBENCH_FIELD(refused, first_set);
+  STEPBENCH_FIELD(libraries, each);
+  STEPBENCH_FIELD(functions, each);
+}
 
 /// A step in which something was compiled, traced or loaded.
 struct CompilingStep {
@@ -43,6 +65,12 @@ struct CompilingStep {
   Ns compile_ns = 0;
   std::string name{};  ///< of the longest such event
 };
+STEPBENCH_FIELDS(CompilingStep) {
+  STEPBENCH_FIELD(phase, first);
+  STEPBENCH_FIELD(index, first);
+  STEPBENCH_FIELD(compile_ns, first);
+  STEPBENCH_FIELD(name, first);
+}
 
 /// Python's cyclic garbage collector, over the measured steps that were recorded.
 struct GarbageCollection {
@@ -51,5 +79,11 @@ struct GarbageCollection {
   Ns total_ns = 0;
   Ns longest_ns = 0;
 };
+STEPBENCH_FIELDS(GarbageCollection) {
+  STEPBENCH_FIELD(steps, sum);
+  STEPBENCH_FIELD(collections, sum);
+  STEPBENCH_FIELD(total_ns, sum);
+  STEPBENCH_FIELD(longest_ns, most);
+}
 
 }  // namespace stepbench

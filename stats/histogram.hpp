@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "stepbench/stats/series.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench::stats {
 
@@ -16,6 +17,13 @@ struct Histogram {
   std::int64_t below = 0;
   std::int64_t above = 0;
 };
+STEPBENCH_FIELDS(Histogram) {
+  STEPBENCH_FIELD(low_ns, first);
+  STEPBENCH_FIELD(high_ns, first);
+  STEPBENCH_FIELD(counts, first);
+  STEPBENCH_FIELD(below, first);
+  STEPBENCH_FIELD(above, first);
+}
 
 Histogram histogram(Series sorted, std::size_t bins);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "stepbench/stats/series.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench::stats {
 
@@ -14,6 +15,12 @@ struct Percentile {
   std::optional<Interval> bounds_ns{};
   std::int64_t samples_needed = 0;
 };
+STEPBENCH_FIELDS(Percentile) {
+  STEPBENCH_FIELD(percent, first);
+  STEPBENCH_FIELD(value_ns, first);
+  STEPBENCH_FIELD(bounds_ns, first);
+  STEPBENCH_FIELD(samples_needed, first);
+}
 
 /// How many samples it takes for the largest to exceed this percentile with 95% confidence: 299 for
 /// p99.

@@ -7,6 +7,7 @@
 
 #include "stepbench/stats/histogram.hpp"
 #include "stepbench/stats/percentile.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench::stats {
 
@@ -17,6 +18,11 @@ struct Outliers {
   std::int64_t high = 0;
   double excess_ns = 0;  ///< what the high ones add to the mean
 };
+STEPBENCH_FIELDS(Outliers) {
+  STEPBENCH_FIELD(low, first);
+  STEPBENCH_FIELD(high, first);
+  STEPBENCH_FIELD(excess_ns, first);
+}
 
 /// The statistics of a series of times. With n == 0 the other figures mean nothing, and files hold
 /// null.
@@ -36,6 +42,22 @@ struct Summary {
   Outliers outliers{};
   Histogram histogram{};
 };
+STEPBENCH_FIELDS(Summary) {
+  STEPBENCH_FIELD(n, first);
+  STEPBENCH_FIELD(median_ns, first);
+  STEPBENCH_FIELD(mean_ns, first);
+  STEPBENCH_FIELD(stddev_ns, first);
+  STEPBENCH_FIELD(mad_ns, first);
+  STEPBENCH_FIELD(min_ns, first);
+  STEPBENCH_FIELD(max_ns, first);
+  STEPBENCH_FIELD(median_ci_ns, first);
+  STEPBENCH_FIELD(ci_scope, first);
+  STEPBENCH_FIELD(p90_ns, first);
+  STEPBENCH_FIELD(p99_ns, first);
+  STEPBENCH_FIELD(percentiles, first);
+  STEPBENCH_FIELD(outliers, first);
+  STEPBENCH_FIELD(histogram, first);
+}
 
 Summary summarize(Series samples_ns);
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -26,6 +27,22 @@ struct Machine {
   Ns clock_cost_ns = 0;
   std::optional<double> other_load{};  ///< CPUs that other processes kept busy during the run
 };
+STEPBENCH_FIELDS(Machine) {
+  STEPBENCH_FIELD(host, first);
+  STEPBENCH_FIELD(cpu, first);
+  STEPBENCH_FIELD(architecture, first);
+  STEPBENCH_FIELD(cpus, first);
+  STEPBENCH_FIELD(cpu_quota, first);
+  STEPBENCH_FIELD(governor, first);
+  STEPBENCH_FIELD(last_level_cache_bytes, first);
+  STEPBENCH_FIELD(memory_bytes, first);
+  STEPBENCH_FIELD(os, first);
+  STEPBENCH_FIELD(kernel, first);
+  STEPBENCH_FIELD(compiler, first);
+  STEPBENCH_FIELD(optimized, least);
+  STEPBENCH_FIELD(clock_cost_ns, first);
+  STEPBENCH_FIELD(other_load, mean);
+}
 
 /// How many threads can really run at once: the CPUs, or the quota if that is less.
 inline double usable_cpus(const Machine& machine) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 
@@ -16,6 +17,12 @@ struct Repair {
   std::int64_t byte = 0;               ///< where the event starts, unzipped, from 0
   std::optional<std::int64_t> line{};  ///< from 1, in a text format
 };
+STEPBENCH_FIELDS(Repair) {
+  STEPBENCH_FIELD(kind, first);
+  STEPBENCH_FIELD(message, first);
+  STEPBENCH_FIELD(byte, first);
+  STEPBENCH_FIELD(line, first);
+}
 
 /// What a trace file says about itself.
 struct TraceSource {
@@ -36,5 +43,10 @@ struct RepeatingRange {
   std::int64_t count = 0;  ///< without those nested in another of the stem
   Ns total_ns = 0;
 };
+STEPBENCH_FIELDS(RepeatingRange) {
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(count, first);
+  STEPBENCH_FIELD(total_ns, first);
+}
 
 }  // namespace stepbench

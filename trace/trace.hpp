@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
+#include "stepbench/support/fields.hpp"
 #include "stepbench/trace/category.hpp"
 #include "stepbench/trace/names.hpp"
 #include "stepbench/trace/stack_table.hpp"
@@ -99,17 +100,20 @@ struct OsUsage {
 
   OsUsage& operator+=(const OsUsage& other);
 };
+STEPBENCH_FIELDS(OsUsage) {
+  STEPBENCH_FIELD(cpu_ns, sum);
+  STEPBENCH_FIELD(blocked_ns, sum);
+  STEPBENCH_FIELD(preempted_ns, sum);
+  STEPBENCH_FIELD(minor_faults, sum);
+  STEPBENCH_FIELD(major_faults, sum);
+  STEPBENCH_FIELD(voluntary_switches, sum);
+  STEPBENCH_FIELD(involuntary_switches, sum);
+}
 
 /// Calls `visit(name, counter)` for each counter of an OsUsage, by the name that it has in files.
 template <class Usage, class Visit>
 void for_each_counter(Usage& usage, Visit&& visit) {
-  visit("cpu_ns", usage.cpu_ns);
-  visit("blocked_ns", usage.blocked_ns);
-  visit("preempted_ns", usage.preempted_ns);
-  visit("minor_faults", usage.minor_faults);
-  visit("major_faults", usage.major_faults);
-  visit("voluntary_switches", usage.voluntary_switches);
-  visit("involuntary_switches", usage.involuntary_switches);
+  for_each_field<OsUsage>([&](const char* name, auto member, auto) { visit(name, usage.*member); });
 }
 
 struct Step {
@@ -119,6 +123,7 @@ struct Step {
   Phase phase = Phase::measured;
   std::int64_t index = 0;  ///< its number within the phase, or in the imported file
   std::optional<OsUsage> os{};
+  bool resumed = false;  ///< it continues the step before it, after a pause
 
   Ns wall_ns() const { return end_ns - start_ns; }
 };
@@ -196,6 +201,9 @@ struct Trace {
   std::vector<Track> tracks{};
   std::vector<Event> events{};
   std::vector<Step> steps{};
+  /// The calls in each step after the warm-up. It is 0 in a trace of ours that does not say.
+  std::int64_t calls_per_step = 1;
+  std::int64_t warmup_calls = 0;  ///< of a run of ours; `steps` holds only the first of them
   std::vector<CounterSample> counters{};
   std::vector<Link> links{};  ///< of every kind but `launch`
   std::vector<OpDetail> details{};

@@ -1,14 +1,17 @@
 #include <iostream>
 
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
-#include "stepbench/cli/processes/fresh_processes.hpp"
 #include "stepbench/cli/progress_line.hpp"
-#include "stepbench/cli/saved_side.hpp"
-#include "stepbench/cli/timings_flags.hpp"
+#include "stepbench/cli/vary.hpp"
 #include "stepbench/cli/workload_flags.hpp"
+#include "stepbench/harness/analysis/analysis_option_list.hpp"
+#include "stepbench/harness/analysis/saved_side.hpp"
+#include "stepbench/harness/compare/compare_in_processes.hpp"
+#include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/compare/compare_saved.hpp"
-#include "stepbench/harness/compare/judge.hpp"
+#include "stepbench/ledger/figures/judge.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -22,13 +25,20 @@ Result measure_or_load(const Arguments& arguments) {
       if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
     }
     ProgressLine progress;
-    return compare_in_processes(arms_of(arguments), arguments, progress.callback());
+    auto options = read_options<CompareOptions>(arguments);
+    options.run.on_progress = progress.callback();
+    const std::vector<WorkloadRequest> arms =
+        arms_of(arguments, {run_command(), compare_command(), latency_command()});
+    return compare_in_processes(options, arms, !arguments.has("budget"),
+                                {{"vary", *arguments.text("vary")}});
   }
   if (sides.size() != 2 || arguments.has("vary"))
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");
   if (arguments.text("statistic").value_or("median") == "mean")
     throw InputError("saved results are compared by their medians");
-  return compare_saved(load_side(sides[0], arguments), load_side(sides[1], arguments));
+  const std::string step = arguments.text("step").value_or("");
+  const auto timings = read_options<TimingsOptions>(arguments);
+  return compare_saved(load_side(sides[0], step, timings), load_side(sides[1], step, timings));
 }
 
 int compare_sides(const Arguments& arguments) {
@@ -49,23 +59,17 @@ int compare_sides(const Arguments& arguments) {
 Command compare_command() {
   return {
       "compare", "Say whether a change made the step slower or faster, and where",
-      joined(
-          {{{"sides", "OLD NEW", "Two saved results, traces, or files that bench stats reads",
-             FlagKind::positional},
-            {"vary", "KEY=A,B", "A parameter, or workload, config or program, and its values",
-             FlagKind::repeated},
-            {"budget", "TIME", "For the whole comparison (default 2s, or what ten processes take)"},
-            {"warmup", "N|auto", "Calls of each arm in each process before measuring"},
-            {"statistic", "auto|median|mean",
-             "What the verdict goes by; auto is the mean for input pipelines"},
-            {"cold-cache", "", "Evict the CPU's caches before each step, outside its time"},
-            {"no-trace", "", "Only time the steps: no spans, counters or ledger"},
-            {"fail-if-slower", "PERCENT",
-             "Exit 3 if the whole interval is slower by more than this"},
-            {"step", "NAME", "In two traces, take the host ranges of this name as the steps"}},
-           timings_flags(),
-           workload_flags(),
-           output_flags()}),
+      joined({{{"sides", "OLD NEW", "Two saved results, traces, or files that bench stats reads",
+                FlagKind::positional},
+               {"vary", "KEY=A,B", "A parameter, or workload, config or program, and its values",
+                FlagKind::repeated},
+               {"fail-if-slower", "PERCENT",
+                "Exit 3 if the whole interval is slower by more than this"},
+               {"step", "NAME", "In two traces, take the host ranges of this name as the steps"}},
+              flags_for<CompareOptions>(),
+              flags_for<TimingsOptions>(),
+              workload_flags(),
+              output_flags()}),
       compare_sides};
 }
 

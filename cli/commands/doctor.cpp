@@ -5,7 +5,8 @@
 #include <iostream>
 
 #include "stepbench/cli/commands.hpp"
-#include "stepbench/cli/gpu_flags.hpp"
+#include "stepbench/cli/option_flags.hpp"
+#include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/report/doctor_report.hpp"
 #include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 
@@ -13,7 +14,9 @@ namespace stepbench::cli {
 namespace {
 
 int examine(const Arguments& arguments) {
-  const std::filesystem::path cupti = gpu_options(arguments).cupti;
+  GpuOptions gpu;
+  set_options(arguments, gpu_options(gpu));
+  const std::filesystem::path& cupti = gpu.cupti;
   const cuda::Driver driver = cuda::probe_driver();
   std::vector<Check> checks = check_host();
   for (const auto& more :

@@ -4,13 +4,14 @@
 #include <iostream>
 
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
 #include "stepbench/cli/progress_line.hpp"
-#include "stepbench/cli/run_flags.hpp"
+#include "stepbench/cli/workload_flags.hpp"
+#include "stepbench/harness/latency/latency_option_list.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"
-#include "stepbench/support/units.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -47,7 +48,7 @@ Arguments with_defaults(const Arguments& given) {
 }
 
 MakeWorkload maker(const ChosenWorkload& chosen) {
-  return [chosen] { return chosen.spec.make(chosen.parameters); };
+  return [chosen] { return chosen.make(); };
 }
 
 // Every combination of the values of --sweep.
@@ -67,7 +68,7 @@ std::vector<SweepSetting> settings_to_sweep(const Arguments& arguments) {
   for (const auto& combination : combinations) {
     Arguments own = arguments;
     for (const std::string& assignment : combination) own.add("set", assignment, "--sweep");
-    const ChosenWorkload chosen = choose_workload(own);
+    const ChosenWorkload chosen = choose_workload(request_of(own));
     settings.push_back({join(combination, " "), chosen.parameters.values(), maker(chosen)});
   }
   return settings;
@@ -82,13 +83,9 @@ Result measure(LatencyOptions options, const Arguments& arguments, const ChosenW
 
 int measure_queries(const Arguments& given) {
   const Arguments arguments = with_defaults(given);
-  const ChosenWorkload chosen = choose_workload(arguments);
-  LatencyOptions options{.scenario = arguments.text("scenario").value_or("auto"),
-                         .run = run_options(arguments, chosen)};
-  arguments.read("rate", options.rate, parse_number);
-  arguments.read("concurrency", options.concurrency, parse_integer);
-  arguments.read("duration", options.duration, parse_duration);
-  arguments.read("slo", options.slo, parse_slo);
+  const ChosenWorkload chosen = choose_workload(request_of(arguments));
+  auto options = read_options<LatencyOptions>(arguments);
+  adopt_workload(chosen, options.run);
   validate(options);
 
   const InterruptGuard guard;
@@ -103,33 +100,18 @@ int measure_queries(const Arguments& given) {
 }  // namespace
 
 Command latency_command() {
-  Flags timing = run_flags();
-  std::erase_if(timing, [](const Flag& flag) {
-    return flag.name == "precision" || flag.name == "max-time" || flag.name == "calls-per-sample" ||
-           flag.name == "iters" || flag.name == "cold-cache" || flag.name == "trace-steps";
-  });
-  return {
-      "latency", "Measure how fast a model answers, and how much load it can take",
-      joined({{{"model", "FILE.onnx", "A model to run on ONNX Runtime, in place of --workload"},
-               {"shape", "KEY=1x128",
-                "The shape of one of its inputs, or the size of a named dimension",
-                FlagKind::repeated},
-               {"input", "KEY=FILE.npy", "Real data for one of its inputs", FlagKind::repeated},
-               {"scenario", "single|server|offline",
-                "Default: server with --rate or --slo, else single"},
-               {"rate", "QPS", "Poisson arrivals a second, for the server scenario"},
-               {"concurrency", "N", "Workers, for the server and offline scenarios (default 1)"},
-               {"duration", "TIME",
-                "Default 5s; 1s for each trial of a search, or setting of a sweep"},
-               {"iters", "N", "A number of queries, in place of --duration"},
-               {"slo", "p99=10ms",
-                "Exit 3 if it is missed; without --rate, find the highest that meets it"},
-               {"sweep", "KEY=A,B", "Measure each value of a parameter; may repeat",
-                FlagKind::repeated}},
-              workload_flags(),
-              timing,
-              output_flags()}),
-      measure_queries};
+  return {"latency", "Measure how fast a model answers, and how much load it can take",
+          joined({{{"model", "FILE.onnx", "A model to run on ONNX Runtime, in place of --workload"},
+                   {"shape", "KEY=1x128",
+                    "The shape of one of its inputs, or the size of a named dimension",
+                    FlagKind::repeated},
+                   {"input", "KEY=FILE.npy", "Real data for one of its inputs", FlagKind::repeated},
+                   {"sweep", "KEY=A,B", "Measure each value of a parameter; may repeat",
+                    FlagKind::repeated}},
+                  workload_flags(),
+                  flags_for<LatencyOptions>(),
+                  output_flags()}),
+          measure_queries};
 }
 
 }  // namespace stepbench::cli

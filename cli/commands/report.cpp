@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/support/atomic_file.hpp"

@@ -1,50 +1,42 @@
-#include "stepbench/harness/run/run.hpp"
+#include <utility>
 
 #include "stepbench/cli/commands.hpp"
-#include "stepbench/cli/gpu_flags.hpp"
+#include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
-#include "stepbench/cli/processes/fresh_processes.hpp"
 #include "stepbench/cli/progress_line.hpp"
-#include "stepbench/cli/run_flags.hpp"
+#include "stepbench/cli/workload_flags.hpp"
+#include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/harness/run/run_in_processes.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench::cli {
 namespace {
 
-Result measure(const Arguments& arguments, const ChosenWorkload& chosen, RunOptions options,
+Result measure(const WorkloadRequest& request, const ChosenWorkload& chosen, RunOptions options,
                RunFolder* folder) {
   ProgressLine progress;
   options.on_progress = progress.callback();
-  const auto here = [&] {
-    const auto workload = chosen.spec.make(chosen.parameters);
-    RunOptions own = options;
-    if (folder != nullptr) stream_scalars(own, *workload, folder->scalars());
-    return run(own, *workload);
-  };
-  return run_in_processes(arguments, here, options.on_progress);
+  const auto workload = chosen.make();
+  if (folder != nullptr) stream_scalars(options, *workload, folder->scalars());
+  return run_in_processes(std::move(options), *workload, request);
 }
 
 int run_workload(const Arguments& arguments) {
-  const ChosenWorkload chosen = choose_workload(arguments);
-  const RunOptions options = run_options(arguments, chosen);
+  const WorkloadRequest request = request_of(arguments);
+  const ChosenWorkload chosen = choose_workload(request);
+  auto options = read_options<RunOptions>(arguments);
+  adopt_workload(chosen, options);
+  validate(options);
   const InterruptGuard guard;  // until the result is saved
   Output output{arguments, options.name};
-  if (arguments.flag("cold-start")) return output.deliver(cold_start(arguments, chosen, options));
-  return output.deliver(measure(arguments, chosen, options, output.folder()));
+  return output.deliver(measure(request, chosen, std::move(options), output.folder()));
 }
 
 }  // namespace
 
 Command run_command() {
   return {"run", "Measure a workload's step, and show where its time goes",
-          joined({workload_flags(),
-                  run_flags(),
-                  gpu_capture_flags(),
-                  {{"processes", "N",
-                    "Repeat in N fresh processes, for an interval that should reproduce"},
-                   {"spread", "TIME", "Over which they start (default 2s for each, up to 20s)"}},
-                  output_flags()}),
-          run_workload};
+          joined({workload_flags(), flags_for<RunOptions>(), output_flags()}), run_workload};
 }
 
 }  // namespace stepbench::cli

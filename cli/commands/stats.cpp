@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
-#include "stepbench/cli/timings_flags.hpp"
+#include "stepbench/harness/analysis/analysis_option_list.hpp"
 #include "stepbench/harness/analysis/series_result.hpp"
 #include "stepbench/support/text.hpp"
 
@@ -30,7 +31,7 @@ int summarise(const Arguments& arguments) {
   if (files.size() > 1) throw InputError("bench stats takes one file; for two, use bench compare");
   if (files.empty() && isatty(STDIN_FILENO) != 0)
     throw InputError("name a file of timings, or pipe them in");
-  const TimingsOptions options = timings_options(arguments);
+  const auto options = read_options<TimingsOptions>(arguments);
   Output output{arguments, "stats"};
   return output.deliver(result_of(choose_series(
       read_timings(files.empty() ? "-" : files.front(), options), arguments.text("series"))));
@@ -44,7 +45,7 @@ Command stats_command() {
                     "Numbers, CSV, or hyperfine or Google Benchmark JSON; - is standard input",
                     FlagKind::positional},
                    {"series", "NAME|N", "Which of a JSON file's benchmarks (default: the first)"}},
-                  timings_flags(),
+                  flags_for<TimingsOptions>(),
                   output_flags()}),
           summarise};
 }

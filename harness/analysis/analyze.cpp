@@ -1,152 +1,134 @@
 #include "stepbench/harness/analysis/analyze.hpp"
 
-#include <fmt/format.h>
+#include <atomic>
 
 #include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <set>
+#include <string>
+#include <thread>
+#include <utility>
 
-#include "stepbench/harness/analysis/import_findings.hpp"
-#include "stepbench/ledger/account.hpp"
-#include "stepbench/stats/series.hpp"
+#include "stepbench/harness/analysis/import_trace.hpp"
+#include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/machine.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/units.hpp"
-#include "stepbench/tracers/formats/range_names.hpp"
+#include "stepbench/tracers/formats/find_traces.hpp"
 
 namespace stepbench {
 namespace {
 
-std::vector<double> walls_of(const Trace& trace, Phase phase) {
-  std::vector<double> walls;
-  for (const Step& step : trace.steps) {
-    if (step.phase == phase) walls.push_back(static_cast<double>(step.wall_ns()));
-  }
-  return walls;
+namespace fs = std::filesystem;
+
+struct Attempt {
+  std::optional<Result> result;
+  std::exception_ptr error;
+};
+
+// A thread drops one rank's trace before it reads the next, so memory does not grow with the job.
+std::vector<Attempt> analyze_each(const std::vector<fs::path>& files, AnalyzeOptions options) {
+  options.keep_trace = false;
+  std::vector<Attempt> attempts(files.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < files.size(); i = next++) {
+      try {
+        attempts[i].result = analyze(read_trace_file(files[i], options.read), files[i], options);
+      } catch (...) {
+        attempts[i].error = std::current_exception();
+      }
+    }
+  };
+  const auto jobs =
+      options.jobs > 0 ? options.jobs : static_cast<std::int64_t>(usable_cpus(describe_machine()));
+  std::vector<std::jthread> helpers;
+  for (std::int64_t i = 1; i < std::min(jobs, std::ssize(files)); ++i) helpers.emplace_back(work);
+  work();
+  helpers.clear();
+  return attempts;
 }
 
-// A profiler that is stopped just after it marks a step leaves that step short and nearly empty.
-std::optional<std::string> why_a_stub(const Trace& trace, std::span<const double> walls) {
-  constexpr double small = 0.2;
-  if (walls.size() < 2) return std::nullopt;
-  const double usual_ns = stats::median(walls.first(walls.size() - 1));
-  if (walls.back() >= small * usual_ns) return std::nullopt;
-  const Step& last = trace.steps.back();
-  double in_last = 0;
-  double earlier = 0;
-  for (const Event& event : trace.events) {
-    if (event.kind != EventKind::span || event.start_ns < trace.steps.front().start_ns) continue;
-    if (event.start_ns < last.end_ns) ++(event.start_ns < last.start_ns ? earlier : in_last);
-  }
-  const double usual_events = earlier / static_cast<double>(walls.size() - 1);
-  if (in_last >= small * usual_events) return std::nullopt;
-  return fmt::format(
-      "the profiler stopped just after it began: it has {} and {:.0f} host events, where the "
-      "others have {} and {:.0f}",
-      format_duration(walls.back()), in_last, format_duration(usual_ns), usual_events);
+// Numbers the ranks, and returns whether there is evidence that they are of one job.
+bool number_ranks(std::vector<Result>& ranks) {
+  const auto distinct = [&](auto number_of) {
+    std::set<std::int64_t> seen;
+    const bool all = std::ranges::all_of(ranks, [&](const Result& result) {
+      const std::optional<std::int64_t> number = number_of(result);
+      return number && seen.insert(*number).second;
+    });
+    for (Result& result : ranks) {
+      if (all) result.source->rank = number_of(result);
+    }
+    return all;
+  };
+  const auto stated = [](const Result& result) { return result.source->rank; };
+  const auto in_name = [](const Result& result) { return rank_in_name(result.source->path); };
+  // TensorBoard keeps one profile's hosts side by side, and nothing numbers them.
+  const auto host_of_profile = [&](const Result& result) -> std::optional<std::int64_t> {
+    const fs::path path = result.source->path;
+    if (result.source->format != "xplane" || !in_tensorboard_profile(path) ||
+        path.parent_path() != fs::path{ranks.front().source->path}.parent_path()) {
+      return std::nullopt;
+    }
+    return &result - ranks.data();
+  };
+  if (!distinct(stated) && !distinct(in_name) && !distinct(host_of_profile)) return false;
+  std::ranges::sort(ranks, {}, stated);
+  return true;
 }
 
-void take_samples(const Trace& trace, Result& result) {
-  Imported& source = *result.source;
-  result.samples_ns = walls_of(trace, Phase::measured);
-  result.warmup.samples_ns = walls_of(trace, Phase::warmup);
-  result.warmup.calls = std::ssize(result.warmup.samples_ns);
-  if (const auto traced = walls_of(trace, Phase::traced); !traced.empty()) {
-    result.traced_pass = {std::ssize(traced), stats::median(traced)};
-    const double untraced_ns = result.samples_ns.empty() ? 0 : stats::median(result.samples_ns);
-    if (untraced_ns > 0) result.tracing_overhead = result.traced_pass->median_ns / untraced_ns - 1;
+Result analyze_ranks(const std::vector<fs::path>& paths, const std::vector<fs::path>& files,
+                     std::vector<std::string> notes, const AnalyzeOptions& options) {
+  std::vector<Attempt> attempts = analyze_each(files, options);
+  Ranks ranks;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (attempts[i].result) {
+      ranks.results.push_back(std::move(*attempts[i].result));
+      continue;
+    }
+    // A bad file in a folder is left out. One that the user named is an error.
+    if (std::ranges::count(paths, files[i]) > 0) std::rethrow_exception(attempts[i].error);
+    notes.push_back("left out " + message_of(attempts[i].error));
   }
-  if (source.format == "stepbench" || source.steps_from == "named") return;
-  if (auto reason = why_a_stub(trace, result.samples_ns)) {
-    source.left_out.push_back(
-        {trace.steps.back().index, source.step_names.back(), std::move(*reason)});
-    result.samples_ns.pop_back();
-  }
-}
+  if (ranks.results.empty()) std::rethrow_exception(attempts.front().error);
+  ranks.one_job = number_ranks(ranks.results);
 
-void stretch_to_wall(Ns wall_ns, Result& result) {
-  const std::size_t counted = result.steps.size() - result.source->left_out.size();
-  std::vector<double> walls;
-  walls.reserve(counted);
-  for (std::size_t i = 0; i < counted; ++i) {
-    walls.push_back(static_cast<double>(result.steps[i].wall_ns));
-  }
-  if (const double usual_ns = stats::median(walls); static_cast<double>(wall_ns) < usual_ns) {
-    throw InputError(fmt::format(
-        "--wall {} is shorter than the {} of a step in {}; give the time of one whole step",
-        format_duration(static_cast<double>(wall_ns)), format_duration(usual_ns),
-        result.source->path));
-  }
-
-  Ns total = 0;
-  Gap largest{.kind = "outside_timeline"};
-  for (std::size_t i = 0; i < counted; ++i) {
-    StepLedger& step = result.steps[i];
-    const Ns extra = std::max<Ns>(wall_ns - step.wall_ns, 0);
-    if (extra > largest.duration_ns) largest = {largest.kind, step.index, step.wall_ns, extra};
-    *step.ledger_ns[Category::unattributed] += extra;
-    step.wall_ns += extra;
-    walls[i] = static_cast<double>(step.wall_ns);
-    total += extra;
-  }
-  *result.ledger_ns[Category::unattributed] += total;
-  if (result.device_diagnosis) *result.device_diagnosis->idle_ns[Category::unattributed] += total;
-  result.source->outside_timeline_ns = total;
-  result.samples_ns = std::move(walls);
-  result.notes.emplace_back("the step time is the one given with --wall");
-  if (total == 0) return;
-  result.gaps.insert(
-      std::ranges::lower_bound(result.gaps, largest.duration_ns, std::greater{}, &Gap::duration_ns),
-      largest);
-}
-
-// The ledger's sums are exact integers, and must stay within 64 bits.
-void check_total_time(const Trace& trace, const AnalyzeOptions& options, const std::string& path) {
-  double total_ns = static_cast<double>(trace.steps.size()) *
-                    static_cast<double>(options.wall ? options.wall->count() : 0);
-  for (const Step& step : trace.steps) total_ns += static_cast<double>(step.wall_ns());
-  for (const Event& event : trace.events) {
-    total_ns += static_cast<double>(event.end_ns - event.start_ns);
-  }
-  if (total_ns > 2e18) {
-    throw InputError(fmt::format("{}: its steps and events add up to more than 60 years", path));
-  }
+  const fs::path folder = paths.size() == 1 ? fs::weakly_canonical(paths[0])
+                                            : fs::absolute(files.front()).parent_path();
+  Measurement job = new_measurement("analyze", folder.filename().string());
+  job.notes = std::move(notes);
+  job.quality["unreadable_files"] = std::ssize(files) - std::ssize(ranks.results);
+  job.parts = std::move(ranks);
+  Result result = finish(std::move(job));
+  // Only now is it known which rank is shown, so its trace is read a second time.
+  if (options.keep_trace)
+    result.trace = std::make_shared<const Trace>(read_trace(result.source->path, options.read));
+  return result;
 }
 
 }  // namespace
 
-Result analyze(TraceFile file, const std::filesystem::path& path, const AnalyzeOptions& options) {
-  Trace& trace = file.trace;
-  const std::vector<Step> steps = ledger_steps(trace);
-  if (steps.empty()) {
-    throw InputError(fmt::format("{}: the trace holds no {}", path.string(),
-                                 trace.steps.empty() ? "timed events" : "step after its warm-up"));
-  }
-  check_total_time(trace, options, path.string());
+Result analyze(TraceFile file, const fs::path& path, const AnalyzeOptions& options) {
+  return finish(import_trace(std::move(file), path, options));
+}
 
-  // Every run folder's trace has the same name.
-  const bool in_run_folder = file.source.format == "stepbench" && path.filename() == "trace.json";
-  Result result = new_result(
-      "analyze",
-      (in_run_folder ? path.parent_path().filename() / path.filename() : path.filename()).string());
-  Imported& source = result.source.emplace(Imported{std::move(file.source), path.string()});
-  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
-    if (trace.steps[i].phase != steps.front().phase) continue;
-    source.step_names.push_back(std::move(file.step_names[i]));
+Result analyze(const std::vector<fs::path>& paths, const AnalyzeOptions& options) {
+  if (paths.empty()) throw InputError("nothing to analyze; give a trace file or a folder");
+  std::vector<fs::path> files;
+  std::vector<std::string> notes;
+  for (const fs::path& path : paths) {
+    const FoundTraces found = find_traces(path);
+    files.insert(files.end(), found.files.begin(), found.files.end());
+    notes.insert(notes.end(), found.notes.begin(), found.notes.end());
   }
-  if (source.steps_from == "whole_trace" && source.format != "tf1_timeline") {
-    source.suggested_steps = repeating_ranges(trace);
-  }
-  if (!options.read.step_name.empty()) result.settings["step"] = options.read.step_name;
 
-  account(TraceIndex{trace}, steps, result);
-  take_samples(trace, result);
-  if (options.wall) {
-    result.settings["wall_ns"] = std::int64_t{options.wall->count()};
-    stretch_to_wall(options.wall->count(), result);
-  }
-  result.stats = stats::summarize(result.samples_ns);
-  if (options.wall) result.stats.median_ci_ns.reset();  // one figure repeated is no evidence
-  add_import_findings(result);
-  if (options.keep_trace) result.trace = std::make_shared<const Trace>(std::move(trace));
-  return result;
+  if (files.size() != 1) return analyze_ranks(paths, files, std::move(notes), options);
+  Measurement measurement =
+      import_trace(read_trace_file(files[0], options.read), files[0], options);
+  measurement.notes.insert(measurement.notes.end(), notes.begin(), notes.end());
+  return finish(std::move(measurement));
 }
 
 }  // namespace stepbench

@@ -5,20 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include "stepbench/harness/analysis/analyze_options.hpp"
 #include "stepbench/result/result.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {
-
-struct AnalyzeOptions {
-  ReadOptions read{};
-  /// The user's own timing of one step. What the trace does not cover becomes a gap of its own.
-  std::optional<std::chrono::nanoseconds> wall{};
-  /// How many ranks are read at once; 0 for one on each CPU.
-  std::int64_t jobs = 0;
-  /// Whether the result holds a trace, to save. A job's is that of the rank that it shows.
-  bool keep_trace = true;
-};
 
 /// The steps, statistics, ledger, ops and findings of a trace that was read already. `path` names
 /// it. Throws InputError if it holds no timed event.

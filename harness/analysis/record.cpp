@@ -1,66 +1,65 @@
 #include "stepbench/harness/analysis/record.hpp"
 
 #include <fmt/format.h>
-
 #include <cstring>
 
-#include "stepbench/harness/analysis/analyze.hpp"
-#include "stepbench/harness/analysis/import_findings.hpp"
+#include <cstdint>
+#include <filesystem>
+#include <utility>
+
+#include "stepbench/harness/analysis/import_trace.hpp"
+#include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
-#include "stepbench/ledger/ops/analyse_ops.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
+namespace {
 
-Result record_run(const RecordOptions& options) {
-  Recording recording = record_program(options);
+Measurement measurement_of(TraceFile file, const RecordOptions& options) {
   const std::filesystem::path program = options.command.front();
-  Result result = new_result("record", program.filename().string());
-  if (recording.file.trace.steps.empty()) {
-    result.notes.emplace_back(
+  if (file.trace.steps.empty()) {
+    Measurement empty = new_measurement("record", program.filename().string());
+    empty.notes.emplace_back(
         "Nothing was recorded: it was paused throughout. The program has to call ITT's resume.");
-  } else {
-    result = analyze(std::move(recording.file), program);
-    result.kind = "record";
-    result.source->path = join(options.command, " ");
-    std::erase_if(result.source->suggested_steps, [](const RepeatingRange& range) {
-      return range.name.ends_with(pool_share_suffix);
-    });
-    if (result.source->steps_from == "named") result.settings["step"] = options.step_name;
-    result.notes.emplace_back(
-        "The times include the cost of recording. The ledger follows one thread, and the analyses "
-        "all.");
+    return empty;
   }
-  result.machine = describe_machine();
-  result.machine->optimized = true;  // as far as we can tell
-  result.settings["collect"] = names_of(options.collect);
-  result.settings["start_paused"] = options.start_paused;
-  result.settings["exit_status"] =
-      std::int64_t{recording.signal != 0 ? 128 + recording.signal : recording.exit_code};
-  result.notes.insert(result.notes.end(), recording.notes.begin(), recording.notes.end());
-  if (recording.signal != 0) {
-    result.complete = false;
-    result.stop_reason = "error";
-    result.error = fmt::format("{} was ended by signal {} ({})", result.name, recording.signal,
-                               strsignal(recording.signal));
-  } else if (recording.exit_code != 0) {
-    result.notes.push_back(
-        fmt::format("{} exited with status {}.", result.name, recording.exit_code));
-  }
-  if (!result.trace) return result;
-
-  Trace trace = *result.trace;
-  result.trace.reset();
-  analyse_ops(trace, options.collect, result);
-  result.trace = std::make_shared<const Trace>(std::move(trace));
-  result.findings.clear();
-  add_import_findings(result);
-  // A whole program also starts up, and waits for its children. Advice for a step would not fit.
-  std::erase_if(result.findings, [&](const Finding& finding) {
-    return result.source->steps_from == "whole_trace" &&
-           (finding.code == "blocked" || finding.code == "overhead_bound");
+  Measurement measurement = import_trace(std::move(file), program, {});
+  measurement.kind = "record";
+  measurement.collect = options.collect;
+  Imported& source = *measurement.source;
+  source.path = join(options.command, " ");
+  std::erase_if(source.suggested_steps, [](const RepeatingRange& range) {
+    return range.name.ends_with(pool_share_suffix);
   });
-  return result;
+  if (source.steps_from == "named") measurement.settings["step"] = options.step_name;
+  measurement.notes.emplace_back(
+      "The times include the cost of recording. The ledger follows one thread; the analyses cover "
+      "all threads.");
+  return measurement;
+}
+
+}  // namespace
+
+RecordedRun record_run(const RecordOptions& options) {
+  Recording recording = record_program(options);
+  const int exit_status = recording.signal != 0 ? 128 + recording.signal : recording.exit_code;
+  Measurement measurement = measurement_of(std::move(recording.file), options);
+  measurement.machine = describe_machine();
+  measurement.machine->optimized = true;  // we cannot tell how the program was built
+  measurement.settings["collect"] = names_of(options.collect);
+  measurement.settings["start_paused"] = options.start_paused;
+  measurement.settings["exit_status"] = std::int64_t{exit_status};
+  measurement.notes.insert(measurement.notes.end(), recording.notes.begin(), recording.notes.end());
+  if (recording.signal != 0) {
+    measurement.complete = false;
+    measurement.stop_reason = "error";
+    measurement.error = fmt::format("{} was ended by signal {} ({})", measurement.name,
+                                    recording.signal, strsignal(recording.signal));
+  } else if (recording.exit_code != 0) {
+    measurement.notes.push_back(
+        fmt::format("{} exited with status {}.", measurement.name, recording.exit_code));
+  }
+  return {finish(std::move(measurement)), exit_status};
 }
 
 }  // namespace stepbench

@@ -5,8 +5,13 @@
 
 namespace stepbench {
 
-/// Profiles a program that was not written for us; see `record_program`. The setting `exit_status`
-/// holds its status, as a shell gives it. One that a signal ended leaves an incomplete result.
-Result record_run(const RecordOptions& options);
+struct RecordedRun {
+  Result result;
+  int exit_status = 0;  ///< the program's, as a shell gives it
+};
+
+/// Profiles a program that was not written for us; see `record_program`. If a signal ended it, the
+/// result is incomplete.
+RecordedRun record_run(const RecordOptions& options);
 
 }  // namespace stepbench

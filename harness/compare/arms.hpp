@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
@@ -27,9 +27,10 @@ class Arms {
   /// Returns the block's samples.
   virtual std::vector<double> run(std::size_t arm, const Block& block) = 0;
 
-  /// Ends the work, and completes each result, which has its samples already, with its ledger and
-  /// whatever else the arm knows. With `explain`, that includes `Workload::explain`.
-  virtual void finish(std::vector<Result>& results, bool explain) = 0;
+  /// Ends the work. Adds each arm's trace to its measurement, which has its samples already, and
+  /// finishes it. With `explain`, each arm first gets its traced pass, and `Workload::explain` is
+  /// called.
+  virtual std::vector<Result> finish(std::vector<Measurement> measurements, bool explain) = 0;
 };
 
 }  // namespace stepbench

@@ -1,13 +1,14 @@
 #include "stepbench/harness/compare/compare.hpp"
 
-#include <algorithm>
+#include <cstdint>
 #include <random>
+#include <utility>
 
-#include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/compare/local_arms.hpp"
 #include "stepbench/harness/compare/paired_round.hpp"
-#include "stepbench/harness/compare/pool_rounds.hpp"
-#include "stepbench/harness/job.hpp"
+#include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/timing/load_meter.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"
@@ -19,29 +20,25 @@ Result compare(const CompareOptions& options, const std::vector<Workload*>& arms
   if (!options.names.empty() && options.names.size() != arms.size()) {
     throw InputError("a comparison needs a name for each arm, or none");
   }
-  if (options.budget.count() <= 0) throw InputError("the budget must be above 0");
-  refuse_in_job("a comparison");
-  check_statistic(options.statistic);
-  const RunOptions timing{.warmup = options.warmup,
-                          .trace = options.trace,
-                          .clock = options.clock,
-                          .optimized = options.optimized};
-  validate(timing);
-
-  const std::uint64_t seed = std::random_device{}();
-  LocalArms local{arms, timing, seed};
-  const InterruptGuard guard;
-  Result round = run_round(local, {.duration_ns = options.budget.count(),
-                                   .warmup = options.warmup,
-                                   .pilot = true,
-                                   .seed = seed,
-                                   .clock = options.clock});
   std::vector<std::string> names = options.names;
   while (names.size() < arms.size()) names.emplace_back(1, static_cast<char>('A' + names.size()));
-  Result result = judge_in_process(std::move(round), names, options.statistic);
-  result.name = join(names, " against ");
-  add_findings(result);
-  return result;
+  Measurement whole = new_measurement("compare", join(names, " against "));
+  whole.settings = settings_of(options);
+
+  const std::uint64_t seed = std::random_device{}();
+  LocalArms local{arms, options_for_arms(options), seed};
+  const InterruptGuard guard;
+  const LoadMeter load;
+  Rounds rounds{.names = std::move(names), .statistic = options.statistic};
+  rounds.rounds.push_back(run_round(local, {.duration_ns = options.budget.count(),
+                                            .warmup = options.warmup,
+                                            .pilot = true,
+                                            .cold_cache = options.run.cold_cache,
+                                            .seed = seed,
+                                            .clock = options.clock}));
+  rounds.other_load = load.other_load();
+  whole.parts = std::move(rounds);
+  return finish(std::move(whole));
 }
 
 }  // namespace stepbench

@@ -1,31 +1,20 @@
 #pragma once
 
-#include <chrono>
 #include <concepts>
-#include <string>
 #include <vector>
 
-#include "stepbench/harness/build.hpp"
+#include "stepbench/harness/compare/compare_options.hpp"
 #include "stepbench/harness/workload.hpp"
 
 namespace stepbench {
 
-struct CompareOptions {
-  std::chrono::nanoseconds budget = std::chrono::seconds{2};
-  std::optional<std::int64_t> warmup{};  ///< calls of each arm; automatic if empty
-  std::vector<std::string> names{};      ///< of the arms; by default A, B, ...
-  std::string statistic = "auto";        ///< or median, mean
-  bool trace = true;
-  Ns (*clock)() = now_ns;
-  bool optimized = STEPBENCH_OPTIMIZED;
-};
-
 /// Compares each further workload with the first, in shuffled paired blocks within this process.
 ///
-/// That removes the machine's drift, but not the luck of where each arm's code and data lie in
-/// memory, which holds for the whole process: usually a fraction of a percent, at worst tens. So no
-/// difference under 1% is called one, and the result says so. `bench compare` draws that luck
-/// afresh in many processes.
+/// Pairing removes the machine's drift. It does not remove the effect of where each arm's code and
+/// data lie in memory, which is usually a fraction of a percent and at worst tens. So a difference
+/// under 1% is never reported as one. `bench compare` averages that effect over many processes.
+///
+/// Where there are heavy tracers, each arm then gets a traced pass of up to half the budget.
 Result compare(const CompareOptions& options, const std::vector<Workload*>& arms);
 
 template <std::invocable First, std::invocable Second>

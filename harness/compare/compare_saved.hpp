@@ -6,11 +6,7 @@
 
 namespace stepbench {
 
-/// Compares results that were measured apart. One on each side is a pair whatever their names;
-/// several are paired by name. Throws InputError if nothing pairs up, or a side has no samples.
-///
-/// Nothing cancels the machine's drift here, so the interval allows for it: by each side's interval
-/// across processes where it has one, and else by `stats::run_to_run_deviation`.
+/// Compares results that were measured apart; ledger/figures/saved_sides.hpp has the method.
 Result compare_saved(std::vector<Result> before, std::vector<Result> after);
 
 }  // namespace stepbench

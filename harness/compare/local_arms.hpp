@@ -10,23 +10,27 @@ namespace stepbench {
 
 class StepTimer;
 
-/// Workloads in this process. Of `options`, the tracing, the cold cache and the clock apply.
+/// Workloads in this process. Of `options`, the tracing, the cold cache and the clock apply, and
+/// `max_time` bounds each traced pass.
 class LocalArms final : public Arms {
  public:
-  /// Sets the workloads up in an order drawn from `seed`, since what is allocated first can be the
-  /// faster for it.
-  LocalArms(std::vector<Workload*> workloads, RunOptions options, std::uint64_t seed);
+  /// Sets the workloads up in an order drawn from `seed`, since the one that allocates first can be
+  /// faster for that reason. `parameters` are each one's, for its result.
+  LocalArms(std::vector<Workload*> workloads, RunOptions options, std::uint64_t seed,
+            std::vector<Settings> parameters = {});
   ~LocalArms() override;
 
   std::size_t size() const override { return workloads_.size(); }
   bool bursty() const override;
   std::vector<double> run(std::size_t arm, const Block& block) override;
-  void finish(std::vector<Result>& results, bool explain) override;
+  std::vector<Result> finish(std::vector<Measurement> measurements, bool explain) override;
 
  private:
+  Trace trace_of(std::size_t arm, const Trace& all) const;
+
   std::vector<Workload*> workloads_;
   RunOptions options_;
-  Machine machine_;
+  std::vector<Settings> parameters_;
   std::vector<std::size_t> arm_of_step_;
   std::unique_ptr<StepTimer> timer_;
 };

@@ -5,32 +5,22 @@
 #include <numeric>
 #include <random>
 
+#include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/ledger/figures/paired_rounds.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {
 namespace {
 
-constexpr std::int64_t traced_samples =
-    100;  // of each arm; enough for a ledger, and quick to pass on
+// Of each arm: enough for a ledger, and quick to pass to another process.
+constexpr std::int64_t traced_samples = 100;
 
-std::size_t block_length(const Result& round) {
-  return static_cast<std::size_t>(std::get<std::int64_t>(round.settings.at("block")));
-}
-
-std::vector<double> block_medians(const Result& round, std::size_t arm) {
-  std::vector<double> medians;
-  const std::size_t length = block_length(round);
-  for (stats::Series rest = round.arms[arm].samples_ns; !rest.empty();
-       rest = rest.subspan(length)) {
-    medians.push_back(stats::median(rest.first(length)));
-  }
-  return medians;
-}
+using Sides = std::vector<Measurement>;
 
 // Returns each arm's step time at the end.
-std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Result& round) {
+std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Sides& sides) {
   const Ns until = options.clock() + options.duration_ns / 10;
   std::vector<double> step_ns(arms.size());
   const std::int64_t wanted = std::max<std::int64_t>(options.warmup.value_or(0), 1);
@@ -39,7 +29,7 @@ std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Result& r
     if (options.warmup) samples = std::min(samples, wanted - done);
     for (std::size_t arm = 0; arm < arms.size(); ++arm) {
       step_ns[arm] = stats::median(arms.run(arm, {.samples = samples}));
-      round.arms[arm].warmup.calls += samples;
+      sides[arm].warmup.calls += samples;
     }
     done += samples;
     // The first call says little about the next: it may have compiled for seconds.
@@ -52,8 +42,9 @@ std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Result& r
   return step_ns;
 }
 
-// Short blocks pair best, as the machine has no time to change in between. But each has to outlast
-// the effects of switching, and a bursty workload's queue has to run as it would undisturbed.
+// Short blocks pair best, because the machine's load has no time to change between them. But a
+// block must last until the caches are warm again, and a bursty workload's queue has its usual
+// length.
 std::vector<Block> plan_blocks(const std::vector<double>& step_ns, bool bursty, bool cold_cache) {
   std::vector<Block> blocks;
   double slowest = 1;
@@ -75,7 +66,7 @@ std::vector<Block> plan_blocks(const std::vector<double>& step_ns, bool bursty, 
 }
 
 void run_blocks(Arms& arms, std::vector<Block> blocks, const RoundOptions& options, Ns until,
-                Result& round) {
+                Sides& sides) {
   std::mt19937_64 random{options.seed};
   std::vector<std::size_t> order(arms.size());
   std::iota(order.begin(), order.end(), 0);
@@ -92,7 +83,7 @@ void run_blocks(Arms& arms, std::vector<Block> blocks, const RoundOptions& optio
       samples[arm] = arms.run(arm, blocks[arm]);
     }
     for (const std::size_t arm : order) {
-      std::ranges::copy(samples[arm], std::back_inserter(round.arms[arm].samples_ns));
+      std::ranges::copy(samples[arm], std::back_inserter(sides[arm].samples_ns));
     }
     traced += trace ? blocks.front().samples : 0;
     const Ns before = std::exchange(now, options.clock());
@@ -100,78 +91,79 @@ void run_blocks(Arms& arms, std::vector<Block> blocks, const RoundOptions& optio
   }
 }
 
-// The blocks at the start in which an arm was still warming up. A slow spell of the machine looks
-// the same, but leaves the ratio alone and is less than twice as slow.
-std::size_t blocks_of_warmup(const Result& round) {
+// The number of blocks at the start in which an arm was still warming up. A busy machine slows the
+// first blocks too, but by less than a factor of two, and without changing the ratio.
+std::size_t blocks_of_warmup(const Sides& sides, std::int64_t block) {
   std::size_t blocks = 0;
-  for (std::size_t arm = 0; arm < round.arms.size(); ++arm) {
-    const std::vector<double> medians = block_medians(round, arm);
+  for (std::size_t arm = 0; arm < sides.size(); ++arm) {
+    const std::vector<double> medians = block_medians(sides[arm].samples_ns, block);
     const std::size_t cut = stats::find_steady_state(medians).from;
     if (cut <= blocks) continue;
     const auto change = [&](stats::Series logs) {
       return std::abs(stats::median(logs.first(cut)) - stats::median(logs.subspan(cut)));
     };
     if (change(stats::logarithms(medians)) > std::log(2) ||
-        change(block_log_ratios(round, std::max<std::size_t>(arm, 1))) > 0.1) {
+        change(block_log_ratios(sides[std::max<std::size_t>(arm, 1)].samples_ns,
+                                sides[0].samples_ns, block)) > 0.1) {
       blocks = cut;
     }
   }
   return blocks;
 }
 
-void cut_warmup(Result& round, const std::vector<Block>& blocks) {
-  const auto cut = static_cast<std::int64_t>(blocks_of_warmup(round));
-  if (cut == 0) return;
+// Returns the warm-up calls that later rounds need, if any blocks were cut.
+std::optional<std::int64_t> cut_warmup(Sides& sides, const std::vector<Block>& blocks) {
+  const auto cut = static_cast<std::int64_t>(blocks_of_warmup(sides, blocks.front().samples));
+  if (cut == 0) return std::nullopt;
   std::int64_t needed = 0;
   for (std::size_t arm = 0; arm < blocks.size(); ++arm) {
     const Block& block = blocks[arm];
-    Result& result = round.arms[arm];
-    result.samples_ns.erase(result.samples_ns.begin(),
-                            result.samples_ns.begin() + cut * block.samples);
-    result.warmup.calls += cut * (block.lead_in + block.samples * block.calls_per_sample);
-    needed = std::max(needed, result.warmup.calls);
+    Measurement& side = sides[arm];
+    side.samples_ns.erase(side.samples_ns.begin(), side.samples_ns.begin() + cut * block.samples);
+    side.warmup.calls += cut * (block.lead_in + block.samples * block.calls_per_sample);
+    needed = std::max(needed, side.warmup.calls);
   }
-  round.settings["needs_warmup"] = needed + needed / 4;
+  return needed + needed / 4;
 }
 
 }  // namespace
 
-std::vector<double> block_log_ratios(const Result& round, std::size_t arm) {
-  std::vector<double> ratios = stats::logarithms(block_medians(round, arm));
-  const std::vector<double> first = stats::logarithms(block_medians(round, 0));
-  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] -= first[i];
-  return ratios;
-}
-
-Result run_round(Arms& arms, const RoundOptions& options) {
-  Result round = new_result("compare", "");
-  round.arms.assign(arms.size(), new_result("run", ""));
-  round.settings = {{"statistic", arms.bursty() ? "mean" : "median"}, {"block", 1}};
+Round run_round(Arms& arms, const RoundOptions& options) {
+  Round round;
+  round.bursty = arms.bursty();
+  Sides sides(arms.size(), new_measurement("run", ""));
   const Ns start = options.clock();
   try {
     const auto blocks =
-        plan_blocks(warm_arms(arms, options, round), arms.bursty(), options.cold_cache);
-    round.settings["block"] = blocks.front().samples;
-    for (std::size_t arm = 0; arm < arms.size(); ++arm) {
-      round.arms[arm].calls_per_sample = blocks[arm].calls_per_sample;
-    }
+        plan_blocks(warm_arms(arms, options, sides), round.bursty, options.cold_cache);
+    round.block = blocks.front().samples;
+    for (std::size_t arm = 0; arm < arms.size(); ++arm)
+      sides[arm].calls_per_sample = blocks[arm].calls_per_sample;
     // However long the warm-up took, there is time left to measure.
     const Ns until =
         std::max(start + options.duration_ns, options.clock() + options.duration_ns / 2);
-    run_blocks(arms, blocks, options, until, round);
-    if (options.pilot && !options.warmup) cut_warmup(round, blocks);
+    run_blocks(arms, blocks, options, until, sides);
+    if (options.pilot && !options.warmup) round.needs_warmup = cut_warmup(sides, blocks);
     if (interrupted()) mark_incomplete(round, nullptr);
   } catch (...) {
     mark_incomplete(round, std::current_exception());
   }
-  for (Result& arm : round.arms) {
-    arm.complete = round.complete;
-    arm.stats = stats::summarize(arm.samples_ns);
-  }
+
+  for (Measurement& side : sides) inherit_incompleteness(round, side);
+  const Ns turns_end = options.clock();
   try {
-    arms.finish(round.arms, options.pilot);
+    round.arms = arms.finish(sides, options.pilot);
   } catch (...) {
+    // The arms cannot be asked any more, but their samples are here.
     mark_incomplete(round, std::current_exception());
+    for (Measurement& side : sides) {
+      side.order = SampleOrder::in_turns;
+      round.arms.push_back(finish(std::move(side)));
+    }
+  }
+  for (const Result& arm : round.arms) {
+    inherit_incompleteness(arm, round);
+    if (arm.traced_pass) round.explaining_ns = options.clock() - turns_end;
   }
   return round;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "stepbench/harness/latency/measure_latency.hpp"
+#include "stepbench/harness/latency/latency_options.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"

@@ -7,9 +7,8 @@
 #include <random>
 #include <thread>
 
-#include "stepbench/harness/timing/recording.hpp"
+#include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/support/interrupt.hpp"
-#include "stepbench/tracers/cupti/contexts.hpp"
 #include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench {
@@ -18,7 +17,7 @@ namespace {
 // The arrivals, handed out in order, and the record of those that were served.
 class Schedule {
  public:
-  Schedule(const Load& load, const LatencyOptions& options, LoadRecord& record)
+  Schedule(const Load& load, const LatencyOptions& options, ServedLoad& record)
       : load_{load}, options_{options}, record_{record}, random_{options.seed} {
     const double expected =
         std::max(load.rate.value_or(0) * static_cast<double>(load.duration_ns) / 1e9,
@@ -45,7 +44,8 @@ class Schedule {
     const bool over =
         offset_ns_ >= static_cast<double>(load_.duration_ns) && issued_ >= load_.least_queries;
     const bool hopeless = load_.rate && elapsed > 1.25 * std::max(planned_ns_, offset_ns_) + 1e9;
-    ended_ = over || hopeless || issued_ == load_.most_queries || record_.missed || interrupted();
+    ended_ = over || hopeless || issued_ == load_.most_queries || record_.gave_up_on_slo ||
+             interrupted();
     if (hopeless && !over)
       record_.unserved =
           std::llround(std::max((planned_ns_ - offset_ns_) * *load_.rate / 1e9, 1.0));
@@ -54,10 +54,27 @@ class Schedule {
     return Query{.arrival_ns = arrival, .ready_ns = std::max(arrival, now), .index = issued_++};
   }
 
-  void fail(const std::exception_ptr& error) {
+  /// A worker has failed, in a query that began at `since_ns`.
+  void fail(const std::exception_ptr& error, Ns since_ns) {
     const std::scoped_lock lock{mutex_};
     ended_ = true;
-    if (!record_.error) record_.error = error;
+    mark_incomplete(outcome_, error);
+    sound_until_ns_ = std::min(sound_until_ns_, since_ns);
+  }
+
+  /// Once all workers have ended.
+  void close(Outcome& outcome) {
+    std::ranges::sort(record_.queries, {}, &Query::index);
+    if (interrupted()) mark_incomplete(outcome_, nullptr);
+    inherit_incompleteness(outcome_, outcome);
+    if (!outcome_.exception) return;
+    std::erase_if(record_.queries,
+                  [&](const Query& query) { return query.end_ns > sound_until_ns_; });
+    if (record_.trace) {
+      std::erase_if(record_.trace->steps,
+                    [&](const Step& step) { return step.end_ns > sound_until_ns_; });
+    }
+    if (start_ns_) record_.elapsed_ns = std::max<Ns>(sound_until_ns_ - *start_ns_, 0);
   }
 
  private:
@@ -66,12 +83,12 @@ class Schedule {
     if (!load_.stop_at_miss ||
         static_cast<double>(query.end_ns - query.arrival_ns) <= options_.slo->limit_ns)
       return;
-    record_.missed = --allowed_late_ < 0;
+    record_.gave_up_on_slo = --allowed_late_ < 0;
   }
 
   const Load& load_;
   const LatencyOptions& options_;
-  LoadRecord& record_;
+  ServedLoad& record_;
   std::mutex mutex_;
   std::mt19937_64 random_;
   std::optional<Ns> start_ns_;
@@ -80,86 +97,78 @@ class Schedule {
   std::int64_t issued_ = 0;
   std::int64_t allowed_late_ = 0;
   bool ended_ = false;
+  Outcome outcome_;
+  Ns sound_until_ns_ = std::numeric_limits<Ns>::max();
 };
 
-// `spans` is given to one worker only, which does the recorder's upkeep and shows the progress.
-void serve(Workload& workload, Schedule& schedule, StepLog* log, SpanRecorder* spans,
+void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_progress,
            const LatencyOptions& options) {
   constexpr Ns counters_ns = 25'000;  // reading them this early keeps it out of the latency
-  const auto clock = options.run.clock;
-  std::optional<cuda::Contexts> gpu;
-  if (options.run.gpu.wait && workload.may_use_gpu()) gpu.emplace();
-  Ns next_progress = clock() + 500'000'000;
-  for (std::optional<Query> query; (query = schedule.next(query));) {
-    const bool traced = log != nullptr && !log->full();
-    if (spans != nullptr) spans->set_recording(traced);
-    if (spans != nullptr && traced) spans->between_steps(query->ready_ns);
-    if (query->index % options.concurrency == 0 && options.run.on_progress &&
-        query->ready_ns >= next_progress && spans != nullptr) {
-      next_progress = query->ready_ns + 250'000'000;
-      options.run.on_progress({"queries", query->index, options.run.iters});
+  const bool on_gpu = workload.may_use_gpu();
+  std::optional<Query> query;
+  try {
+    while ((query = schedule.next(query))) {
+      if (shows_progress) timer.progress({"queries", query->index, options.run.iters});
+      if (timer.prepare(true)) {
+        options.wait_until(query->arrival_ns - counters_ns);
+        timer.read_counters();
+      }
+      options.wait_until(query->arrival_ns);
+      if (interrupted()) return;
+      timer.start();
+      timer.call(workload, on_gpu);
+      const Step step = timer.stop(on_gpu, Phase::measured, query->index);
+      query->start_ns = step.start_ns;
+      query->end_ns = step.end_ns;
     }
-    if (traced) {
-      options.wait_until(query->arrival_ns - counters_ns);
-      log->begin();
-    }
-    options.wait_until(query->arrival_ns);
-    if (interrupted()) return;
-    const vendor::StepRange range;
-    query->start_ns = clock();
-    workload.step();
-    workload.wait();
-    if (gpu) gpu->synchronize();
-    query->end_ns = clock();
-    if (traced)
-      log->end({.start_ns = query->start_ns, .end_ns = query->end_ns, .index = query->index});
+  } catch (...) {
+    timer.abandon();
+    schedule.fail(std::current_exception(), query ? query->ready_ns : timer.now());
   }
 }
 
 }  // namespace
 
-LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
-                      const LatencyOptions& options) {
-  LoadRecord record;
+ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
+                      const LatencyOptions& options, Outcome& outcome) {
+  ServedLoad record{.rate = load.rate};
   Schedule schedule{load, options, record};
-  const TraceBudget budget{options.run.trace_cap_bytes};
-  std::optional<SpanRecorder> spans;
-  if (options.run.trace) spans.emplace(budget.spans).set_recording(true);
-  std::vector<std::optional<StepLog>> logs(workloads.size());
+  RunOptions timing = options.run;
+  timing.cold_cache = false;  // evicting caches would count as queueing
+  const std::size_t count = workloads.size();
+  std::vector<std::optional<StepTimer>> timers(count);
   std::latch ready{std::ssize(workloads)};
+  // Each timer is made on its own thread, whose counters it reads.
   const auto work = [&](std::size_t worker) {
-    if (spans) logs[worker].emplace(budget.steps / workloads.size() + 1);
-    ready.arrive_and_wait();
     try {
-      serve(*workloads[worker], schedule, spans ? &*logs[worker] : nullptr,
-            spans && worker == 0 ? &*spans : nullptr, options);
+      timers[worker].emplace(timing, StepTimer::Threads{count, worker == 0}).record_spans(true);
     } catch (...) {
-      schedule.fail(std::current_exception());
+      schedule.fail(std::current_exception(), options.run.clock());
     }
+    ready.arrive_and_wait();
+    if (timers[worker]) serve(*workloads[worker], *timers[worker], schedule, worker == 0, options);
   };
   vendor::set_collecting(true);
   {
     std::vector<std::jthread> threads;
     try {
-      while (threads.size() + 1 < workloads.size()) threads.emplace_back(work, threads.size() + 1);
+      while (threads.size() + 1 < count) threads.emplace_back(work, threads.size() + 1);
     } catch (...) {
-      schedule.fail(std::current_exception());
+      schedule.fail(std::current_exception(), options.run.clock());
       ready.count_down(std::ssize(workloads) - 1 - std::ssize(threads));
     }
     work(0);
   }
   vendor::set_collecting(false);
-  std::ranges::sort(record.queries, {}, &Query::index);
-  if (!spans) return record;
 
-  std::vector<StepLog*> written;
-  for (std::optional<StepLog>& log : logs) {
-    if (log) written.push_back(&*log);
+  if (options.run.trace && timers[0]) {
+    std::vector<StepTimer*> others;
+    for (std::optional<StepTimer>& timer : std::span{timers}.subspan(1)) {
+      if (timer) others.push_back(&*timer);
+    }
+    record.trace = timers[0]->take_trace({}, others);
   }
-  // Spans stopped when the first worker's log was full, so later steps have none.
-  const Ns last = logs[0]->full() ? logs[0]->steps().back().end_ns : std::numeric_limits<Ns>::max();
-  record.trace = assemble_trace(*spans, written);
-  std::erase_if(record.trace.steps, [&](const Step& step) { return step.end_ns > last; });
+  schedule.close(outcome);
   return record;
 }
 

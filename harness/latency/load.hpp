@@ -2,7 +2,9 @@
 
 #include <span>
 
-#include "stepbench/harness/latency/measure_latency.hpp"
+#include "stepbench/harness/latency/latency_options.hpp"
+#include "stepbench/harness/workload.hpp"
+#include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
@@ -15,21 +17,15 @@ struct Load {
   bool stop_at_miss = false;
 };
 
-struct LoadRecord {
-  std::vector<Query> queries;  ///< that completed, in order of arrival
-  Ns elapsed_ns = 0;
-  std::int64_t unserved = 0;
-  bool missed = false;  ///< it gave up on the SLO
-  Trace trace;
-  std::exception_ptr error;
-};
-
 /// Serves queries first come, first served, with a thread for each workload; the first is this one.
 ///
 /// There is no generator thread and no queue. A free worker takes the next arrival of the schedule,
 /// and waits for it if it is still to come. So a stall cannot hold arrivals back, a backlog takes
 /// no memory, and no hand-over between threads is added to the latency.
-LoadRecord apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
-                      const LatencyOptions& options);
+///
+/// If a query throws, `outcome` is marked incomplete, and only the queries that had ended before
+/// that one began are kept: handling the error can delay the others.
+ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
+                      const LatencyOptions& options, Outcome& outcome);
 
 }  // namespace stepbench

@@ -5,37 +5,10 @@
 #include <memory>
 #include <optional>
 
-#include "stepbench/harness/run_options.hpp"
+#include "stepbench/harness/latency/latency_options.hpp"
 #include "stepbench/harness/workload.hpp"
 
 namespace stepbench {
-
-/// Sleeps, then spins for the last moment, which sleeping would overshoot.
-void wait_until(Ns time_ns);
-
-struct LatencyOptions {
-  /// single, server or offline; "auto" is server with a rate or an SLO, else single.
-  std::string scenario = "auto";
-  /// Queries a second, for the server scenario. With an SLO and no rate, the highest is searched
-  /// for.
-  std::optional<double> rate{};
-  std::int64_t concurrency = 1;
-  /// By default 5 s, or 1 s for each trial of a search. An SLO lengthens it to the queries it
-  /// needs.
-  std::optional<std::chrono::nanoseconds> duration{};
-  std::optional<Slo> slo{};
-  std::uint64_t seed = 1;  ///< of the arrivals
-  /// The warm-up and the tracing. A fixed `iters` is the number of queries, in place of `duration`.
-  RunOptions run{};
-  /// Tests put a fake one here, to go with `run.clock`.
-  void (*wait_until)(Ns) = stepbench::wait_until;
-};
-
-/// Throws InputError for options that are out of range or at odds with each other.
-void validate(const LatencyOptions& options);
-
-/// "p99=10ms". Throws InputError.
-Slo parse_slo(const std::string& text);
 
 using MakeWorkload = std::function<std::unique_ptr<Workload>()>;
 

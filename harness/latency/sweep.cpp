@@ -1,7 +1,8 @@
 #include <algorithm>
 
-#include "stepbench/harness/latency/load_result.hpp"
-#include "stepbench/harness/pool_processes.hpp"
+#include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/latency/measure_latency.hpp"
+#include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/support/errors.hpp"
 
 namespace stepbench {
@@ -16,7 +17,7 @@ SweepPoint point_of(const std::string& name, const Result& result) {
           .meets_slo = slo ? std::optional{slo->met} : std::nullopt};
 }
 
-// Meeting the SLO comes first. Of two that miss it, the quicker is the nearer.
+// Meeting the SLO comes first. Of two that miss it, the one with less latency is better.
 bool better(const SweepPoint& a, const SweepPoint& b) {
   if (a.meets_slo != b.meets_slo) return a.meets_slo == true;
   if (a.meets_slo == false)
@@ -47,16 +48,13 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
   std::vector<SweepPoint> points;
   std::size_t best = 0;
   Result kept;
+  Measurement whole = new_measurement("latency", options.run.name);
   for (const SweepSetting& setting : settings) {
     options.run.parameters = setting.parameters;
     Result result = measure_latency(options, setting.make);
     if (!result.complete) {
       if (points.empty()) return result;
-      inherit_incompleteness(result, kept);
-      if (const auto cause = std::ranges::find(result.findings, "incomplete", &Finding::code);
-          cause != result.findings.end()) {
-        kept.findings.insert(kept.findings.begin(), *cause);
-      }
+      inherit_incompleteness(result, whole);
       break;
     }
     points.push_back(point_of(setting.name, result));
@@ -67,7 +65,8 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
   points[best].best = true;
   mark_frontier(points);
   kept.latency->sweep = std::move(points);
-  return kept;
+  whole.parts.emplace<Repeats>().runs.push_back(std::move(kept));
+  return finish(std::move(whole));
 }
 
 }  // namespace stepbench

@@ -1,10 +1,12 @@
 #include "stepbench/harness/run/cold_start.hpp"
 
-#include "stepbench/findings/findings.hpp"
-#include "stepbench/harness/run/run.hpp"
-#include "stepbench/harness/timing/gpu_watch.hpp"
-#include "stepbench/ledger/account.hpp"
-#include "stepbench/ledger/launching_spans.hpp"
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/run/measure_steps.hpp"
+#include "stepbench/harness/timing/tracer_scope.hpp"
 
 namespace stepbench {
 namespace {
@@ -29,40 +31,34 @@ class FirstCallOnly final : public Workload {
 Result trace_cold_start(RunOptions options, Workload& workload) {
   if (!options.trace || !options.gpu.trace)
     throw InputError("a cold start cannot be traced with tracing off");
+  options.cold_start = true;
   options.warmup = 0;
   options.iters = options.calls_per_sample = 1;
   options.trace_steps.reset();
   options.tracers.clear();
-  options.gpu.trace = false;
+  options.sample = false;
+  options.gpu.trace = false;  // CUPTI is started here, not for a traced pass
   validate(options);
 
-  cuda::CuptiTracer tracer{cupti_options(options)};
+  const auto cupti = std::make_shared<cuda::CuptiTracer>(cupti_options(options));
+  TracerScope scope;
   try {
-    tracer.start();
+    scope.start({cupti});
   } catch (const cuda::Unavailable& error) {
     throw InputError(std::string{"a cold start cannot be traced: "} + error.what());
   }
   FirstCallOnly first_call{workload};
-  Result result = run(options, first_call);
-  result.settings.erase("no_gpu_trace");
-  result.settings["cold_start"] = true;
-  result.notes.emplace_back("a cold start: the first call alone, timed under CUPTI");
-  if (!result.complete) return result;
-  if (!result.gpu)
-    throw InputError("a cold start cannot be traced: " + options.name + " used no GPU");
-
-  Trace trace = *result.trace;
-  tracer.stop(trace);
-  const std::vector<Step> steps = ledger_steps(trace);
-  account(TraceIndex{trace}, steps, result);
-  note_outcome(tracer, *result.gpu);
-  result.gpu->spans = launching_spans(TraceIndex{trace}, steps);
-  result.first_call->compile_ns = result.ledger_ns[Category::compile];
-  result.tracing_overhead.reset();  // there is no untraced first call to compare with
-  result.trace = std::make_shared<const Trace>(std::move(trace));
-  result.findings.clear();
-  add_findings(result);
-  return result;
+  Measurement measurement = measure_steps(options, first_call);
+  measurement.settings.erase("no_gpu_trace");
+  measurement.notes.emplace_back("a cold start: the first call alone, timed under CUPTI");
+  measurement.span_cost_ns = 0;  // beside CUPTI's cost, an estimate for the spans would mislead
+  if (measurement.complete) {
+    if (!measurement.gpu)
+      throw InputError("a cold start cannot be traced: " + options.name + " used no GPU");
+    scope.stop(*measurement.trace, measurement);
+    note_outcome(*cupti, *measurement.gpu);
+  }
+  return finish(std::move(measurement));
 }
 
 }  // namespace stepbench

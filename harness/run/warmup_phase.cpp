@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "stepbench/ledger/warmup_verdict.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
 namespace {
@@ -38,20 +38,20 @@ class SteadyWatch {
 }  // namespace
 
 double time_first_call(StepTimer& timer, Workload& workload, Phase phase, bool traced,
-                       Result& result) {
+                       Facts& facts) {
   const std::int64_t memory_before = resident_bytes();
   const double wall_ns = timer.time(workload, phase, 0, traced);
-  result.first_call = {.wall_ns = wall_ns,
-                       .os = timer.last_usage(),
-                       .memory_growth_bytes = resident_bytes() - memory_before};
+  facts.first_call = {.wall_ns = wall_ns,
+                      .os = timer.last_usage(),
+                      .memory_growth_bytes = resident_bytes() - memory_before};
   return wall_ns;
 }
 
-void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Result& result) {
+void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Facts& facts) {
   if (options.warmup == 0) return;
-  Warmup& warmup = result.warmup;
+  Warmup& warmup = facts.warmup;
   bool traced = !options.trace_steps;
-  warmup.samples_ns.push_back(time_first_call(timer, workload, Phase::warmup, traced, result));
+  warmup.samples_ns.push_back(time_first_call(timer, workload, Phase::warmup, traced, facts));
   warmup.calls = 1;
   // The clock starts here: a first call that compiles for a minute must not use up the cap.
   SteadyWatch watch{timer.now(), options.max_warmup.count()};

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/harness/job.hpp"
-#include "stepbench/ledger/account.hpp"
-#include "stepbench/ledger/launching_spans.hpp"
+#include "stepbench/result/merge.hpp"
 
 namespace stepbench {
 namespace {
@@ -24,7 +23,7 @@ void add_reading(const cuda::ClockReading& reading, GpuDevice& device) {
     one.throttled_by = *reading.throttled_by;
     one.throttled_readings = one.throttled_by.empty() ? 0 : 1;
   }
-  add_readings(one, device);
+  device = merge(device, one);
 }
 
 // Ranks must make the same number of steps, even one on which CUPTI does not start.
@@ -73,6 +72,8 @@ void GpuWatch::read_clocks(Ns now) {
 }
 
 void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
+  tracer_.reset();
+  obstacle_.reset();
   other_tracer_ = std::ranges::any_of(tracers, &Tracer::traces_gpu);
   if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace) return;
   auto tracer = std::make_shared<cuda::CuptiTracer>(cupti_options(options_));
@@ -91,7 +92,6 @@ std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
   if (contexts_.devices().empty()) return std::nullopt;
   identify_devices();
   GpuReport report{cuda::format_cuda_version(driver_->version), devices_, options_.gpu.wait};
-  const std::vector<Step> steps = ledger_steps(trace);
   const bool seen = trace.observed[Category::device_ops] ||
                     std::ranges::count(trace.tracks, TrackRole::device, &Track::role) > 0;
   if (tracer_ && (seen || tracer_->obstacle())) {
@@ -108,7 +108,6 @@ std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
     report.not_traced =
         options_.trace && options_.gpu.trace ? "there was no traced pass" : "tracing was off";
   }
-  if (seen) report.spans = launching_spans(TraceIndex{trace}, steps);
   return report;
 }
 

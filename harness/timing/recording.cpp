@@ -4,7 +4,8 @@
 
 namespace stepbench {
 
-// A span is a record, an event and a few segments. A step is in its log, the trace and the result.
+// A span takes about 160 bytes: its record, its event and a few segments. A step takes about 768,
+// since the log, the trace and the result each hold it.
 TraceBudget::TraceBudget(std::int64_t cap_bytes)
     : spans{static_cast<std::size_t>(cap_bytes / 3 * 2 / 160)},
       steps{static_cast<std::size_t>(cap_bytes / 3 / 768)} {}
@@ -14,8 +15,7 @@ void forget_switches(Trace& trace) {
   trace.observed[Category::wait] = trace.observed[Category::preempted] = false;
 }
 
-Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs) {
-  Trace trace;
+void assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs, Trace& trace) {
   bool switches_known = true;
   for (StepLog* const& log : logs) {
     const auto number = &log - logs.data();
@@ -30,10 +30,9 @@ Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs) {
     std::erase_if(trace.steps, [&](const Step& step) { return step.end_ns > *holes_from; });
   }
   // Code that marks no spans at all says nothing about its input or its ops.
-  const bool marked = trace.events.size() > switches;
+  const bool marked = trace.observed[Category::host_ops] || trace.events.size() > switches;
   trace.observed[Category::input] = trace.observed[Category::host_ops] = marked;
   if (logs.size() > 1) std::ranges::sort(trace.steps, {}, &Step::start_ns);
-  return trace;
 }
 
 }  // namespace stepbench

@@ -16,11 +16,11 @@ struct TraceBudget {
   std::size_t steps;
 };
 
-/// Stops `spans` and puts the light tracers' records together. Steps from the first dropped span on
-/// are left out, since their ledgers would be wrong.
-Trace assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs);
+/// Stops `spans` and adds the light tracers' records to `trace`. Steps from the first dropped span
+/// on are left out, since their ledgers would be wrong.
+void assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs, Trace& trace);
 
-/// For a trace that lacks some of the context switches: the steps' counters then speak instead.
+/// For a trace that lacks some of the context switches. The ledger then uses each step's counters.
 void forget_switches(Trace& trace);
 
 }  // namespace stepbench

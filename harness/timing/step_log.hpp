@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <algorithm>
 #include "stepbench/tracers/os/switch_log.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
 
@@ -18,6 +19,8 @@ class StepLog {
   bool full() const { return steps_.size() >= capacity_; }
   const std::vector<Step>& steps() const { return steps_; }
 
+  /// Forgets the steps after the first `count`.
+  void keep(std::size_t count) { steps_.resize(std::min(count, steps_.size())); }
   void watch_switches(bool on) { switches_.set_watching(on); }
 
   /// Just before a step's start is read.

@@ -1,70 +1,79 @@
 #include "stepbench/harness/timing/step_timer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <limits>
+#include <vector>
 
-#include "stepbench/tracers/vendor/vendor_tools.hpp"
+#include "stepbench/harness/machine.hpp"
 
 namespace stepbench {
 
-StepTimer::StepTimer(const RunOptions& options, const Machine& machine)
-    : options_{options}, budget_{options.trace_cap_bytes} {
-  if (options.cold_cache) evictor_.emplace(machine.last_level_cache_bytes);
-  if (options.trace) {
-    SpanRecorder::span_cost_ns();  // can only be measured while there is no recorder
+StepTimer::StepTimer(const RunOptions& options, Threads threads)
+    : options_{options}, clock_{options.clock}, budget_{options.trace_cap_bytes} {
+  if (options.cold_cache) evictor_.emplace(describe_machine().last_level_cache_bytes);
+  if (threads.count > 1) budget_.steps = budget_.steps / threads.count + 1;
+  if (options.trace && threads.first) {
+    span_cost_ns_ =
+        SpanRecorder::span_cost_ns();  // can only be measured while there is no recorder
     spans_.emplace(budget_.spans);
-    log_.emplace(budget_.steps);
   }
+  if (options.trace) log_.emplace(budget_.steps);
   last_end_ns_ = now();
   next_progress_ns_ = last_end_ns_ + 500'000'000;
 }
 
-StepTimer::~StepTimer() { vendor::set_collecting(false); }
+StepTimer::~StepTimer() {
+  abandon();
+  vendor::set_collecting(false);
+}
 
 double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool traced,
                        std::int64_t calls) {
-  traced = traced && log_ && !log_->full();
-  if (evictor_) evictor_->evict();
   vendor::set_collecting(phase == Phase::measured);
-  if (spans_) spans_->set_recording(traced);
-  if (traced) {
-    spans_->between_steps(last_end_ns_);
-    log_->begin();
-  }
   const bool on_gpu = workload.may_use_gpu();
-  std::optional<vendor::StepRange> range{std::in_place};
-  const auto clock = options_.clock;
-  clock();  // system calls leave the clock's code cold, which a short step would pay for
-
-  const Ns start = clock();
-  for (std::int64_t call = 0; call < calls; ++call) {
-    workload.step();
-    workload.wait();
-    if (on_gpu) gpu_.wait();
-  }
-  Ns end = clock();
-  if (on_gpu && gpu_.wait_for_new_devices()) end = clock();
-  range.reset();
-
-  if (traced) log_->end({.start_ns = start, .end_ns = end, .phase = phase, .index = index});
-  if (on_gpu && phase == Phase::measured) gpu_.read_clocks(end);
-  last_end_ns_ = end;
-  return static_cast<double>(end - start) / static_cast<double>(calls);
+  prepare(traced);
+  read_counters();
+  now();  // system calls leave the clock's code out of the cache, which a short step would pay for
+  start();
+  for (std::int64_t i = 0; i < calls; ++i) call(workload, on_gpu);
+  const Step step = stop(on_gpu, phase, index);
+  if (on_gpu && phase == Phase::measured) gpu_.read_clocks(step.end_ns);
+  return static_cast<double>(step.wall_ns()) / static_cast<double>(calls);
 }
 
 void StepTimer::skip(Workload& workload, std::int64_t calls) {
   vendor::set_collecting(false);
-  if (calls > 0 && spans_) spans_->set_recording(false);
-  for (std::int64_t call = 0; call < calls; ++call) {
-    workload.step();
-    workload.wait();
-    if (workload.may_use_gpu()) gpu_.wait();
-  }
+  if (calls > 0) record_spans(false);
+  for (std::int64_t i = 0; i < calls; ++i) call(workload, workload.may_use_gpu());
+}
+
+bool StepTimer::prepare(bool traced) {
+  traced_ = traced && log_ && !log_->full();
+  if (evictor_) evictor_->evict();
+  record_spans(traced_);
+  if (traced_ && spans_) spans_->between_steps(last_end_ns_);
+  return traced_;
+}
+
+Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
+  step.start_ns = start_ns_;
+  step.end_ns = last_end_ns_ = on_gpu && gpu_.wait_for_new_devices() ? now() : end_ns;
+  range_.reset();
+  if (traced_) log_->end(step);
+  return step;
+}
+
+void StepTimer::record_spans(bool on) {
+  if (spans_) spans_->set_recording(on);
+}
+
+void StepTimer::keep_steps(std::size_t count) {
+  if (log_) log_->keep(count);
 }
 
 bool StepTimer::used_more_than(double share) const {
-  return log_ &&
+  return spans_ &&
          (static_cast<double>(spans_->size()) > share * static_cast<double>(budget_.spans) ||
           static_cast<double>(log_->steps().size()) > share * static_cast<double>(budget_.steps));
 }
@@ -73,11 +82,16 @@ void StepTimer::watch_switches(bool on) {
   if (log_) log_->watch_switches(on);
 }
 
-Trace StepTimer::take_trace() {
-  if (!log_) return {};
-  Trace trace = assemble_trace(*spans_, std::array{&*log_});
+Trace StepTimer::take_trace(Trace earlier, std::span<StepTimer* const> others) {
+  if (!spans_) return earlier;
+  // Spans stopped when this thread's log was full, so the others' later steps have none.
+  const Ns last_ns = log_->full() ? log_->steps().back().end_ns : std::numeric_limits<Ns>::max();
+  std::vector<StepLog*> logs{&*log_};
+  for (StepTimer* other : others) logs.push_back(&*other->log_);
+  assemble_trace(*spans_, logs, earlier);
+  std::erase_if(earlier.steps, [&](const Step& step) { return step.end_ns > last_ns; });
   log_.emplace(budget_.steps);
-  return trace;
+  return earlier;
 }
 
 std::optional<OsUsage> StepTimer::last_usage() const {
@@ -93,7 +107,8 @@ void StepTimer::progress(const Progress& state) {
 std::int64_t calls_for_clock(double step_ns) {
   const auto clock = static_cast<double>(clock_cost_ns());
   if (step_ns >= 100 * clock) return 1;
-  // `step_ns` includes one reading of the clock. Few possible answers let processes agree on one.
+  // `step_ns` includes one reading of the clock. Round to a power of ten, so that separate
+  // processes choose the same count.
   const double calls = 1000 * clock / std::max(step_ns - clock, clock / 10);
   return std::llround(std::pow(10, std::round(std::log10(calls))));
 }

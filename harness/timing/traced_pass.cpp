@@ -3,7 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <utility>
+#include <vector>
 
+#include "stepbench/harness/timing/heap_pass.hpp"
+#include "stepbench/harness/timing/tracer_scope.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
 
@@ -28,69 +34,86 @@ class MemoryLimit {
   Ns next_read_ = 0;
 };
 
-}  // namespace
-
-Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
-                      std::span<const std::shared_ptr<Tracer>> tracers, Result& result) {
+std::int64_t steps_wanted(const Tracers& tracers, const RunOptions& options,
+                          const Measurement& measurement) {
   constexpr std::int64_t most_automatic = 100;
-  const auto& window = options.trace_steps;
-  std::int64_t enough = std::min(std::ssize(result.samples_ns), most_automatic);
+  if (options.traced_iters) return *options.traced_iters;
+  if (const auto& window = options.trace_steps) return window->last - window->first + 1;
+  std::int64_t enough = std::min(std::ssize(measurement.samples_ns), most_automatic);
   const double sample_ns =
-      stats::median(result.samples_ns) * static_cast<double>(result.calls_per_sample);
+      stats::median(measurement.samples_ns) * static_cast<double>(measurement.calls_per_sample);
   for (const auto& tracer : tracers) {
     const double steps = static_cast<double>(tracer->wanted_ns()) / std::max(sample_ns, 1.0);
     enough = std::max(enough, static_cast<std::int64_t>(std::min(steps, 10'000.0)));
   }
-  const std::int64_t wanted =
-      options.traced_iters.value_or(window ? window->last - window->first + 1 : enough);
+  return enough;
+}
+
+void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& options,
+                      std::int64_t wanted, Measurement& measurement) {
+  // A tracer sets itself up during the first step that it sees.
+  timer.time(workload, Phase::warmup, measurement.warmup.calls, true);
+  std::vector<double>& samples = measurement.traced_samples_ns;
+  const Ns give_up = timer.now() + options.max_time.count();
+  MemoryLimit memory;
+  while (std::ssize(samples) < wanted && !interrupted()) {
+    samples.push_back(timer.time(workload, Phase::traced, std::ssize(samples), true,
+                                 measurement.calls_per_sample));
+    timer.progress({"tracing", std::ssize(samples), wanted});
+    if (options.traced_iters) continue;
+    if (timer.now() >= give_up || timer.used_more_than(0.9)) break;
+    if (std::ssize(samples) < wanted && memory.passed(timer.now())) {
+      measurement.notes.push_back(fmt::format(
+          "Memory grew by over {} MiB, which cut the traced pass short.", MemoryLimit::mebibytes));
+      break;
+    }
+  }
+  if (interrupted()) mark_incomplete(measurement, nullptr);
+}
+
+void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
+                     TracerScope& scope, Measurement& measurement) {
+  measurement.collect = options.collect;
+  if (options.collect.contains(Analysis::memory))
+    measurement.heap = watch_heap(timer, workload, options);
+  const Tracers tracers =
+      choose_tracers(workload.tracers(), options, workload.may_use_gpu() ? &timer.gpu() : nullptr);
+  if (tracers.empty()) return;
   if (timer.used_more_than(0.5)) timer.take_trace();  // the ledger will come from this pass
+  scope.start(tracers);
+  run_traced_steps(timer, workload, options, steps_wanted(tracers, options, measurement),
+                   measurement);
+}
 
-  std::vector<double> samples;
-  std::size_t started = 0;
+}  // namespace
+
+void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& options,
+                    bool traced_pass, Measurement& measurement, Trace earlier) {
+  TracerScope scope;
   try {
-    for (; started < tracers.size(); ++started) tracers[started]->start();
-    // A tracer sets itself up during the first step that it sees.
-    timer.time(workload, Phase::warmup, result.warmup.calls, true);
-    const Ns give_up = timer.now() + options.max_time.count();
-    MemoryLimit memory;
-    while (std::ssize(samples) < wanted && !interrupted()) {
-      samples.push_back(
-          timer.time(workload, Phase::traced, std::ssize(samples), true, result.calls_per_sample));
-      timer.progress({"tracing", std::ssize(samples), wanted});
-      if (options.traced_iters) continue;
-      if (timer.now() >= give_up || timer.used_more_than(0.9)) break;
-      if (std::ssize(samples) < wanted && memory.passed(timer.now())) {
-        result.notes.push_back(
-            fmt::format("Memory grew by over {} MiB, which cut the traced pass short.",
-                        MemoryLimit::mebibytes));
-        break;
-      }
-    }
-    if (interrupted()) mark_incomplete(result, nullptr);
+    if (traced_pass && options.trace && measurement.complete)
+      run_traced_pass(timer, workload, options, scope, measurement);
   } catch (const OutOfData&) {
-    result.notes.emplace_back("The data ran out, which cut the traced pass short.");
+    measurement.notes.emplace_back("The data ran out, which cut the traced pass short.");
   } catch (...) {
-    mark_incomplete(result, std::current_exception());
+    mark_incomplete(measurement, std::current_exception());
   }
+  Trace trace = timer.take_trace(std::move(earlier));
+  scope.stop(trace, measurement);
+  if (workload.may_use_gpu()) measurement.gpu = timer.gpu().report(trace);
+  measurement.span_cost_ns = timer.span_cost_ns();
+  if (options.trace) measurement.trace = std::move(trace);
+}
 
-  Trace trace = timer.take_trace();
-  bool sound = true;
-  while (started > 0) {
-    try {
-      tracers[--started]->stop(trace);
-    } catch (...) {
-      mark_incomplete(result, std::current_exception());
-      sound = false;
-    }
+void describe(Workload& workload, bool with_metrics, Measurement& measurement) {
+  const WorkloadTraits traits = workload.traits();
+  measurement.notes.insert(measurement.notes.begin(), traits.notes.begin(), traits.notes.end());
+  measurement.items = {traits.items_per_step, traits.items};
+  try {
+    if (with_metrics && !measurement.exception) measurement.metrics = workload.metrics();
+  } catch (...) {
+    mark_incomplete(measurement, std::current_exception());
   }
-  if (!sound)
-    std::erase_if(trace.steps, [](const Step& step) { return step.phase == Phase::traced; });
-  // Not even one step may have fitted in the trace cap. The ledger is then of the measured steps.
-  if (std::ranges::count(trace.steps, Phase::traced, &Step::phase) > 0) {
-    result.traced_pass = {std::ssize(samples), stats::median(samples)};
-    result.tracing_overhead = result.traced_pass->median_ns / stats::median(result.samples_ns) - 1;
-  }
-  return trace;
 }
 
 }  // namespace stepbench

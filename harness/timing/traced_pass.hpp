@@ -1,13 +1,20 @@
 #pragma once
 
 #include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
-/// Runs further steps with `tracers` on, and returns the whole run's trace with their events in it.
-/// Sets `result.traced_pass` and the measured `tracing_overhead`. A failure marks the result
-/// incomplete, and the trace then holds what there is.
-Trace run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
-                      std::span<const std::shared_ptr<Tracer>> tracers, Result& result);
+/// Ends the timing of a workload whose samples are in `measurement`, and gives that its trace and
+/// its GPU report. The trace is `earlier`, with what the timer holds added.
+///
+/// With `traced_pass`, and if there are heavy tracers, further steps are first run under them. A
+/// failure there marks the measurement incomplete, and the trace holds what there is.
+void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& options,
+                    bool traced_pass, Measurement& measurement, Trace earlier = {});
+
+/// Adds the workload's notes, its unit of throughput and, if `with_metrics`, its metrics. Call it
+/// when no StepTimer exists any more, since those may come from a run of the workload's own.
+void describe(Workload& workload, bool with_metrics, Measurement& measurement);
 
 }  // namespace stepbench

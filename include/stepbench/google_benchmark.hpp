@@ -5,8 +5,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include "stepbench/harness/loop/manual_timer.hpp"
 #include "stepbench/harness/registry.hpp"
-#include "stepbench/harness/run/manual_timer.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/workloads/builtin.hpp"
 

@@ -4,11 +4,12 @@
 
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
+#include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
+#include "stepbench/harness/loop/loop_profiler.hpp"
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run/cold_start.hpp"
-#include "stepbench/harness/run/loop_profiler.hpp"
 #include "stepbench/harness/run/run.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
 #include "stepbench/report/markdown.hpp"

@@ -41,9 +41,10 @@ bool tracing_causes_faults(const Trace& trace) {
   return measured && typical(Phase::traced) > 2 * *measured + 10;
 }
 
-void run_analyses(const Trace& trace, const collect::OpTimeline& timeline, const Analyses& analyses,
-                  Result& result) {
+void run_analyses(const Trace& trace, const collect::OpTimeline& timeline,
+                  const Measurement& measurement, Result& result) {
   using enum Analysis;
+  const Analyses& analyses = measurement.collect;
   Collected& collected = *result.collected;
   for (const auto& [analysis, add] : {std::pair{threading, &collect::add_threading},
                                       {hotspots, &collect::add_hotspots},
@@ -62,7 +63,8 @@ void run_analyses(const Trace& trace, const collect::OpTimeline& timeline, const
   if (analyses.contains(hpc) && result.device && result.device->kernels > 0) {
     collected.not_measured["hpc"] = "the roofline is the CPU's, and these ops run on a device";
   } else if (analyses.contains(hpc)) {
-    collect::add_roofline(timeline, trace, result.machine ? result.machine->cpus : 1, collected);
+    collect::add_roofline(timeline, trace, result.machine ? result.machine->cpus : 1,
+                          measurement.peaks, collected);
   }
   if (analyses.contains(threading)) return;
   for (OpAnalysis& op : collected.ops) op.threading.reset();
@@ -71,18 +73,20 @@ void run_analyses(const Trace& trace, const collect::OpTimeline& timeline, const
 
 }  // namespace
 
-void analyse_ops(Trace& trace, const Analyses& analyses, Result& result) {
+void analyse_ops(const TraceIndex& index, const Measurement& measurement, Result& result) {
+  const Trace& trace = index.trace();
+  const Analyses& analyses = measurement.collect;
   if (analyses.empty()) return;
-  Collected& collected = result.collected ? *result.collected : result.collected.emplace();
+  Collected& collected = result.collected.emplace();
+  collected.heap = measurement.heap;
   collected.steps = std::ssize(result.steps) * result.calls_per_sample;
-  const collect::OpTimeline timeline{TraceIndex{trace}, ledger_steps(trace)};
+  const collect::OpTimeline timeline{index, ledger_steps(trace)};
   const bool stepped = !timeline.stepping().empty() && collected.steps > 0 &&
                        (result.traced_pass || result.kind == "record");
   for (const Analysis analysis : analyses) {
     const std::string& name = collected.analyses.emplace_back(name_of(analysis));
     if (stepped) continue;
-    const auto dropped = trace.quality.find("dropped_spans");
-    collected.not_measured[name] = dropped != trace.quality.end() && dropped->second > 0
+    collected.not_measured[name] = quality_count(result, "dropped_spans") > 0
                                        ? "one step's spans and allocations overflow --trace-cap"
                                        : "no whole step was traced";
   }
@@ -93,16 +97,13 @@ void analyse_ops(Trace& trace, const Analyses& analyses, Result& result) {
       collected.ops.push_back({timeline.names()[op], timeline.category(op), wall_ns,
                                static_cast<double>(wall_ns) / steps_ns});
     }
-    std::ranges::stable_sort(trace.marks, {}, &Mark::time_ns);
     collected.tracing_causes_faults = tracing_causes_faults(trace);
-    run_analyses(trace, timeline, analyses, result);
+    run_analyses(trace, timeline, measurement, result);
   }
   if (collected.heap && collected.heap->steps == 0) collected.heap.reset();
   std::erase_if(collected.ops, [](const OpAnalysis& op) { return op.wall_ns == 0; });
   std::ranges::stable_sort(collected.ops, std::greater{}, &OpAnalysis::wall_ns);
   collected.ops.resize(std::min(collected.ops.size(), most_analysed_ops));
-  trace.marks = std::vector<Mark>{};
-  trace.activity.reset();
 }
 
 }  // namespace stepbench

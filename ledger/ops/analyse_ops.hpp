@@ -1,15 +1,12 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "stepbench/result/result.hpp"
-#include "stepbench/trace/analyses.hpp"
+#include "stepbench/result/measurement.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
-/// Fills in `collected` for a result that has its ledger, and takes the raw material out of the
-/// trace. Does nothing without analyses.
-void analyse_ops(Trace& trace, const Analyses& analyses, Result& result);
+/// Fills in `collected` for a result that has its ledger, with the analyses that the measurement
+/// asks for. The trace's marks must be in order of time.
+void analyse_ops(const TraceIndex& index, const Measurement& measurement, Result& result);
 
 }  // namespace stepbench

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stepbench/ledger/ops/op_timeline.hpp"
-#include "stepbench/result/collected.hpp"
+#include "stepbench/result/measurement.hpp"
 #include "stepbench/trace/activity.hpp"
 
 // Each fills in its member of `collected.ops`, which are still in the order of their OpIds.
@@ -16,6 +16,6 @@ void add_memory(const OpTimeline& timeline, const Trace& trace, Collected& colle
 
 /// Call it after `add_threading`: an op's roof depends on how many threads it uses.
 void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t cpus,
-                  Collected& collected);
+                  const Peaks& peaks, Collected& collected);
 
 }  // namespace stepbench::collect

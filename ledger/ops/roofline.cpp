@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "stepbench/ledger/ops/analyses.hpp"
-#include "stepbench/ledger/ops/peaks.hpp"
 
 // Williams, Waterman and Patterson, "Roofline" (2009), with a memory roof for each op's own size:
 // data that fits in a cache moves many times faster than main memory allows.
@@ -15,12 +14,14 @@ constexpr double largest_working_set = 512 << 20;
 
 class Roofs {
  public:
+  explicit Roofs(const Peaks& peaks) : peaks_{peaks} {}
+
   void place(OpRoofline& op) {
     const int threads = static_cast<int>(op.threads);
     double& gflops = gflops_[threads];
-    if (gflops == 0) gflops = measure_peak_gflops(threads);
+    if (gflops == 0) gflops = peaks_.gflops(threads);
     double& bandwidth = bandwidths_[{threads, op.working_set_bytes}];
-    if (bandwidth == 0) bandwidth = measure_peak_bytes_per_second(threads, op.working_set_bytes);
+    if (bandwidth == 0) bandwidth = peaks_.bytes_per_second(threads, op.working_set_bytes);
     op.peak_gflops = gflops;
     op.peak_bytes_per_second = bandwidth;
     const double of_compute = op.gflops / gflops;
@@ -30,6 +31,7 @@ class Roofs {
   }
 
  private:
+  Peaks peaks_;
   std::map<int, double> gflops_;
   std::map<std::pair<int, std::int64_t>, double> bandwidths_;
 };
@@ -51,7 +53,7 @@ double cores_within(const OpTimeline& timeline, OpId outer, const Collected& col
 }  // namespace
 
 void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t cpus,
-                  Collected& collected) {
+                  const Peaks& peaks, Collected& collected) {
   std::vector<OpRoofline> sums(collected.ops.size());
   std::vector<double> squared_bytes(collected.ops.size());
   for (const Mark& mark : trace.marks) {
@@ -63,7 +65,7 @@ void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t c
     if (mark.kind == Mark::Kind::bytes) squared_bytes[*op] += amount * amount;
   }
 
-  Roofs roofs;
+  Roofs roofs{peaks};
   bool any = false;
   for (OpId id = 0; id < sums.size(); ++id) {
     OpAnalysis& op = collected.ops[id];

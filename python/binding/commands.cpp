@@ -1,97 +1,97 @@
 #include <algorithm>
 
+#include "keywords.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/cli/bench_main.hpp"
-#include "stepbench/cli/run_flags.hpp"
+#include "stepbench/harness/analysis/analysis_option_list.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/compare/compare_option_list.hpp"
+#include "stepbench/harness/latency/latency_option_list.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
-#include "stepbench/harness/run/run.hpp"
-#include "stepbench/support/units.hpp"
+#include "stepbench/harness/loop/loop_option_list.hpp"
+#include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/harness/run/run_in_processes.hpp"
 
 namespace stepbench::python {
 namespace {
 
-// Options by their flags' names, as they would be typed: the command line's code checks them.
-using Options = std::map<std::string, std::string>;
-
-cli::Arguments arguments_of(const Options& options) {
-  cli::Arguments arguments;
-  for (const auto& [flag, value] : options) {
-    std::string keyword = flag;
-    std::ranges::replace(keyword, '-', '_');
-    arguments.add(flag, value, keyword);
-  }
-  return arguments;
-}
-
-cli::ChosenWorkload chosen_workload(const nb::object& spec) {
+ChosenWorkload chosen_workload(const nb::object& spec) {
   WorkloadSpec made = workload_spec(spec);
   Parameters parameters{made.parameters, {}};
   return {std::move(made), std::move(parameters)};
 }
 
-nb::object run_spec(const nb::object& spec, const Options& options) {
-  const cli::ChosenWorkload chosen = chosen_workload(spec);
-  const RunOptions checked = cli::run_options(arguments_of(options), chosen);
-  Result result = run(checked, *chosen.spec.make(chosen.parameters));
+void start_afresh_with(const std::vector<nb::bytes>& words) {
+  std::vector<std::string> command;
+  command.reserve(words.size());
+  for (const nb::bytes& word : words) command.emplace_back(word.c_str());
+  set_own_command(std::move(command));
+}
+
+// `fresh()` is called only if more processes are asked for. It gives the command that starts one,
+// and the name under which that loads the step.
+nb::object run_spec(const nb::object& spec, const nb::dict& keywords, const nb::object& fresh) {
+  const ChosenWorkload chosen = chosen_workload(spec);
+  auto options = read_keywords<RunOptions>(keywords);
+  adopt_workload(chosen, options);
+  validate(options);
+  WorkloadRequest request;
+  if (options.processes > 1) {
+    const auto [command, name] = nb::cast<std::pair<std::vector<nb::bytes>, std::string>>(fresh());
+    start_afresh_with(command);
+    request.workload = name;
+  }
+  Result result = run_in_processes(std::move(options), *chosen.make(), request);
   return deliver(std::move(result));
 }
 
-nb::object compare_specs(const std::vector<nb::object>& specs, const Options& options) {
-  const cli::Arguments arguments = arguments_of(options);
-  CompareOptions checked{.statistic = arguments.text("statistic").value_or("auto"),
-                         .trace = !arguments.flag("no-trace")};
-  arguments.read("budget", checked.budget, parse_duration);
-  arguments.read("warmup", checked.warmup, cli::parse_count);
+nb::object compare_specs(const std::vector<nb::object>& specs, const nb::dict& keywords) {
+  auto options = read_keywords<CompareOptions>(keywords);
   std::vector<std::unique_ptr<Workload>> owned;
   std::vector<Workload*> arms;
   for (const nb::object& spec : specs) {
-    const cli::ChosenWorkload chosen = chosen_workload(spec);
-    checked.names.push_back(chosen.spec.name);
-    arms.push_back(owned.emplace_back(chosen.spec.make(chosen.parameters)).get());
+    const ChosenWorkload chosen = chosen_workload(spec);
+    options.names.push_back(chosen.spec.name);
+    arms.push_back(owned.emplace_back(chosen.make()).get());
   }
-  return deliver(compare(checked, arms));
+  return deliver(compare(options, arms));
 }
 
-// Where the steps may run on other threads, the caller must not sit on the GIL.
+// Where the steps may run on other threads, the caller must not hold the GIL.
 template <class Work>
 auto without_gil(Work work) {
   const nb::gil_scoped_release released;
   return work();
 }
 
-nb::object measure_spec_latency(const nb::object& spec, const Options& options) {
-  const cli::Arguments arguments = arguments_of(options);
-  const cli::ChosenWorkload chosen = chosen_workload(spec);
-  LatencyOptions checked{.scenario = arguments.text("scenario").value_or("auto"),
-                         .run = cli::run_options(arguments, chosen)};
-  arguments.read("rate", checked.rate, parse_number);
-  arguments.read("concurrency", checked.concurrency, parse_integer);
-  arguments.read("duration", checked.duration, parse_duration);
-  arguments.read("slo", checked.slo, parse_slo);
-  return deliver(without_gil([&] {
-    return measure_latency(checked, [&] { return chosen.spec.make(chosen.parameters); });
-  }));
+nb::object measure_spec_latency(const nb::object& spec, const nb::dict& keywords) {
+  const ChosenWorkload chosen = chosen_workload(spec);
+  auto options = read_keywords<LatencyOptions>(keywords);
+  adopt_workload(chosen, options.run);
+  return deliver(
+      without_gil([&] { return measure_latency(options, [&] { return chosen.make(); }); }));
 }
 
-nb::object analyze_paths(const std::vector<std::filesystem::path>& paths, const Options& options) {
-  const cli::Arguments arguments = arguments_of(options);
-  if (paths.empty()) throw InputError("give a trace file or a folder");
-  AnalyzeOptions checked{.read = {.step_name = arguments.text("step").value_or("")}};
-  arguments.read("wall", checked.wall, parse_duration);
-  return deliver(without_gil([&] { return analyze(paths, checked); }));
+nb::object analyze_paths(const std::vector<std::filesystem::path>& paths,
+                         const nb::dict& keywords) {
+  const auto options = read_keywords<AnalyzeOptions>(keywords);
+  return deliver(without_gil([&] { return analyze(paths, options); }));
+}
+
+template <class Struct>
+nb::list keywords_of() {
+  Struct options;
+  return describe_keywords(options_of(options));
 }
 
 int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>& own_command,
               const nb::object& load, const nb::object& show_exception) {
   std::vector<const char*> arguments{"bench"};
   for (const nb::bytes& word : words) arguments.push_back(word.c_str());
-  std::vector<std::string> command;
-  command.reserve(own_command.size());
-  for (const nb::bytes& word : own_command) command.emplace_back(word.c_str());
-  set_own_command(std::move(command));
+  start_afresh_with(own_command);
   set_exception_observer(show_exception);
   set_python_loader([&](const std::string& name) {
     return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
@@ -113,6 +113,14 @@ void bind_commands(nb::module_& module) {
   module.def("compare", &compare_specs);
   module.def("latency", &measure_spec_latency);
   module.def("analyze", &analyze_paths);
+  module.def("keywords", [](const std::string& command) {
+    return std::map<std::string, nb::list (*)()>{{"run", keywords_of<RunOptions>},
+                                                 {"compare", keywords_of<CompareOptions>},
+                                                 {"latency", keywords_of<LatencyOptions>},
+                                                 {"analyze", keywords_of<AnalyzeOptions>},
+                                                 {"loop", keywords_of<LoopOptions>}}
+        .at(command)();
+  });
   module.def("bench_main", &run_bench);
 }
 

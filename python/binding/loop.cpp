@@ -1,22 +1,23 @@
+#include "keywords.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/harness/job.hpp"
-#include "stepbench/harness/run/loop_profiler.hpp"
+#include "stepbench/harness/loop/loop_option_list.hpp"
+#include "stepbench/harness/loop/loop_profiler.hpp"
 #include "stepbench/report/run_folder.hpp"
 
 namespace stepbench::python {
 namespace {
 
 void make_loop(LoopProfiler* place, const nb::object& session, std::string name, std::int64_t first,
-               std::int64_t last, std::string_view collect) {
+               std::int64_t last, const nb::dict& keywords) {
   const Shared held = share(session);
-  new (place) LoopProfiler{{
-      .name = std::move(name),
-      .window = {first, last},
-      .tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); },
-      .explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); },
-      .collect = collect.empty() ? Analyses{} : parse_analyses(collect),
-  }};
+  auto options = read_keywords<LoopOptions>(keywords);
+  options.name = std::move(name);
+  options.window = {first, last};
+  options.tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); };
+  options.explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); };
+  new (place) LoopProfiler{std::move(options)};
 }
 
 void make_folder(RunFolder* place, const std::optional<std::filesystem::path>& out,

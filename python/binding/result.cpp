@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "binding.hpp"
+#include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/report/html/html.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"

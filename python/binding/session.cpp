@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "frame_reader.hpp"
 #include "python_error.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench::python {
@@ -83,9 +85,13 @@ std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool 
 }
 
 void explain_with(const nb::object& session, Result& result) {
-  if (auto names = nb::cast<std::string>(session.attr("frameworks")()); !names.empty()) {
-    result.settings["frameworks"] = std::move(names);
+  std::vector<std::string> with_versions;
+  using Frameworks = std::vector<std::pair<std::string, std::string>>;
+  for (const auto& [name, version] : nb::cast<Frameworks>(session.attr("frameworks")())) {
+    result.frameworks.push_back(name);
+    with_versions.push_back(fmt::format("{} {}", name, version));
   }
+  if (!with_versions.empty()) result.settings["frameworks"] = join(with_versions, ", ");
   for (const nb::handle note : session.attr("notes"))
     result.notes.push_back(nb::cast<std::string>(note));
   for (const nb::handle finding : session.attr("all_findings")()) {

@@ -13,10 +13,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from stepbench._errors import InputError
+from stepbench._options import Value
 from stepbench._session import Session
 from stepbench._workload import Workload, as_workload, is_setup
-
-Value = bool | int | float | str
 
 
 class Spec(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from stepbench import _core
-from stepbench._api import comma_list
+from stepbench import _core, _fresh
 from stepbench._errors import Error, InputError
+from stepbench._options import with_keywords_of
 from stepbench._session import Session
 from stepbench._workload import Workload
 
@@ -43,6 +43,7 @@ class Profiler:
     under runs/). From then on every method does nothing, and the loop goes on undisturbed.
     """
 
+    @with_keywords_of("loop")
     def __init__(
         self,
         steps: int | tuple[int, int] = DEFAULT_WINDOW,
@@ -55,13 +56,14 @@ class Profiler:
         wait: Callable[[Any], object] | None = None,
         ops: bool = True,
         sample: bool = True,
-        collect: str | Iterable[str] = (),
+        **options: object,
     ) -> None:
         self.result: _core.Result | None = None
         """Set when the window closes, or the loop ends."""
         self.folder: Path | None = None
         """Where the result was saved."""
         self._loop: _core.Loop | None = None
+        _fresh.note_measurement()
         window = window_of(steps)
         self._destination = _core.RunFolder(out, name, overwrite) if save else None
         self._quiet = quiet
@@ -70,7 +72,7 @@ class Profiler:
         self._wait: Callable[[Any], object] | None = None
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         try:
-            self._loop = _core.Loop(self._session, name, *window, comma_list(collect))
+            self._loop = _core.Loop(self._session, name, *window, options)
         except BaseException:
             self._session.close()
             raise

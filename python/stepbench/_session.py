@@ -88,11 +88,11 @@ class Session:
         report = self.workload.metrics
         return {str(name): float(value) for name, value in report().items()} if report else {}
 
-    def frameworks(self) -> str:
-        """Those whose ops were seen; where none were looked for, those that have been used."""
+    def frameworks(self) -> list[tuple[str, str]]:
+        """The name and version of each whose ops were seen or, without profilers, that was used."""
         seen = [profile.framework for profile in self._profiles if profile.events]
         chosen = seen if self._profiles else _in_use()
-        return ", ".join(f"{each.name} {each.version()}" for each in chosen)
+        return [(each.name, each.version()) for each in chosen]
 
     def all_findings(self) -> list[Finding]:
         idle = [profile.framework for profile in self._profiles if profile.events == 0]

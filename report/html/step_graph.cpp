@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "stepbench/ledger/warmup_verdict.hpp"
+#include "stepbench/ledger/figures/warmup_verdict.hpp"
 
 namespace stepbench::html {
 namespace {

@@ -26,7 +26,9 @@ void scenario_fields(Page& page, const Result& result) {
   const auto& slo = latency.slo;
   if (!slo) return;
   phrases = {fmt::format("p{:g} within {}: {}", slo->percent, format_duration(slo->limit_ns),
-                         slo->met ? "met" : "MISSED")};
+                         slo->met          ? "met"
+                         : result.complete ? "MISSED"
+                                           : "not judged, as the run is incomplete")};
   if (slo->measured_ns) phrases.push_back("measured " + format_duration(*slo->measured_ns));
   if (slo->highest_rate)
     phrases.push_back("highest rate " + format_number(*slo->highest_rate) + " queries/s");

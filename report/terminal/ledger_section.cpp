@@ -18,9 +18,12 @@ void tracing_field(Page& page, const Result& result) {
   if (const auto& pass = result.traced_pass) {
     phrases.push_back(
         fmt::format("the ledger comes from {} extra, traced steps", format_count(pass->steps)));
-    phrases.push_back(fmt::format(
-        "median {} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
-        format_duration(result.stats.median_ns), result.tracing_overhead.value_or(0) * 100));
+    if (const auto& overhead = result.tracing_overhead) {
+      // Under load, the result's median includes queueing, so it is not the untraced step's.
+      phrases.push_back(
+          fmt::format("median {} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
+                      format_duration(pass->median_ns / (1 + *overhead)), *overhead * 100));
+    }
   } else if (result.tracing_overhead) {
     phrases.push_back(fmt::format("spans add {} to the step, by their count and calibrated cost",
                                   format_percent(*result.tracing_overhead)));

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "stepbench/result/json/result_fields.hpp"
+#include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/parse_json.hpp"
@@ -84,7 +84,12 @@ struct ValueReader {
       value = from.get<T>();
     } else {
       expect(from.is_object(), "an object");
-      json::fields(value, [&](const char* key, auto& field) { member(from, key, field); });
+      for_each_field<T>([&](const char* key, auto field, auto) {
+        if constexpr (std::is_same_v<decltype(field), double stats::Summary::*>) {
+          if (value.n == 0) return;  // without samples, a summary's figures are null
+        }
+        member(from, key, value.*field);
+      });
     }
   }
 
@@ -106,15 +111,21 @@ Result result_from_json(std::string_view text) {
   const Json document = json::parse(text);
   expect(document.is_object() && document.contains("format") && document.contains("samples_ns"),
          "a stepbench result, with `format` and `samples_ns`");
-  if (document["format"] != json::result_format) {
+  if (document["format"] != result_format) {
     throw InputError(fmt::format("the result has format {}, and this stepbench reads format {}",
-                                 document["format"].dump(), json::result_format));
+                                 document["format"].dump(), result_format));
   }
   Result result;
   ValueReader::read(document, result);
   for (const double sample : result.samples_ns) expect(sample >= 0, "samples_ns to hold times");
   expect(result.calls_per_sample >= 1, "calls_per_sample to be 1 or more");
   return result;
+}
+
+Round round_from_json(std::string_view text) {
+  Round round;
+  ValueReader::read(json::parse(text), round);
+  return round;
 }
 
 }  // namespace stepbench

@@ -1,6 +1,8 @@
 #include <variant>
 
-#include "stepbench/result/json/result_fields.hpp"
+#include <cmath>
+#include <sstream>
+#include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/json_writer.hpp"
 
@@ -55,7 +57,15 @@ class ValueWriter {
       json_.integer(static_cast<std::int64_t>(value));
     } else {
       json_.begin_object();
-      json::fields(value, [this](const char* key, const auto& field) { this->member(key, field); });
+      if constexpr (std::is_same_v<T, Result>) member("format", result_format);
+      for_each_field<T>([&](const char* key, auto field, auto) {
+        if constexpr (std::is_same_v<decltype(field), double stats::Summary::*>) {
+          // Without samples, a summary's figures are null.
+          this->member(key, value.n > 0 ? value.*field : std::nan(""));
+        } else {
+          this->member(key, value.*field);
+        }
+      });
       json_.end();
     }
   }
@@ -70,8 +80,18 @@ class ValueWriter {
   JsonWriter json_;
 };
 
+template <class T>
+std::string text_of_json(const T& value) {
+  std::ostringstream out;
+  ValueWriter{out}.write(value);
+  return std::move(out).str();
+}
+
 }  // namespace
 
 void write_json(const Result& result, std::ostream& out) { ValueWriter{out}.write(result); }
+
+std::string to_json(const Result& result) { return text_of_json(result); }
+std::string to_json(const Round& round) { return text_of_json(round); }
 
 }  // namespace stepbench

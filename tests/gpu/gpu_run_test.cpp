@@ -1,4 +1,5 @@
-#include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/loop/loop_profiler.hpp"
 #include "stepbench/harness/run/cold_start.hpp"
 #include "stepbench/harness/run/run.hpp"
 #include "stepbench/support/errors.hpp"
@@ -182,4 +183,35 @@ TEST_CASE("a cold start of a workload that uses no GPU is refused") {
   const StandInGpu gpu;
   CallableWorkload workload{[] {}};
   CHECK_THROWS_AS(trace_cold_start(few_steps(), workload), InputError);
+}
+
+TEST_CASE("a loop's profiler waits for the GPU, and traces it in the window") {
+  const StandInGpu gpu;
+  LoopProfiler profiler{{.window = {8, 11}, .trace_cap_bytes = testing::small_cap_bytes}};
+  profiler.resume();
+  while (!profiler.window_closed()) {
+    queue_kernel();
+    profiler.step();
+  }
+  const Result result = profiler.finish();
+  CHECK(result.stats.min_ns >= kernel_ns);
+  REQUIRE(result.steps.size() == 4);
+  CHECK(result.ledger_ns[Category::device_ops] >= 4 * kernel_ns);
+  REQUIRE(result.gpu);
+  CHECK(result.gpu->spans.at(0).count == 4);
+}
+
+TEST_CASE("each arm of a comparison has its own kernels traced") {
+  const StandInGpu gpu;
+  const Result result = compare(
+      {.budget = std::chrono::milliseconds{100}, .run = {.traced_iters = 3}}, queue_kernel, [] {
+        queue_kernel();
+        stand_in::launch_lasting("extra", kernel_ns);
+      });
+  CHECK(result.arms.at(0).steps.size() == 3);
+  const std::vector<Change>& ops = result.comparisons.at(0).ops;
+  const auto extra = std::ranges::find(ops, "extra", &Change::name);
+  REQUIRE(extra != ops.end());
+  CHECK(extra->before_ns == 0);
+  CHECK(extra->after_ns >= kernel_ns);
 }

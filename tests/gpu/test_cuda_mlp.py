@@ -66,9 +66,14 @@ def test_a_full_device_fails_the_run_with_the_cause(gpu_bench):
     assert "allocating device memory" in done.stderr
 
 
-def test_a_comparison_of_devices_marks_the_gpu_as_not_measured(gpu_bench):
-    vary = "--vary", "device=cpu,cuda", "--budget", "200ms"
-    on_cpu, on_gpu = gpu_bench.result("compare", *MLP[:6], *vary)["arms"]
-    assert on_cpu["gpu"] is None
+def test_a_comparison_of_devices_traces_the_gpu_unless_told_not_to(gpu_bench):
+    command = "compare", *MLP[:6], "--vary", "device=cpu,cuda", "--budget", "200ms"
+    compared = gpu_bench.result(*command)
+    on_cpu, on_gpu = compared["arms"]
+    assert on_cpu["gpu"] is None and on_cpu["device"] is None
+    assert on_gpu["ledger_ns"]["device_ops"] > 0
+    assert "device_ops" in [row["name"] for row in compared["comparisons"][0]["rows"]]
+
+    _, on_gpu = gpu_bench.result(*command, "--no-gpu-trace")["arms"]
     assert on_gpu["gpu"]["not_traced"]
     assert on_gpu["ledger_ns"]["device_ops"] is None

@@ -1,8 +1,7 @@
 #include <random>
-#include <stepbench/findings/findings.hpp>
 #include <stepbench/harness/analysis/series_result.hpp>
 #include <stepbench/harness/compare/compare_saved.hpp>
-#include <stepbench/harness/compare/judge.hpp>
+#include <stepbench/ledger/figures/judge.hpp>
 #include <stepbench/stepbench.hpp>
 
 #include "tests/testing/catch.hpp"
@@ -26,7 +25,7 @@ auto step_of(double ns) {
 }
 
 std::vector<Result> saved(double ns, const char* name = "step") {
-  return {result_of_series(name, std::vector<double>(50, ns))};
+  return {result_of({name, std::vector<double>(50, ns)})};
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <stepbench/findings/findings.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>
 
@@ -149,4 +148,54 @@ TEST_CASE("each worker has a workload of its own, and every query is served once
   CHECK(result.samples_ns.size() == 90);
   CHECK(result.ops.at(0).count == 90);
   CHECK(result.trace->tracks.size() == 3);
+}
+
+TEST_CASE("a query that throws leaves the queries before it, and no verdict on the SLO") {
+  const std::optional<double> rate = GENERATE(std::optional{100.0}, std::optional<double>{});
+  int call = 0;  // the prelude makes about 200
+  const Result result = measure_latency(
+      faked({.rate = rate, .duration = 5s, .slo = parse_slo("p90=50ms")}), each([&] {
+        fake_now_ns += ++call == 300 ? throw std::runtime_error{"lost the model"} : service_ns;
+      }));
+  CHECK(result.error == "lost the model");
+  CHECK(result.stats.n > 50);
+  CHECK(result.latency->service->max_ns == service_ns);
+  CHECK_FALSE(result.latency->slo->met);
+  CHECK_FALSE(result.latency->slo->measured_ns);
+  CHECK(result.latency->trials.empty());
+  CHECK(find_finding(result, "slo_missed") == nullptr);
+}
+
+TEST_CASE("a second worker that cannot be made leaves what the first one measured") {
+  int made = 0;
+  const Result result = measure_latency(faked({.rate = 100, .concurrency = 2}), [&] {
+    return ++made == 2 ? throw std::bad_alloc{} : constant();
+  });
+  CHECK_FALSE(result.complete);
+  CHECK_THROWS_AS(std::rethrow_exception(result.exception), std::bad_alloc);
+  CHECK(result.latency->scenario == "single");
+  CHECK(result.stats.median_ns == service_ns);
+}
+
+TEST_CASE("queries that one worker's failure held up do not count as latency", "[threads]") {
+  std::atomic<int> made = 0;
+  std::atomic<bool> held = false;
+  std::atomic<bool> failing = false;
+  // The second worker's fifth query blocks the first worker's next one, and then throws.
+  const Result result = measure_latency(
+      {.scenario = "offline", .concurrency = 2, .duration = 60s, .run = {.warmup = 0}}, [&] {
+        return each([&, second = made++ == 1, call = 0]() mutable {
+          if (second && ++call == 5) {
+            failing = true;
+            while (!held) std::this_thread::yield();
+            throw std::runtime_error{"broken"};
+          }
+          std::this_thread::sleep_for(1ms);
+          if (failing && !held.exchange(true)) const Span span{"held up"};
+        })();
+      });
+  CHECK(result.error == "broken");
+  CHECK(result.stats.n >= 4);
+  CHECK(std::ssize(result.steps) == result.stats.n);
+  CHECK(std::ranges::count(result.ops, "held up", &Op::name) == 0);
 }

@@ -1,4 +1,4 @@
-#include "stepbench/harness/run/loop_profiler.hpp"
+#include "stepbench/harness/loop/loop_profiler.hpp"
 
 #include <thread>
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <stepbench/findings/findings.hpp>
 #include <stepbench/harness/timing/step_log.hpp>
 #include <stepbench/stepbench.hpp>
 #include <thread>

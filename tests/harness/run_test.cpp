@@ -108,16 +108,18 @@ TEST_CASE("a machine's quota, governor, load and build each get their warning") 
   root.write("sys/fs/cgroup/pod/cpu.max", "50000 100000\n");
   root.write("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
   root.write("sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "powersave\n");
-  Result result{.machine = describe_machine(root.path())};
+  Result result;
+  result.machine = describe_machine(root.path());
   CHECK(result.machine->cpu_quota == 0.5);
   result.machine->other_load = static_cast<double>(result.machine->cpus);
   result.machine->optimized = false;
-  add_findings(result);
+  draw_findings(result);
   for (const char* code : {"cpu_quota", "frequency_scaling", "busy_machine", "debug_build"}) {
     CHECK(find_finding(result, code) != nullptr);
   }
-  Result quiet{.machine = Machine{.cpus = 4, .governor = "performance", .other_load = 0.1}};
-  add_findings(quiet);
+  Result quiet;
+  quiet.machine = Machine{.cpus = 4, .governor = "performance", .other_load = 0.1};
+  draw_findings(quiet);
   CHECK(quiet.findings.empty());
 }
 

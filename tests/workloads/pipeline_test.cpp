@@ -4,7 +4,6 @@
 #include <numeric>
 #include <thread>
 
-#include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/run/run.hpp"
 #include "stepbench/ledger/predict_pipelines.hpp"
 #include "stepbench/workloads/mnist/batches.hpp"
@@ -169,7 +168,9 @@ TEST_CASE("a diagnosis names the stage that limits the step") {
 
 TEST_CASE("predictions allow for the CPUs at hand") {
   const auto predict = [](std::int64_t cpus) {
-    Result result{.machine = Machine{.cpus = cpus}, .steps = {{.wall_ns = 1000}}};
+    Result result;
+    result.machine = Machine{.cpus = cpus};
+    result.steps = {{.wall_ns = 1000}};
     result.steps[0].ledger_ns[Category::input] = 700;
     predict_pipelines({.pipeline = "naive", .stages = {{"read", 600, true}, {"batch", 100, false}}},
                       1, result);

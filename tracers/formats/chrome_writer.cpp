@@ -60,6 +60,8 @@ class ChromeWriter {
   void write_header() {
     json_.key("displayTimeUnit").string("ns");
     json_.key("stepbench").begin_object().key("format").integer(1);
+    json_.key("calls_per_step").integer(trace_.calls_per_step);
+    json_.key("warmup_calls").integer(trace_.warmup_calls);
     json_.key("observed").begin_array(true);
     for (const Category row : ledger_rows) {
       if (trace_.observed[row]) json_.string(name_of(row));
@@ -128,6 +130,7 @@ class ChromeWriter {
     microseconds("dur", step.wall_ns());
     json_.key("cat").string("step").key("args").begin_object();
     json_.key("phase").string(name_of(step.phase)).key("index").integer(step.index);
+    if (step.resumed) json_.key("resumed").integer(1);
     if (step.os) {
       for_each_counter(*step.os,
                        [&](const char* key, auto value) { json_.key(key).integer(value); });

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "stepbench/support/text.hpp"
+#include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
 #include "stepbench/tracers/formats/range_names.hpp"
@@ -78,6 +79,24 @@ std::vector<StepMark> named_ranges(Trace& trace, std::vector<StepMark> marks,
                                              wanted, join(names, ", ")));
 }
 
+// A trace of ours has a warm-up, measured steps and a traced pass. Each range takes the phase of
+// the step that it lies in, and is numbered within that phase.
+void take_phases(std::vector<StepMark>& ranges, const std::vector<StepMark>& marks) {
+  std::vector<Step> steps;
+  steps.reserve(marks.size());
+  for (const StepMark& mark : marks) steps.push_back(mark.step);
+  if (std::ranges::count(steps, Phase::measured, &Step::phase) == std::ssize(steps)) return;
+  std::ranges::stable_sort(steps, {}, &Step::start_ns);
+  std::map<Phase, std::int64_t> counts;
+  for (StepMark& range : ranges) {
+    if (range.numbered) continue;
+    const Step* around = step_at(steps, range.step.start_ns);
+    range.step.phase = around != nullptr ? around->phase : Phase::warmup;
+    range.step.index = counts[range.step.phase]++;
+    range.numbered = true;
+  }
+}
+
 }  // namespace
 
 void choose_steps(TraceFile& file, StepMarks marks, std::optional<TrackId> main_track,
@@ -86,7 +105,15 @@ void choose_steps(TraceFile& file, StepMarks marks, std::optional<TrackId> main_
   std::vector<StepMark> chosen;
   if (!options.step_name.empty()) {
     file.source.steps_from = "named";
-    chosen = outermost(named_ranges(trace, std::move(marks.host), options.step_name));
+    chosen = outermost(named_ranges(trace, marks.host, options.step_name));
+    take_phases(chosen, marks.host);
+    // A range inside a batched step is one call.
+    if (std::ranges::none_of(marks.host, [&](const StepMark& mark) {
+          return matches(mark.name, options.step_name);
+        })) {
+      trace.calls_per_step = 1;
+    }
+    trace.warmup_calls = 0;
   } else if (!marks.host.empty()) {
     file.source.steps_from = "marks";
     chosen = outermost(std::move(marks.host));

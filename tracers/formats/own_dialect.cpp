@@ -13,6 +13,8 @@
 namespace stepbench::formats {
 namespace {
 
+constexpr std::int64_t most_calls = 10'000'000'000;
+
 // The value of an enumeration, up to `last`, that has this name.
 template <class Enum>
 std::optional<Enum> named(std::string_view name, Enum last) {
@@ -31,6 +33,7 @@ class OwnDialect : public ChromeDialect {
  public:
   OwnDialect(TraceFile& file, std::string_view header) : file_{file}, trace_{file.trace} {
     file.source.format = "stepbench";
+    trace_.calls_per_step = 0;
     JsonCursor cursor{header};
     JsonText text;
     const auto read_row = [&] {
@@ -53,6 +56,10 @@ class OwnDialect : public ChromeDialect {
       }
       if (key == "quality") return cursor.object(read_counter);
       const bool sound = cursor.value(text);
+      const std::int64_t count =
+          std::clamp<std::int64_t>(scaled_integer(text.raw).value_or(0), 0, most_calls);
+      if (key == "calls_per_step") trace_.calls_per_step = count;
+      if (key == "warmup_calls") trace_.warmup_calls = count;
       if (key == "format" && scaled_integer(text.raw) != 1) {
         throw BadTrace("a later version of stepbench wrote it; this one reads format 1");
       }
@@ -128,6 +135,7 @@ class OwnDialect : public ChromeDialect {
       Step step{start, start + *duration, track,
                 named(argument(event, "phase").raw, Phase::traced).value_or(Phase::measured),
                 integer(event, "index").value_or(0)};
+      step.resumed = argument(event, "resumed").present();
       if (argument(event, "cpu_ns").present()) {
         for_each_counter(step.os.emplace(), [&](const char* key, auto& counter) {
           counter = std::clamp<Ns>(integer(event, key).value_or(0), 0, max_duration_ns);

@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/os/own_thread.hpp"
 #include "stepbench/tracers/sampler/counter_samples.hpp"
 
@@ -91,6 +92,10 @@ class Sampler final : public Tracer {
 
 std::shared_ptr<Tracer> make_sampler(SamplerOptions options) {
   return std::make_shared<Sampler>(std::move(options));
+}
+
+void add_sampler(const Analyses& /*analyses*/, std::vector<std::shared_ptr<Tracer>>& tracers) {
+  tracers.push_back(make_sampler());
 }
 
 }  // namespace stepbench

@@ -58,6 +58,10 @@ class Framework(ABC):
         """Whether those waits may miss some."""
         return False
 
+    def save_settings(self) -> Callable[[], None] | None:
+        """A function to pickle, which gives a fresh process the settings that affect speed."""
+        return None
+
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         """Records its compilation as spans. None while its compiler is not loaded."""
         return None

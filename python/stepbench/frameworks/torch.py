@@ -1,8 +1,10 @@
 """PyTorch: torch.profiler, CUDA synchronisation and torch.compile."""
 
+import functools
+import importlib
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -53,9 +55,19 @@ class Torch(Framework):
         profiler.export_chrome_trace(str(request.folder / "torch.json"))
         files.append(TraceFile(request.folder / "torch.json"))
 
+    def save_settings(self) -> Callable[[], None]:
+        torch = sys.modules["torch"]
+        return functools.partial(_restore, torch.get_num_threads(), torch.is_grad_enabled())
+
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         callbacks = loaded("torch._dynamo.callback", "callback_handler")
         return None if callbacks is None else _watch_dynamo(callbacks.callback_handler)
+
+
+def _restore(threads: int, gradients: bool) -> None:
+    torch = importlib.import_module("torch")
+    torch.set_num_threads(threads)
+    torch.set_grad_enabled(gradients)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 #include "stepbench/harness/analysis/analyze.hpp"
 
-#include "stepbench/findings/findings.hpp"
 #include "stepbench/support/errors.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/files.hpp"

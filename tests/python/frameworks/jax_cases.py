@@ -63,5 +63,5 @@ def test_op_counts_match_jaxs_own_profiler(tmp_path):
 def test_the_first_call_and_a_retrace_show_as_compile():
     result = checked(stepbench.run(example("retrace")["changing_shape"](change_at=8), **QUICK))
     assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
-    assert "measured step 5" in finding(result, "retraced")["message"]
+    assert "measured step 5" in finding(result, "recompilation")["message"]
     assert result["compiles"][-1]["compile_ns"] > result["samples_ns"][5] / 2

@@ -58,7 +58,7 @@ def test_a_retrace_shows_as_compile():
         ("warmup", 0),
         ("measured", 5),
     ]
-    assert "retraced" in codes(result)
+    assert "recompilation" in codes(result)
 
 
 def test_predict_on_one_example_is_nearly_all_overhead():

@@ -88,7 +88,7 @@ def test_torch_compile_and_a_recompilation_show_as_compile():
     result = checked(stepbench.run(lambda: double(torch.ones(next(sizes))), **QUICK))
     first_s, _ = torch._dynamo.utils.compilation_time_metrics["_compile.compile_inner"][-2:]
     assert first_s * 1e9 / 2 < result["first_call"]["compile_ns"] <= result["first_call"]["wall_ns"]
-    assert "measured step 5" in finding(result, "retraced")["message"]
+    assert "measured step 5" in finding(result, "recompilation")["message"]
 
 
 def test_an_existing_loop_is_profiled():

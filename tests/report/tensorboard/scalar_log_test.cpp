@@ -43,7 +43,8 @@ TEST_CASE("a disk that refuses scalars costs none, and is reported only at the e
   const testing::TempFolder parent;
   const fs::path folder = parent.path() / "not yet";
   ScalarLog log{folder};
-  const Result result{.samples_ns = {1, 2}};
+  Result result;
+  result.samples_ns = {1, 2};
   log.add(result.samples_ns, {{"early", 1}});
   CHECK_THROWS_AS(log.finish(result, folder), Error);
   fs::create_directory(folder);

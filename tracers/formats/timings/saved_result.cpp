@@ -23,20 +23,8 @@ void read_member(const Json& object, const char* key, std::optional<T>& value) {
 
 Machine machine_in(const Json& object) {
   Machine machine;
-  read_member(object, "host", machine.host);
-  read_member(object, "cpu", machine.cpu);
-  read_member(object, "architecture", machine.architecture);
-  read_member(object, "cpus", machine.cpus);
-  read_member(object, "cpu_quota", machine.cpu_quota);
-  read_member(object, "governor", machine.governor);
-  read_member(object, "last_level_cache_bytes", machine.last_level_cache_bytes);
-  read_member(object, "memory_bytes", machine.memory_bytes);
-  read_member(object, "os", machine.os);
-  read_member(object, "kernel", machine.kernel);
-  read_member(object, "compiler", machine.compiler);
-  read_member(object, "optimized", machine.optimized);
-  read_member(object, "clock_cost_ns", machine.clock_cost_ns);
-  read_member(object, "other_load", machine.other_load);
+  for_each_field<Machine>(
+      [&](const char* key, auto member, auto) { read_member(object, key, machine.*member); });
   return machine;
 }
 

@@ -66,7 +66,7 @@ function latencyTable({ stats, latency }) {
   );
 }
 
-function scenarioFacts(latency) {
+function scenarioFacts({ latency, complete }) {
   const rate = (name, value, key) =>
     value !== null && [name, figure(value, number, `latency.${key}`)];
   const { slo } = latency;
@@ -81,7 +81,7 @@ function scenarioFacts(latency) {
       latency.unserved > 0 && ["unserved", el("b.warning", count(latency.unserved))],
       slo && [
         `p${slo.percent} ≤ ${duration(slo.limit_ns)}`,
-        slo.met ? "met" : el("b.warning", "missed"),
+        slo.met ? "met" : el("b.warning", complete ? "missed" : "not judged"),
       ],
       slo && rate("highest rate", slo.highest_rate, "slo.highest_rate"),
     ],
@@ -199,7 +199,7 @@ export function latencyCards({ result, curve }) {
             "The curve ends at the highest percentile that has enough samples. Bands are 95% bounds.",
           ),
         ),
-        el("div", latencyTable(result), scenarioFacts(latency)),
+        el("div", latencyTable(result), scenarioFacts(result)),
       ),
     ),
     frontierCard(result),

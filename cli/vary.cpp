@@ -1,0 +1,44 @@
+#include "stepbench/cli/vary.hpp"
+
+#include <fmt/format.h>
+
+#include "stepbench/cli/config_file.hpp"
+#include "stepbench/cli/workload_flags.hpp"
+#include "stepbench/support/text.hpp"
+
+namespace stepbench::cli {
+
+std::vector<WorkloadRequest> arms_of(const Arguments& arguments,
+                                     const std::vector<Command>& commands) {
+  const std::vector<std::string> varied = arguments.all("vary");
+  if (varied.size() != 1) {
+    throw InputError(
+        "a comparison needs one --vary KEY=A,B, or two saved results; to change several "
+        "parameters at once, use --vary config=a.json,b.json");
+  }
+  const auto [key, list] = split_assignment(varied.front(), "--vary");
+  const std::vector<std::string> values = split(list, ',');
+  if (values.size() < 2 || values.size() > 26) {
+    throw InputError(
+        fmt::format("--vary {}: expected 2 to 26 values, as in {}=A,B", varied.front(), key));
+  }
+
+  std::vector<WorkloadRequest> arms;
+  for (const std::string& value : values) {
+    Arguments own = key == "config" ? read_config(value, workload_flags(), commands) : Arguments{};
+    own.override_with(arguments);
+    if (key == "workload") own.add("workload", value, "--vary");
+    if (key != "config" && key != "workload" && key != "program")
+      own.add("set", fmt::format("{}={}", key, value), "--vary");
+    WorkloadRequest& arm = arms.emplace_back(request_of(own));
+    arm.label = fmt::format("{}={}", key, value);
+    if (key == "program") {
+      arm.program = value;  // only that program knows its workloads
+    } else {
+      choose_workload(arm);
+    }
+  }
+  return arms;
+}
+
+}  // namespace stepbench::cli

@@ -1,0 +1,21 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "stepbench/result/result.hpp"
+
+namespace stepbench::rules {
+
+std::optional<Finding> incomplete(const Result& result) {
+  if (result.complete) return std::nullopt;
+  const bool failed = result.stop_reason == "error";
+  return Finding{
+      "incomplete",
+      fmt::format("The run {}. Its figures cover only what was measured until then.",
+                  failed ? "failed: " + result.error : "was interrupted"),
+      failed ? "Fix the error and run again." : "Run again to the end before you quote them.",
+      std::max(result.stats.max_ns, 1.0)};
+}
+
+}  // namespace stepbench::rules

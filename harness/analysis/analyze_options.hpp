@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "stepbench/tracers/formats/read_trace.hpp"
+
+namespace stepbench {
+
+struct AnalyzeOptions {
+  ReadOptions read{};
+  /// The user's own timing of one step. What the trace does not cover becomes a gap of its own.
+  std::optional<std::chrono::nanoseconds> wall{};
+  /// How many ranks are read at once; 0 for one on each CPU.
+  std::int64_t jobs = 0;
+  /// Whether the result holds a trace, to save. A job's is that of the rank that it shows.
+  bool keep_trace = true;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,93 @@
+#include "stepbench/harness/compare/remote_arms.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "stepbench/ledger/figures/figures.hpp"
+#include "stepbench/result/json/messages.hpp"
+#include "stepbench/result/json/result_json.hpp"
+#include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench {
+namespace {
+
+// CPUs differ in speed from moment to moment, so the arms must take their turns on the same one.
+// This moves the thread there and then lets it go, so that it and the threads it starts stay
+// unpinned.
+void move_to_cpu(int cpu) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getcpu() == cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  if (CPU_ISSET(cpu, &allowed) == 0) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+std::vector<double> numbers_in(const std::string& text) {
+  std::vector<double> numbers;
+  for (const std::string& word : split(trim(text), ' ')) numbers.push_back(parse_number(word));
+  return numbers;
+}
+
+}  // namespace
+
+RemoteArms::RemoteArms(const std::vector<WorkloadRequest>& arms, const RunOptions& options,
+                       std::uint64_t seed)
+    : workers_(arms.size()), cpu_{sched_getcpu()} {
+  std::vector<std::size_t> order(arms.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::mt19937_64{seed});
+  for (const std::size_t arm : order) {
+    const auto words = worker_words({.task = "serve", .workloads = {arms[arm]}, .run = options});
+    workers_[arm] = std::make_unique<WorkerProcess>(arms[arm].program, words);
+  }
+  for (const auto& worker : workers_) bursty_ |= worker->receive() == "bursty";
+}
+
+std::vector<double> RemoteArms::run(std::size_t arm, const Block& block) {
+  workers_[arm]->send({"block", fmt::format("{} {} {} {:d} {}", block.lead_in, block.samples,
+                                            block.calls_per_sample, block.traced, cpu_)});
+  return numbers_in(workers_[arm]->receive());
+}
+
+std::vector<Result> RemoteArms::finish(std::vector<Measurement> measurements, bool explain) {
+  std::vector<Result> results;
+  for (std::size_t arm = 0; arm < size(); ++arm) {
+    // The samples travel as a result, which every release can read.
+    measurements[arm].order = SampleOrder::in_turns;
+    workers_[arm]->send(
+        {explain ? "explain" : "finish", to_json(figures_of(std::move(measurements[arm])))});
+    results.push_back(result_from_json(workers_[arm]->receive()));
+  }
+  return results;
+}
+
+void serve_arm(Arms& arm, Channel& channel) {
+  channel.send({"ready", arm.bursty() ? "bursty" : ""});
+  while (const std::optional<Message> message = channel.receive()) {
+    if (message->kind != "block") {
+      const Facts facts = result_from_json(message->body);
+      const std::vector<Result> results =
+          arm.finish({Measurement{facts}}, message->kind == "explain");
+      return channel.send({"result", to_json(results.front())});
+    }
+    const std::vector<double> fields = numbers_in(message->body);
+    const auto whole = [&](std::size_t i) { return static_cast<std::int64_t>(fields.at(i)); };
+    move_to_cpu(static_cast<int>(whole(4)));
+    std::string samples;
+    for (const double sample : arm.run(0, {whole(0), whole(1), whole(2), whole(3) != 0})) {
+      samples += fmt::format("{} ", sample);
+    }
+    channel.send({"samples", samples});
+  }
+}
+
+}  // namespace stepbench

@@ -1,0 +1,12 @@
+#include "stepbench/harness/loop/loop_option_list.hpp"
+
+#include "stepbench/harness/options/run_option_list.hpp"
+
+namespace stepbench {
+
+Options options_of(LoopOptions& options) {
+  return joined({{trace_cap_option(options.trace_cap_bytes), collect_option(options.collect)},
+                 gpu_options(options.gpu)});
+}
+
+}  // namespace stepbench

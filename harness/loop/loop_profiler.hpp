@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "stepbench/harness/loop/loop_options.hpp"
+#include "stepbench/result/result.hpp"
+
+namespace stepbench {
+
+/// Measures a loop that its owner runs. The window's steps are the traced pass, and give the
+/// ledger. The headline time comes from as many untraced steps just before it, where there are any.
+/// Like a run, it excludes other runs until it finishes, and is used from one thread.
+class LoopProfiler {
+ public:
+  /// Starts paused. Throws InputError for a bad window.
+  explicit LoopProfiler(LoopOptions options);
+  LoopProfiler(const LoopProfiler&) = delete;
+  LoopProfiler& operator=(const LoopProfiler&) = delete;
+  ~LoopProfiler();
+
+  /// Time counts for the current step from now on.
+  void resume();
+  /// Time stops counting. The step goes on at the next `resume`.
+  void pause();
+  /// Pauses, and forgets what the current step has had so far.
+  void discard();
+  /// Ends the current step and, unless that closes the window, begins the next. Does nothing while
+  /// paused.
+  void step();
+
+  bool paused() const;
+  bool window_closed() const;
+  /// Whether this step or the next is timed, so that queued work must be complete before `step`.
+  bool timing() const;
+
+  /// The result of the whole steps so far. Once only.
+  Result finish();
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,28 @@
+#include "stepbench/harness/loop/manual_timer.hpp"
+
+#include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/timing/step_timer.hpp"
+
+namespace stepbench {
+
+ManualTimer::ManualTimer(Workload& workload)
+    : workload_{workload}, timer_{std::make_unique<StepTimer>(options_)} {
+  workload_.resume();
+}
+
+ManualTimer::~ManualTimer() { workload_.pause(); }
+
+double ManualTimer::step_ns() { return timer_->time(workload_, Phase::measured, steps_++, true); }
+
+std::map<std::string, double> ManualTimer::ledger_ns() {
+  Measurement measurement;
+  measurement.trace = timer_->take_trace();
+  const Result result = finish(std::move(measurement));
+  std::map<std::string, double> rows;
+  for (const Category row : ledger_rows) {
+    if (result.ledger_ns[row]) rows[std::string{name_of(row)}] = row_per_step_ns(result, row);
+  }
+  return rows;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "stepbench/support/descriptor.hpp"
+
+namespace stepbench {
+
+/// Where a worker finds its end of the channel. Its standard output stays the workload's own.
+inline constexpr int worker_descriptor = 3;
+
+struct Message {
+  std::string kind;
+  std::string body{};
+};
+
+/// Messages over a socket between `bench` and a worker that it started.
+class Channel {
+ public:
+  explicit Channel(Descriptor socket) : socket_{std::move(socket)} {}
+
+  /// Does nothing if the other end has gone; `receive` then says so.
+  void send(const Message& message);
+
+  /// Nothing once the other end has gone. Calls `waiting` ten times a second while nothing arrives.
+  std::optional<Message> receive(const std::function<void()>& waiting = {});
+
+ private:
+  bool read_more(const std::function<void()>& waiting);
+
+  Descriptor socket_;
+  std::string buffer_;
+};
+
+}  // namespace stepbench

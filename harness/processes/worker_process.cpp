@@ -1,0 +1,92 @@
+#include "stepbench/harness/processes/worker_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/support/errors.hpp"
+#include "stepbench/support/interrupt.hpp"
+
+namespace stepbench {
+namespace {
+
+std::pair<Descriptor, Descriptor> socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw Error("cannot start a process: " + errno_message());
+  }
+  return {Descriptor{ends[0]}, Descriptor{ends[1]}};
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const std::string& program, const std::vector<std::string>& arguments)
+    : WorkerProcess{socket_pair(), program, arguments} {}
+
+WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
+                             const std::vector<std::string>& arguments)
+    : name_{program}, channel_{std::move(sockets.first)} {
+  std::vector<std::string> words = own_command();
+  std::error_code ignored;
+  if (!program.empty()) {
+    words = {std::filesystem::exists(program, ignored) ? std::filesystem::absolute(program).string()
+                                                       : program};
+  }
+  words.emplace_back("worker");
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const std::vector<char*> argv = argv_of(words);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, sockets.second.get(), worker_descriptor);
+  errno = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), environ);
+  const std::string failure = errno == 0 ? "" : errno_message();
+  posix_spawn_file_actions_destroy(&actions);
+  if (!failure.empty())
+    throw InputError(fmt::format("cannot start {}: {}", words.front(), failure));
+}
+
+WorkerProcess::~WorkerProcess() {
+  if (id_ == 0) return;
+  channel_ = Channel{Descriptor{}};  // a worker that waits for a message ends now, and cleans up
+  if (std::uncaught_exceptions() > 0) ::kill(id_, SIGKILL);
+  reap();
+}
+
+std::string WorkerProcess::reap() {
+  int status = 0;
+  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  return WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                                           strsignal(WTERMSIG(status)))
+                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::string WorkerProcess::receive() {
+  if (id_ == 0) throw Error("the worker process has ended");
+  std::optional<Message> message = channel_.receive([&] {
+    if (interrupted() && !std::exchange(told_to_stop_, true)) ::kill(id_, SIGTERM);
+  });
+  if (!message && !answered_ && !name_.empty()) {
+    throw InputError(fmt::format(
+        "{} {} without an answer; its main() must call stepbench::bench_main", name_, reap()));
+  }
+  if (!message) throw Error("a worker process " + reap());
+  answered_ = true;
+  const std::string prefix = name_.empty() ? "" : name_ + ": ";
+  if (message->kind == "bad_input") throw InputError(prefix + message->body);
+  if (message->kind == "failed") throw Error(prefix + message->body);
+  return std::move(message->body);
+}
+
+}  // namespace stepbench

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include <utility>
+#include "stepbench/harness/processes/channel.hpp"
+
+namespace stepbench {
+
+/// A fresh process that runs `bench worker`. It is ended, if it has not ended, with this object.
+class WorkerProcess {
+ public:
+  /// `program` is a bench program, or empty for this one. Throws InputError if it cannot be
+  /// started.
+  WorkerProcess(const std::string& program, const std::vector<std::string>& arguments);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  void send(const Message& message) { channel_.send(message); }
+
+  /// The next message's body. Passes Ctrl-C on, throws what the worker threw, and throws Error if
+  /// it died.
+  std::string receive();
+
+ private:
+  WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
+                const std::vector<std::string>& arguments);
+  std::string reap();
+
+  std::string name_;
+  Channel channel_;
+  pid_t id_ = 0;
+  bool answered_ = false;
+  bool told_to_stop_ = false;
+};
+
+}  // namespace stepbench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/harness/options/option.hpp"
+#include "stepbench/harness/workload_request.hpp"
+
+namespace stepbench {
+
+/// What a worker process is to do.
+struct WorkerTask {
+  /// "run": a plain run. "pilot" and "round": the first or a later round of a comparison. "serve":
+  /// one arm's turns, as they are asked for.
+  std::string task{};
+  std::vector<WorkloadRequest> workloads{};
+  std::int64_t seed = 0;
+  std::optional<std::chrono::nanoseconds> round_time{};
+  RunOptions run{};
+};
+
+/// The flags of `bench worker`. With --vary program, the worker may be of another release, so flags
+/// may be added but not changed. One is passed only where it differs from its default.
+Options options_of(WorkerTask& task);
+
+/// The words after `bench worker` for this task.
+std::vector<std::string> worker_words(const WorkerTask& task);
+
+}  // namespace stepbench

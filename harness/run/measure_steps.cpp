@@ -1,0 +1,122 @@
+#include "stepbench/harness/run/measure_steps.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "stepbench/harness/job.hpp"
+#include "stepbench/harness/machine.hpp"
+#include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/harness/run/warmup_phase.hpp"
+#include "stepbench/harness/timing/load_meter.hpp"
+#include "stepbench/harness/timing/traced_pass.hpp"
+#include "stepbench/stats/precision_rule.hpp"
+#include "stepbench/support/interrupt.hpp"
+
+namespace stepbench {
+namespace {
+
+// Noise comes in spells of tens of milliseconds; a shorter run could sit within one and look
+// precise.
+constexpr Ns shortest_automatic_ns = 250'000'000;
+
+bool in_window(const RunOptions& options, std::int64_t index) {
+  const auto& window = options.trace_steps;
+  return !window || (window->first <= index && index <= window->last);
+}
+
+std::int64_t choose_calls_per_sample(const RunOptions& options, const Warmup& warmup) {
+  if (options.calls_per_sample) return *options.calls_per_sample;
+  if (options.iters || options.cold_cache || warmup.samples_ns.empty()) return 1;
+  const stats::Series samples = warmup.samples_ns;
+  return calls_for_clock(stats::median(samples.subspan(samples.size() / 2)));
+}
+
+// Takes samples until there is a reason to stop, and returns it.
+std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions& options,
+                         Facts& facts) {
+  std::vector<double>& samples = facts.samples_ns;
+  samples.reserve(options.iters.value_or(0));
+  facts.calls_per_sample = choose_calls_per_sample(options, facts.warmup);
+  stats::PrecisionRule rule{options.precision};
+  const Ns start = timer.now();
+  while (!interrupted()) {
+    const std::int64_t index = std::ssize(samples);
+    const bool traced = in_window(options, index);
+    samples.push_back(
+        !facts.first_call && facts.calls_per_sample == 1 && index == 0
+            ? time_first_call(timer, workload, Phase::measured, traced, facts)
+            : timer.time(workload, Phase::measured, index, traced, facts.calls_per_sample));
+    timer.progress({"measuring", index + 1, options.iters, samples});
+    if (index + 1 == options.iters) return "iters";
+    if (options.iters || (options.trace_steps && index < options.trace_steps->last)) continue;
+
+    const Ns elapsed = timer.now() - start;
+    if (const auto& fixed = options.duration) {
+      if (index + 1 >= fixed->most_steps) return "iters";
+      if (elapsed >= fixed->time.count() && index + 1 >= fixed->least_steps) return "duration";
+      continue;
+    }
+    if (elapsed >= options.max_time.count()) return "time_cap";
+    if (elapsed < std::min(shortest_automatic_ns, options.max_time.count() / 2)) continue;
+    const auto advice = rule.check(samples);
+    if (advice == stats::PrecisionRule::Advice::precise) return "precision";
+    if (advice == stats::PrecisionRule::Advice::plateau) return "plateau";
+  }
+  mark_incomplete(facts, nullptr);
+  return facts.stop_reason;
+}
+
+void time_steps(Workload& workload, const RunOptions& options, Measurement& measurement) {
+  StepTimer timer{options};
+  const LoadMeter load;
+  // Recording context switches slows a step that hands work between threads, by 1% under JAX.
+  const bool ledger_later =
+      workload.traits().brings_tracers || options.sample || !options.tracers.empty();
+  try {
+    warm_up(timer, workload, options, measurement);
+    timer.watch_switches(!ledger_later);
+    measurement.stop_reason = take_samples(timer, workload, options, measurement);
+    vendor::set_collecting(false);
+    timer.watch_switches(true);
+    measurement.machine->other_load = load.other_load();
+  } catch (...) {
+    mark_incomplete(measurement, std::current_exception());
+  }
+  complete_trace(timer, workload, options, true, measurement);
+  if (!measurement.trace) return;
+  if (ledger_later &&
+      std::ranges::count(measurement.trace->steps, Phase::traced, &Step::phase) == 0) {
+    forget_switches(*measurement.trace);
+  }
+  const std::int64_t samples = std::ssize(measurement.samples_ns);
+  const StepWindow window = options.trace_steps.value_or(StepWindow{0, samples - 1});
+  measurement.steps_to_trace =
+      std::max<std::int64_t>(std::min(window.last + 1, samples) - window.first, 0);
+}
+
+}  // namespace
+
+Measurement measure_steps(const RunOptions& options, Workload& workload) {
+  Measurement measurement = new_measurement("run", options.name);
+  measurement.settings = settings_of(options);
+  mark_rank(measurement.settings);
+  measurement.parameters = options.parameters;
+  measurement.machine = describe_machine();
+  measurement.machine->optimized &= options.optimized;
+  measurement.collect = options.collect;
+
+  const Ns set_up_start = options.clock();
+  vendor::set_collecting(false);
+  workload.set_up();
+  measurement.set_up_ns = options.clock() - set_up_start;
+
+  const InterruptGuard guard;
+  time_steps(workload, options, measurement);
+  describe(workload, true, measurement);
+  return measurement;
+}
+
+}  // namespace stepbench

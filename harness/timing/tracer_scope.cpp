@@ -1,0 +1,48 @@
+#include "stepbench/harness/timing/tracer_scope.hpp"
+
+#include <exception>
+
+namespace stepbench {
+
+#define STEPBENCH_TRACER(name, condition) void name(const Analyses& analyses, Tracers& tracers);
+#include "stepbench/harness/timing/tracers.def"
+#undef STEPBENCH_TRACER
+
+Tracers choose_tracers(Tracers own, const RunOptions& options, GpuWatch* gpu) {
+  own.insert(own.end(), options.tracers.begin(), options.tracers.end());
+#define STEPBENCH_TRACER(name, condition) \
+  if (condition) name(options.collect, own);
+#include "stepbench/harness/timing/tracers.def"
+#undef STEPBENCH_TRACER
+  if (gpu != nullptr) gpu->add_tracer(own);
+  return own;
+}
+
+TracerScope::~TracerScope() {
+  Trace dropped;
+  Outcome ignored;
+  stop(dropped, ignored);
+}
+
+void TracerScope::start(const Tracers& tracers) {
+  for (const auto& tracer : tracers) {
+    tracer->start();
+    running_.push_back(tracer);
+  }
+}
+
+void TracerScope::stop(Trace& trace, Outcome& outcome) {
+  bool failed = false;
+  for (; !running_.empty(); running_.pop_back()) {
+    try {
+      running_.back()->stop(trace);
+    } catch (...) {
+      mark_incomplete(outcome, std::current_exception());
+      failed = true;
+    }
+  }
+  if (failed)
+    std::erase_if(trace.steps, [](const Step& step) { return step.phase == Phase::traced; });
+}
+
+}  // namespace stepbench

@@ -1,0 +1,66 @@
+#include "stepbench/harness/worker.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <csignal>
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "stepbench/harness/compare/local_arms.hpp"
+#include "stepbench/harness/compare/paired_round.hpp"
+#include "stepbench/harness/compare/remote_arms.hpp"
+#include "stepbench/harness/run/run.hpp"
+#include "stepbench/result/json/messages.hpp"
+#include "stepbench/support/interrupt.hpp"
+
+namespace stepbench {
+namespace {
+
+void do_task(WorkerTask task, Channel& channel) {
+  std::vector<std::unique_ptr<Workload>> owned;
+  std::vector<Workload*> workloads;
+  std::vector<Settings> parameters;
+  for (const WorkloadRequest& request : task.workloads) {
+    const ChosenWorkload chosen = choose_workload(request);
+    if (owned.empty()) adopt_workload(chosen, task.run);
+    workloads.push_back(owned.emplace_back(chosen.make()).get());
+    parameters.push_back(chosen.parameters.values());
+  }
+  if (task.task == "run") return channel.send({"result", to_json(run(task.run, *workloads.at(0)))});
+
+  const auto seed = static_cast<std::uint64_t>(task.seed);
+  LocalArms arms{workloads, task.run, seed, std::move(parameters)};
+  if (task.task == "serve") return serve_arm(arms, channel);
+  channel.send({"result", to_json(run_round(arms, {.duration_ns = task.round_time.value().count(),
+                                                   .warmup = task.run.warmup,
+                                                   .pilot = task.task == "pilot",
+                                                   .cold_cache = task.run.cold_cache,
+                                                   .seed = seed}))});
+}
+
+}  // namespace
+
+void work_for_parent(WorkerTask task) {
+  struct stat status{};
+  if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    throw InputError("bench worker is started by bench itself");
+  }
+  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  Channel channel{Descriptor{worker_descriptor}};
+  const InterruptGuard guard;
+  try {
+    do_task(std::move(task), channel);
+  } catch (const InputError& error) {
+    channel.send({"bad_input", error.what()});
+  } catch (...) {
+    channel.send({"failed", message_of(std::current_exception())});
+  }
+}
+
+}  // namespace stepbench

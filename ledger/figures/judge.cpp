@@ -1,0 +1,86 @@
+#include "stepbench/ledger/figures/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stepbench/support/text.hpp"
+
+namespace stepbench {
+namespace {
+
+std::string verdict_of(const std::optional<stats::Interval>& ratio, double negligible) {
+  constexpr double same_within = 0.01;
+  if (!ratio) return "inconclusive";
+  if (ratio->low > 1 + negligible) return "slower";
+  if (ratio->high < 1 - negligible) return "faster";
+  return ratio->low >= 1 - same_within && ratio->high <= 1 + same_within ? "same" : "inconclusive";
+}
+
+std::vector<Change> largest_first(const std::map<std::string, Change>& changes, std::size_t most) {
+  std::vector<Change> list;
+  for (const auto& [name, change] : changes) {
+    if (change.before_ns != 0 || change.after_ns != 0)
+      list.push_back({name, change.before_ns, change.after_ns});
+  }
+  std::ranges::stable_sort(list, std::greater{}, [](const Change& change) {
+    return std::abs(change.after_ns - change.before_ns);
+  });
+  list.resize(std::min(list.size(), most));
+  return list;
+}
+
+void attribute(const Result& first, const Result& second, Comparison& comparison) {
+  if (first.steps.empty() || second.steps.empty()) return;
+  std::map<std::string, Change> rows;
+  std::map<std::string, Change> ops;
+  const auto add = [&](const Result& arm, double Change::* side) {
+    for (const Category row : ledger_rows)
+      rows[std::string{name_of(row)}].*side = row_per_step_ns(arm, row);
+    for (const Op& op : arm.ops) {
+      if (op.background || op.category == Category::group) continue;
+      ops[op.name].*side += per_step(arm, static_cast<double>(op.self_ns));
+    }
+  };
+  add(first, &Change::before_ns);
+  add(second, &Change::after_ns);
+  comparison.rows = largest_first(rows, row_count);
+  comparison.ops = largest_first(ops, 20);
+}
+
+}  // namespace
+
+double confidence_for(std::size_t comparisons) {
+  return 1 - 0.05 / static_cast<double>(comparisons);
+}
+
+void add_comparison(Comparison comparison, double negligible, Result& result) {
+  const Result& first = result.arms.at(comparison.first);
+  const Result& second = result.arms.at(comparison.second);
+  comparison.mean_ratio = second.stats.mean_ns / first.stats.mean_ns;
+  comparison.verdict = verdict_of(comparison.ratio_ci, negligible);
+  attribute(first, second, comparison);
+  const std::string traced =
+      "the rows and ops are from a traced pass after the timing, and include the tracers' cost";
+  if ((first.traced_pass || second.traced_pass) && std::ranges::count(result.notes, traced) == 0) {
+    result.notes.push_back(traced);
+  }
+  for (const auto& [blind, other] : {std::pair{&first, &second}, {&second, &first}}) {
+    std::vector<std::string> rows;
+    for (const Category row : ledger_rows) {
+      if (!blind->ledger_ns[row] && share_of(other->ledger_ns, row) >= 0.01)
+        rows.emplace_back(name_of(row));
+    }
+    if (rows.empty() || comparison.rows.empty()) continue;
+    result.notes.push_back(join(rows, ", ") + ": not measured in " + blind->name +
+                           ", where any such time is in other rows");
+  }
+  result.comparisons.push_back(std::move(comparison));
+}
+
+bool slower_by_more_than(const Result& result, double share) {
+  return std::ranges::any_of(result.comparisons, [&](const Comparison& comparison) {
+    return comparison.verdict == "slower" && comparison.ratio_ci->low > 1 + share;
+  });
+}
+
+}  // namespace stepbench

@@ -1,0 +1,91 @@
+#include "stepbench/ledger/figures/latency_figures.hpp"
+
+#include <algorithm>
+
+namespace stepbench {
+namespace {
+
+std::vector<double> between(const std::vector<Query>& queries, Ns Query::* from, Ns Query::* to) {
+  std::vector<double> times;
+  times.reserve(queries.size());
+  for (const Query& query : queries) times.push_back(static_cast<double>(query.*to - query.*from));
+  return times;
+}
+
+std::vector<double> latencies_of(const ServedLoad& load) {
+  return between(load.queries, load.rate ? &Query::arrival_ns : &Query::start_ns, &Query::end_ns);
+}
+
+// The offered rate over what the workers can do.
+double utilisation_of(const ServedLoad& load, std::int64_t concurrency) {
+  // A late start uses up capacity only if the query was waiting. Otherwise the worker was idle.
+  double busy_ns = 0;
+  for (const Query& query : load.queries) {
+    const bool waited = query.ready_ns > query.arrival_ns;
+    busy_ns += static_cast<double>(query.end_ns - (waited ? query.ready_ns : query.start_ns));
+  }
+  const auto count = static_cast<double>(std::max<std::size_t>(load.queries.size(), 1));
+  return load.rate.value_or(0) * busy_ns / count / 1e9 / static_cast<double>(concurrency);
+}
+
+bool is_overloaded(const ServedLoad& load, std::int64_t concurrency) {
+  return load.unserved > 0 || utilisation_of(load, concurrency) >= 1;
+}
+
+void add_load(const ServedLoad& load, const Items& items, Result& result) {
+  Latency& latency = *result.latency;
+  const std::vector<Query>& queries = load.queries;
+  result.samples_ns = latencies_of(load);
+  result.stats = stats::summarize(result.samples_ns);
+  latency.queries_per_second = static_cast<double>(result.stats.n) * 1e9 /
+                               static_cast<double>(std::max<Ns>(load.elapsed_ns, 1));
+  result.throughput = {latency.queries_per_second * items.per_step, items.unit};
+  if (!load.rate) return;
+  latency.rate = load.rate;
+  latency.unserved = load.unserved;
+  latency.queueing = stats::summarize(between(queries, &Query::arrival_ns, &Query::ready_ns));
+  latency.lateness = stats::summarize(between(queries, &Query::ready_ns, &Query::start_ns));
+  latency.service = stats::summarize(between(queries, &Query::start_ns, &Query::end_ns));
+  latency.utilisation = utilisation_of(load, latency.concurrency);
+  latency.overloaded = is_overloaded(load, latency.concurrency);
+}
+
+Slo judge_samples(Slo slo, const std::vector<double>& samples_ns) {
+  slo.measured_ns = percentile_of(samples_ns, slo.percent);
+  slo.met = slo.measured_ns && *slo.measured_ns <= slo.limit_ns;
+  return slo;
+}
+
+}  // namespace
+
+void add_latency_figures(const LatencyRun& run, const Items& items, Result& result) {
+  Latency& latency = *result.latency;
+  latency.scenario = run.scenario;
+  latency.concurrency = run.concurrency;
+  latency.trials = run.trials;
+  if (result.stats.n > 0) latency.queries_per_second = 1e9 / result.stats.mean_ns;
+  if (run.load) add_load(*run.load, items, result);
+  latency.slo = run.slo;
+  if (!run.slo) return;
+  // The queries that a failure cut off might have been the slow ones.
+  if (result.complete) {
+    latency.slo = run.load ? judge_slo(*run.slo, *run.load, run.concurrency)
+                           : judge_samples(*run.slo, result.samples_ns);
+  }
+  for (const RateTrial& trial : run.trials) {
+    if (trial.met) latency.slo->highest_rate = std::max(latency.slo->highest_rate, {trial.rate});
+  }
+}
+
+std::optional<double> percentile_of(const std::vector<double>& samples_ns, double percent) {
+  if (std::ssize(samples_ns) < stats::samples_needed(percent)) return std::nullopt;
+  return stats::quantile(samples_ns, percent / 100);
+}
+
+Slo judge_slo(Slo slo, const ServedLoad& load, std::int64_t concurrency) {
+  slo = judge_samples(slo, latencies_of(load));
+  slo.met = slo.met && !load.gave_up_on_slo && !is_overloaded(load, concurrency);
+  return slo;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stepbench/result/gpu_report.hpp"
+#include "stepbench/result/imported.hpp"
+#include "stepbench/result/settings.hpp"
+#include "stepbench/result/timing.hpp"
+#include "stepbench/trace/machine.hpp"
+
+namespace stepbench {
+
+/// A workload's own figures, such as its loss.
+using Metrics = std::map<std::string, double>;
+
+/// Whether the work ran to its end, and why it stopped.
+struct Outcome {
+  bool complete = true;
+  /// iters, duration, precision, plateau or time_cap; if incomplete, interrupted or error.
+  std::string stop_reason{};
+  std::string error{};
+  std::exception_ptr exception{};  ///< what a step threw; not saved
+};
+
+/// Marks the work incomplete because of `error`, or because of Ctrl-C where that is null. Only the
+/// first cause is kept.
+void mark_incomplete(Outcome& outcome, const std::exception_ptr& error);
+
+/// Marks `whole` incomplete, for the same reason, if `part` is.
+void inherit_incompleteness(const Outcome& part, Outcome& whole);
+
+/// What a source observes directly. It passes from the Measurement into the Result.
+struct Facts : Outcome {
+  std::string kind = "run";  ///< the command that makes such a result
+  std::string name{};
+  std::string created{};  ///< UTC, ISO 8601
+  std::string version{};
+  Settings settings{};               ///< what the user asked for
+  Settings parameters{};             ///< the workload's
+  std::vector<std::string> notes{};  ///< what a reader must know, such as that data is synthetic
+  std::optional<Machine> machine{};  ///< empty where the times were measured elsewhere
+  std::vector<std::string> frameworks{};  ///< that the step used: torch, tensorflow, jax, ...
+  std::optional<Imported> source{};       ///< the trace file, for `bench analyze`
+  std::optional<GpuReport> gpu{};         ///< where a live run used CUDA, traced or not
+
+  std::optional<Ns> set_up_ns{};
+  std::optional<FirstCall> first_call{};
+  Warmup warmup{};
+  std::vector<double> samples_ns{};
+  /// Above 1, a sample is the mean of this many calls, and each of `steps` covers them all.
+  std::int64_t calls_per_sample = 1;
+  Metrics metrics{};
+};
+
+}  // namespace stepbench

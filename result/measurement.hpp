@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "stepbench/result/result.hpp"
+#include "stepbench/trace/analyses.hpp"
+
+namespace stepbench {
+
+/// One query of a latency run.
+struct Query {
+  Ns arrival_ns = 0;  ///< as scheduled
+  Ns ready_ns = 0;    ///< when it had arrived and a worker was free
+  Ns start_ns = 0;
+  Ns end_ns = 0;
+  std::int64_t index = 0;
+};
+
+/// The queries that were served under a load.
+struct ServedLoad {
+  std::optional<double> rate{};  ///< of arrivals; without one, a query was always waiting
+  std::vector<Query> queries{};  ///< that completed, in order of arrival
+  Ns elapsed_ns = 0;
+  std::int64_t unserved = 0;  ///< about how many were still waiting when the run gave up
+  bool gave_up_on_slo = false;
+  std::optional<Trace> trace{};
+};
+
+/// What a latency run gathers beside the samples of one query after another.
+struct LatencyRun {
+  std::string scenario = "single";
+  std::int64_t concurrency = 1;
+  std::optional<Slo> slo{};
+  std::vector<RateTrial> trials{};
+  std::optional<ServedLoad> load{};  ///< empty in the single scenario
+};
+
+/// The arms of a comparison, measured in turns within one process.
+struct Round : Outcome {
+  std::vector<Result> arms{};  ///< their samples pair up by position
+  std::int64_t block = 1;      ///< samples in one turn
+  bool bursty = false;         ///< see `WorkloadTraits::bursty`
+  /// The warm-up calls that later rounds need, where this one found its own too few.
+  std::optional<std::int64_t> needs_warmup{};
+  Ns explaining_ns = 0;  ///< spent on traced passes, after the turns
+};
+STEPBENCH_FIELDS(Round) {
+  STEPBENCH_FIELD(complete, first);
+  STEPBENCH_FIELD(stop_reason, first);
+  STEPBENCH_FIELD(error, first);
+  STEPBENCH_FIELD(arms, first);
+  STEPBENCH_FIELD(block, first);
+  STEPBENCH_FIELD(bursty, first);
+  STEPBENCH_FIELD(needs_warmup, first);
+  STEPBENCH_FIELD(explaining_ns, first);
+}
+
+/// Runs of the same work, to be merged.
+struct Repeats {
+  std::vector<Result> runs{};
+};
+
+/// Traces that were read together.
+struct Ranks {
+  std::vector<Result> results{};
+  bool one_job = false;  ///< each has a rank number, and they are in that order
+};
+
+/// The rounds of a paired comparison.
+struct Rounds {
+  std::vector<Round> rounds{};
+  std::vector<std::string> names{};    ///< of the arms
+  std::string statistic = "auto";      ///< or median, mean
+  bool fresh_processes = false;        ///< each round had a process of its own
+  std::optional<double> other_load{};  ///< see Machine
+};
+
+/// Results that were measured apart, to be compared.
+struct SavedSides {
+  std::vector<Result> before{};
+  std::vector<Result> after{};
+};
+
+/// The work of one step, for the throughput.
+struct Items {
+  double per_step = 1;
+  std::string unit = "steps";
+};
+
+/// Gives this machine's peaks. They depend on each op's threads and size, which only the analysis
+/// finds, so they are measured on demand.
+struct Peaks {
+  double (*gflops)(int threads) = nullptr;
+  double (*bytes_per_second)(int threads, std::int64_t bytes) = nullptr;
+};
+
+/// How the samples relate to the warm-up.
+enum class SampleOrder : std::uint8_t {
+  after_warmup,     ///< consecutive steps that follow `warmup`
+  from_first_call,  ///< consecutive steps that include the warm-up, which is still to be cut off
+  in_turns,         ///< other work ran in between, so they do not show a warm-up
+};
+
+/// What a source gathered: facts, and no conclusions. `finish` turns it into a Result.
+struct Measurement : Facts {
+  SampleOrder order = SampleOrder::after_warmup;
+  std::optional<Items> items{};
+  Quality quality{};  ///< the source's own counts, beside the trace's
+
+  std::optional<Trace> trace{};
+  bool keep_trace = true;  ///< whether the result holds the trace, to save it
+  /// How many measured steps were meant to get a ledger, where the trace has a cap.
+  std::optional<std::int64_t> steps_to_trace{};
+  std::vector<double> traced_samples_ns{};  ///< the times of a traced pass
+  bool samples_are_traced = false;          ///< no untraced step was timed
+  double span_cost_ns = 0;                  ///< of recording one span; 0 where unknown
+  std::optional<Ns> wall_ns{};              ///< the user's own timing of one step of a trace file
+
+  Analyses collect{};
+  std::optional<HeapUse> heap{};
+  Peaks peaks{};
+
+  std::optional<LatencyRun> latency{};
+
+  /// Results that were finished in other processes, rounds or ranks. They take the place of samples
+  /// and a trace. The name, settings, notes, quality and outcome above are added to theirs.
+  std::variant<std::monostate, Repeats, Ranks, Rounds, SavedSides> parts{};
+};
+
+/// An empty measurement, stamped with the time and the version.
+Measurement new_measurement(std::string kind, std::string name);
+
+}  // namespace stepbench
