@@ -44,6 +44,7 @@ foreach(layer support stats trace tracers/formats tracers result ledger findings
     cli)
   add_subdirectory(${layer})
 endforeach()
+include(cmake/check_includes.cmake)
 include(cmake/cuda.cmake)
 
 if(STEPBENCH_PYTHON)
