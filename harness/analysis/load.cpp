@@ -36,7 +36,8 @@ Result load_with_trace(const fs::path& path) {
   TraceFile file = read_trace_file(trace);
   if (file.source.format != "stepbench" || !file.source.repairs.empty()) {
     throw InputError(
-        fmt::format("{} is not as it was saved; restore it, or remove it to go without a timeline",
+        fmt::format("{} has changed since it was saved; restore it, or remove it to get a report "
+                    "without a timeline",
                     trace.string()));
   }
   result.trace = std::make_shared<const Trace>(std::move(file.trace));

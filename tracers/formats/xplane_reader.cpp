@@ -33,6 +33,8 @@ pbf_reader reader_of(std::string_view bytes) { return {bytes.data(), bytes.size(
 struct EventType {
   NameId name = 0;
   std::vector<std::string> stats;  // shared by its events
+  std::optional<NameId> eager_op;  // for "EagerLocalExecute: MatMul", the op "MatMul:MatMul"
+  bool runs_kernel = false;
 };
 
 struct Line {
@@ -321,9 +323,33 @@ class XPlaneReader {
       }
     }
     if (of_events) {
-      plane.types.set(id, {builder_.intern(name_from(name)), std::move(stats)});
+      plane.types.set(id, event_type(name_from(name), std::move(stats)));
     } else {
       plane.stat_names.set(id, {std::string{name}, stat_key_of(name)});
+    }
+  }
+
+  EventType event_type(std::string_view name, std::vector<std::string> stats) {
+    constexpr std::string_view eager = "EagerLocalExecute: ";
+    EventType type{builder_.intern(name), std::move(stats)};
+    type.runs_kernel = name == "KernelAndDeviceFunc::Run";
+    // A tf.function's name starts with "__", and its ops have events of their own.
+    if (name.starts_with(eager) && !name.substr(eager.size()).starts_with("__")) {
+      type.eager_op = builder_.intern(fmt::format("{0}:{0}", name.substr(eager.size())));
+    }
+    return type;
+  }
+
+  // TensorFlow writes no op event for an eager op. It names the op in an outer event and runs the
+  // kernel in an inner one, so give the inner event the op's name.
+  void name_eager_op(const EventType& type, RawEvent& event) {
+    if (type.eager_op) {
+      eager_call_ = event;
+      eager_call_->name = *type.eager_op;
+    } else if (type.runs_kernel && eager_call_ && eager_call_->lane == event.lane &&
+               eager_call_->start_ns <= event.start_ns && event.end_ns <= eager_call_->end_ns) {
+      event.name = eager_call_->name;
+      eager_call_.reset();
     }
   }
 
@@ -388,6 +414,7 @@ class XPlaneReader {
     const Ns origin = line.start_ns + (unix_time ? 0 : profile_start_ns_);
     RawEvent raw{origin + (offset_ps + 500) / 1000, origin + (offset_ps + duration_ps + 500) / 1000,
                  type->name, line.lane};
+    name_eager_op(*type, raw);
     stats.apply(raw);
     builder_.set_detail(raw, {.shapes = order.shapes});
     builder_.add(raw);
@@ -409,6 +436,7 @@ class XPlaneReader {
   TraceFile file_;
   TraceBuilder builder_{file_};
   std::vector<Plane> planes_;
+  std::optional<RawEvent> eager_call_;
   Ns profile_start_ns_ = 0;
   std::int64_t size_ = 0;
 };

@@ -160,3 +160,19 @@ TEST_CASE("a randomly damaged XPlane gives a sound trace or an InputError") {
   }
   CHECK(read > 1000);
 }
+
+TEST_CASE("the kernel of an eager TensorFlow op is an op, but that of a tf.function is not") {
+  const Trace trace =
+      parse_trace(plane_of("/host:CPU", {{"python",
+                                          {{"EagerLocalExecute: MatMul", 0, 50'000},
+                                           {"KernelAndDeviceFunc::Run", 10'000, 30'000},
+                                           {"EagerLocalExecute: __inference_f_1", 60'000, 50'000},
+                                           {"KernelAndDeviceFunc::Run", 70'000, 20'000}}}}))
+          .trace;
+  std::vector<std::pair<std::string, Ns>> ops;
+  for (const Event& event : trace.events) {
+    if (event.category != Category::host_ops) continue;
+    ops.emplace_back(trace.names[event.name], event.end_ns - event.start_ns);
+  }
+  CHECK(ops == decltype(ops){{"MatMul", 30}});
+}
