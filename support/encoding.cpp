@@ -34,9 +34,8 @@ std::string decode_text(std::string_view bytes) {
   const unistring::Buffer text{u8_conv_from_encoding(encoding, iconveh_error, bytes.data(),
                                                      bytes.size(), nullptr, nullptr, &size)};
   if (!text) {
-    throw InputError(
-        fmt::format("cannot read the text as {}: {}", encoding,
-                    errno == EILSEQ ? "it is malformed" : errno_message()));
+    throw InputError(fmt::format("cannot read the text as {}: {}", encoding,
+                                 errno == EILSEQ ? "it is malformed" : errno_message()));
   }
   return unistring::string_of(text, size);
 }
