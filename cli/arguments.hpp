@@ -40,13 +40,6 @@ class Arguments {
     }
   }
 
-  /// Sets `target` where the flag was given.
-  template <class Target, class Parser>
-  void read(const std::string& name, Target& target, Parser parser) const {
-    // NOLINTNEXTLINE(bugprone-optional-value-conversion): only some targets are optional
-    if (auto value = parsed(name, parser)) target = std::move(*value);
-  }
-
  private:
   struct Entry {
     std::string value;

@@ -4,7 +4,8 @@
 
 namespace stepbench::cli {
 
-/// Adds one value of `flag`. That of a parameter's own flag becomes one of --set.
+/// Adds one value of `flag`. A flag that stands for a parameter, such as --batch, is stored as
+/// --set.
 void add_argument(Arguments& arguments, const Flag& flag, const std::string& value,
                   std::string origin);
 

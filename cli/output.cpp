@@ -68,7 +68,7 @@ void Output::print(const Result& result) {
 }
 
 int Output::deliver(const Result& result) {
-  // Saved first, as a closed pipe would end the process; printed whatever becomes of the saving.
+  // Save before printing, because a closed pipe would end the process. Print even if saving fails.
   try {
     if (folder_) folder_->save(result);
   } catch (...) {

@@ -8,7 +8,7 @@ namespace stepbench::cli {
 
 struct Invocation {
   const Command* command;
-  Arguments arguments;  ///< with those of --config beneath the flags
+  Arguments arguments;  ///< from --config and the flags; the flags win
 };
 
 /// The first of `commands` is meant where none is named. Returns nothing after printing the help or

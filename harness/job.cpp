@@ -20,8 +20,8 @@ struct Launcher {
   const char* id;
 };
 
-// The innermost launcher first: srun may start torchrun. SLURM_NTASKS would not do, as a batch
-// script's own single process has that too.
+// In order of precedence, since srun may start torchrun. Slurm's SLURM_NTASKS is not used, because
+// it is also set for the single process that runs a batch script.
 constexpr std::array launchers{
     Launcher{"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"},
     Launcher{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"},

@@ -25,7 +25,7 @@ std::optional<Job> current_job();
 /// would run different numbers of steps, and leave a collective waiting for ever.
 RunOptions in_lockstep(RunOptions options);
 
-/// Throws InputError in a job, for work whose number of steps only the clock decides.
+/// Throws InputError in a job. For work that stops by the clock, and so cannot stay in lockstep.
 void refuse_in_job(std::string_view work);
 
 /// In a job, records the rank in a result's settings.

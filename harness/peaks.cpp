@@ -23,8 +23,8 @@ using Floats16 [[gnu::vector_size(64)]] = float;
 
 enum class Probe : std::uint8_t { multiply_add, read, update };
 
-// Returns the floating-point operations or the bytes that it got through. It is inlined into a
-// function for each instruction set, so the linker has no copies to confuse.
+// Returns the number of floating-point operations or bytes that it processed. It is inlined into
+// one function for each instruction set, so that the linker cannot pick the wrong copy.
 template <class Vector>
 [[gnu::always_inline]] inline double probe(Probe kind, Floats* data, std::size_t count) {
   constexpr int chains = 12;  // enough to fill two units with a latency of up to six cycles
@@ -75,7 +75,7 @@ double probe_widest(Probe kind, Floats* data, std::size_t count) {
   return probe<Floats4>(kind, data, count);
 }
 
-// The best, over a few short spells, of what the threads get through together in a second.
+// The highest combined rate of the threads, per second, over a few short periods.
 double best_rate(std::vector<Probe> kinds, int threads, std::int64_t bytes) {
   constexpr std::size_t spells = 12;
   constexpr Ns spell_ns = 4'000'000;

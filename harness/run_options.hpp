@@ -79,8 +79,8 @@ struct RunOptions {
   std::int64_t trace_cap_bytes = default_trace_cap_bytes;
   /// Heavy tracers for the traced pass, beside the workload's own.
   std::vector<std::shared_ptr<Tracer>> tracers{};
-  /// Steps in the traced pass; automatic is as many as were measured up to 100, or as a tracer
-  /// wants up to 10,000, within `max_time`.
+  /// Steps in the traced pass. Automatic is the number of measured steps, up to 100. A tracer may
+  /// ask for more, up to 10,000. Either way the pass ends at `max_time`.
   std::optional<std::int64_t> traced_iters = automatic;
   GpuOptions gpu{};
   /// Analyses of each op, which add a traced pass.

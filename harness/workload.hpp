@@ -21,7 +21,8 @@ struct WorkloadTraits {
   std::vector<std::string> notes{};  ///< shown with every result, such as that data is synthetic
   /// Its cost comes in bursts, as an input pipeline's stalls do, so comparisons go by the mean.
   bool bursty = false;
-  /// `tracers` will return some. The measured steps then leave more to the traced pass.
+  /// Set it if `tracers` will return any. Context switches are then recorded only in the traced
+  /// pass, which disturbs the measured steps less.
   bool brings_tracers = false;
 };
 
@@ -51,8 +52,8 @@ class Workload {
   /// Once, after the last step, and untimed.
   virtual Metrics metrics() { return {}; }
 
-  /// Those that are at hand, such as the latest loss. Asked for between the measured steps of a
-  /// long run, a few times a second, so it must do next to no work.
+  /// Metrics that are known already, such as the latest loss. It is called between the measured
+  /// steps of a long run, a few times a second, so it must be very cheap.
   virtual Metrics running_metrics() { return {}; }
 
   virtual WorkloadTraits traits() const { return {}; }
@@ -61,8 +62,8 @@ class Workload {
   /// its figures. It comes last, after `metrics`, and may run measurements of its own.
   virtual void explain(Result& /*result*/) {}
 
-  /// A comparison calls these around another arm's turn. Background threads must stand still in
-  /// between, so that they neither take its CPU nor get ahead for free.
+  /// A comparison calls these before and after another arm's turn. The workload's background
+  /// threads must stop in between, so that they neither slow that arm down nor work ahead untimed.
   virtual void pause() {}
   virtual void resume() {}
 

@@ -46,7 +46,8 @@ void predict_pipelines(InputProfile profile, std::int64_t model_threads, Result&
   for (const bool cached : {false, true}) {
     const double input = remaining + (cached && can_cache ? 0 : cacheable);
     predicted[std::string{pipeline_name(cached, false)}] = model + input;
-    // Side by side, the slower of the two sets the pace, unless there are too few CPUs for both.
+    // With prefetching, input and model run in parallel and the slower one sets the step time,
+    // unless there are too few CPUs for both.
     predicted[std::string{pipeline_name(cached, true)}] =
         std::max({model, input, (model * model_cpus + input) / std::max(cpus, model_cpus)});
   }

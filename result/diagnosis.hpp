@@ -77,7 +77,7 @@ STEPBENCH_FIELDS(IdleCause) {
 /// Calls that waited for a device in the middle of a step, with more to launch after them.
 struct MidStepSyncs {
   std::int64_t count = 0;
-  /// The device's idle time that followed, each time no more than the call had held the host up.
+  /// The device's idle time after those calls. Each call counts for at most its own duration.
   Ns idle_ns = 0;
   std::string call{};  ///< the one that cost the most
   std::string op{};

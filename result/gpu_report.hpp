@@ -55,7 +55,7 @@ struct GpuReport {
   bool waited = true;
   std::string traced_by{};   ///< the libcupti's file, or "the workload's profiler"; empty if none
   std::string not_traced{};  ///< why the device's time was not measured
-  std::string fix{};         ///< for that; empty where the user chose it
+  std::string fix{};         ///< what to do about it; empty if the user chose it
   std::vector<LaunchingSpan> spans{};
 };
 STEPBENCH_FIELDS(GpuReport) {

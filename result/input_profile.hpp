@@ -57,7 +57,7 @@ std::string describe(const CacheFill& fill);
 struct InputProfile {
   std::string pipeline{};  ///< which of `pipeline_names` the run had
   std::vector<InputStage> stages{};
-  std::string limiting_stage{};  ///< the dearest of those that ran
+  std::string limiting_stage{};  ///< the most expensive stage that ran
   /// The simplest way that is predicted within 5% of the fastest; `pipeline` if that is one.
   std::string best_pipeline{};
   std::optional<CacheFill> cache_fill{};

@@ -17,7 +17,7 @@ struct Slo {
   double limit_ns = 0;
   bool met = false;
   std::optional<double> measured_ns{};   ///< empty with too few queries, or if the run failed
-  std::optional<double> highest_rate{};  ///< that met it, where a search found one
+  std::optional<double> highest_rate{};  ///< that met the SLO, where a search found one
 };
 STEPBENCH_FIELDS(Slo) {
   STEPBENCH_FIELD(percent, first);

@@ -37,7 +37,7 @@ STEPBENCH_FIELDS(StepLedger) {
   STEPBENCH_FIELD(os, first);
 }
 
-/// Marks a row of the run's ledger as shared out from counters or samples, and bounds it.
+/// A row of the run's ledger that was estimated from counters or samples, with its bounds.
 struct RowEstimate {
   Category row = Category::wait;
   Ns low_ns = 0;

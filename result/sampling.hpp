@@ -46,7 +46,7 @@ STEPBENCH_FIELDS(FunctionTime) {
 struct Sampling {
   std::int64_t samples = 0;  ///< of compiled code, that fell in that time
   Ns period_ns = 0;
-  std::string refused{};  ///< why the kernel gave none; else empty
+  std::string refused{};  ///< why the kernel gave no samples; else empty
   std::vector<LibraryTime> libraries{};
   std::vector<FunctionTime> functions{};
 };

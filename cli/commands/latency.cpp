@@ -16,8 +16,8 @@
 namespace stepbench::cli {
 namespace {
 
-// --model and its companions are parameters of the `onnx` workload. A workload with a predict mode
-// is put in it, to answer one example at a time from memory, unless the user says otherwise.
+// --model, --shape and --input set parameters of the `onnx` workload. Any other workload gets
+// mode=predict, batch=1 and pipeline=cache where it has those, unless the user sets them.
 Arguments with_defaults(const Arguments& given) {
   if (given.has("model") == given.has("workload"))
     throw InputError("bench latency takes either --workload NAME or --model FILE.onnx");

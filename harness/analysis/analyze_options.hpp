@@ -14,7 +14,7 @@ struct AnalyzeOptions {
   std::optional<std::chrono::nanoseconds> wall{};
   /// How many ranks are read at once; 0 for one on each CPU.
   std::int64_t jobs = 0;
-  /// Whether the result holds a trace, to save. A job's is that of the rank that it shows.
+  /// Whether the result holds the trace, to save it. With several ranks, it is the slowest rank's.
   bool keep_trace = true;
 };
 

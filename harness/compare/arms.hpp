@@ -9,7 +9,7 @@ namespace stepbench {
 
 /// One arm's turn.
 struct Block {
-  std::int64_t lead_in = 0;  ///< untimed calls first, to get over the other arm's turn
+  std::int64_t lead_in = 0;  ///< untimed calls first, to warm the caches again
   std::int64_t samples = 1;
   std::int64_t calls_per_sample = 1;
   bool traced = false;  ///< its steps go into the arm's ledger

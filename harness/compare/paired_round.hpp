@@ -8,7 +8,7 @@ namespace stepbench {
 
 struct RoundOptions {
   Ns duration_ns = 0;                    ///< of warming up and measuring together
-  std::optional<std::int64_t> warmup{};  ///< calls of each arm; else a tenth of the time
+  std::optional<std::int64_t> warmup{};  ///< calls of each arm; empty: a tenth of the time
   /// Set for the first round of a comparison. If an arm was still warming up in the first blocks,
   /// and that changes the ratio, those blocks count as warm-up. The arms also get their traced
   /// passes.

@@ -17,8 +17,8 @@ namespace stepbench {
 namespace {
 
 // CPUs differ in speed from moment to moment, so the arms must take their turns on the same one.
-// This moves the thread there and then lets it go, so that it and the threads it starts stay
-// unpinned.
+// This moves the thread to that CPU and then restores its affinity, so that neither it nor the
+// threads that it starts stay pinned.
 void move_to_cpu(int cpu) {
   cpu_set_t allowed;
   if (cpu < 0 || sched_getcpu() == cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0)

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* not_needed = "not checked without a GPU";
 
-// A container sees its host's cards too, so one alone does not make a missing driver a problem.
+// A container also sees its host's cards, so a card alone does not prove that a driver is needed.
 bool has_nvidia_card(const fs::path& root) {
   std::error_code error;
   for (const auto& device : fs::directory_iterator{root / "sys/bus/pci/devices", error}) {

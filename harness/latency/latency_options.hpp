@@ -10,7 +10,7 @@
 
 namespace stepbench {
 
-/// Sleeps, then spins for the last moment, which sleeping would overshoot.
+/// Waits until that time. It sleeps at first and spins at the end, because a sleep ends late.
 void wait_until(Ns time_ns);
 
 struct LatencyOptions {

@@ -23,7 +23,7 @@ class Schedule {
         std::max(load.rate.value_or(0) * static_cast<double>(load.duration_ns) / 1e9,
                  static_cast<double>(load.least_queries));
     planned_ns_ = load.rate ? expected / *load.rate * 1e9 : 0;
-    // With a margin, since more queries than expected may arrive.
+    // Allow half as many late queries again, since more queries than expected may arrive.
     if (load.stop_at_miss)
       allowed_late_ = std::llround(1.5 * expected * (1 - options.slo->percent / 100)) + 1;
     record.queries.reserve(load.most_queries);  // address space only, until it is written

@@ -22,9 +22,8 @@ struct SweepSetting {
   MakeWorkload make;
 };
 
-/// Measures each setting, by default in the single scenario. Returns the result of the best, with
-/// all in `latency->sweep`: that with the most throughput among those that meet the SLO, if any
-/// does.
+/// Measures each setting, by default in the single scenario, and returns the best one's result. The
+/// best has the most throughput among those that meet the SLO. `latency->sweep` lists them all.
 Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& settings);
 
 }  // namespace stepbench

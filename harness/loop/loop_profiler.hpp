@@ -7,9 +7,9 @@
 
 namespace stepbench {
 
-/// Measures a loop that its owner runs. The window's steps are the traced pass, and give the
-/// ledger. The headline time comes from as many untraced steps just before it, where there are any.
-/// Like a run, it excludes other runs until it finishes, and is used from one thread.
+/// Measures a loop that the user's own code runs. The steps in the window are traced, and give the
+/// ledger. The step time comes from the same number of untraced steps just before the window. No
+/// other run can start until it has finished. Use it from one thread.
 class LoopProfiler {
  public:
   /// Starts paused. Throws InputError for a bad window.

@@ -9,7 +9,7 @@
 
 namespace stepbench {
 
-/// A fresh process that runs `bench worker`. It is ended, if it has not ended, with this object.
+/// A fresh process that runs `bench worker`. The destructor ends it and waits for it.
 class WorkerProcess {
  public:
   /// `program` is a bench program, or empty for this one. Throws InputError if it cannot be

@@ -18,8 +18,8 @@
 namespace stepbench {
 namespace {
 
-// Noise comes in spells of tens of milliseconds; a shorter run could sit within one and look
-// precise.
+// Background load changes over tens of milliseconds. A shorter run than this could miss such a
+// change, and so look more precise than it is.
 constexpr Ns shortest_automatic_ns = 250'000'000;
 
 bool in_window(const RunOptions& options, std::int64_t index) {

@@ -9,8 +9,8 @@
 namespace stepbench {
 namespace {
 
-// A flat start proves nothing: compilers and frequency governors act after 100 ms and more. This
-// leaves room for such a change and as long again to see that it held.
+// A step can look steady at first and change later: compilers and frequency governors act after 100
+// ms and more. This is long enough for such a change, and to see that the new level holds.
 constexpr Ns shortest_warmup_ns = 400'000'000;
 constexpr std::int64_t most_traced_calls = 200;
 // Shorter steps are timed only now and then, so that the samples stay few.
@@ -53,7 +53,7 @@ void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Fa
   bool traced = !options.trace_steps;
   warmup.samples_ns.push_back(time_first_call(timer, workload, Phase::warmup, traced, facts));
   warmup.calls = 1;
-  // The clock starts here: a first call that compiles for a minute must not use up the cap.
+  // The time cap starts after the first call, which may compile for a minute.
   SteadyWatch watch{timer.now(), options.max_warmup.count()};
   while (true) {
     if (traced && timer.used_more_than(0.25)) {

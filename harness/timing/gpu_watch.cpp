@@ -26,7 +26,8 @@ void add_reading(const cuda::ClockReading& reading, GpuDevice& device) {
   device = merge(device, one);
 }
 
-// Ranks must make the same number of steps, even one on which CUPTI does not start.
+// A tracer that does nothing. A rank on which CUPTI cannot start still has to run the traced pass,
+// or the other ranks would wait for it.
 class KeepInStep final : public Tracer {
  public:
   void start() override {}

@@ -13,8 +13,8 @@
 
 namespace stepbench {
 
-/// A run's dealings with CUDA: it notices when any code in the process starts to use a GPU, and
-/// from then on waits for it, reads its clocks and has it traced. Until then it does nothing.
+/// Notices when any code in the process starts to use a GPU. From then on it waits for that GPU,
+/// reads its clocks and has it traced. Until then it does nothing.
 class GpuWatch {
  public:
   explicit GpuWatch(const RunOptions& options) : options_{options} {}
@@ -53,7 +53,7 @@ class GpuWatch {
 
 cuda::CuptiOptions cupti_options(const RunOptions& options);
 
-/// Fills in who traced the GPU, or why that came to nothing.
+/// Records in `report` which library traced the GPU, or why tracing failed.
 void note_outcome(const cuda::CuptiTracer& tracer, GpuReport& report);
 
 }  // namespace stepbench

@@ -10,7 +10,7 @@
 
 namespace stepbench {
 
-// Queues and garbage collectors make the heap rise and fall. A leak lifts its low points.
+// Queues and garbage collectors make the heap rise and fall, so look for a leak in its minima.
 void judge_growth(std::span<const std::int64_t> sizes, HeapUse& heap) {
   const std::size_t quarter = sizes.size() / 4;
   if (quarter < 2) return;
@@ -29,7 +29,7 @@ void judge_growth(std::span<const std::int64_t> sizes, HeapUse& heap) {
 
 namespace {
 
-// By glibc's own books; 0 under another allocator.
+// The heap's size as glibc reports it; 0 under another allocator.
 std::int64_t glibc_heap_bytes() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
@@ -43,7 +43,7 @@ HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& optio
   std::vector<std::int64_t> sizes;
   std::vector<std::int64_t> glibc_sizes;
   const std::int64_t unreserved = glibc_heap_bytes();
-  constexpr std::int64_t uncached = 1024;  // too large for a block that glibc counts as in use
+  constexpr std::int64_t uncached = 1024;  // glibc's cache would hide a smaller block
   sizes.reserve(std::max(wanted, uncached));
   glibc_sizes.reserve(wanted);
   const bool on_glibc = glibc_heap_bytes() != unreserved;

@@ -12,8 +12,8 @@
 namespace stepbench {
 namespace {
 
-// Of the descendants that still run, such as a data loader's workers. `process` is a folder of
-// /proc.
+// The CPU time of a process's descendants that still run, such as a data loader's workers.
+// `process` is its folder in /proc.
 double descendants_ticks(const std::filesystem::path& process) {
   double ticks = 0;
   std::error_code error;

@@ -11,8 +11,8 @@ class LoadMeter {
  public:
   LoadMeter();
 
-  /// CPUs kept busy, on average, by anything but this process and its finished children, the
-  /// hypervisor's other guests included. Nothing below 50 ms, as the kernel counts in ticks of 10.
+  /// The mean number of CPUs that other processes, or other virtual machines, kept busy. Nothing
+  /// before 50 ms have passed, because the kernel counts in ticks of 10 ms.
   std::optional<double> other_load() const;
 
  private:

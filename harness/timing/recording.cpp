@@ -29,7 +29,7 @@ void assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs, Trace& 
   if (const std::optional<Ns> holes_from = spans.collect(trace)) {
     std::erase_if(trace.steps, [&](const Step& step) { return step.end_ns > *holes_from; });
   }
-  // Code that marks no spans at all says nothing about its input or its ops.
+  // If the code marks no spans at all, its input and ops are unknown, not zero.
   const bool marked = trace.observed[Category::host_ops] || trace.events.size() > switches;
   trace.observed[Category::input] = trace.observed[Category::host_ops] = marked;
   if (logs.size() > 1) std::ranges::sort(trace.steps, {}, &Step::start_ns);

@@ -31,7 +31,7 @@ double deviation_of(const Result& result) {
   return std::hypot(own, stats::run_to_run_deviation(result.samples_ns));
 }
 
-// What the reader of another tool's file had to say, such as the unit that it assumed.
+// Copies the notes of an imported side, such as the unit that its reader assumed.
 void pass_on_notes(const std::string& side, const Result& arm, Result& result) {
   if (arm.kind != "stats" && arm.kind != "analyze") return;
   for (const std::string& note : arm.notes) {

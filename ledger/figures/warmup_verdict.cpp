@@ -94,8 +94,7 @@ void explain_first_call(const Trace* trace, Result& result) {
   const double extra_ns = first.wall_ns - result.stats.median_ns;
   if (*first.over_median < 1.2) return;
 
-  // Evidence counts for what it has above a typical step, if that explains a tenth of the extra
-  // time.
+  // Name a cause only if its excess over a typical step explains a tenth of the extra time.
   const auto add_time = [&](double ns, std::string_view what) {
     if (ns > extra_ns / 10) first.causes.push_back(fmt::format("{} {}", format_duration(ns), what));
   };

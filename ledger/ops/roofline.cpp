@@ -70,7 +70,7 @@ void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t c
   for (OpId id = 0; id < sums.size(); ++id) {
     OpAnalysis& op = collected.ops[id];
     OpRoofline& line = sums[id];
-    // A span's work may well be done by the ops inside it.
+    // Use the whole call's time, since the ops nested in a span may do its declared work.
     const auto time_ns = static_cast<double>(total_ns(timeline.whole_calls(id)));
     if (line.flops + line.bytes == 0 || time_ns == 0) continue;
     line.gflops = line.flops / time_ns;
@@ -78,8 +78,8 @@ void add_roofline(const OpTimeline& timeline, const Trace& trace, std::int64_t c
     if (line.bytes > 0) line.flops_per_byte = line.flops / line.bytes;
     const double cores = cores_within(timeline, id, collected);
     line.threads = std::clamp<std::int64_t>(std::llround(std::ceil(cores - 0.25)), 1, cpus);
-    // Where calls differ, the size of the one that a byte typically belongs to. An op that works in
-    // place moves each byte twice, so its data may take only half that room.
+    // The working set is the size of a call, weighted by bytes where calls differ. It is halved,
+    // because an op that works in place reads and writes each byte.
     const double size = squared_bytes[id] / std::max(line.bytes, 1.0) / 2;
     line.working_set_bytes = static_cast<std::int64_t>(std::bit_floor(
         static_cast<std::uint64_t>(std::clamp(size, smallest_working_set, largest_working_set))));

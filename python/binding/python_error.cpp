@@ -26,7 +26,7 @@ nb::object text(std::string_view bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
-// Rethrows what is none of ours.
+// Rethrows any exception that is not a stepbench::Error.
 nb::object to_python(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
@@ -75,7 +75,7 @@ nb::object deliver(Result result) {
   const nb::object exception = thrown                 ? to_python(thrown)
                                : result.error.empty() ? nb::handle{PyExc_KeyboardInterrupt}()
                                                       : error_type(text(result.error));
-  // Some exceptions take no attributes, and are worth more than the result.
+  // Some exceptions refuse new attributes. Raise those without the partial result.
   if (PyObject_SetAttrString(exception.ptr(), "partial_result",
                              nb::cast(std::move(result)).ptr()) != 0) {
     PyErr_Clear();

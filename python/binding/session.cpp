@@ -13,8 +13,8 @@
 namespace stepbench::python {
 namespace {
 
-// An XPlane's threads do not have the system's numbers. The adapters put a range of this name on
-// the steps' thread, so that we know it again.
+// An XPlane does not use the system's thread ids. The adapters record a range of this name on the
+// steps' thread, which identifies it.
 constexpr std::string_view thread_mark = "stepbench thread";
 
 void identify_own_thread(Trace& imported) {

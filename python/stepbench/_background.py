@@ -1,4 +1,4 @@
-"""Keeps a comparison fair to and from an input pipeline that cannot be paused.
+"""Keeps a comparison fair when an arm has an input pipeline that cannot be paused.
 
 While another arm has its turn, such a pipeline would take that arm's CPU to fill its buffers, and
 then serve its own next turn for free. So it is left to fill them between the turns, and untimed
@@ -27,8 +27,8 @@ def let_settle() -> float:
 def use_up(step: Callable[[], object], ahead_s: float, data: object) -> None:
     """Runs steps until input that took `ahead_s` of CPU time, or a DataLoader's queue, is gone.
 
-    The pipeline refills meanwhile. These factors outlast that wherever it is at least half as slow
-    again as the model, and so wherever its head start would matter much.
+    The pipeline refills meanwhile, hence the factors 3 and 4. They are enough if it takes 1.5 times
+    as long as the model or more. A faster pipeline gains little from its head start.
     """
     queued = getattr(data, "num_workers", 0) * (getattr(data, "prefetch_factor", None) or 0)
     until = time.process_time() + 4 * ahead_s

@@ -79,7 +79,7 @@ class Profiler:
         self._loop.resume()
 
     def step(self, outcome: Any = None) -> None:
-        """Ends a step and begins the next. Give it the step's results, where they come late."""
+        """Ends a step and begins the next. Pass the step's results if they are asynchronous."""
         loop = self._loop
         if loop is None or loop.paused:
             return
