@@ -203,7 +203,9 @@ struct Trace {
   std::vector<Step> steps{};
   /// The calls in each step after the warm-up. It is 0 in a trace of ours that does not say.
   std::int64_t calls_per_step = 1;
-  std::int64_t warmup_calls = 0;  ///< of a run of ours; `steps` holds only the first of them
+  /// In a run of ours, the calls before the first measured step. `steps` may hold only some of
+  /// them.
+  std::int64_t warmup_calls = 0;
   std::vector<CounterSample> counters{};
   std::vector<Link> links{};  ///< of every kind but `launch`
   std::vector<OpDetail> details{};

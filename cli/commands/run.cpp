@@ -6,6 +6,7 @@
 #include "stepbench/cli/progress_line.hpp"
 #include "stepbench/cli/workload_flags.hpp"
 #include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/harness/run/run.hpp"
 #include "stepbench/harness/run/run_in_processes.hpp"
 #include "stepbench/support/interrupt.hpp"
 
@@ -16,9 +17,12 @@ Result measure(const WorkloadRequest& request, const ChosenWorkload& chosen, Run
                RunFolder* folder) {
   ProgressLine progress;
   options.on_progress = progress.callback();
-  const auto workload = chosen.make();
-  if (folder != nullptr) stream_scalars(options, *workload, folder->scalars());
-  return run_in_processes(std::move(options), *workload, request);
+  const auto run_here = [&](RunOptions own) {
+    const auto workload = chosen.make();
+    if (folder != nullptr) stream_scalars(own, *workload, folder->scalars());
+    return run(own, *workload);
+  };
+  return run_in_processes(std::move(options), run_here, request);
 }
 
 int run_workload(const Arguments& arguments) {

@@ -70,7 +70,7 @@ void LoopWindow::add_times(const std::map<std::int64_t, double>& times_ns, std::
         steps - 1, from, until - 1));
   }
   measurement.samples_ns = times_of(from, std::min(until, steps));
-  measurement.warmup.calls = from;
+  measurement.trace->warmup_calls = measurement.warmup.calls = from;
   measurement.warmup.samples_ns = times_of(0, from);
   measurement.steps_to_trace = std::ssize(measurement.samples_ns);
 

@@ -22,9 +22,9 @@ Analyses read_analyses(const Given& given) {
 Value show_analyses(const Analyses& analyses) { return names_of(analyses); }
 
 std::filesystem::path read_existing_file(const Given& given) {
-  const std::string name = single_text(given);
+  std::filesystem::path name = single_text(given);
   if (std::error_code error; !std::filesystem::is_regular_file(name, error)) {
-    throw InputError("'" + name + "' is not a file");
+    throw InputError("'" + name.string() + "' is not a file");
   }
   return name;
 }

@@ -72,10 +72,11 @@ std::string WorkerProcess::reap() {
                              : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
-std::string WorkerProcess::receive() {
+std::string WorkerProcess::receive(const std::function<void()>& waiting) {
   if (id_ == 0) throw Error("the worker process has ended");
   std::optional<Message> message = channel_.receive([&] {
     if (interrupted() && !std::exchange(told_to_stop_, true)) ::kill(id_, SIGTERM);
+    if (waiting) waiting();
   });
   if (!message && !answered_ && !name_.empty()) {
     throw InputError(fmt::format(

@@ -23,7 +23,8 @@ class WorkerProcess {
 
   /// The next message's body. Passes Ctrl-C on, throws what the worker threw, and throws Error if
   /// it died.
-  std::string receive();
+  /// `waiting` is called ten times a second meanwhile.
+  std::string receive(const std::function<void()>& waiting = {});
 
  private:
   WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,

@@ -93,6 +93,8 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
   }
   const std::int64_t samples = std::ssize(measurement.samples_ns);
   const StepWindow window = options.trace_steps.value_or(StepWindow{0, samples - 1});
+  measurement.trace->warmup_calls =
+      measurement.warmup.calls + window.first * measurement.calls_per_sample;
   measurement.steps_to_trace =
       std::max<std::int64_t>(std::min(window.last + 1, samples) - window.first, 0);
 }

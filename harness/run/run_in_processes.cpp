@@ -14,7 +14,6 @@
 #include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/harness/processes/worker_process.hpp"
 #include "stepbench/harness/processes/worker_task.hpp"
-#include "stepbench/harness/run/run.hpp"
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
 
@@ -35,10 +34,12 @@ RunOptions options_like(const Result& first, RunOptions options, std::int64_t pr
 
 }  // namespace
 
-Result run_in_processes(RunOptions options, Workload& workload, const WorkloadRequest& request) {
+Result run_in_processes(RunOptions options,
+                        const std::function<Result(const RunOptions&)>& run_here,
+                        const WorkloadRequest& request) {
   validate(options);
   const std::int64_t count = options.processes;
-  if (count == 1) return run(options, workload);
+  if (count == 1) return run_here(options);
   refuse_in_job("--processes");
   // Processes that run back to back run under the same background load, and their interval would be
   // too narrow.
@@ -52,7 +53,7 @@ Result run_in_processes(RunOptions options, Workload& workload, const WorkloadRe
 
   const Ns start = now_ns();
   std::vector<Result> runs;
-  runs.push_back(run(options, workload));
+  runs.push_back(run_here(options));
   if (!runs.front().complete) return std::move(runs.front());
 
   const InterruptGuard guard;
@@ -60,10 +61,15 @@ Result run_in_processes(RunOptions options, Workload& workload, const WorkloadRe
       {.task = "run", .workloads = {request}, .run = options_like(runs.front(), options, count)});
   try {
     for (std::int64_t done = 1; done < count && runs.back().complete && !interrupted(); ++done) {
-      if (options.on_progress) options.on_progress({"processes", done, count});
+      const auto waiting = [&] {
+        if (options.on_progress) options.on_progress({"processes", done, count});
+      };
       const Ns due = start + spread.count() / (count - 1) * done;
-      while (now_ns() < due && !interrupted()) std::this_thread::sleep_for(20ms);
-      if (!interrupted()) runs.push_back(result_from_json(WorkerProcess{"", words}.receive()));
+      for (Ns left = 0; (left = due - now_ns()) > 0 && !interrupted(); waiting()) {
+        std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(left * 1ns, 100ms));
+      }
+      if (!interrupted())
+        runs.push_back(result_from_json(WorkerProcess{"", words}.receive(waiting)));
     }
   } catch (...) {
     mark_incomplete(whole, interrupted() ? nullptr : std::current_exception());

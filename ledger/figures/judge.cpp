@@ -29,8 +29,27 @@ std::vector<Change> largest_first(const std::map<std::string, Change>& changes, 
   return list;
 }
 
-void attribute(const Result& first, const Result& second, Comparison& comparison) {
+void note_once(const std::string& note, Result& result) {
+  if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+}
+
+void attribute(const Result& first, const Result& second, Comparison& comparison, Result& result) {
   if (first.steps.empty() || second.steps.empty()) return;
+  if (first.traced_pass && second.traced_pass) {
+    note_once(
+        "the rows and ops are from a traced pass after the timing, and include the tracers' cost",
+        result);
+  } else if (first.traced_pass || second.traced_pass) {
+    const Result& untraced = first.traced_pass ? second : first;
+    // What the other arm's tracers see would look like a change.
+    if (share_of(untraced.ledger_ns, Category::unattributed) >= 0.1) {
+      return note_once(untraced.name + " had no traced pass, so rows and ops are not compared",
+                       result);
+    }
+    note_once("the rows and ops of " + (first.traced_pass ? first : second).name +
+                  " are from a traced pass, and include the tracers' cost",
+              result);
+  }
   std::map<std::string, Change> rows;
   std::map<std::string, Change> ops;
   const auto add = [&](const Result& arm, double Change::* side) {
@@ -58,12 +77,7 @@ void add_comparison(Comparison comparison, double negligible, Result& result) {
   const Result& second = result.arms.at(comparison.second);
   comparison.mean_ratio = second.stats.mean_ns / first.stats.mean_ns;
   comparison.verdict = verdict_of(comparison.ratio_ci, negligible);
-  attribute(first, second, comparison);
-  const std::string traced =
-      "the rows and ops are from a traced pass after the timing, and include the tracers' cost";
-  if ((first.traced_pass || second.traced_pass) && std::ranges::count(result.notes, traced) == 0) {
-    result.notes.push_back(traced);
-  }
+  attribute(first, second, comparison, result);
   for (const auto& [blind, other] : {std::pair{&first, &second}, {&second, &first}}) {
     std::vector<std::string> rows;
     for (const Category row : ledger_rows) {

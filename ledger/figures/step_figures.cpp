@@ -110,7 +110,6 @@ void add_load_trace(Measurement& measurement, Result& result) {
 void keep_trace(Trace trace, Result& result) {
   trace.quality = result.quality;
   trace.calls_per_step = result.calls_per_sample;
-  trace.warmup_calls = result.warmup.calls;
   trace.marks = std::vector<Mark>{};  // these two only feed the analyses of ops
   trace.activity.reset();
   result.trace = std::make_shared<const Trace>(std::move(trace));

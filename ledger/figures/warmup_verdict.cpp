@@ -48,8 +48,11 @@ void judge_warmup(Result& result) {
   if (state.shape != stats::Shape::steady && state.shape != stats::Shape::unknown && joined) {
     // An unsteady warm-up does no harm if the measured steps themselves are steady.
     const stats::SteadyState measured = stats::find_steady_state(result.samples_ns);
-    if (measured.shape == stats::Shape::steady && result.samples_ns.size() >= first_measured) {
-      state = {measured.shape, first_measured + measured.from};
+    // After calls that were not timed, the earlier samples say nothing about the measured steps.
+    const bool gap = warmup.stride == 1 && warmup.calls > std::ssize(warmup.samples_ns);
+    if (gap ||
+        (measured.shape == stats::Shape::steady && result.samples_ns.size() >= first_measured)) {
+      state = {measured.shape, first_measured + measured.from, gap ? measured.swing : 0};
     }
   }
   warmup.shape = name_of(state.shape);

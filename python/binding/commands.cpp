@@ -13,6 +13,7 @@
 #include "stepbench/harness/loop/loop_option_list.hpp"
 #include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/harness/run/run.hpp"
 #include "stepbench/harness/run/run_in_processes.hpp"
 
 namespace stepbench::python {
@@ -31,6 +32,13 @@ void start_afresh_with(const std::vector<nb::bytes>& words) {
   set_own_command(std::move(command));
 }
 
+// For work that waits for other threads or processes, during which Python must be able to run.
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
 // `fresh()` is called only if more processes are asked for. It gives the command that starts one,
 // and the name under which that loads the step.
 nb::object run_spec(const nb::object& spec, const nb::dict& keywords, const nb::object& fresh) {
@@ -43,9 +51,18 @@ nb::object run_spec(const nb::object& spec, const nb::dict& keywords, const nb::
     const auto [command, name] = nb::cast<std::pair<std::vector<nb::bytes>, std::string>>(fresh());
     start_afresh_with(command);
     request.workload = name;
+    // Python notices Ctrl-C only when it is asked to.
+    options.on_progress = [](const Progress&) {
+      in_python([] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+      });
+    };
   }
-  Result result = run_in_processes(std::move(options), *chosen.make(), request);
-  return deliver(std::move(result));
+  const auto run_here = [&](const RunOptions& own) {
+    const HoldGil gil;
+    return run(own, *chosen.make());
+  };
+  return deliver(without_gil([&] { return run_in_processes(options, run_here, request); }));
 }
 
 nb::object compare_specs(const std::vector<nb::object>& specs, const nb::dict& keywords) {
@@ -58,13 +75,6 @@ nb::object compare_specs(const std::vector<nb::object>& specs, const nb::dict& k
     arms.push_back(owned.emplace_back(chosen.make()).get());
   }
   return deliver(compare(options, arms));
-}
-
-// Where the steps may run on other threads, the caller must not hold the GIL.
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
 }
 
 nb::object measure_spec_latency(const nb::object& spec, const nb::dict& keywords) {

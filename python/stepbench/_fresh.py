@@ -4,16 +4,18 @@ It works as multiprocessing's "spawn" does: the new process imports the main scr
 unpickles the step.
 """
 
+import functools
 import multiprocessing.spawn
 import os
 import pickle
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
+from typing import IO, Any, NoReturn
 
-from stepbench._errors import InputError, interrupts_to_core, one_line
+from stepbench._errors import InputError, one_line
 from stepbench._loader import Spec
 from stepbench.frameworks import FRAMEWORKS
 
@@ -24,22 +26,26 @@ sys.exit(fresh_main())"""
 _ADVICE = "define it, or a @stepbench.setup function that makes it, at the top level of a file"
 
 
-class _Reached(BaseException):
-    """Ends the import of a main script that has come to its first measurement."""
+Work = Callable[[Callable[[], Spec]], int]
+"""Does a worker's task with the step that its argument loads. Returns the exit status."""
 
-    def __init__(self, spec: Spec | None) -> None:
-        self.spec = spec
+
+class _Done(BaseException):
+    """Ends the import of the main script, after the worker's task was done within it."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
 
 
 class _State:
-    importing_main = False
     measurements = 0
+    on_measurement: Callable[[Spec | None], NoReturn] | None = None
 
 
 def note_measurement(spec: Spec | None = None) -> None:
     """Called as each measurement begins. A fresh process must not repeat the script's own."""
-    if _State.importing_main:
-        raise _Reached(spec)
+    if _State.on_measurement is not None:
+        _State.on_measurement(spec)
     _State.measurements += 1
 
 
@@ -65,9 +71,9 @@ def hand_over(make_spec: Callable[[], Spec], cleanup: ExitStack) -> tuple[list[b
                 f"processes: a fresh process cannot be handed this step ({one_line(error)}); "
                 + _ADVICE
             ) from None
-    cleanup.enter_context(interrupts_to_core())
     packages = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    command = [sys.executable, "-c", _WORKER, packages, path]
+    flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+    command = [sys.executable, *flags, "-c", _WORKER, packages, path]
     return [os.fsencode(word) for word in command], "__main__.py:step"
 
 
@@ -80,30 +86,45 @@ class _PicklerWithoutMain(pickle.Pickler):
         return NotImplemented
 
 
-def take_over(path: str) -> Spec:
-    """In the fresh process: the step that `hand_over` pickled."""
+def take_over(path: str, work: Work) -> int:
+    """In the fresh process: calls `work` with the step that `hand_over` pickled."""
     with open(path, "rb") as file:
         setting, measurements = pickle.load(file)
-        _State.importing_main = True
-        try:
-            multiprocessing.spawn.prepare(setting)
-        except _Reached as reached:
-            # The script has no `if __name__ == "__main__"`, and is now just where the caller was.
-            if reached.spec is not None and measurements == 1:
-                return reached.spec
+
+        # A script with no `if __name__ == "__main__"` comes to the very call that started this
+        # process. The work is done right there, inside the same `with` blocks as the caller's.
+        def work_here(spec: Spec | None) -> NoReturn:
+            _State.on_measurement = None
+            if spec is not None and measurements == 1:
+                raise _Done(work(lambda: spec))
             raise InputError(
                 "processes: a fresh process imports the script again, which would repeat its "
                 'earlier measurements; put them under `if __name__ == "__main__":`'
-            ) from None
-        finally:
-            _State.importing_main = False
+            )
+
+        _State.on_measurement = work_here
         try:
-            make_spec, restore = pickle.load(file)
-        except AttributeError as error:
-            raise InputError(
-                f"processes: a fresh process cannot find the step ({error}); {_ADVICE}, "
-                'outside `if __name__ == "__main__":`'
-            ) from None
+            multiprocessing.spawn.prepare(setting)
+        except _Done as done:
+            return done.status
+        except Exception as error:
+            return work(functools.partial(_raise, error))
+        _State.on_measurement = None
+        return work(lambda: _unpickle_step(file))
+
+
+def _raise(error: Exception) -> NoReturn:
+    raise error
+
+
+def _unpickle_step(file: IO[bytes]) -> Spec:
+    try:
+        make_spec, restore = pickle.load(file)
+    except AttributeError as error:
+        raise InputError(
+            f"processes: a fresh process cannot find the step ({error}); {_ADVICE}, "
+            'outside `if __name__ == "__main__":`'
+        ) from None
     for apply in filter(None, restore):
         apply()
     spec: Spec = make_spec()

@@ -44,8 +44,14 @@ void steps_section(Page& page, const Result& result) {
   const std::size_t most_steps = result.kind == "record" ? 5 : 50;
   const Imported& source = *result.source;
   const bool device = result.device.has_value();
-  std::vector<std::vector<Cell>> rows{
-      {{"step"}, {"wall"}, {device ? "device busy" : ""}, {"largest row"}}};
+  const auto per_call = [&](Ns batch_ns) {
+    return format_duration(static_cast<double>(batch_ns) /
+                           static_cast<double>(result.calls_per_sample));
+  };
+  std::vector<std::vector<Cell>> rows{{{"step"},
+                                       {result.calls_per_sample > 1 ? "wall per call" : "wall"},
+                                       {device ? "device busy" : ""},
+                                       {"largest row"}}};
   for (std::size_t i = 0; i < std::min(result.steps.size(), most_steps); ++i) {
     const StepLedger& step = result.steps[i];
     std::string name = i < source.step_names.size() ? source.step_names[i] : "step";
@@ -56,8 +62,8 @@ void steps_section(Page& page, const Result& result) {
         ledger_rows, {}, [&](Category other) { return step.ledger_ns[other].value_or(0); });
     rows.push_back(
         {{name},
-         {time(step.wall_ns)},
-         {device ? time(step.device_busy_ns.value_or(0)) : ""},
+         {per_call(step.wall_ns)},
+         {device ? per_call(step.device_busy_ns.value_or(0)) : ""},
          {fmt::format("{} {}", name_of(row), format_percent(share_of(step.ledger_ns, row))),
           Tone::faint}});
   }

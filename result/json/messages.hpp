@@ -16,4 +16,13 @@ std::string to_json(const Round& round);
 /// Throws InputError for anything that `to_json` did not write.
 Round round_from_json(std::string_view text);
 
+/// Whether a field holds no value, and is null in JSON: a figure of a summary that has no samples.
+template <class T, class Member>
+bool is_void_figure(const T& /*owner*/, Member /*member*/) {
+  return false;
+}
+inline bool is_void_figure(const stats::Summary& summary, double stats::Summary::* /*member*/) {
+  return summary.n == 0;
+}
+
 }  // namespace stepbench

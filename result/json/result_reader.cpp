@@ -85,10 +85,7 @@ struct ValueReader {
     } else {
       expect(from.is_object(), "an object");
       for_each_field<T>([&](const char* key, auto field, auto) {
-        if constexpr (std::is_same_v<decltype(field), double stats::Summary::*>) {
-          if (value.n == 0) return;  // without samples, a summary's figures are null
-        }
-        member(from, key, value.*field);
+        if (!is_void_figure(value, field)) member(from, key, value.*field);
       });
     }
   }

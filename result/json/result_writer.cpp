@@ -1,6 +1,5 @@
 #include <variant>
 
-#include <cmath>
 #include <sstream>
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
@@ -59,9 +58,8 @@ class ValueWriter {
       json_.begin_object();
       if constexpr (std::is_same_v<T, Result>) member("format", result_format);
       for_each_field<T>([&](const char* key, auto field, auto) {
-        if constexpr (std::is_same_v<decltype(field), double stats::Summary::*>) {
-          // Without samples, a summary's figures are null.
-          this->member(key, value.n > 0 ? value.*field : std::nan(""));
+        if (is_void_figure(value, field)) {
+          json_.key(key).null();
         } else {
           this->member(key, value.*field);
         }

@@ -29,6 +29,7 @@ Result imported() {
 std::vector<std::string> codes_drawn(Result& result) {
   draw_findings(result);
   std::vector<std::string> codes;
+  codes.reserve(result.findings.size());
   for (const Finding& finding : result.findings) codes.push_back(finding.code);
   return codes;
 }

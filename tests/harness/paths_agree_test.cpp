@@ -176,3 +176,26 @@ TEST_CASE("a run, a loop and an imported trace all notice a step that settles la
   CHECK(result.warmup.steady_from == slow_steps);
   CHECK(find_finding(result, "warmup_too_short") != nullptr);
 }
+
+TEST_CASE("a late window is judged by its own steps, not by the loop's start long before") {
+  std::map<std::int64_t, double> times_ns;
+  for (std::int64_t step = 0; step < calls_always_timed; ++step) times_ns[step] = 100'000;
+  for (std::int64_t step = 459; step < 540; ++step) times_ns[step] = 400'000;
+  Measurement measurement;
+  measurement.trace.emplace();
+  LoopWindow{{500, 539}, default_trace_cap_bytes}.add_times(times_ns, 540, measurement);
+  CHECK(finish(std::move(measurement)).warmup.steady == true);
+}
+
+TEST_CASE("the trace of a window of steps knows how many calls came before it") {
+  const Result live = run({.warmup = 5, .iters = 40, .trace_steps = StepWindow{20, 29}}, [] {});
+  CHECK(analyze_saved(live).warmup.calls == 25);
+}
+
+TEST_CASE("what only one arm's tracer sees is not shown as a change") {
+  Model traced;
+  CallableWorkload untraced{[&] { traced.step(); }};
+  const Result result = compare({.budget = 50ms}, {&traced, &untraced});
+  CHECK(result.comparisons.at(0).rows.empty());
+  CHECK_THAT(result.notes.at(0), MENTIONS("B had no traced pass"));
+}

@@ -128,14 +128,14 @@ def test_a_wrong_keyword_or_value_is_named():
         stepbench.run(int, cupti="missing.so")
 
 
-def run_script(tmp_path, body):
+def run_script(tmp_path, body, *flags):
     header = (
         "import os, stepbench\n"
         "def step(): open(f'{os.getpid()}.pid', 'w').close()\n"
         f"options = dict(processes=3, spread=0.001, **{FEW})\n"
     )
     (tmp_path / "script.py").write_text(header + body)
-    return subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    return subprocess.run([sys.executable, *flags, "script.py"], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("guard", ["", "if __name__ == '__main__': "])
@@ -160,3 +160,37 @@ def test_a_step_that_no_other_process_can_load_is_refused_before_it_runs():
     with pytest.raises(stepbench.InputError, match="top level of a file"):
         stepbench.run(lambda: calls.append(1), processes=2)
     assert not calls
+
+
+def test_fresh_processes_run_inside_the_scripts_with_blocks_and_with_its_flags(tmp_path):
+    body = """
+import tempfile
+with tempfile.NamedTemporaryFile() as file:
+    def read():
+        assert False, "python -O leaves this out"
+        open(file.name).close()
+    print(len(stepbench.run(read, **options).to_dict()["processes"]))
+"""
+    done = run_script(tmp_path, body, "-O")
+    assert done.stdout == "3\n", done.stderr
+
+
+def test_other_threads_run_and_ctrl_c_works_while_a_fresh_process_is_awaited(tmp_path):
+    body = """
+import signal, threading, time
+
+def interrupt_when_the_second_process_has_run():
+    while len([name for name in os.listdir() if name.endswith(".pid")]) < 2:
+        time.sleep(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt_when_the_second_process_has_run, daemon=True).start()
+    try:
+        stepbench.run(step, **{**options, "processes": 1000})
+    except KeyboardInterrupt as error:
+        print(len(error.partial_result.samples_ns))
+"""
+    done = run_script(tmp_path, body)
+    assert 10 <= int(done.stdout) < 1000, done.stderr
