@@ -184,7 +184,8 @@ TEST_CASE("a late window is judged by its own steps, not by the loop's start lon
   Measurement measurement;
   measurement.trace.emplace();
   LoopWindow{{500, 539}, default_trace_cap_bytes}.add_times(times_ns, 540, measurement);
-  CHECK(finish(std::move(measurement)).warmup.steady == true);
+  const Result result = finish(std::move(measurement));
+  CHECK(result.warmup.steady == true);
 }
 
 TEST_CASE("the trace of a window of steps knows how many calls came before it") {
