@@ -34,7 +34,7 @@ foreach(layer support stats trace tracers result ledger findings harness workloa
   add_test(NAME ${layer} COMMAND ${target} "~[threads]")
 endforeach()
 
-foreach(layer tracers harness workloads)
+foreach(layer tracers ledger harness workloads)
   if(TARGET ${layer}_tests)
     add_dependencies(tsan_tests ${layer}_tests)
     add_test(NAME ${layer}_threads COMMAND ${layer}_tests "[threads]")
