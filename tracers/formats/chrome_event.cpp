@@ -1,24 +1,31 @@
 #include "stepbench/tracers/formats/chrome_event.hpp"
 
+#include <cstring>
+
 namespace stepbench::formats {
 namespace {
 
-using namespace std::string_view_literals;
+// Every key of a trace passes through here. With the length known at compile time this is one or
+// two integer comparisons, where string_view's == calls memcmp.
+template <std::size_t Size>
+[[gnu::always_inline]] inline bool is_key(std::string_view key, const char (&name)[Size]) {
+  return key.size() == Size - 1 && std::memcmp(key.data(), name, Size - 1) == 0;
+}
 
 JsonText* member_for(ChromeEvent& event, std::string_view key) {
-  if (key == "ph"sv) return &event.ph;
-  if (key == "ts"sv) return &event.ts;
-  if (key == "id"sv) return &event.id;
-  if (key == "pid"sv) return &event.pid;
-  if (key == "tid"sv) return &event.tid;
-  if (key == "cat"sv) return &event.cat;
-  if (key == "dur"sv) return &event.dur;
-  return key == "name"sv ? &event.name : nullptr;
+  if (is_key(key, "ph")) return &event.ph;
+  if (is_key(key, "ts")) return &event.ts;
+  if (is_key(key, "id")) return &event.id;
+  if (is_key(key, "pid")) return &event.pid;
+  if (is_key(key, "tid")) return &event.tid;
+  if (is_key(key, "cat")) return &event.cat;
+  if (is_key(key, "dur")) return &event.dur;
+  return is_key(key, "name") ? &event.name : nullptr;
 }
 
 JsonText* argument_for(ChromeEvent& event, std::string_view key) {
-  const auto if_named = [&](std::string_view name, JsonText& text) {
-    return key == name ? &text : nullptr;
+  const auto if_named = [&](const auto& name, JsonText& text) {
+    return is_key(key, name) ? &text : nullptr;
   };
   switch (key.empty() ? '\0' : key[0]) {
     case 'b':
@@ -26,8 +33,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
     case 'C':
       return if_named("Call stack", event.detail.call_stack);
     case 'c':
-      return key == "correlation"sv ? &event.correlation
-                                    : if_named("correlation_id", event.correlation);
+      return is_key(key, "correlation") ? &event.correlation
+                                        : if_named("correlation_id", event.correlation);
     case 'h':
       return if_named("hlo_op", event.hlo_op);
     case 'k':
@@ -35,8 +42,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
     case 'l':
       return if_named("long_name", event.long_name);
     case 'm':
-      return key == "memcpy_details"sv ? &event.memcpy_details
-                                       : if_named("memset_details", event.memset_details);
+      return is_key(key, "memcpy_details") ? &event.memcpy_details
+                                           : if_named("memset_details", event.memset_details);
     case 'n':
       return if_named("name", event.label);
     case 's':
@@ -50,8 +57,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
 
 // Kineto's and ONNX Runtime's arguments whose values are arrays.
 std::string_view* array_for(ChromeEvent& event, std::string_view key) {
-  if (key == "Input Dims"sv || key == "input_type_shape"sv) return &event.detail.shapes;
-  return key == "Input type"sv ? &event.detail.types : nullptr;
+  if (is_key(key, "Input Dims") || is_key(key, "input_type_shape")) return &event.detail.shapes;
+  return is_key(key, "Input type") ? &event.detail.types : nullptr;
 }
 
 }  // namespace
@@ -67,7 +74,7 @@ bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
       return !member->verbatim || member == &event.name ||
              member->raw.find('"') == std::string_view::npos;
     }
-    if (key != "args"sv || cursor.peek() != '{') {
+    if (!is_key(key, "args") || cursor.peek() != '{') {
       return cursor.value(ignored, JsonCursor::Place::event);
     }
     const std::size_t start = cursor.position();
