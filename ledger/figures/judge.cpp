@@ -33,31 +33,37 @@ void note_once(const std::string& note, Result& result) {
   if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
 }
 
+// The arms' traced passes run one after the other, and tracing slows each by a different amount.
+// Set side by side as they are, they can show the slower arm as the faster.
+double traced_to_measured(const Result& arm) {
+  if (!arm.traced_pass || ledger_step_ns(arm) <= 0) return 1;
+  const bool has_queueing = arm.latency && arm.latency->service;
+  return (has_queueing ? *arm.latency->service : arm.stats).mean_ns / ledger_step_ns(arm);
+}
+
 void attribute(const Result& first, const Result& second, Comparison& comparison, Result& result) {
   if (first.steps.empty() || second.steps.empty()) return;
-  if (first.traced_pass && second.traced_pass) {
-    note_once(
-        "the rows and ops are from a traced pass after the timing, and include the tracers' cost",
-        result);
-  } else if (first.traced_pass || second.traced_pass) {
+  if (first.traced_pass.has_value() != second.traced_pass.has_value()) {
     const Result& untraced = first.traced_pass ? second : first;
     // What the other arm's tracers see would look like a change.
     if (share_of(untraced.ledger_ns, Category::unattributed) >= 0.1) {
       return note_once(untraced.name + " had no traced pass, so rows and ops are not compared",
                        result);
     }
-    note_once("the rows and ops of " + (first.traced_pass ? first : second).name +
-                  " are from a traced pass, and include the tracers' cost",
+  }
+  if (first.traced_pass || second.traced_pass) {
+    note_once("rows and ops are their shares of a traced pass, times the measured mean step",
               result);
   }
   std::map<std::string, Change> rows;
   std::map<std::string, Change> ops;
   const auto add = [&](const Result& arm, double Change::* side) {
+    const double scale = traced_to_measured(arm);
     for (const Category row : ledger_rows)
-      rows[std::string{name_of(row)}].*side = row_per_step_ns(arm, row);
+      rows[std::string{name_of(row)}].*side = scale * row_per_step_ns(arm, row);
     for (const Op& op : arm.ops) {
       if (op.background || op.category == Category::group) continue;
-      ops[op.name].*side += per_step(arm, static_cast<double>(op.self_ns));
+      ops[op.name].*side += scale * per_step(arm, static_cast<double>(op.self_ns));
     }
   };
   add(first, &Change::before_ns);

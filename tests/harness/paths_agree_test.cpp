@@ -1,6 +1,7 @@
 // One workload goes through each way in, and each must tell the same about it.
 #include <stepbench/stepbench.hpp>
 
+#include "stepbench/harness/compare/compare_saved.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/loop/loop_window.hpp"
 #include "tests/testing/catch.hpp"
@@ -199,4 +200,20 @@ TEST_CASE("what only one arm's tracer sees is not shown as a change") {
   const Result result = compare({.budget = 50ms}, {&traced, &untraced});
   CHECK(result.comparisons.at(0).rows.empty());
   CHECK_THAT(result.notes.at(0), MENTIONS("B had no traced pass"));
+}
+
+TEST_CASE("the rows of a comparison add up to the measured change, however tracing slowed an arm") {
+  const auto arm = [](double measured_ns, Ns traced_ns) {
+    Measurement measurement;
+    measurement.samples_ns.assign(20, measured_ns);
+    measurement.traced_samples_ns = {static_cast<double>(traced_ns)};
+    Trace& trace = measurement.trace.emplace();
+    trace.add_track({.role = TrackRole::step});
+    trace.steps = {{.end_ns = traced_ns, .phase = Phase::traced}};
+    trace.events = {{0, traced_ns, trace.names.intern("conv")}};
+    return std::vector{finish(std::move(measurement))};
+  };
+  const Comparison slower = compare_saved(arm(3000, 5200), arm(4000, 4800)).comparisons.at(0);
+  CHECK(slower.rows.at(0).after_ns - slower.rows.at(0).before_ns == Approx(1000));
+  CHECK(slower.ops.at(0).after_ns - slower.ops.at(0).before_ns == Approx(1000));
 }

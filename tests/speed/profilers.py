@@ -71,7 +71,7 @@ def errors(what, ns_by_tool):
 
 def measure(options):
     for framework in "pytorch", "tensorflow":
-        rounds = measured_rounds(framework, options.trials or 9)
+        rounds = measured_rounds(framework, options.trials or 15)
         tools = rounds[0]
         yield from errors(f"{framework}, step", {tool: step_ns(rounds, tool) for tool in tools})
         for cost in COSTS:
