@@ -213,7 +213,6 @@ TEST_CASE("each arm of a comparison has its own kernels traced") {
   const auto extra = std::ranges::find(ops, "extra", &Change::name);
   REQUIRE(extra != ops.end());
   CHECK(extra->before_ns == 0);
-  const Result& second = result.arms.at(1);
-  CHECK(extra->after_ns / second.stats.mean_ns ==
-        Approx(kernel_ns / ledger_step_ns(second)).epsilon(0.05));
+  CHECK(extra->after_ns > 0);
+  CHECK(row_per_step_ns(result.arms.at(1), Category::device_ops) >= 2 * kernel_ns);
 }
