@@ -23,9 +23,7 @@ Options options_of(CompareOptions& options) {
       option(options.statistic, kinds::text,
              {"statistic", "auto|median|mean",
               "What the verdict goes by; auto is the mean for input pipelines"}),
-      option(
-          options.run.cold_cache, kinds::on_switch,
-          {"cold-cache", "", "Evict the CPU's caches before each step, outside its time", always}),
+      cold_cache_option(options.run.cold_cache),
       option(options.trace, kinds::off_switch,
              {"no-trace", "", "Only time the steps: no spans, counters or ledger"}),
   };

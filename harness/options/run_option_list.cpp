@@ -69,6 +69,12 @@ constexpr OptionKind<Analyses> analyses_kind{R"({"type": ["array", "string"]})",
 constexpr OptionKind<std::filesystem::path> existing_file_kind{R"({"type": "string"})",
                                                                read_existing_file, show_path};
 
+Option cold_cache_option(bool& cold_cache) {
+  return option(cold_cache, kinds::on_switch,
+                {"cold-cache", "", "Evict the CPU's caches before each step, outside its time",
+                 Recorded::always});
+}
+
 Option trace_cap_option(std::int64_t& bytes) {
   return option(bytes, kinds::bytes,
                 {"trace-cap", "SIZE", "Memory for the trace and its analysis (default 128MiB)",
@@ -129,9 +135,7 @@ Options options_of(RunOptions& options) {
       option(options.calls_per_sample, kinds::count_or_auto,
              {"calls-per-sample", "N|auto",
               "Calls to time together, for steps too short for the clock", always}),
-      option(
-          options.cold_cache, kinds::on_switch,
-          {"cold-cache", "", "Evict the CPU's caches before each step, outside its time", always}),
+      cold_cache_option(options.cold_cache),
       option(
           options.processes, kinds::integer,
           {"processes", "N", "Repeat in N fresh processes, for an interval that should reproduce"}),

@@ -10,6 +10,7 @@
 
 namespace stepbench {
 
+Option cold_cache_option(bool& cold_cache);
 Option trace_cap_option(std::int64_t& bytes);
 Option collect_option(Analyses& analyses);
 Options gpu_options(GpuOptions& gpu);

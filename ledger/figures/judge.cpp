@@ -29,10 +29,6 @@ std::vector<Change> largest_first(const std::map<std::string, Change>& changes, 
   return list;
 }
 
-void note_once(const std::string& note, Result& result) {
-  if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
-}
-
 // The arms' traced passes run one after the other, and tracing slows each by a different amount.
 // Set side by side as they are, they can show the slower arm as the faster.
 double traced_to_measured(const Result& arm) {
@@ -101,6 +97,10 @@ bool slower_by_more_than(const Result& result, double share) {
   return std::ranges::any_of(result.comparisons, [&](const Comparison& comparison) {
     return comparison.verdict == "slower" && comparison.ratio_ci->low > 1 + share;
   });
+}
+
+void note_once(const std::string& note, Result& result) {
+  if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
 }
 
 }  // namespace stepbench

@@ -60,9 +60,7 @@ void take_common_facts(Result& result) {
   result.parameters = result.arms.front().parameters;
   for (const Result& arm : result.arms) {
     if (!result.machine || (arm.machine && !arm.machine->optimized)) result.machine = arm.machine;
-    for (const std::string& note : arm.notes) {
-      if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
-    }
+    for (const std::string& note : arm.notes) note_once(note, result);
     std::erase_if(result.parameters, [&](const auto& parameter) {
       return text_of(arm.parameters, parameter.first) != to_text(parameter.second);
     });

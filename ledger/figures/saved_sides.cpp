@@ -35,8 +35,7 @@ double deviation_of(const Result& result) {
 void pass_on_notes(const std::string& side, const Result& arm, Result& result) {
   if (arm.kind != "stats" && arm.kind != "analyze") return;
   for (const std::string& note : arm.notes) {
-    const std::string line = fmt::format("{}: {}", side, note);
-    if (std::ranges::count(result.notes, line) == 0) result.notes.push_back(line);
+    note_once(fmt::format("{}: {}", side, note), result);
   }
 }
 
