@@ -34,8 +34,8 @@ std::vector<WorkloadRequest> arms_of(const Arguments& arguments,
     arm.label = fmt::format("{}={}", key, value);
     if (key == "program") {
       arm.program = value;  // only that program knows its workloads
-    } else {
-      choose_workload(arm);
+    } else if (!is_python_workload(arm.workload)) {
+      choose_workload(arm);  // a Python file is run only where its arm runs
     }
   }
   return arms;

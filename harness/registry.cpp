@@ -19,6 +19,10 @@ std::function<WorkloadSpec(const std::string&)> python_loader;
 
 }  // namespace
 
+bool is_python_workload(std::string_view name) {
+  return name.ends_with(".py") || name.find(".py:") != std::string_view::npos;
+}
+
 void set_python_loader(std::function<WorkloadSpec(const std::string&)> load) {
   python_loader = std::move(load);
 }
@@ -40,7 +44,7 @@ std::vector<WorkloadSpec> registered_workloads() {
 
 WorkloadSpec find_workload(const std::string& name) {
   if (const auto found = registry().find(name); found != registry().end()) return found->second;
-  if (name.ends_with(".py") || name.find(".py:") != std::string::npos) {
+  if (is_python_workload(name)) {
     if (python_loader) return python_loader(name);
     throw InputError("a Python workload needs scripts/bench, or the bench that pip installs");
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "stepbench/harness/build.hpp"
 #include "stepbench/harness/parameters.hpp"
 #include "stepbench/harness/workload.hpp"
@@ -36,6 +37,9 @@ template <std::derived_from<Workload> Type>
 std::unique_ptr<Workload> make_workload(const Parameters& parameters) {
   return std::make_unique<Type>(parameters);
 }
+
+/// Whether the name is that of a Python file, rather than of a registered workload.
+bool is_python_workload(std::string_view name);
 
 /// Sets what `find_workload` asks for a name of the form FILE.py:FUNCTION.
 void set_python_loader(std::function<WorkloadSpec(const std::string&)> load);

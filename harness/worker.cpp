@@ -36,11 +36,8 @@ void do_task(WorkerTask task, Channel& channel) {
   const auto seed = static_cast<std::uint64_t>(task.seed);
   LocalArms arms{workloads, task.run, seed, std::move(parameters)};
   if (task.task == "serve") return serve_arm(arms, channel);
-  channel.send({"result", to_json(run_round(arms, {.duration_ns = task.round_time.value().count(),
-                                                   .warmup = task.run.warmup,
-                                                   .pilot = task.task == "pilot",
-                                                   .cold_cache = task.run.cold_cache,
-                                                   .seed = seed}))});
+  if (const std::optional<Message> round = channel.receive())
+    channel.send({"result", message_json(run_round(arms, read_message<RoundTask>(round->body)))});
 }
 
 }  // namespace

@@ -8,6 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include <cstdint>
+#include <optional>
+#include <span>
+#include "stepbench/harness/step_notes.hpp"
+#include "stepbench/harness/step_outcome.hpp"
 #include "stepbench/result/result.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/tracer.hpp"
@@ -26,6 +31,12 @@ struct WorkloadTraits {
   bool brings_tracers = false;
 };
 
+/// A block of memory that a step works on.
+struct Buffer {
+  std::uintptr_t address = 0;
+  std::size_t bytes = 0;
+};
+
 /// For `step` to throw when its data has run out. That only shortens a traced pass.
 class OutOfData : public InputError {
  public:
@@ -39,6 +50,12 @@ class Workload {
 
   /// Once, outside all statistics. Throw InputError for a bad parameter or file.
   virtual void set_up() {}
+
+  /// Before each step, and untimed: for a step whose state would grow, such as a key-value cache.
+  /// Calls are then not batched. An override must not call this one.
+  virtual void reset() { resets_ = false; }
+  /// Whether `reset` is overridden. It is known once that has been called.
+  bool resets() const { return resets_; }
 
   virtual void step() = 0;
 
@@ -70,11 +87,30 @@ class Workload {
   /// Heavy tracers that this workload brings, such as its framework's profiler. Asked for once,
   /// after the measured steps; if there are any, the run adds a traced pass.
   virtual std::vector<std::shared_ptr<Tracer>> tracers() { return {}; }
+
+  /// A comparison makes its first and its last call with this, untimed, and checks that the arms
+  /// compute the same. It must run one step to its end. `output_of` describes the step's result.
+  virtual Output step_with_output() {
+    step();
+    wait();
+    return {};
+  }
+
+  /// The large blocks of memory that the step uses, if it knows them. Two arms in one process that
+  /// have blocks of their own can differ in speed for that reason alone.
+  virtual std::optional<std::vector<Buffer>> buffers() { return std::nullopt; }
+
+  /// In a job of several ranks, replaces each value with the largest that any rank gave, and
+  /// returns true. A comparison calls it on every rank after each turn. Without it, the ranks
+  /// follow a fixed schedule.
+  virtual bool largest_across_ranks(std::span<double> /*values*/) { return false; }
+
+ private:
+  bool resets_ = true;
 };
 
-/// Makes a workload of a callable. If it returns something with `wait()`, such as a future, the
-/// step ends when that returns. Any other result is kept from the optimiser, so that its work is
-/// done.
+/// Makes a workload of a callable. The step ends when every future in its result has finished; see
+/// `complete`. Any other result is kept from the optimiser, so that its work is done.
 template <std::invocable Callable>
 class CallableWorkload final : public Workload {
  public:
@@ -86,10 +122,18 @@ class CallableWorkload final : public Workload {
       std::invoke(callable_);
     } else {
       auto&& outcome = std::invoke(callable_);
-      if constexpr (requires { outcome.wait(); }) outcome.wait();
-      // A future holds what its work threw until it is asked for the value.
-      if constexpr (requires { outcome.wait(), outcome.get(); }) static_cast<void>(outcome.get());
+      stepbench::complete(outcome);
       asm volatile("" : : "r"(std::addressof(outcome)) : "memory");
+    }
+  }
+
+  Output step_with_output() override {
+    if constexpr (std::is_void_v<std::invoke_result_t<Callable&>>) {
+      return Workload::step_with_output();
+    } else {
+      auto&& outcome = std::invoke(callable_);
+      wait();
+      return stepbench::output_of(outcome);
     }
   }
 

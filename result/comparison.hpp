@@ -44,6 +44,16 @@ struct Comparison {
   /// The largest change first.
   std::vector<Change> rows{};
   std::vector<Change> ops{};
+  /// The most calls in a row that any process made of each arm. A rarer cost cannot have been seen.
+  std::optional<std::int64_t> longest_run{};
+  /// The share by which the interval was widened for where the arms' data lie in memory.
+  double layout_allowance = 0;
+  /// Why the verdict is `inconclusive` although the interval would allow another.
+  std::string doubt{};
+  /// What the steps returned: "equal", "differ", "nan" (only one has NaN), "both_nan", "vary" (a
+  /// step differs from itself) or "unchecked".
+  std::string outputs = "unchecked";
+  std::string outputs_detail{};
 };
 STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(first, first);
@@ -58,6 +68,11 @@ STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(processes, first);
   STEPBENCH_FIELD(rows, first);
   STEPBENCH_FIELD(ops, first);
+  STEPBENCH_FIELD(longest_run, first);
+  STEPBENCH_FIELD(layout_allowance, first);
+  STEPBENCH_FIELD(doubt, first);
+  STEPBENCH_FIELD(outputs, first);
+  STEPBENCH_FIELD(outputs_detail, first);
 }
 
 }  // namespace stepbench

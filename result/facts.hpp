@@ -54,6 +54,8 @@ struct Facts : Outcome {
   std::vector<double> samples_ns{};
   /// Above 1, a sample is the mean of this many calls, and each of `steps` covers them all.
   std::int64_t calls_per_sample = 1;
+  /// A comparison finds them in its first process. For consecutive samples, `finish` does.
+  std::vector<PeriodicCost> periodic_costs{};
   Metrics metrics{};
 };
 

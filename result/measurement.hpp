@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stepbench/result/result.hpp"
+#include "stepbench/result/round.hpp"
 #include "stepbench/trace/analyses.hpp"
 
 namespace stepbench {
@@ -39,26 +40,6 @@ struct LatencyRun {
   std::optional<ServedLoad> load{};  ///< empty in the single scenario
 };
 
-/// The arms of a comparison, measured in turns within one process.
-struct Round : Outcome {
-  std::vector<Result> arms{};  ///< their samples pair up by position
-  std::int64_t block = 1;      ///< samples in one turn
-  bool bursty = false;         ///< see `WorkloadTraits::bursty`
-  /// The warm-up calls that later rounds need, where this one found its own too few.
-  std::optional<std::int64_t> needs_warmup{};
-  Ns explaining_ns = 0;  ///< spent on traced passes, after the turns
-};
-STEPBENCH_FIELDS(Round) {
-  STEPBENCH_FIELD(complete, first);
-  STEPBENCH_FIELD(stop_reason, first);
-  STEPBENCH_FIELD(error, first);
-  STEPBENCH_FIELD(arms, first);
-  STEPBENCH_FIELD(block, first);
-  STEPBENCH_FIELD(bursty, first);
-  STEPBENCH_FIELD(needs_warmup, first);
-  STEPBENCH_FIELD(explaining_ns, first);
-}
-
 /// Runs of the same work, to be merged.
 struct Repeats {
   std::vector<Result> runs{};
@@ -68,15 +49,6 @@ struct Repeats {
 struct Ranks {
   std::vector<Result> results{};
   bool one_job = false;  ///< each has a rank number, and they are in that order
-};
-
-/// The rounds of a paired comparison.
-struct Rounds {
-  std::vector<Round> rounds{};
-  std::vector<std::string> names{};    ///< of the arms
-  std::string statistic = "auto";      ///< or median, mean
-  bool fresh_processes = false;        ///< each round had a process of its own
-  std::optional<double> other_load{};  ///< see Machine
 };
 
 /// Results that were measured apart, to be compared.
@@ -116,9 +88,11 @@ struct Measurement : Facts {
   /// How many measured steps were meant to get a ledger, where the trace has a cap.
   std::optional<std::int64_t> steps_to_trace{};
   std::vector<double> traced_samples_ns{};  ///< the times of a traced pass
-  bool samples_are_traced = false;          ///< no untraced step was timed
-  double span_cost_ns = 0;                  ///< of recording one span; 0 where unknown
-  std::optional<Ns> wall_ns{};              ///< the user's own timing of one step of a trace file
+  /// Of a few untraced steps after that pass, where it was much slower than the measured steps.
+  std::vector<double> samples_after_ns{};
+  bool samples_are_traced = false;  ///< no untraced step was timed
+  double span_cost_ns = 0;          ///< of recording one span; 0 where unknown
+  std::optional<Ns> wall_ns{};      ///< the user's own timing of one step of a trace file
 
   Analyses collect{};
   std::optional<HeapUse> heap{};

@@ -159,7 +159,7 @@ void derive_fields(const std::vector<Result>& runs, Result& whole) {
     whole.processes.push_back({run.stats.n, run.stats.median_ns, run.stats.mean_ns});
     medians.push_back(run.stats.median_ns);
   }
-  stats::Summary& stats = whole.stats = stats::summarize(whole.samples_ns);
+  stats::Summary& stats = whole.stats = stats::summarize(whole.samples_ns, whole.calls_per_sample);
   if (const auto interval = stats::long_run_interval(medians)) {
     stats.median_ci_ns = {std::min(interval->low, stats.median_ns),
                           std::max(interval->high, stats.median_ns)};

@@ -77,6 +77,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(stats, derived);
   STEPBENCH_FIELD(calls_per_sample, first);
   STEPBENCH_FIELD(throughput, derived);
+  STEPBENCH_FIELD(periodic_costs, first_set);
   STEPBENCH_FIELD(processes, derived);
   STEPBENCH_FIELD(comparisons, first);
   STEPBENCH_FIELD(latency, first);

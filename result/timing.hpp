@@ -63,14 +63,37 @@ STEPBENCH_FIELDS(Throughput) {
   STEPBENCH_FIELD(unit, first);
 }
 
+/// A cost that comes once in every `period` calls.
+struct PeriodicCost {
+  std::int64_t period = 0;
+  double extra_ns = 0;  ///< what it adds each time; negative for a call that is cheaper
+  bool exact = true;    ///< false where the gaps vary a little, and `period` is their mean
+
+  double per_call_ns() const { return extra_ns / static_cast<double>(period); }
+};
+STEPBENCH_FIELDS(PeriodicCost) {
+  STEPBENCH_FIELD(period, first);
+  STEPBENCH_FIELD(extra_ns, first);
+  STEPBENCH_FIELD(exact, first);
+}
+
+/// As in "24.0 ms more once in every 5 calls".
+std::string describe(const PeriodicCost& cost);
+
 /// Steps that were added, after the measured ones, for the heavy tracers.
 struct TracedPass {
   std::int64_t steps = 0;
   double median_ns = 0;
+  double max_ns = 0;
+  /// Where the step itself changed between the passes: the time that the traced steps would have
+  /// taken without tracers, over that of the measured ones.
+  std::optional<double> work_ratio{};
 };
 STEPBENCH_FIELDS(TracedPass) {
   STEPBENCH_FIELD(steps, sum);
   STEPBENCH_FIELD(median_ns, mean);
+  STEPBENCH_FIELD(max_ns, most);
+  STEPBENCH_FIELD(work_ratio, mean);
 }
 
 /// One of the fresh processes whose samples were merged into a result.

@@ -21,7 +21,7 @@ Outliers find_outliers(Series sorted, double median) {
 
 }  // namespace
 
-Summary summarize(Series samples_ns) {
+Summary summarize(Series samples_ns, std::int64_t calls_per_sample) {
   if (samples_ns.empty()) return {};
   std::vector<double> sorted(samples_ns.begin(), samples_ns.end());
   std::ranges::sort(sorted);
@@ -33,13 +33,14 @@ Summary summarize(Series samples_ns) {
                   .min_ns = sorted.front(),
                   .max_ns = sorted.back(),
                   .median_ci_ns = median_interval(samples_ns, sorted)};
+  summary.outliers = find_outliers(sorted, summary.median_ns);
+  summary.histogram = histogram(sorted, 32);
+  if (calls_per_sample > 1) return summary;
   for (const double percent : {50.0, 90.0, 95.0, 99.0, 99.9}) {
     summary.percentiles.push_back(percentile(samples_ns, sorted, percent));
     if (percent == 90) summary.p90_ns = summary.percentiles.back().value_ns;
     if (percent == 99) summary.p99_ns = summary.percentiles.back().value_ns;
   }
-  summary.outliers = find_outliers(sorted, summary.median_ns);
-  summary.histogram = histogram(sorted, 32);
   return summary;
 }
 

@@ -59,6 +59,8 @@ STEPBENCH_FIELDS(Summary) {
   STEPBENCH_FIELD(histogram, first);
 }
 
-Summary summarize(Series samples_ns);
+/// Where each sample is the mean of several calls, there are no percentiles: a batch hides the
+/// tail.
+Summary summarize(Series samples_ns, std::int64_t calls_per_sample = 1);
 
 }  // namespace stepbench::stats

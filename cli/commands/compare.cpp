@@ -29,8 +29,7 @@ Result measure_or_load(const Arguments& arguments) {
     options.run.on_progress = progress.callback();
     const std::vector<WorkloadRequest> arms =
         arms_of(arguments, {run_command(), compare_command(), latency_command()});
-    return compare_in_processes(options, arms, !arguments.has("budget"),
-                                {{"vary", *arguments.text("vary")}});
+    return compare_in_processes(options, arms, {{"vary", *arguments.text("vary")}});
   }
   if (sides.size() != 2 || arguments.has("vary"))
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");

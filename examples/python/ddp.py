@@ -15,8 +15,9 @@ import stepbench
 
 @stepbench.setup
 def train(slow_rank=1, delay_ms=10.0):
-    dist.init_process_group("gloo")
-    atexit.register(dist.destroy_process_group)
+    if not dist.is_initialized():
+        dist.init_process_group("gloo")
+        atexit.register(dist.destroy_process_group)
     layers = torch.nn.Linear(784, 128), torch.nn.ReLU(), torch.nn.Linear(128, 10)
     model = torch.nn.parallel.DistributedDataParallel(torch.nn.Sequential(*layers))
     optimizer = torch.optim.Adam(model.parameters())

@@ -10,6 +10,9 @@ namespace stepbench::rules {
 std::optional<Finding> outliers(const Result& result) {
   const stats::Summary& stats = result.stats;
   if (result.latency || stats.outliers.excess_ns <= 0.1 * stats.median_ns) return std::nullopt;
+  double periodic_ns = 0;  // has a finding of its own
+  for (const PeriodicCost& cost : result.periodic_costs) periodic_ns += cost.per_call_ns();
+  if (periodic_ns > stats.outliers.excess_ns / 2) return std::nullopt;
   return Finding{
       "outliers",
       fmt::format("{} of {} samples are far slower than the rest, up to {}. They add {} to "

@@ -1,16 +1,12 @@
 #include "stepbench/harness/compare/compare.hpp"
 
-#include <cstdint>
-#include <random>
 #include <utility>
 
+#include "stepbench/harness/compare/compare_here.hpp"
 #include "stepbench/harness/compare/compare_option_list.hpp"
-#include "stepbench/harness/compare/local_arms.hpp"
-#include "stepbench/harness/compare/paired_round.hpp"
 #include "stepbench/harness/finish.hpp"
-#include "stepbench/harness/timing/load_meter.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
@@ -24,19 +20,10 @@ Result compare(const CompareOptions& options, const std::vector<Workload*>& arms
   while (names.size() < arms.size()) names.emplace_back(1, static_cast<char>('A' + names.size()));
   Measurement whole = new_measurement("compare", join(names, " against "));
   whole.settings = settings_of(options);
+  mark_rank(whole.settings);
 
-  const std::uint64_t seed = std::random_device{}();
-  LocalArms local{arms, options_for_arms(options), seed};
-  const InterruptGuard guard;
-  const LoadMeter load;
-  Rounds rounds{.names = std::move(names), .statistic = options.statistic};
-  rounds.rounds.push_back(run_round(local, {.duration_ns = options.budget.count(),
-                                            .warmup = options.warmup,
-                                            .pilot = true,
-                                            .cold_cache = options.run.cold_cache,
-                                            .seed = seed,
-                                            .clock = options.clock}));
-  rounds.other_load = load.other_load();
+  Rounds rounds = round_here(options, arms);
+  rounds.names = std::move(names);
   whole.parts = std::move(rounds);
   return finish(std::move(whole));
 }

@@ -11,8 +11,9 @@ namespace stepbench {
 /// Compares each further workload with the first, in shuffled paired blocks within this process.
 ///
 /// Pairing removes the machine's drift. It does not remove the effect of where each arm's code and
-/// data lie in memory, which is usually a fraction of a percent and at worst tens. So a difference
-/// under 1% is never reported as one. `bench compare` averages that effect over many processes.
+/// data lie in memory, which is usually a fraction of a percent and at worst tens. So the interval
+/// is widened by up to 25% for arms that have data of their own, and a difference under 1% is never
+/// reported as one. `bench compare` averages that effect over many processes.
 ///
 /// Where there are heavy tracers, each arm then gets a traced pass of up to half the budget.
 Result compare(const CompareOptions& options, const std::vector<Workload*>& arms);

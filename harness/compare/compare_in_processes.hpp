@@ -7,13 +7,14 @@
 
 namespace stepbench {
 
-/// `bench compare --vary`: runs a round of paired blocks in one fresh process after another, for as
-/// long as the budget lasts. With `stretch_budget`, it goes on for up to a minute to reach ten
-/// processes.
+/// `bench compare --vary`: runs a round of paired turns in fresh processes, again and again, for as
+/// long as the budget lasts. Each arm has a process of its own, unless all are the same C++
+/// workload of this program. A rank of a job cannot start processes that take its place, so it runs
+/// one round itself.
 ///
 /// If a later process fails or Ctrl-C is pressed, the result holds the rounds so far and is
 /// incomplete.
 Result compare_in_processes(const CompareOptions& options, const std::vector<WorkloadRequest>& arms,
-                            bool stretch_budget, const Settings& more_settings = {});
+                            const Settings& more_settings = {});
 
 }  // namespace stepbench

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <string>
-#include <vector>
 
-#include "stepbench/harness/job.hpp"
+#include <random>
 #include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/stats/statistic.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 
@@ -16,13 +16,13 @@ Options options_of(CompareOptions& options) {
   using enum Recorded;
   const Options own{
       option(options.budget, kinds::time,
-             {"budget", "TIME", "For all the timing (default 2s, or what ten processes take)",
-              always}),
+             {"budget", "TIME",
+              "For all the timing (default: about 3s, or up to a minute if needed)"}),
       option(options.warmup, kinds::count_or_auto,
              {"warmup", "N|auto", "Calls of each arm in each process before measuring", always}),
       option(options.statistic, kinds::text,
-             {"statistic", "auto|median|mean",
-              "What the verdict goes by; auto is the mean for input pipelines"}),
+             {"statistic", "auto|median|mean|pNN",
+              "What the verdict goes by; auto is the mean wherever that differs from the median"}),
       cold_cache_option(options.run.cold_cache),
       option(options.trace, kinds::off_switch,
              {"no-trace", "", "Only time the steps: no spans, counters or ledger"}),
@@ -31,20 +31,36 @@ Options options_of(CompareOptions& options) {
 }
 
 RunOptions options_for_arms(const CompareOptions& options) {
-  refuse_in_job("a comparison");
-  if (options.budget.count() <= 0) throw InputError("the budget must be above 0");
-  const std::vector<std::string> statistics{"auto", "median", "mean"};
-  if (std::ranges::count(statistics, options.statistic) == 0) {
-    throw InputError(unknown_name("statistic", options.statistic, statistics));
-  }
+  const std::chrono::nanoseconds budget = options.budget.value_or(usual_budget);
+  if (budget.count() <= 0) throw InputError("the budget must be above 0");
+  if (options.statistic != "auto" && !stats::statistic_named(options.statistic))
+    throw InputError(
+        unknown_name("statistic", options.statistic, {"auto", "median", "mean", "p90", "p99"}));
   RunOptions run = options.run;
   run.warmup = options.warmup;
   run.trace = options.trace;
   run.clock = options.clock;
   run.optimized = options.optimized;
-  run.max_time = std::clamp(options.budget / 2, std::chrono::nanoseconds{1}, run.max_time);
+  run.max_time = std::clamp(budget / 2, std::chrono::nanoseconds{1}, run.max_time);
   validate(run);
   return run;
+}
+
+RoundTask first_round_of(const CompareOptions& options) {
+  constexpr Ns longest_default_survey_ns = 15'000'000'000;
+  RoundTask task{.longest_survey_ns =
+                     options.budget ? options.budget->count() / 10 * 6 : longest_default_survey_ns,
+                 .warmup = options.warmup,
+                 .single_calls = options.run.cold_cache,
+                 .check_outputs = true,
+                 .explain = true,
+                 .seed = std::random_device{}()};
+  const auto statistic = stats::statistic_named(options.statistic);
+  if (statistic && statistic->probability.value_or(0.5) != 0.5) {
+    task.single_calls = true;  // a batch hides the tail
+    task.wanted_samples = stats::samples_needed(100 * *statistic->probability);
+  }
+  return task;
 }
 
 }  // namespace stepbench

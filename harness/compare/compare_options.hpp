@@ -10,11 +10,15 @@
 
 namespace stepbench {
 
+inline constexpr std::chrono::nanoseconds usual_budget = std::chrono::seconds{2};
+
 struct CompareOptions {
-  std::chrono::nanoseconds budget = std::chrono::seconds{2};
+  /// For all the timing. Without one it takes 2 to 3 s, or up to about a minute where the arms need
+  /// that to settle, to show their periods, or to fill ten processes.
+  std::optional<std::chrono::nanoseconds> budget{};
   std::optional<std::int64_t> warmup{};  ///< calls of each arm; automatic if empty
   std::vector<std::string> names{};      ///< of the arms; by default A, B, ...
-  std::string statistic = "auto";        ///< or median, mean
+  std::string statistic = "auto";        ///< or median, mean, or a percentile such as p99
   bool trace = true;
   Ns (*clock)() = now_ns;
   bool optimized = STEPBENCH_OPTIMIZED;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <random>
 
+#include "stepbench/harness/compare/layout_bias.hpp"
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/harness/timing/traced_pass.hpp"
+#include "stepbench/ledger/figures/periods.hpp"
 
 namespace stepbench {
 
@@ -14,7 +17,10 @@ LocalArms::LocalArms(std::vector<Workload*> workloads, RunOptions options, std::
                      std::vector<Settings> parameters)
     : workloads_{std::move(workloads)},
       options_{std::move(options)},
-      parameters_{std::move(parameters)} {
+      parameters_{std::move(parameters)},
+      items_(workloads_.size()),
+      calls_with_items_(workloads_.size()),
+      other_threads_{workloads_.size()} {
   parameters_.resize(workloads_.size());
   std::vector<Workload*> order = workloads_;
   std::ranges::shuffle(order, std::mt19937_64{seed});
@@ -32,18 +38,63 @@ bool LocalArms::bursty() const {
                              [](const Workload* workload) { return workload->traits().bursty; });
 }
 
+Workload& LocalArms::resume(std::size_t arm) {
+  other_threads_.make_way_for(arm);
+  workloads_.at(arm)->resume();
+  return *workloads_[arm];
+}
+
 std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
-  Workload& workload = *workloads_.at(arm);
-  std::vector<double> samples(block.samples);
-  workload.resume();
-  timer_->skip(workload, block.lead_in);
-  for (double& sample : samples) {
-    sample = timer_->time(workload, Phase::measured, std::ssize(arm_of_step_), block.traced,
-                          block.calls_per_sample);
-    if (block.traced) arm_of_step_.push_back(arm);
+  std::vector<double> samples(block.lead_in + block.samples);
+  Workload& workload = resume(arm);
+  timer_->skip(workload, block.skip);
+  for (std::int64_t i = 0; i < std::ssize(samples); ++i) {
+    const bool counts = i >= block.lead_in;
+    samples[i] =
+        timer_->time(workload, counts ? Phase::measured : Phase::warmup, std::ssize(arm_of_step_),
+                     counts && block.traced, block.calls_per_sample);
+    if (counts && block.traced) arm_of_step_.push_back(arm);
   }
   workload.pause();
+  items_[arm].add(timer_->take_items());
+  calls_with_items_[arm] += block.samples * block.calls_per_sample;
   return samples;
+}
+
+Probe LocalArms::probe(std::size_t arm) {
+  Workload& workload = resume(arm);
+  Probe probe{timer_->probe(workload)};
+  probe.resets = workload.resets();
+  workload.pause();
+  return probe;
+}
+
+std::vector<double> LocalArms::layout_biases(stats::Series step_ns) {
+  std::vector<double> biases(size());
+  const auto first = workloads_.front()->buffers();
+  std::optional<double> of_first;
+  std::optional<CacheEvictor> evictor;
+  for (std::size_t arm = 1; arm < size(); ++arm) {
+    if (const auto own = workloads_[arm]->buffers(); first && own) {
+      biases[arm] = bias_from_buffers(*first, step_ns[0], *own, step_ns[arm]);
+      continue;
+    }
+    if (!of_first) of_first = bias_of_unknown_memory(0, step_ns[0], evictor);
+    biases[arm] = std::max(*of_first, bias_of_unknown_memory(arm, step_ns[arm], evictor));
+  }
+  return biases;
+}
+
+double LocalArms::bias_of_unknown_memory(std::size_t arm, double step_ns,
+                                         std::optional<CacheEvictor>& evictor) {
+  // A long step refills the caches early on, so a cold call would show nothing.
+  if (step_ns > 5e6 || options_.cold_cache || current_job()) return usual_layout_bias;
+  if (!evictor) evictor.emplace(describe_machine().last_level_cache_bytes);
+  Workload& workload = resume(arm);
+  const double bias = bias_from_cold_calls(
+      [&] { return timer_->time(workload, Phase::warmup, 0, false); }, [&] { evictor->evict(); });
+  workload.pause();
+  return bias;
 }
 
 // The arm's steps, numbered from 0, and the events that overlap them.
@@ -66,8 +117,17 @@ std::vector<Result> LocalArms::finish(std::vector<Measurement> measurements, boo
     Measurement& measurement = measurements.at(arm);
     const bool traced_pass =
         explain && options_.trace && measurement.complete && !measurement.samples_ns.empty();
-    if (traced_pass) workload.resume();
-    complete_trace(*timer_, workload, options_, traced_pass, measurement, trace_of(arm, all));
+    measurement.order = SampleOrder::in_turns;
+    add_items(items_[arm], calls_with_items_[arm], measurement);
+    RunOptions options = options_;
+    if (current_job() && !options.traced_iters) {
+      // Ranks that stopped by their own clocks would leave a collective waiting.
+      const auto period = static_cast<std::int64_t>(
+          stats::common_period(as_recurrences(measurement.periodic_costs)));
+      options.traced_iters = std::max<std::int64_t>(20 / period, 1) * period;
+    }
+    if (traced_pass) resume(arm);
+    complete_trace(*timer_, workload, options, traced_pass, measurement, trace_of(arm, all));
     if (traced_pass && !measurement.exception) workload.pause();
   }
   timer_.reset();
@@ -78,7 +138,6 @@ std::vector<Result> LocalArms::finish(std::vector<Measurement> measurements, boo
   for (std::size_t arm = 0; arm < size(); ++arm) {
     Workload& workload = *workloads_[arm];
     Measurement& measurement = measurements[arm];
-    measurement.order = SampleOrder::in_turns;
     measurement.keep_trace = false;
     measurement.machine = machine;
     measurement.parameters = parameters_[arm];

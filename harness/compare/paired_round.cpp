@@ -1,15 +1,13 @@
 #include "stepbench/harness/compare/paired_round.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <random>
+#include <cstdint>
+#include <exception>
+#include <utility>
+#include <vector>
 
+#include "stepbench/harness/compare/survey.hpp"
 #include "stepbench/harness/finish.hpp"
-#include "stepbench/harness/timing/step_timer.hpp"
-#include "stepbench/ledger/figures/paired_rounds.hpp"
-#include "stepbench/stats/steady_state.hpp"
-#include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {
 namespace {
@@ -17,154 +15,128 @@ namespace {
 // Of each arm: enough for a ledger, and quick to pass to another process.
 constexpr std::int64_t traced_samples = 100;
 
-using Sides = std::vector<Measurement>;
-
-// Returns each arm's step time at the end.
-std::vector<double> warm_arms(Arms& arms, const RoundOptions& options, Sides& sides) {
-  const Ns until = options.clock() + options.duration_ns / 10;
-  std::vector<double> step_ns(arms.size());
-  const std::int64_t wanted = std::max<std::int64_t>(options.warmup.value_or(0), 1);
-  for (std::int64_t done = 0, samples = 1; !interrupted();
-       samples = std::min<std::int64_t>(2 * samples, 1024)) {
-    if (options.warmup) samples = std::min(samples, wanted - done);
-    for (std::size_t arm = 0; arm < arms.size(); ++arm) {
-      step_ns[arm] = stats::median(arms.run(arm, {.samples = samples}));
-      sides[arm].warmup.calls += samples;
-    }
-    done += samples;
-    // The first call says little about the next: it may have compiled for seconds.
-    const double slowest = std::ranges::max(step_ns);
-    const bool enough = done > (slowest < 1e6 ? 3 : 1);
-    const auto next_ns =
-        static_cast<Ns>(2 * static_cast<double>(samples * std::ssize(step_ns)) * slowest);
-    if (options.warmup ? done == wanted : enough && options.clock() + next_ns >= until) break;
+// Returns whether any arm has a `reset` hook.
+bool make_first_calls(Turns& turns, bool keep_outputs) {
+  bool resets = false;
+  for (std::size_t arm = 0; arm < turns.records.size(); ++arm) {
+    Probe probe = turns.probe(arm);
+    resets |= probe.resets;
+    if (keep_outputs) turns.records[arm].outputs.push_back(std::move(probe.output));
   }
-  return step_ns;
+  return resets;
 }
 
-// Short blocks pair best, because the machine's load has no time to change between them. But a
-// block must last until the caches are warm again, and a bursty workload's queue has its usual
-// length.
-std::vector<Block> plan_blocks(const std::vector<double>& step_ns, bool bursty, bool cold_cache) {
-  std::vector<Block> blocks;
-  double slowest = 1;
-  for (const double step : step_ns) {
-    const std::int64_t calls = cold_cache ? 1 : calls_for_clock(step);
-    const auto fitting = [&](double ns) {
-      return static_cast<std::int64_t>(ns / std::max(step, 1.0));
-    };
-    blocks.push_back({.lead_in = bursty        ? std::min<std::int64_t>(fitting(30e6), 4)
-                                 : step < 20e6 ? calls
-                                               : 0,
-                      .calls_per_sample = calls});
-    slowest = std::max(slowest, std::min(step * static_cast<double>(calls), std::max(step, 50e3)));
-  }
-  const double samples = bursty ? std::clamp(60e6 / slowest, 1.0, 16.0)
-                                : std::max(std::clamp(20e6 / slowest, 1.0, 4.0), 200e3 / slowest);
-  for (Block& block : blocks) block.samples = static_cast<std::int64_t>(samples);
-  return blocks;
+// Shows whether a step's output changes from call to call. Every arm makes the call, whatever it
+// returns, since that may differ between the ranks of a job.
+void make_last_calls(Turns& turns) {
+  for (std::size_t arm = 0; arm < turns.records.size(); ++arm)
+    turns.records[arm].outputs.push_back(turns.probe(arm).output);
 }
 
-void run_blocks(Arms& arms, std::vector<Block> blocks, const RoundOptions& options, Ns until,
-                Sides& sides) {
-  std::mt19937_64 random{options.seed};
-  std::vector<std::size_t> order(arms.size());
-  std::iota(order.begin(), order.end(), 0);
-  // A pilot's first blocks may turn out to be warm-up, and must not be in the ledger then.
-  const Ns trace_from = options.pilot ? until - (until - options.clock()) / 4 : 0;
-  std::int64_t traced = 0;
-  for (Ns now = options.clock(), turn = 0;
-       !interrupted() && (turn == 0 || now + turn / 2 < until);) {
-    const bool trace = traced < traced_samples && now + 2 * turn >= trace_from;
-    std::ranges::shuffle(order, random);
-    std::vector<std::vector<double>> samples(arms.size());
-    for (const std::size_t arm : order) {
-      blocks[arm].traced = trace;
-      samples[arm] = arms.run(arm, blocks[arm]);
-    }
-    for (const std::size_t arm : order) {
-      std::ranges::copy(samples[arm], std::back_inserter(sides[arm].samples_ns));
-    }
-    traced += trace ? blocks.front().samples : 0;
-    const Ns before = std::exchange(now, options.clock());
-    turn = std::max<Ns>(now - before, 1);
+void warm_up_by_plan(Turns& turns, const RoundTask& task) {
+  const Plan& plan = turns.plan = *task.plan;
+  const double share_of_turn = plan.turn_ns > 0 && !task.warmup
+                                   ? static_cast<double>(task.duration_ns) / 10 / plan.turn_ns
+                                   : 0;
+  const auto in_a_tenth =
+      static_cast<std::int64_t>(share_of_turn * static_cast<double>(plan.block));
+  for (std::size_t arm = 0; arm < plan.arms.size() && !turns.arms().stopped(); ++arm) {
+    const std::int64_t calls = std::max(plan.arms[arm].warmup, in_a_tenth * plan.arms[arm].calls_per_sample);
+    // In pieces, so that Ctrl-C is noticed.
+    const std::int64_t piece = 64 * plan.arms[arm].calls_per_sample;
+    for (std::int64_t left = calls - 1; left > 0 && !turns.arms().stopped(); left -= piece)
+      turns.warm(arm, {.skip = std::min(left, piece) - 1});
   }
 }
 
-// The number of blocks at the start in which an arm was still warming up. A busy machine slows the
-// first blocks too, but by less than a factor of two, and without changing the ratio.
-std::size_t blocks_of_warmup(const Sides& sides, std::int64_t block) {
-  std::size_t blocks = 0;
-  for (std::size_t arm = 0; arm < sides.size(); ++arm) {
-    const std::vector<double> medians = block_medians(sides[arm].samples_ns, block);
-    const std::size_t cut = stats::find_steady_state(medians).from;
-    if (cut <= blocks) continue;
-    const auto change = [&](stats::Series logs) {
-      return std::abs(stats::median(logs.first(cut)) - stats::median(logs.subspan(cut)));
-    };
-    if (change(stats::logarithms(medians)) > std::log(2) ||
-        change(block_log_ratios(sides[std::max<std::size_t>(arm, 1)].samples_ns,
-                                sides[0].samples_ns, block)) > 0.1) {
-      blocks = cut;
+void measure(Turns& turns, const RoundTask& task, Ns until) {
+  const Arms& arms = turns.arms();
+  const Ns start = arms.now();
+  for (std::int64_t samples = 0; !arms.stopped(); samples += turns.plan.block) {
+    const Ns now = arms.now();
+    const bool owed =
+        turns.count() < task.wanted_turns || turns.count() * turns.plan.block < task.wanted_samples;
+    if (samples > 0 && now + turns.mean_ns() / 2 >= until &&
+        !(owed && now - start + turns.mean_ns() <= task.spare_ns)) {
+      return;
     }
+    turns.take(samples < traced_samples);
   }
-  return blocks;
 }
 
-// Returns the warm-up calls that later rounds need, if any blocks were cut.
-std::optional<std::int64_t> cut_warmup(Sides& sides, const std::vector<Block>& blocks) {
-  const auto cut = static_cast<std::int64_t>(blocks_of_warmup(sides, blocks.front().samples));
-  if (cut == 0) return std::nullopt;
-  std::int64_t needed = 0;
-  for (std::size_t arm = 0; arm < blocks.size(); ++arm) {
-    const Block& block = blocks[arm];
-    Measurement& side = sides[arm];
-    side.samples_ns.erase(side.samples_ns.begin(), side.samples_ns.begin() + cut * block.samples);
-    side.warmup.calls += cut * (block.lead_in + block.samples * block.calls_per_sample);
-    needed = std::max(needed, side.warmup.calls);
+void note_layout_biases(Turns& turns) {
+  std::vector<double> step_ns;
+  for (const std::vector<double>& samples : turns.samples_ns)
+    step_ns.push_back(stats::median(samples));
+  const std::vector<double> biases = turns.arms().layout_biases(step_ns);
+  for (std::size_t arm = 0; arm < biases.size(); ++arm)
+    turns.records[arm].layout_bias = biases[arm];
+}
+
+void take_turns(Turns& turns, const RoundTask& task) {
+  const Arms& arms = turns.arms();
+  const Ns start = arms.now();
+  const bool resets = make_first_calls(turns, task.check_outputs);
+  if (task.plan) {
+    warm_up_by_plan(turns, task);
+    // However long the warm-up took, there is time left to measure.
+    measure(turns, task, std::max(start + task.duration_ns, arms.now() + task.duration_ns / 2));
+  } else {
+    Survey survey{turns, task};
+    survey.make_plan(start, task.single_calls || resets);
+    measure(turns, task,
+            std::max(start + task.survey_ns, arms.now()) + task.duration_ns - task.survey_ns);
+    turns.plan.turn_ns = static_cast<double>(turns.mean_ns());
+    survey.close();
   }
-  return needed + needed / 4;
+}
+
+std::vector<Measurement> sides_of(Turns& turns, const Outcome& outcome) {
+  std::vector<Measurement> sides;
+  for (std::size_t arm = 0; arm < turns.records.size(); ++arm) {
+    const ArmPlan& plan = turns.plan.arms[arm];
+    Measurement& side = sides.emplace_back(new_measurement("run", ""));
+    side.order = SampleOrder::in_turns;
+    side.warmup.calls = turns.records[arm].calls - turns.calls_after(arm, 0);
+    side.calls_per_sample = plan.calls_per_sample;
+    if (plan.calls_per_sample == 1) side.periodic_costs = plan.costs;
+    side.samples_ns = turns.samples_ns[arm];
+    inherit_incompleteness(outcome, side);
+  }
+  return sides;
 }
 
 }  // namespace
 
-Round run_round(Arms& arms, const RoundOptions& options) {
+Round run_round(Arms& arms, const RoundTask& task) {
   Round round;
-  round.bursty = arms.bursty();
-  Sides sides(arms.size(), new_measurement("run", ""));
-  const Ns start = options.clock();
+  Turns turns{arms, static_cast<std::uint64_t>(task.seed)};
+  std::vector<Measurement> sides;
   try {
-    const auto blocks =
-        plan_blocks(warm_arms(arms, options, sides), round.bursty, options.cold_cache);
-    round.block = blocks.front().samples;
-    for (std::size_t arm = 0; arm < arms.size(); ++arm)
-      sides[arm].calls_per_sample = blocks[arm].calls_per_sample;
-    // However long the warm-up took, there is time left to measure.
-    const Ns until =
-        std::max(start + options.duration_ns, options.clock() + options.duration_ns / 2);
-    run_blocks(arms, blocks, options, until, sides);
-    if (options.pilot && !options.warmup) round.needs_warmup = cut_warmup(sides, blocks);
-    if (interrupted()) mark_incomplete(round, nullptr);
+    take_turns(turns, task);
+    if (arms.stopped()) mark_incomplete(round, nullptr);
+    sides = sides_of(turns, round);
+    if (round.complete && task.check_outputs) make_last_calls(turns);
+    if (round.complete && task.one_process) note_layout_biases(turns);
   } catch (...) {
     mark_incomplete(round, std::current_exception());
+    sides = sides_of(turns, round);
   }
 
-  for (Measurement& side : sides) inherit_incompleteness(round, side);
-  const Ns turns_end = options.clock();
+  const Ns turns_end = now_ns();
   try {
-    round.arms = arms.finish(sides, options.pilot);
+    round.arms = arms.finish(sides, task.explain);
   } catch (...) {
     // The arms cannot be asked any more, but their samples are here.
     mark_incomplete(round, std::current_exception());
-    for (Measurement& side : sides) {
-      side.order = SampleOrder::in_turns;
-      round.arms.push_back(finish(std::move(side)));
-    }
+    for (Measurement& side : sides) round.arms.push_back(finish(std::move(side)));
   }
   for (const Result& arm : round.arms) {
     inherit_incompleteness(arm, round);
-    if (arm.traced_pass) round.explaining_ns = options.clock() - turns_end;
+    if (arm.traced_pass) round.explaining_ns = now_ns() - turns_end;
   }
+  round.plan = std::move(turns.plan);
+  round.records = std::move(turns.records);
   return round;
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 
+#include "stepbench/harness/compare/other_threads.hpp"
 #include "stepbench/ledger/figures/figures.hpp"
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
@@ -49,23 +50,43 @@ RemoteArms::RemoteArms(const std::vector<WorkloadRequest>& arms, const RunOption
     const auto words = worker_words({.task = "serve", .workloads = {arms[arm]}, .run = options});
     workers_[arm] = std::make_unique<WorkerProcess>(arms[arm].program, words);
   }
-  for (const auto& worker : workers_) bursty_ |= worker->receive() == "bursty";
+  for (const auto& worker : workers_) {
+    bursty_ |= worker->receive() == "bursty";
+    if (has_threads(worker->id())) worker->freeze();
+  }
+}
+
+std::string RemoteArms::ask(std::size_t arm, const Message& message) {
+  WorkerProcess& worker = *workers_[arm];
+  worker.send(message);
+  std::string answer = worker.receive();
+  if (has_threads(worker.id())) worker.freeze();
+  return answer;
+}
+
+// Release 0.1 reads only the first five fields. It traces the lead-in too, and answers a probe with
+// a sample.
+std::string RemoteArms::ask_for(std::size_t arm, const Block& block, bool probe) {
+  return ask(arm, {"block", fmt::format("{} {} {} {:d} {} {} {:d}", block.skip,
+                                        block.lead_in + block.samples, block.calls_per_sample,
+                                        block.traced, cpu_, block.lead_in, probe)});
 }
 
 std::vector<double> RemoteArms::run(std::size_t arm, const Block& block) {
-  workers_[arm]->send({"block", fmt::format("{} {} {} {:d} {}", block.lead_in, block.samples,
-                                            block.calls_per_sample, block.traced, cpu_)});
-  return numbers_in(workers_[arm]->receive());
+  return numbers_in(ask_for(arm, block, false));
+}
+
+Probe RemoteArms::probe(std::size_t arm) {
+  const std::string answer = ask_for(arm, {}, true);
+  return answer.starts_with('{') ? read_message<Probe>(answer) : Probe{};
 }
 
 std::vector<Result> RemoteArms::finish(std::vector<Measurement> measurements, bool explain) {
   std::vector<Result> results;
   for (std::size_t arm = 0; arm < size(); ++arm) {
     // The samples travel as a result, which every release can read.
-    measurements[arm].order = SampleOrder::in_turns;
-    workers_[arm]->send(
-        {explain ? "explain" : "finish", to_json(figures_of(std::move(measurements[arm])))});
-    results.push_back(result_from_json(workers_[arm]->receive()));
+    const std::string facts = to_json(figures_of(std::move(measurements[arm])));
+    results.push_back(result_from_json(ask(arm, {explain ? "explain" : "finish", facts})));
   }
   return results;
 }
@@ -79,11 +100,17 @@ void serve_arm(Arms& arm, Channel& channel) {
           arm.finish({Measurement{facts}}, message->kind == "explain");
       return channel.send({"result", to_json(results.front())});
     }
-    const std::vector<double> fields = numbers_in(message->body);
-    const auto whole = [&](std::size_t i) { return static_cast<std::int64_t>(fields.at(i)); };
+    std::vector<double> fields = numbers_in(message->body);
+    fields.resize(7);
+    const auto whole = [&](std::size_t i) { return static_cast<std::int64_t>(fields[i]); };
     move_to_cpu(static_cast<int>(whole(4)));
+    if (whole(6) != 0) {
+      channel.send({"probe", message_json(arm.probe(0))});
+      continue;
+    }
     std::string samples;
-    for (const double sample : arm.run(0, {whole(0), whole(1), whole(2), whole(3) != 0})) {
+    for (const double sample :
+         arm.run(0, {whole(0), whole(5), whole(1) - whole(5), whole(2), whole(3) != 0})) {
       samples += fmt::format("{} ", sample);
     }
     channel.send({"samples", samples});

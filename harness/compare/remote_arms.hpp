@@ -8,9 +8,11 @@
 
 namespace stepbench {
 
-/// Arms that each live in a process of their own, as two builds of a program must. Programs of
-/// different releases talk to each other this way, so the messages may gain fields but not lose
-/// any.
+/// Arms that each live in a process of their own, and so share no module and no global state. A
+/// process is stopped between its turns, with any thread that would go on spinning.
+///
+/// Programs of different releases talk to each other this way, so the messages may gain fields but
+/// not lose any.
 class RemoteArms final : public Arms {
  public:
   /// `options` go to every worker.
@@ -20,9 +22,13 @@ class RemoteArms final : public Arms {
   std::size_t size() const override { return workers_.size(); }
   bool bursty() const override { return bursty_; }
   std::vector<double> run(std::size_t arm, const Block& block) override;
+  Probe probe(std::size_t arm) override;
   std::vector<Result> finish(std::vector<Measurement> measurements, bool explain) override;
 
  private:
+  std::string ask(std::size_t arm, const Message& message);
+  std::string ask_for(std::size_t arm, const Block& block, bool probe);
+
   std::vector<std::unique_ptr<WorkerProcess>> workers_;
   bool bursty_ = false;
   int cpu_;

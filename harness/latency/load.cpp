@@ -109,6 +109,7 @@ void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_
   try {
     while ((query = schedule.next(query))) {
       if (shows_progress) timer.progress({"queries", query->index, options.run.iters});
+      timer.reset(workload);
       if (timer.prepare(true)) {
         options.wait_until(query->arrival_ns - counters_ns);
         timer.read_counters();

@@ -59,7 +59,25 @@ WorkerProcess::~WorkerProcess() {
   if (id_ == 0) return;
   channel_ = Channel{Descriptor{}};  // a worker that waits for a message ends now, and cleans up
   if (std::uncaught_exceptions() > 0) ::kill(id_, SIGKILL);
+  thaw();
   reap();
+}
+
+void WorkerProcess::freeze() {
+  if (id_ == 0 || ::kill(id_, SIGSTOP) != 0) return;
+  frozen_ = true;
+  siginfo_t ignored{};
+  while (::waitid(P_PID, id_, &ignored, WSTOPPED | WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+  }
+}
+
+void WorkerProcess::thaw() {
+  if (std::exchange(frozen_, false)) ::kill(id_, SIGCONT);
+}
+
+void WorkerProcess::send(const Message& message) {
+  thaw();
+  channel_.send(message);
 }
 
 std::string WorkerProcess::reap() {

@@ -19,7 +19,12 @@ class WorkerProcess {
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
-  void send(const Message& message) { channel_.send(message); }
+  pid_t id() const { return id_; }
+
+  /// Stops all its threads, until the next `send` or the destructor.
+  void freeze();
+
+  void send(const Message& message);
 
   /// The next message's body. Passes Ctrl-C on, throws what the worker threw, and throws Error if
   /// it died.
@@ -30,10 +35,12 @@ class WorkerProcess {
   WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
                 const std::vector<std::string>& arguments);
   std::string reap();
+  void thaw();
 
   std::string name_;
   Channel channel_;
   pid_t id_ = 0;
+  bool frozen_ = false;
   bool answered_ = false;
   bool told_to_stop_ = false;
 };

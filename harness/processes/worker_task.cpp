@@ -32,9 +32,8 @@ Options workload_options(std::vector<WorkloadRequest>& workloads) {
 }  // namespace
 
 Options options_of(WorkerTask& task) {
-  const Options own{option(task.task, kinds::text, {"task", "run|pilot|round|serve"}),
-                    option(task.seed, kinds::integer, {"seed", "N"}),
-                    option(task.round_time, kinds::time, {"round-time", "TIME"})};
+  const Options own{option(task.task, kinds::text, {"task", "run|round|serve"}),
+                    option(task.seed, kinds::integer, {"seed", "N"})};
   return joined({own, workload_options(task.workloads), options_of(task.run)});
 }
 

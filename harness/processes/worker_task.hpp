@@ -1,8 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,12 +11,11 @@ namespace stepbench {
 
 /// What a worker process is to do.
 struct WorkerTask {
-  /// "run": a plain run. "pilot" and "round": the first or a later round of a comparison. "serve":
-  /// one arm's turns, as they are asked for.
+  /// "run": a plain run. "round": the round of a comparison that a message describes. "serve": one
+  /// arm's turns, as they are asked for.
   std::string task{};
   std::vector<WorkloadRequest> workloads{};
   std::int64_t seed = 0;
-  std::optional<std::chrono::nanoseconds> round_time{};
   RunOptions run{};
 };
 

@@ -9,6 +9,7 @@
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/options/run_option_list.hpp"
+#include "stepbench/harness/run/period_watch.hpp"
 #include "stepbench/harness/run/warmup_phase.hpp"
 #include "stepbench/harness/timing/load_meter.hpp"
 #include "stepbench/harness/timing/traced_pass.hpp"
@@ -27,9 +28,11 @@ bool in_window(const RunOptions& options, std::int64_t index) {
   return !window || (window->first <= index && index <= window->last);
 }
 
-std::int64_t choose_calls_per_sample(const RunOptions& options, const Warmup& warmup) {
+std::int64_t choose_calls_per_sample(const RunOptions& options, const Workload& workload,
+                                     const Warmup& warmup) {
   if (options.calls_per_sample) return *options.calls_per_sample;
-  if (options.iters || options.cold_cache || warmup.samples_ns.empty()) return 1;
+  if (options.iters || options.cold_cache || warmup.samples_ns.empty() || workload.resets())
+    return 1;
   const stats::Series samples = warmup.samples_ns;
   return calls_for_clock(stats::median(samples.subspan(samples.size() / 2)));
 }
@@ -39,8 +42,10 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
                          Facts& facts) {
   std::vector<double>& samples = facts.samples_ns;
   samples.reserve(options.iters.value_or(0));
-  facts.calls_per_sample = choose_calls_per_sample(options, facts.warmup);
+  facts.calls_per_sample = choose_calls_per_sample(options, workload, facts.warmup);
   stats::PrecisionRule rule{options.precision};
+  std::string reason;  // set once the median is known well enough
+  PeriodWatch periods{options.max_time.count()};
   const Ns start = timer.now();
   while (!interrupted()) {
     const std::int64_t index = std::ssize(samples);
@@ -61,9 +66,12 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
     }
     if (elapsed >= options.max_time.count()) return "time_cap";
     if (elapsed < std::min(shortest_automatic_ns, options.max_time.count() / 2)) continue;
-    const auto advice = rule.check(samples);
-    if (advice == stats::PrecisionRule::Advice::precise) return "precision";
-    if (advice == stats::PrecisionRule::Advice::plateau) return "plateau";
+    if (reason.empty()) {
+      const auto advice = rule.check(samples);
+      if (advice == stats::PrecisionRule::Advice::precise) reason = "precision";
+      if (advice == stats::PrecisionRule::Advice::plateau) reason = "plateau";
+    }
+    if (!reason.empty() && periods.covered(facts, elapsed)) return reason;
   }
   mark_incomplete(facts, nullptr);
   return facts.stop_reason;
@@ -85,6 +93,8 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
   }
+  add_items(timer.take_items(), std::ssize(measurement.samples_ns) * measurement.calls_per_sample,
+            measurement);
   complete_trace(timer, workload, options, true, measurement);
   if (!measurement.trace) return;
   if (ledger_later &&

@@ -19,9 +19,11 @@ class GpuWatch {
  public:
   explicit GpuWatch(const RunOptions& options) : options_{options} {}
 
+  bool in_use() const { return !contexts_.devices().empty(); }
+
   /// The end of a step: blocks until the devices are idle.
   void wait() const {
-    if (!contexts_.devices().empty() && options_.gpu.wait) contexts_.synchronize();
+    if (in_use() && options_.gpu.wait) contexts_.synchronize();
   }
 
   /// After a step's time was taken. If that step was the first to use some device, waits for that

@@ -19,6 +19,7 @@ StepTimer::StepTimer(const RunOptions& options, Threads threads)
     spans_.emplace(budget_.spans);
   }
   if (options.trace) log_.emplace(budget_.steps);
+  take_step_notes();
   last_end_ns_ = now();
   next_progress_ns_ = last_end_ns_ + 500'000'000;
 }
@@ -30,6 +31,7 @@ StepTimer::~StepTimer() {
 
 double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool traced,
                        std::int64_t calls) {
+  reset(workload);
   vendor::set_collecting(phase == Phase::measured);
   const bool on_gpu = workload.may_use_gpu();
   prepare(traced);
@@ -45,7 +47,30 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
 void StepTimer::skip(Workload& workload, std::int64_t calls) {
   vendor::set_collecting(false);
   if (calls > 0) record_spans(false);
-  for (std::int64_t i = 0; i < calls; ++i) call(workload, workload.may_use_gpu());
+  for (std::int64_t i = 0; i < calls; ++i) {
+    reset(workload);
+    call(workload, workload.may_use_gpu());
+  }
+  take_step_notes();
+}
+
+Output StepTimer::probe(Workload& workload) {
+  skip(workload, 0);
+  record_spans(false);
+  reset(workload);
+  Output output = workload.step_with_output();
+  if (workload.may_use_gpu() && !gpu_.wait_for_new_devices()) gpu_.wait();
+  take_step_notes();
+  return output;
+}
+
+void StepTimer::reset(Workload& workload) {
+  if (!workload.resets()) return;
+  vendor::set_collecting(false);
+  record_spans(false);
+  workload.reset();
+  if (workload.may_use_gpu()) gpu_.wait();
+  take_step_notes();
 }
 
 bool StepTimer::prepare(bool traced) {
@@ -60,6 +85,10 @@ Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
   step.start_ns = start_ns_;
   step.end_ns = last_end_ns_ = on_gpu && gpu_.wait_for_new_devices() ? now() : end_ns;
   range_.reset();
+  const StepNotes notes = take_step_notes();
+  if (step.phase == Phase::measured) items_.add(notes.items);
+  // A GPU works on during that time, so it does belong to the step there.
+  if (!on_gpu || !gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
   if (traced_) log_->end(step);
   return step;
 }

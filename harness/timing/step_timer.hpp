@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include <utility>
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/timing/cache_evictor.hpp"
 #include "stepbench/harness/timing/gpu_watch.hpp"
@@ -38,6 +39,12 @@ class StepTimer {
 
   /// Runs calls that are neither timed nor traced.
   void skip(Workload& workload, std::int64_t calls);
+
+  /// Runs one such call, and describes its result.
+  Output probe(Workload& workload);
+
+  /// Calls the workload's `reset`, outside any step. `time`, `skip` and `probe` do that themselves.
+  void reset(Workload& workload);
 
   /// The upkeep before a step. Returns whether it will be traced.
   bool prepare(bool traced);
@@ -80,6 +87,9 @@ class StepTimer {
   /// What recording one span costs; 0 with tracing off.
   double span_cost_ns() const { return span_cost_ns_; }
 
+  /// The items that measured steps have reported since the last call.
+  ItemCount take_items() { return std::exchange(items_, {}); }
+
   /// Reports progress, if it is due.
   void progress(const Progress& state);
 
@@ -98,6 +108,7 @@ class StepTimer {
   std::optional<CacheEvictor> evictor_;
   std::optional<vendor::StepRange> range_;
   double span_cost_ns_ = 0;
+  ItemCount items_;
   bool traced_ = false;
   Ns start_ns_ = 0;
   Ns last_end_ns_;

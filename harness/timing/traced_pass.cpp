@@ -8,13 +8,18 @@
 #include <utility>
 #include <vector>
 
+#include "stepbench/harness/job.hpp"
 #include "stepbench/harness/timing/heap_pass.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
+#include "stepbench/ledger/figures/periods.hpp"
+#include "stepbench/ledger/figures/tracing_cost.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
 namespace {
+
+constexpr const char* unnamed_items = "items";
 
 // A framework's profiler has no cap of its own, and its records can fragment the heap so that every
 // step takes fresh memory for its tensors.
@@ -34,8 +39,13 @@ class MemoryLimit {
   Ns next_read_ = 0;
 };
 
+std::int64_t period_of(const Measurement& measurement) {
+  if (measurement.order == SampleOrder::in_turns && measurement.periodic_costs.empty()) return 1;
+  return static_cast<std::int64_t>(stats::common_period(recurrences_in(measurement)));
+}
+
 std::int64_t steps_wanted(const Tracers& tracers, const RunOptions& options,
-                          const Measurement& measurement) {
+                          const Measurement& measurement, std::int64_t period) {
   constexpr std::int64_t most_automatic = 100;
   if (options.traced_iters) return *options.traced_iters;
   if (const auto& window = options.trace_steps) return window->last - window->first + 1;
@@ -46,11 +56,13 @@ std::int64_t steps_wanted(const Tracers& tracers, const RunOptions& options,
     const double steps = static_cast<double>(tracer->wanted_ns()) / std::max(sample_ns, 1.0);
     enough = std::max(enough, static_cast<std::int64_t>(std::min(steps, 10'000.0)));
   }
-  return enough;
+  return std::max<std::int64_t>(enough / period, 1) * period;
 }
 
 void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& options,
-                      std::int64_t wanted, Measurement& measurement) {
+                      const Tracers& tracers, Measurement& measurement) {
+  const std::int64_t period = period_of(measurement);
+  const std::int64_t wanted = steps_wanted(tracers, options, measurement, period);
   // A tracer sets itself up during the first step that it sees.
   timer.time(workload, Phase::warmup, measurement.warmup.calls, true);
   std::vector<double>& samples = measurement.traced_samples_ns;
@@ -61,7 +73,9 @@ void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& op
                                  measurement.calls_per_sample));
     timer.progress({"tracing", std::ssize(samples), wanted});
     if (options.traced_iters) continue;
-    if (timer.now() >= give_up || timer.used_more_than(0.9)) break;
+    // A period that has begun gets as long again to end.
+    const Ns grace_ns = std::ssize(samples) % period == 0 ? 0 : options.max_time.count();
+    if (timer.now() >= give_up + grace_ns || timer.used_more_than(0.9)) break;
     if (std::ssize(samples) < wanted && memory.passed(timer.now())) {
       measurement.notes.push_back(fmt::format(
           "Memory grew by over {} MiB, which cut the traced pass short.", MemoryLimit::mebibytes));
@@ -81,8 +95,19 @@ void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& opt
   if (tracers.empty()) return;
   if (timer.used_more_than(0.5)) timer.take_trace();  // the ledger will come from this pass
   scope.start(tracers);
-  run_traced_steps(timer, workload, options, steps_wanted(tracers, options, measurement),
-                   measurement);
+  run_traced_steps(timer, workload, options, tracers, measurement);
+}
+
+// A fixed number of steps stays fixed, and the ranks of a job would not all decide alike.
+void time_steps_after(StepTimer& timer, Workload& workload, const RunOptions& options,
+                      Measurement& measurement) {
+  const std::vector<double>& traced = measurement.traced_samples_ns;
+  if (traced.empty() || options.traced_iters || !measurement.complete || current_job()) return;
+  if (stats::median(traced) < notable_slowdown * stats::median(measurement.samples_ns)) return;
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(std::ssize(traced), 5); ++i) {
+    measurement.samples_after_ns.push_back(
+        timer.time(workload, Phase::warmup, i, false, measurement.calls_per_sample));
+  }
 }
 
 }  // namespace
@@ -101,14 +126,31 @@ void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& opti
   Trace trace = timer.take_trace(std::move(earlier));
   scope.stop(trace, measurement);
   if (workload.may_use_gpu()) measurement.gpu = timer.gpu().report(trace);
+  try {
+    time_steps_after(timer, workload, options, measurement);
+  } catch (const OutOfData&) {
+    measurement.samples_after_ns.clear();
+  } catch (...) {
+    mark_incomplete(measurement, std::current_exception());
+  }
   measurement.span_cost_ns = timer.span_cost_ns();
   if (options.trace) measurement.trace = std::move(trace);
+}
+
+void add_items(const ItemCount& items, std::int64_t calls, Measurement& measurement) {
+  if (items.unit == nullptr || calls == 0) return;
+  measurement.items = {items.total / static_cast<double>(calls),
+                       *items.unit == '\0' ? unnamed_items : items.unit};
 }
 
 void describe(Workload& workload, bool with_metrics, Measurement& measurement) {
   const WorkloadTraits traits = workload.traits();
   measurement.notes.insert(measurement.notes.begin(), traits.notes.begin(), traits.notes.end());
-  measurement.items = {traits.items_per_step, traits.items};
+  if (!measurement.items) {
+    measurement.items = {traits.items_per_step, traits.items};
+  } else if (measurement.items->unit == unnamed_items && traits.items != Items{}.unit) {
+    measurement.items->unit = traits.items;
+  }
   try {
     if (with_metrics && !measurement.exception) measurement.metrics = workload.metrics();
   } catch (...) {

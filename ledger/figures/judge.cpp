@@ -71,7 +71,7 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
 }  // namespace
 
 double confidence_for(std::size_t comparisons) {
-  return 1 - 0.05 / static_cast<double>(comparisons);
+  return 1 - 0.01 / static_cast<double>(comparisons);
 }
 
 void add_comparison(Comparison comparison, double negligible, Result& result) {

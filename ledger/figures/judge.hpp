@@ -4,7 +4,7 @@
 
 namespace stepbench {
 
-/// The confidence for each of several intervals, so that all hold together at 95% (Bonferroni).
+/// The confidence for each of several intervals, so that all hold together at 99% (Bonferroni).
 double confidence_for(std::size_t comparisons);
 
 /// Completes a comparison that has its arms' positions, ratio and interval, and adds it to

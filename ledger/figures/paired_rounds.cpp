@@ -1,58 +1,89 @@
 #include "stepbench/ledger/figures/paired_rounds.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "stepbench/ledger/figures/judge.hpp"
+#include "stepbench/ledger/figures/output_check.hpp"
+#include "stepbench/ledger/figures/paired_ratio.hpp"
 #include "stepbench/result/merge.hpp"
-#include "stepbench/stats/between_runs.hpp"
+#include "stepbench/support/units.hpp"
 
 namespace stepbench {
 namespace {
 
-// The log ratio of `arm` over the first in each of up to `parts` successive parts of a round.
-std::vector<double> log_ratios(const Round& round, std::size_t arm, bool by_mean,
-                               std::size_t parts) {
-  const std::vector<double> blocks =
-      block_log_ratios(round.arms[arm].samples_ns, round.arms[0].samples_ns, round.block);
-  std::vector<double> values;
-  parts = std::min(parts, blocks.size());
-  for (std::size_t part = 0; part < parts; ++part) {
-    const std::size_t first = blocks.size() * part / parts;
-    const std::size_t count = blocks.size() * (part + 1) / parts - first;
-    const auto mean_of = [&](std::size_t side) {
-      const stats::Series samples = round.arms[side].samples_ns;
-      const std::size_t length = samples.size() / blocks.size();
-      return std::max(stats::mean(samples.subspan(first * length, count * length)), 1e-3);
-    };
-    values.push_back(by_mean ? std::log(mean_of(arm) / mean_of(0))
-                             : stats::median(stats::Series{blocks}.subspan(first, count)));
-  }
-  return values;
+// Twice the longest of the common short periods.
+constexpr std::int64_t fewest_calls_for_same = 40;
+
+// Something that may move the logarithm of the ratio by `change`.
+struct Doubt {
+  double change = 0;
+  std::string reason;
+};
+
+double largest_excess_ns(const Rounds& all, std::size_t arm) {
+  double largest = 0;
+  for (const Round& round : all.rounds)
+    largest = std::max(largest, round.arms[arm].stats.max_ns - round.arms[arm].stats.median_ns);
+  return largest;
 }
 
-Comparison ratio_of(const Rounds& all, std::size_t arm, const std::string& statistic) {
-  std::vector<double> values;
-  for (const Round& round : all.rounds) {
-    std::ranges::copy(log_ratios(round, arm, statistic == "mean", all.fresh_processes ? 1 : 10),
-                      std::back_inserter(values));
+// A stall that the other arm has too is the machine's.
+Doubt doubt_from_open_stall(const Rounds& all, std::size_t arm, std::size_t other) {
+  const Round& round = all.rounds.front();
+  const ArmRecord& record = round.records[arm];
+  if (record.open_stall_ns <= 3 * largest_excess_ns(all, other)) return {};
+  const Result& side = round.arms[arm];
+  const double stall_ns = record.open_stall_ns * static_cast<double>(side.calls_per_sample);
+  const double change =
+      std::log1p(stall_ns / (side.stats.median_ns * static_cast<double>(record.calls)));
+  return {
+      arm == 0 ? -change : change,
+      fmt::format("one call of {} took {} more, and the time ran out before it could come again",
+                  all.names[arm], format_duration(stall_ns))};
+}
+
+std::vector<Doubt> doubts_about(const Rounds& all, std::size_t arm, const PairedRatio& paired) {
+  // A drift that has not ended may go on for several times as far as it has been seen to.
+  const double drift = all.rounds.front().records[arm].drift;
+  std::vector<Doubt> doubts{
+      {5 * drift, fmt::format("its time was still {} against that of {}",
+                              drift < 0 ? "falling" : "rising", all.names[0])},
+      {paired.unproven_stalls,
+       fmt::format("{} has rare slow calls that move the mean, but too few to measure",
+                   all.names[paired.unproven_stalls > 0 ? arm : 0])}};
+  if (all.statistic == "auto" || all.statistic == "mean") {
+    doubts.push_back(doubt_from_open_stall(all, arm, 0));
+    doubts.push_back(doubt_from_open_stall(all, 0, arm));
   }
-  Comparison comparison{.second = static_cast<std::int64_t>(arm),
-                        .ratio = std::exp(values.front()),
-                        .confidence = confidence_for(all.names.size() - 1),
-                        .statistic = statistic,
-                        .design = all.fresh_processes ? "processes" : "in_process",
-                        .processes = std::ssize(all.rounds)};
-  if (values.size() < 2) return comparison;
-  // The mean is chosen to count stalls, and trimming would drop them.
-  const stats::Estimate estimate =
-      stats::centre_of(values, comparison.confidence, statistic != "mean");
-  comparison.ratio = std::exp(estimate.value);
-  comparison.ratio_ci = {std::exp(estimate.interval.low), std::exp(estimate.interval.high)};
-  return comparison;
+  return doubts;
+}
+
+bool overturns(const Doubt& doubt, const Comparison& comparison) {
+  if (comparison.verdict == "same") return std::abs(doubt.change) > 0.01;
+  if (comparison.verdict == "slower") return std::log(comparison.ratio) + doubt.change < 0;
+  return comparison.verdict == "faster" && std::log(comparison.ratio) + doubt.change > 0;
+}
+
+void withhold_doubtful_verdict(const std::vector<Doubt>& doubts, Comparison& comparison) {
+  const auto strong = std::ranges::find_if(
+      doubts, [&](const Doubt& doubt) { return overturns(doubt, comparison); });
+  if (comparison.outputs == "nan") {
+    comparison.doubt = comparison.outputs_detail;
+  } else if (strong != doubts.end()) {
+    comparison.doubt = strong->reason;
+  } else if (comparison.verdict == "same" && comparison.longest_run < fewest_calls_for_same) {
+    comparison.doubt =
+        fmt::format("{} calls in a row are too few to show a cost that comes every few steps",
+                    comparison.longest_run.value_or(0));
+  }
+  if (!comparison.doubt.empty()) comparison.verdict = "inconclusive";
 }
 
 // The comparison shows what all its arms have in common.
@@ -69,21 +100,6 @@ void take_common_facts(Result& result) {
 
 }  // namespace
 
-std::vector<double> block_medians(stats::Series samples, std::int64_t block) {
-  std::vector<double> medians;
-  for (; std::ssize(samples) >= block; samples = samples.subspan(block)) {
-    medians.push_back(stats::median(samples.first(block)));
-  }
-  return medians;
-}
-
-std::vector<double> block_log_ratios(stats::Series arm, stats::Series first, std::int64_t block) {
-  std::vector<double> ratios = stats::logarithms(block_medians(arm, block));
-  const std::vector<double> below = stats::logarithms(block_medians(first, block));
-  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] -= below[i];
-  return ratios;
-}
-
 Result figures_of_parts(Rounds all) {
   Result result;
   std::vector<Round>& rounds = all.rounds;
@@ -93,13 +109,19 @@ Result figures_of_parts(Rounds all) {
   });
   if (rounds.empty()) return result;
 
-  std::string statistic = all.statistic;
-  if (statistic == "auto") statistic = rounds.front().bursty ? "mean" : "median";
-  result.settings = {{"block", rounds.front().block}, {"statistic", statistic}};
-  std::vector<Comparison> comparisons;
+  std::vector<std::pair<Comparison, std::vector<Doubt>>> judged;
   for (std::size_t arm = 1; arm < all.names.size(); ++arm) {
-    comparisons.push_back(ratio_of(all, arm, statistic));
+    PairedRatio paired = paired_ratio(all, arm);
+    check_outputs(all, paired.comparison);
+    for (const Round& round : rounds) {
+      paired.comparison.longest_run =
+          std::max(paired.comparison.longest_run.value_or(0),
+                   std::min(round.records[0].calls, round.records[arm].calls));
+    }
+    judged.emplace_back(paired.comparison, doubts_about(all, arm, paired));
   }
+  result.settings = {{"block", rounds.front().plan.block},
+                     {"statistic", judged.front().first.statistic}};
 
   for (std::size_t arm = 0; arm < all.names.size(); ++arm) {
     std::vector<Result> runs;
@@ -114,8 +136,11 @@ Result figures_of_parts(Rounds all) {
 
   // The bias that the design cannot rule out: one process keeps one memory layout throughout.
   const double negligible = all.fresh_processes ? 0.002 : 0.01;
-  for (Comparison& comparison : comparisons) {
-    add_comparison(std::move(comparison), negligible, result);
+  for (const auto& [comparison, doubts] : judged) {
+    add_comparison(comparison, negligible, result);
+    result.comparisons.back().mean_ratio =
+        comparison.mean_ratio;  // which counts the lead-ins' stalls
+    withhold_doubtful_verdict(doubts, result.comparisons.back());
   }
   return result;
 }

@@ -11,7 +11,9 @@
 #include "stepbench/ledger/account.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/ledger/figures/own_timing.hpp"
+#include "stepbench/ledger/figures/periods.hpp"
 #include "stepbench/ledger/figures/tail.hpp"
+#include "stepbench/ledger/figures/tracing_cost.hpp"
 #include "stepbench/ledger/figures/warmup_verdict.hpp"
 #include "stepbench/ledger/launching_spans.hpp"
 #include "stepbench/ledger/ops/analyse_ops.hpp"
@@ -55,11 +57,7 @@ void add_traced_pass(const Measurement& measurement, Result& result) {
       std::ranges::count(measurement.trace->steps, Phase::traced, &Step::phase) == 0) {
     return;
   }
-  result.traced_pass = {std::ssize(traced), stats::median(traced)};
-  if (measurement.samples_are_traced || result.samples_ns.empty()) return;
-  if (const double untraced_ns = stats::median(result.samples_ns); untraced_ns > 0) {
-    result.tracing_overhead = result.traced_pass->median_ns / untraced_ns - 1;
-  }
+  compare_passes(measurement, result);
 }
 
 // Without a traced pass there are no untraced steps to compare with.
@@ -122,6 +120,8 @@ Result figures_of_steps(Measurement measurement) {
   // NOLINTBEGIN(bugprone-use-after-move): only the facts were moved
   std::optional<Trace>& trace = measurement.trace;
   if (measurement.order == SampleOrder::from_first_call) cut_off_warmup(result);
+  if (measurement.order != SampleOrder::in_turns && result.calls_per_sample == 1)
+    result.periodic_costs = as_costs(recurrences_in(result));
   if (measurement.latency) result.latency.emplace();
   if (trace) {
     std::ranges::stable_sort(trace->marks, {}, &Mark::time_ns);
@@ -129,7 +129,7 @@ Result figures_of_steps(Measurement measurement) {
   }
   if (measurement.wall_ns) stretch_to_wall(*measurement.wall_ns, result);
 
-  result.stats = stats::summarize(result.samples_ns);
+  result.stats = stats::summarize(result.samples_ns, result.calls_per_sample);
   if (measurement.wall_ns) {
     result.stats.median_ci_ns.reset();  // one figure, repeated, is no evidence
   } else if (measurement.order == SampleOrder::after_warmup) {
@@ -137,7 +137,7 @@ Result figures_of_steps(Measurement measurement) {
   }
   explain_first_call(trace ? &*trace : nullptr, result);
   if (const auto& items = measurement.items; items && result.stats.mean_ns > 0) {
-    result.throughput = {items->per_step * 1e9 / result.stats.mean_ns, items->unit};
+    result.throughput = {items->per_step * 1e9 / mean_of_whole_periods(result), items->unit};
   }
 
   if (const auto& latency = measurement.latency) {

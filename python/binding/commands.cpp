@@ -7,6 +7,7 @@
 #include "stepbench/harness/analysis/analysis_option_list.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/compare/compare.hpp"
+#include "stepbench/harness/compare/compare_in_processes.hpp"
 #include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/latency/latency_option_list.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
@@ -32,6 +33,26 @@ void start_afresh_with(const std::vector<nb::bytes>& words) {
   set_own_command(std::move(command));
 }
 
+// Python notices Ctrl-C only when it is asked to.
+void notice_ctrl_c(const Progress& /*progress*/) {
+  in_python([] {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+  });
+}
+
+// While it exists, `load` turns FILE.py:FUNCTION into a stepbench._loader.Spec.
+class LoaderScope {
+ public:
+  explicit LoaderScope(nb::handle load) {
+    set_python_loader([load](const std::string& name) {
+      return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
+    });
+  }
+  LoaderScope(const LoaderScope&) = delete;
+  LoaderScope& operator=(const LoaderScope&) = delete;
+  ~LoaderScope() { set_python_loader({}); }
+};
+
 // For work that waits for other threads or processes, during which Python must be able to run.
 template <class Work>
 auto without_gil(Work work) {
@@ -51,12 +72,7 @@ nb::object run_spec(const nb::object& spec, const nb::dict& keywords, const nb::
     const auto [command, name] = nb::cast<std::pair<std::vector<nb::bytes>, std::string>>(fresh());
     start_afresh_with(command);
     request.workload = name;
-    // Python notices Ctrl-C only when it is asked to.
-    options.on_progress = [](const Progress&) {
-      in_python([] {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error{};
-      });
-    };
+    options.on_progress = notice_ctrl_c;
   }
   const auto run_here = [&](const RunOptions& own) {
     const HoldGil gil;
@@ -75,6 +91,20 @@ nb::object compare_specs(const std::vector<nb::object>& specs, const nb::dict& k
     arms.push_back(owned.emplace_back(chosen.make()).get());
   }
   return deliver(compare(options, arms));
+}
+
+nb::object compare_files(const std::vector<std::pair<std::string, nb::bytes>>& arms,
+                         const nb::dict& keywords, const std::vector<nb::bytes>& own_command,
+                         const nb::object& load) {
+  auto options = read_keywords<CompareOptions>(keywords);
+  options.run.on_progress = notice_ctrl_c;
+  std::vector<WorkloadRequest> requests;
+  requests.reserve(arms.size());
+  for (const auto& [label, name] : arms)
+    requests.push_back({.workload = name.c_str(), .label = label});
+  start_afresh_with(own_command);
+  const LoaderScope loader{load};
+  return deliver(compare_in_processes(options, requests));
 }
 
 nb::object measure_spec_latency(const nb::object& spec, const nb::dict& keywords) {
@@ -103,15 +133,12 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
   for (const nb::bytes& word : words) arguments.push_back(word.c_str());
   start_afresh_with(own_command);
   set_exception_observer(show_exception);
-  set_python_loader([&](const std::string& name) {
-    return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
-  });
+  const LoaderScope loader{load};
   const auto work = [&] {
     return bench_main(static_cast<int>(arguments.size()), arguments.data());
   };
   const bool threaded = !words.empty() && std::string_view{words.front().c_str()} == "latency";
   const int status = threaded ? without_gil(work) : work();
-  set_python_loader({});
   set_exception_observer({});
   return status;
 }
@@ -121,6 +148,7 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
 void bind_commands(nb::module_& module) {
   module.def("run", &run_spec);
   module.def("compare", &compare_specs);
+  module.def("compare_files", &compare_files);
   module.def("latency", &measure_spec_latency);
   module.def("analyze", &analyze_paths);
   module.def("keywords", [](const std::string& command) {

@@ -1,3 +1,4 @@
+#include "completion.hpp"
 #include "keywords.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
@@ -44,6 +45,9 @@ void bind_loop(nb::module_& module) {
       .def_prop_ro("paused", &LoopProfiler::paused)
       .def_prop_ro("timing", &LoopProfiler::timing)
       .def_prop_ro("window_closed", &LoopProfiler::window_closed);
+  nb::class_<Completion>(module, "Completion")
+      .def(nb::init<nb::object>())
+      .def("__call__", &Completion::operator(), nb::arg().none());
   nb::class_<RunFolder>(module, "RunFolder")
       .def("__init__", &make_folder, "out"_a.none(), "name"_a, "overwrite"_a)
       .def("save", &RunFolder::save, nb::call_guard<nb::gil_scoped_release>{})

@@ -1,7 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "completion.hpp"
+#include "outputs.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
+#include "stepbench/harness/job.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/host/span.hpp"
 
@@ -68,7 +73,8 @@ class PythonWorkload final : public Workload {
     in_python([&] {
       const nb::object session = spec_->attr("make")(parameters_);
       const nb::object workload = session.attr("workload");
-      live_ = Live{session, workload.attr("step")};
+      live_.emplace(
+          Live{session, workload.attr("step"), workload.attr("reset"), Completion{session}});
       if (const nb::object data = workload.attr("data"); !data.is_none())
         live_->batches.emplace(data);
       traits_ = {.items_per_step = nb::cast<double>(workload.attr("items_per_step")),
@@ -78,33 +84,67 @@ class PythonWorkload final : public Workload {
     });
   }
 
+  void reset() override {
+    if (live_->reset.is_none()) return Workload::reset();
+    in_python([&] { live_->session.attr("reset")(); });
+  }
+
   // Waiting is part of this, since it needs what the step returned.
   void step() override {
-    in_python([&] {
+    in_python([&] { call(live_->batches ? live_->batches->next() : nb::object{}); });
+  }
+
+  // Always with the same batch, so that a step's output can be compared with its own.
+  Output step_with_output() override {
+    return in_python([&] {
       Live& live = *live_;
-      const nb::object outcome =
-          checked(live.batches ? PyObject_CallOneArg(live.step.ptr(), live.batches->next().ptr())
-                               : PyObject_CallNoArgs(live.step.ptr()));
-      if (!live.wait.is_valid()) [[unlikely]] {
-        live.wait = live.session.attr("choose_wait")(outcome);
+      Output output;
+      if (live.batches && !live.first_batch.is_valid()) {
+        live.first_batch = live.batches->next();
+        output.input = output_parts(live.first_batch);
       }
-      if (!live.wait.is_none()) checked(PyObject_CallOneArg(live.wait.ptr(), outcome.ptr()));
-      // A step that runs no bytecode would never notice Ctrl-C.
-      if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+      output.parts = output_parts(call(live.first_batch));
+      return output;
     });
   }
 
   void pause() override {
-    if (!traits_.bursty) return;
-    ahead_s_ = in_python([] { return nb::cast<double>(background().attr("let_settle")()); });
+    in_python([&] {
+      if (traits_.bursty) ahead_s_ = nb::cast<double>(background().attr("let_settle")());
+      live_->session.attr("pause")();
+    });
   }
 
   void resume() override {
-    if (!traits_.bursty || !live_->wait.is_valid())
-      return;  // the first call is the harness's to time
     in_python([&] {
-      background().attr("use_up")(nb::cpp_function([this] { step(); }), ahead_s_,
-                                  live_->session.attr("workload").attr("data"));
+      live_->session.attr("resume")();
+      if (!traits_.bursty || !called_) return;
+      const auto untimed_step = [this] {
+        reset();
+        step();
+      };
+      background().attr("use_up")(nb::cpp_function(untimed_step), ahead_s_,
+                                  live_->session.attr("workload").attr("data"),
+                                  current_job().has_value());
+    });
+  }
+
+  std::optional<std::vector<Buffer>> buffers() override {
+    return in_python([&] {
+      std::vector<Buffer> buffers;
+      using Found = std::vector<std::pair<std::uintptr_t, std::size_t>>;
+      for (const auto& [address, bytes] : nb::cast<Found>(live_->session.attr("buffers")()))
+        buffers.push_back({address, bytes});
+      return buffers;
+    });
+  }
+
+  bool largest_across_ranks(std::span<double> values) override {
+    return in_python([&] {
+      const auto largest = nb::cast<std::optional<std::vector<double>>>(live_->session.attr(
+          "largest_across_ranks")(std::vector<double>(values.begin(), values.end())));
+      if (largest) std::ranges::copy(*largest, values.begin());
+      return largest.has_value();
     });
   }
 
@@ -126,14 +166,30 @@ class PythonWorkload final : public Workload {
   struct Live {
     nb::object session;
     nb::object step;
-    nb::object wait{};  // chosen after the first call; None if there is nothing to wait for
+    nb::object reset;
+    Completion complete;
     std::optional<Batches> batches{};
+    nb::object first_batch{};
   };
+
+  // `batch` is empty for a step that takes none.
+  nb::object call(nb::object batch) {
+    PyObject* step = live_->step.ptr();
+    nb::object outcome = checked(batch.is_valid() ? PyObject_CallOneArg(step, batch.ptr())
+                                                  : PyObject_CallNoArgs(step));
+    batch.reset();
+    called_ = true;
+    live_->complete(outcome);
+    // A step that runs no bytecode would never notice Ctrl-C.
+    if (PyErr_CheckSignals() != 0) throw nb::python_error{};
+    return outcome;
+  }
 
   Shared spec_;
   Settings parameters_;
   std::optional<Live> live_;
   WorkloadTraits traits_;
+  bool called_ = false;
   double ahead_s_ = 0;  // the work that background threads did after the last turn
 };
 

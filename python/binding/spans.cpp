@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "binding.hpp"
+#include "stepbench/harness/step_notes.hpp"
 #include "stepbench/ledger/pauses.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
@@ -128,6 +129,15 @@ void bind_spans(nb::module_& module) {
       [](double flops, double bytes) { declare_work({std::llround(flops), std::llround(bytes)}); },
       nb::kw_only(), "flops"_a = 0, "bytes"_a = 0,
       "Adds work to the innermost span on this thread, for the hpc analysis.");
+  module.def(
+      "count_items",
+      [](double count, std::string_view unit) {
+        if (!(count >= 0) || std::isinf(count))
+          throw InputError("count_items needs a count of 0 or more");
+        count_items(count, unit);
+      },
+      "count"_a, "unit"_a = "",
+      "Reports the work of the current step, such as its tokens, for the throughput.");
   module.def("record_past_span", &record_past_span);
   module.def("on_garbage_collection", &on_garbage_collection);
 }

@@ -7,7 +7,7 @@ The manual is docs/python.md in the source tree.
 """
 
 from stepbench._api import analyze, compare, latency, run
-from stepbench._core import Result, declare_work, load, span
+from stepbench._core import Result, count_items, declare_work, load, span
 from stepbench._core import version as __version__
 from stepbench._errors import Error, InputError
 from stepbench._profiler import Profiler, profile
@@ -22,6 +22,7 @@ __all__ = [
     "__version__",
     "analyze",
     "compare",
+    "count_items",
     "declare_work",
     "latency",
     "load",

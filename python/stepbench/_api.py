@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any, Literal
 
-from stepbench import _core, _fresh
+from stepbench import _arms, _core, _fresh
 from stepbench._core import Result
 from stepbench._errors import interrupts_to_core
 from stepbench._loader import Spec, spec_of
@@ -26,6 +26,7 @@ def run(
     *,
     data: Iterable[Any] | None = None,
     wait: Callable[[Any], object] | None = None,
+    reset: Callable[[], object] | None = None,
     name: str | None = None,
     ops: bool | None = None,
     sample: bool | None = None,
@@ -33,10 +34,12 @@ def run(
 ) -> Result:
     """Warms `step` up, times `iters` calls, and traces further calls to explain that time.
 
-    `data`, `wait`, `ops` and `sample` are as in Workload, and the rest as the flags of `bench run`.
+    `data`, `wait`, `reset`, `ops` and `sample` are as in Workload, and the rest as the flags of `bench run`.
     What the step raises comes through, with the samples so far as its `partial_result`.
     """
-    make_spec = functools.partial(_spec, step, name, data=data, wait=wait, ops=ops, sample=sample)
+    make_spec = functools.partial(
+        _spec, step, name, data=data, wait=wait, reset=reset, ops=ops, sample=sample
+    )
     spec = make_spec()
     _fresh.note_measurement(spec)
     with ExitStack() as cleanup:
@@ -46,28 +49,48 @@ def run(
 
 @with_keywords_of("compare")
 def compare(
-    *arms: Step | Mapping[str, Step],
+    *arms: Step | str | Mapping[str, Step | str],
     data: Iterable[Any] | None = None,
     wait: Callable[[Any], object] | None = None,
+    reset: Callable[[], object] | None = None,
     ops: bool | None = None,
     sample: bool | None = None,
     **options: object,
 ) -> Result:
-    """Compares each further step with the first, in shuffled paired blocks within this process.
+    """Compares each further step with the first, in shuffled paired blocks.
 
     Give the steps one by one, or as a mapping from their names. Each iterates `data` for itself.
+    Functions run in this process. Steps that are named as "FILE.py:FUNCTION" run in fresh
+    processes, as in `bench compare`, which shows smaller differences.
     """
     _fresh.note_measurement()
-    changes = {"data": data, "wait": wait, "ops": ops, "sample": sample}
-    specs: list[Spec] = []
+    changes = {"data": data, "wait": wait, "reset": reset, "ops": ops, "sample": sample}
+    named: list[tuple[str | None, Any]] = []
     for arm in arms:
-        named = arm.items() if isinstance(arm, Mapping) else [(None, arm)]
-        specs += [
-            _spec(step, None if name is None else str(name), **changes) for name, step in named
-        ]
+        named += (
+            [(str(key), arm[key]) for key in arm] if isinstance(arm, Mapping) else [(None, arm)]
+        )
+    if any(isinstance(step, str) for _, step in named):
+        return _compare_files(named, changes, options)
+    specs = [_arms.as_arm(_spec(step, name, **changes)) for name, step in named]
     if len({spec.name for spec in specs}) < len(specs):
         specs = [spec._replace(name=f"{spec.name} {i}") for i, spec in enumerate(specs, 1)]
     return _core.compare(specs, options)
+
+
+def _compare_files(
+    named: list[tuple[str | None, Any]], changes: Mapping[str, object], options: dict[str, object]
+) -> Result:
+    if not all(isinstance(step, str) for _, step in named):
+        raise InputError('give all the steps as functions, or all as "FILE.py:FUNCTION"')
+    for key, value in changes.items():
+        if value is not None:
+            raise InputError(f"{key}: a step from a file takes this from its own Workload")
+    arms = [(name or step, os.fsencode(step)) for name, step in named]
+    with interrupts_to_core():
+        return _core.compare_files(
+            arms, options, _fresh.bench_command(), lambda name: _arms.load_arm(os.fsdecode(name))
+        )
 
 
 @with_keywords_of("latency")
@@ -77,6 +100,7 @@ def latency(
     *,
     data: Iterable[Any] | None = None,
     wait: Callable[[Any], object] | None = None,
+    reset: Callable[[], object] | None = None,
     name: str | None = None,
     ops: bool | None = None,
     sample: bool | None = None,
@@ -90,7 +114,7 @@ def latency(
     batches = step.data if data is None and isinstance(step, Workload) else data
     if options.get("concurrency", 1) != 1 and isinstance(batches, Iterator):
         data = _OneAtATime(batches)
-    spec = _spec(step, name, data=data, wait=wait, ops=ops, sample=sample)
+    spec = _spec(step, name, data=data, wait=wait, reset=reset, ops=ops, sample=sample)
     with interrupts_to_core():
         return _core.latency(spec, {"scenario": scenario, **options})
 

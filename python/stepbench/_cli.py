@@ -5,11 +5,15 @@ import os
 import sys
 from collections.abc import Callable
 
-from stepbench import _core, _errors, _fresh, _loader
+from stepbench import _arms, _core, _errors, _fresh, _loader
 
 
 def main() -> int:
-    return _bench(sys.argv[1:], _loader.load)
+    if "--task=serve" in sys.argv:
+        # The other arm's process needs the GPU too, and these frameworks would take all its memory.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    return _bench(sys.argv[1:], _arms.load_arm if sys.argv[1:2] == ["compare"] else _loader.load)
 
 
 def fresh_main() -> int:

@@ -21,8 +21,8 @@ from stepbench.frameworks import FRAMEWORKS
 
 _WORKER = """import sys
 sys.path.append(sys.argv.pop(1))
-from stepbench._cli import fresh_main
-sys.exit(fresh_main())"""
+from stepbench._cli import {entry}
+sys.exit({entry}())"""
 _ADVICE = "define it, or a @stepbench.setup function that makes it, at the top level of a file"
 
 
@@ -71,10 +71,15 @@ def hand_over(make_spec: Callable[[], Spec], cleanup: ExitStack) -> tuple[list[b
                 f"processes: a fresh process cannot be handed this step ({one_line(error)}); "
                 + _ADVICE
             ) from None
+    return [*bench_command("fresh_main"), os.fsencode(path)], "__main__.py:step"
+
+
+def bench_command(entry: str = "main") -> list[bytes]:
+    """Starts that function of stepbench._cli in a Python like this one."""
     packages = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
-    command = [sys.executable, *flags, "-c", _WORKER, packages, path]
-    return [os.fsencode(word) for word in command], "__main__.py:step"
+    command = [sys.executable, *flags, "-c", _WORKER.format(entry=entry), packages]
+    return [os.fsencode(word) for word in command]
 
 
 class _PicklerWithoutMain(pickle.Pickler):

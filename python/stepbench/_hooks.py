@@ -10,12 +10,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from stepbench import _core
+from stepbench._apart import note_defaults
 from stepbench.frameworks import FRAMEWORKS
 from stepbench.frameworks.base import patched
 
 
 class _Hooks:
     def __init__(self) -> None:
+        self.keeps_arms_apart = False
         self._users = 0
         self._undo = ExitStack()
         self._watched: set[str] = set()
@@ -48,13 +50,19 @@ class _Hooks:
         machinery = importlib.import_module("importlib._bootstrap")
         load = machinery._find_and_load
 
+        def load_noting_defaults(name: str, *rest: Any) -> Any:
+            module = load(name, *rest)
+            if self.keeps_arms_apart and any(name == each.name for each in FRAMEWORKS):
+                note_defaults()
+            return module
+
         def timed_load(name: str, *rest: Any) -> Any:
             if getattr(self._importing, "active", False):
-                return load(name, *rest)
+                return load_noting_defaults(name, *rest)
             self._importing.active = True
             try:
                 with _core.span(f"import {name}", "compile"):
-                    module = load(name, *rest)
+                    module = load_noting_defaults(name, *rest)
                 self._watch_frameworks()
                 return module
             finally:

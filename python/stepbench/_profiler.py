@@ -69,8 +69,8 @@ class Profiler:
         self._quiet = quiet
         self._process = os.getpid()
         self._marks = 0
-        self._wait: Callable[[Any], object] | None = None
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
+        self._complete = _core.Completion(self._session)
         try:
             self._loop = _core.Loop(self._session, name, *window, options)
         except BaseException:
@@ -83,11 +83,9 @@ class Profiler:
         loop = self._loop
         if loop is None or loop.paused:
             return
-        if self._marks == 0:
-            self._wait = self._session.choose_wait(outcome)
         self._marks += 1
-        if self._wait is not None and loop.timing:
-            self._wait(outcome)
+        if loop.timing:
+            self._complete(outcome)
         loop.step()
         if loop.window_closed:
             self.close()

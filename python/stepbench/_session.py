@@ -1,6 +1,5 @@
 """What one measurement knows about Python and the frameworks. The C++ core drives it."""
 
-import concurrent.futures
 import inspect
 import sys
 import tempfile
@@ -10,8 +9,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from stepbench._apart import Surroundings
+from stepbench._buffers import buffers_of
 from stepbench._errors import InputError, one_line
 from stepbench._hooks import hooks
+from stepbench._waits import refuse_unstarted
 from stepbench._workload import Workload
 from stepbench.frameworks import FRAMEWORKS
 from stepbench.frameworks.base import Framework, Request, TraceFile, Wait
@@ -36,6 +38,8 @@ class Session:
         for owner in list(abandonable):
             owner.close_if_abandoned()
         self.workload = workload
+        self.surroundings: Surroundings | None = None
+        """Set for an arm that shares its process with others."""
         self.notes: list[str] = []
         self.findings: list[Finding] = []
         self._profiles: list[Profile] = []
@@ -46,34 +50,53 @@ class Session:
     def close(self) -> None:
         if self._open:
             self._open = False
+            self.pause()
             hooks.release()
 
     def bursty(self) -> bool:
         """Whether input that is fetched ahead makes some steps pay for others."""
         return self.workload.data is not None or any(each.prefetches() for each in _in_use())
 
-    def choose_wait(self, outcome: Any) -> Callable[[Any], object] | None:
-        """From what the first step returned: what completes a step's work, if anything has to."""
-        if inspect.isgenerator(outcome) or inspect.iscoroutine(outcome):
-            outcome.close()
-            raise InputError(
-                f"the step returned a {type(outcome).__name__}, so its body never ran; "
-                "measure a function that runs it to its end"
-            )
+    def choose_wait(self, outcome: Any, found_arrays: bool) -> Callable[[Any], object] | None:
+        """For a type of result: what completes the step's work, beyond the futures and arrays in it."""
+        refuse_unstarted(outcome)
         if inspect.isfunction(outcome) or isinstance(outcome, Workload):
             raise InputError(
                 "the step returned another step. If it is set-up, mark it with @stepbench.setup"
             )
         if self.workload.wait is not None:
             return self.workload.wait
-        waits = _general_waits(outcome)
+        waits = _cupy_waits()
         for framework in _in_use():
-            waits += framework.waits(outcome)
-            if framework.loses_work(outcome):
+            waits += framework.waits(found_arrays)
+            if framework.loses_work(outcome) and framework not in self._blind:
                 self._blind.append(framework)
         if len(waits) <= 1:
             return waits[0] if waits else None
         return lambda outcome: [wait(outcome) for wait in waits]
+
+    def reset(self) -> None:
+        """Runs the workload's hook, and waits for its work, which must not reach into the step."""
+        if self.workload.reset is not None:
+            self.workload.reset()
+            for framework in _in_use():
+                for wait in framework.waits(found_arrays=False):
+                    wait(None)
+
+    def pause(self) -> None:
+        if self.surroundings is not None:
+            self.surroundings.leave()
+
+    def resume(self) -> None:
+        if self.surroundings is not None:
+            self.surroundings.enter()
+
+    def buffers(self) -> list[tuple[int, int]]:
+        return buffers_of(self.workload.step, self.workload.data)
+
+    def largest_across_ranks(self, values: list[float]) -> list[float] | None:
+        answers = (framework.largest_across_ranks(values) for framework in _in_use())
+        return next(filter(None, answers), None)
 
     def profiles(self) -> "list[Profile]":
         """One for each framework in use. CUPTI takes one client, so only one may trace the GPU."""
@@ -158,11 +181,8 @@ def _in_use() -> list[Framework]:
     return [framework for framework in FRAMEWORKS if framework.in_use()]
 
 
-def _general_waits(outcome: Any) -> list[Wait]:
-    waits: list[Wait] = []
-    if isinstance(outcome, concurrent.futures.Future):
-        waits.append(lambda future: future.result())
+def _cupy_waits() -> list[Wait]:
     cupy = sys.modules.get("cupy")
-    if cupy is not None and cupy.is_available():
-        waits.append(lambda _: cupy.cuda.runtime.deviceSynchronize())
-    return waits
+    if cupy is None or not cupy.is_available():
+        return []
+    return [lambda _: cupy.cuda.runtime.deviceSynchronize()]

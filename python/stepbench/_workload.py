@@ -22,16 +22,20 @@ class Workload:
     """Called once, after the last step, for figures such as the loss."""
     items_per_step: float = 1
     items: str = "steps"
-    """The unit of throughput."""
+    """The unit of throughput. A step whose work varies reports it with `count_items`."""
     ops: bool = True
     """Whether the frameworks' profilers run in the traced pass."""
     sample: bool = True
     """Whether the sampler does."""
+    reset: Callable[[], object] | None = None
+    """Called before each step, untimed: for a step whose state would grow."""
 
     def __post_init__(self) -> None:
         if not callable(self.step):
             kind = type(self.step).__name__
             raise InputError(f"the step is a {kind}: pass the function itself, without calling it")
+        if self.reset is not None and not callable(self.reset):
+            raise InputError(f"reset must be a function, not {type(self.reset).__name__}")
         if self.data is not None and not (
             hasattr(self.data, "__iter__") or hasattr(self.data, "__getitem__")
         ):

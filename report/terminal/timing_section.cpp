@@ -28,6 +28,8 @@ void median_field(Page& page, const Result& result) {
 
   if (result.latency) return;  // its own section has a table of them
   std::vector<std::string> tail;
+  if (stats.percentiles.empty())
+    tail = {"no percentiles: batches hide the tail", "--calls-per-sample 1 shows it"};
   for (const stats::Percentile& percentile : stats.percentiles) {
     if (percentile.percent == 50) continue;
     if (!percentile.value_ns) {
@@ -109,6 +111,7 @@ void timing_section(Page& page, const Result& result) {
   if (const auto& rate = result.throughput) {
     page.field("throughput", {fmt::format("{} {}/s", format_number(rate->per_second), rate->unit)});
   }
+  for (const PeriodicCost& cost : result.periodic_costs) page.field("periodic", {describe(cost)});
   warmup_fields(page, result);
   std::vector<std::string> metrics;
   for (const auto& [name, value] : result.metrics)

@@ -12,9 +12,14 @@ namespace stepbench {
 inline constexpr int result_format = 1;
 
 std::string to_json(const Result& result);
-std::string to_json(const Round& round);
-/// Throws InputError for anything that `to_json` did not write.
-Round round_from_json(std::string_view text);
+
+/// For a Round, a RoundTask or a Probe.
+template <class Message>
+std::string message_json(const Message& message);
+
+/// Throws InputError for anything that `message_json` did not write.
+template <class Message>
+Message read_message(std::string_view text);
 
 /// Whether a field holds no value, and is null in JSON: a figure of a summary that has no samples.
 template <class T, class Member>

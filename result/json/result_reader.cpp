@@ -119,10 +119,14 @@ Result result_from_json(std::string_view text) {
   return result;
 }
 
-Round round_from_json(std::string_view text) {
-  Round round;
-  ValueReader::read(json::parse(text), round);
-  return round;
+template <class Message>
+Message read_message(std::string_view text) {
+  Message message;
+  ValueReader::read(json::parse(text), message);
+  return message;
 }
+template Round read_message(std::string_view);
+template RoundTask read_message(std::string_view);
+template Probe read_message(std::string_view);
 
 }  // namespace stepbench

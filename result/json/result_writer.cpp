@@ -90,6 +90,12 @@ std::string text_of_json(const T& value) {
 void write_json(const Result& result, std::ostream& out) { ValueWriter{out}.write(result); }
 
 std::string to_json(const Result& result) { return text_of_json(result); }
-std::string to_json(const Round& round) { return text_of_json(round); }
+template <class Message>
+std::string message_json(const Message& message) {
+  return text_of_json(message);
+}
+template std::string message_json(const Round&);
+template std::string message_json(const RoundTask&);
+template std::string message_json(const Probe&);
 
 }  // namespace stepbench

@@ -17,7 +17,7 @@ def test_a_planted_difference_is_found_in_its_row_and_its_op(planted):
     flags = ["--vary", "input_us=50,150,50", "--fail-if-slower", "10%"]
     result = planted.result(*PLANTED, *flags, status=3)
     slower, same = result["comparisons"]
-    assert (slower["verdict"], slower["confidence"]) == ("slower", 0.975)
+    assert (slower["verdict"], slower["confidence"]) == ("slower", 0.995)
     assert slower["ratio"] == pytest.approx(1.5, 0.05)
     assert (slower["rows"][0]["name"], slower["ops"][0]["name"]) == ("input", "load")
     assert same["verdict"] in ("same", "inconclusive")

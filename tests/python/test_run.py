@@ -159,13 +159,6 @@ def test_compare_names_its_arms_and_gives_a_verdict():
         stepbench.compare(int, lambda: 1 / 0)
 
 
-def test_compare_refuses_to_leave_other_ranks_waiting(monkeypatch):
-    monkeypatch.setenv("RANK", "1")
-    monkeypatch.setenv("WORLD_SIZE", "2")
-    with pytest.raises(stepbench.InputError, match="rank 1 of 2"):
-        stepbench.compare(int, float)
-
-
 def test_a_notebook_shows_the_page_in_a_frame_with_names_as_text():
     shown = stepbench.run(int, name='"><script>', **QUICK)._repr_html_()
     assert shown.startswith("<iframe") and shown.count("<") == 2

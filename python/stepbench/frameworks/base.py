@@ -3,7 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,13 @@ class Request(NamedTuple):
     folder: Path
     gpu: bool
     op_sizes: bool
+
+
+class Setting(NamedTuple):
+    """A process-wide setting that affects speed."""
+
+    get: Callable[[], Any]
+    set: Callable[[Any], object]
 
 
 class Framework(ABC):
@@ -50,8 +57,12 @@ class Framework(ABC):
         """Whether it has an input pipeline that runs ahead on threads of its own."""
         return False
 
-    def waits(self, outcome: Any) -> list[Wait]:
-        """What completes the work of a step that returns things like `outcome`."""
+    def finisher(self, kind: type) -> Wait | None:
+        """If that is its type of future: what waits for one, and returns its value."""
+        return None
+
+    def waits(self, found_arrays: bool) -> list[Wait]:
+        """What else completes a step's work, after any arrays that it returned were waited for."""
         return []
 
     def loses_work(self, outcome: Any) -> bool:
@@ -60,6 +71,18 @@ class Framework(ABC):
 
     def save_settings(self) -> Callable[[], None] | None:
         """A function to pickle, which gives a fresh process the settings that affect speed."""
+        return None
+
+    def settings(self) -> dict[str, Setting]:
+        """Those that each arm of a comparison keeps for itself, in the order in which to set them."""
+        return {}
+
+    def shared_set_up(self) -> AbstractContextManager[object]:
+        """Lets an arm repeat set-up that a process can do only once, and another arm has done."""
+        return nullcontext()
+
+    def largest_across_ranks(self, values: list[float]) -> list[float] | None:
+        """The largest of each value among all ranks, if it has connected them."""
         return None
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:

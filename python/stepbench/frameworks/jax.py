@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 
 from stepbench import _core
@@ -11,6 +12,7 @@ from stepbench.frameworks.base import (
     THREAD_MARK,
     Framework,
     Request,
+    Setting,
     TraceFile,
     Wait,
     loaded,
@@ -22,6 +24,7 @@ _COMPILE_STAGES = {
     "/jax/core/compile/jaxpr_to_mlir_module_duration": "lower",
     "/jax/core/compile/backend_compile_duration": "compile",
 }
+_SETTINGS = "jax_enable_x64", "jax_default_matmul_precision", "jax_debug_nans", "jax_disable_jit"
 
 
 class Jax(Framework):
@@ -34,10 +37,8 @@ class Jax(Framework):
     def uses_cupti(self) -> bool:
         return bool(sys.modules["jax"].default_backend() == "gpu")
 
-    def waits(self, outcome: Any) -> list[Wait]:
-        if _holds_arrays(outcome):
-            return [_wait_for_outcome]
-        return [_wait_for_live_arrays]
+    def waits(self, found_arrays: bool) -> list[Wait]:
+        return [] if found_arrays else [_wait_for_live_arrays]
 
     def loses_work(self, outcome: Any) -> bool:
         return outcome is None  # any other value, such as a float, was waited for to be made
@@ -57,22 +58,16 @@ class Jax(Framework):
             yield files
         files += xplane_files(request.folder)
 
+    def settings(self) -> dict[str, Setting]:
+        jax = loaded("jax", "config")
+        return {
+            name: Setting(partial(getattr, jax.config, name), partial(jax.config.update, name))
+            for name in (_SETTINGS if jax else ())
+        }
+
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         monitoring = loaded("jax._src.monitoring", "register_event_duration_secs_listener")
         return None if monitoring is None else _listen(monitoring)
-
-
-def _holds_arrays(outcome: Any) -> bool:
-    jax = sys.modules["jax"]
-    return any(isinstance(leaf, jax.Array) for leaf in jax.tree_util.tree_leaves(outcome))
-
-
-def _wait_for_outcome(outcome: Any) -> None:
-    # Flattening a tree takes microseconds, which a lone array need not pay.
-    if wait := getattr(outcome, "block_until_ready", None):
-        wait()
-    else:
-        sys.modules["jax"].block_until_ready(outcome)
 
 
 def _wait_for_live_arrays(_: Any) -> None:

@@ -41,7 +41,7 @@ class TensorFlow(Framework):
         kind = iterators and iterators.OwnedIterator
         return bool(kind) and any(type(each) is kind for each in gc.get_referrers(kind))
 
-    def waits(self, outcome: Any) -> list[Wait]:
+    def waits(self, found_arrays: bool) -> list[Wait]:
         tf = sys.modules["tensorflow"]
         if not _runs_eagerly() or not tf.executing_eagerly():
             return []  # Session.run returns when its work is done

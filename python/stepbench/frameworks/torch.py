@@ -4,13 +4,15 @@ import functools
 import importlib
 import sys
 import warnings
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
-from stepbench.frameworks.base import Framework, Request, TraceFile, Wait, loaded
+from stepbench.frameworks.base import Framework, Request, Setting, TraceFile, Wait, loaded, patched
+from stepbench.frameworks.torch_settings import torch_settings
 
 
 class Torch(Framework):
@@ -22,11 +24,19 @@ class Torch(Framework):
     def uses_cupti(self) -> bool:
         return bool(sys.modules["torch"].cuda.is_initialized())
 
-    def waits(self, outcome: Any) -> list[Wait]:
+    def finisher(self, kind: type) -> Wait | None:
+        torch = loaded("torch", "profiler")
+        if torch is None:
+            return None
+        pending = torch.Future, getattr(torch.distributed, "Work", torch.Future)
+        # The result of a functional collective is a tensor that has not arrived yet.
+        if issubclass(kind, pending) or (issubclass(kind, torch.Tensor) and hasattr(kind, "wait")):
+            return lambda work: work.wait()
+        return None
+
+    def waits(self, found_arrays: bool) -> list[Wait]:
         torch = sys.modules["torch"]
         waits: list[Wait] = []
-        if isinstance(outcome, (torch.Future, getattr(torch.distributed, "Work", torch.Future))):
-            waits.append(lambda work: work.wait())
         if torch.cuda.is_initialized():
             # Synchronising with a device that has no tensors would make a context on it.
             used = [i for i in range(torch.cuda.device_count()) if torch.cuda.memory_reserved(i)]
@@ -59,9 +69,46 @@ class Torch(Framework):
         torch = sys.modules["torch"]
         return functools.partial(_restore, torch.get_num_threads(), torch.is_grad_enabled())
 
+    def settings(self) -> dict[str, Setting]:
+        return torch_settings() if self.in_use() else {}
+
+    def shared_set_up(self) -> AbstractContextManager[object]:
+        distributed = _connected()
+        if distributed is None:
+            return nullcontext()
+        return patched(distributed, "init_process_group", lambda *_, **__: None)
+
+    def largest_across_ranks(self, values: list[float]) -> list[float] | None:
+        distributed = _connected()
+        if distributed is None:
+            return None
+        torch = sys.modules["torch"]
+        tensor = torch.tensor(values, dtype=torch.float64, device="cpu")
+        distributed.all_reduce(tensor, distributed.ReduceOp.MAX, _host_group(distributed))
+        largest: list[float] = tensor.tolist()
+        return largest
+
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         callbacks = loaded("torch._dynamo.callback", "callback_handler")
         return None if callbacks is None else _watch_dynamo(callbacks.callback_handler)
+
+
+def _connected() -> Any:
+    distributed = loaded("torch.distributed", "is_initialized")
+    return distributed if distributed and distributed.is_initialized() else None
+
+
+_host_groups: "weakref.WeakKeyDictionary[Any, Any]" = weakref.WeakKeyDictionary()
+
+
+def _host_group(distributed: Any) -> Any:
+    """A group of all ranks that can reduce tensors on the CPU, which NCCL cannot."""
+    world = distributed.group.WORLD
+    if distributed.get_backend() in ("gloo", "mpi"):
+        return world
+    if world not in _host_groups:
+        _host_groups[world] = distributed.new_group(backend="gloo")
+    return _host_groups[world]
 
 
 def _restore(threads: int, gradients: bool) -> None:

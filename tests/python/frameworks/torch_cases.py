@@ -1,8 +1,10 @@
 import collections
+import os
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -122,16 +124,20 @@ def test_a_step_waits_for_each_gpu_in_use_and_leaves_cupti_to_torch(monkeypatch)
     assert torch.profiler.ProfilerActivity.CUDA in activities
 
 
-def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found(monkeypatch):
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+def torchrun(*bench, status=0):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    torchrun = (
+    launcher = (
         f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     )
-    bench = "-m", "stepbench", "--workload", f"{EXAMPLES}/ddp.py:train", "--out", "job"
-    command = sys.executable, *torchrun.split(), *bench, "--set", "delay_ms=20"
-    subprocess.run(command, check=True, timeout=300)  # with automatic counts
+    command = sys.executable, *launcher.split(), "-m", "stepbench", *bench
+    done = subprocess.run(command, env={**os.environ, "GLOO_SOCKET_IFNAME": "lo"}, timeout=300)
+    assert done.returncode == status
+
+
+def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found():
+    # With automatic counts.
+    torchrun("--workload", f"{EXAMPLES}/ddp.py:train", "--out", "job", "--set", "delay_ms=20")
 
     job = checked(stepbench.analyze("job"))
     fast, slow = job["ranks"]
@@ -139,6 +145,68 @@ def test_two_ranks_under_torchrun_save_apart_and_the_straggler_is_found(monkeypa
     assert share(fast, "collective") > 0.3 and share(slow, "input") > 0.3
     blamed = collections.Counter((each["rank"], each["cause"]) for each in job["stragglers"])
     assert blamed.most_common(1)[0][0] == (1, "input")
+
+
+RANK = """
+import itertools, time, torch, torch.distributed as dist, stepbench
+
+@stepbench.setup
+def train(extra_ms=0):
+    dist.init_process_group("gloo")
+    calls = itertools.count(1)
+
+    def step():
+        logs = dist.get_rank() == 1 and next(calls) % 5 == 0
+        time.sleep(0.002 + logs * extra_ms / 1000)
+        dist.all_reduce(torch.ones(10))
+
+    return step
+"""
+
+
+def test_two_ranks_compare_in_step_and_agree_on_a_cost_that_only_one_has():
+    Path("rank.py").write_text(RANK)
+    torchrun("compare", "--workload", "rank.py:train", "--vary", "extra_ms=0,50", "--out", "job")
+    first, second = (checked(stepbench.load(f"job/rank-{rank}")) for rank in (0, 1))
+    assert first["arms"][1]["samples_ns"] == second["arms"][1]["samples_ns"]
+    assert first["comparisons"][0]["verdict"] == second["comparisons"][0]["verdict"] == "slower"
+    assert first["arms"][1]["periodic_costs"][0]["period"] == 5
+    assert first["arms"][1]["traced_pass"]["steps"] % 5 == 0
+
+
+def test_each_arm_keeps_its_threads_and_backend_flags():
+    seen = set()
+
+    def settings():
+        flags = torch.backends.mkldnn.enabled, torch.get_float32_matmul_precision()
+        return torch.get_num_threads(), torch.is_grad_enabled(), *flags
+
+    @stepbench.setup
+    def usual():
+        return lambda: seen.add(settings())
+
+    @stepbench.setup
+    def tuned():
+        torch.set_num_threads(3)
+        torch.set_grad_enabled(False)
+        torch.backends.mkldnn.enabled = False
+        torch.set_float32_matmul_precision("medium")
+        return lambda: seen.add(settings())
+
+    before = settings()
+    stepbench.compare(usual, tuned, budget=0.1)
+    assert seen == {before, (3, False, False, "medium")} and settings() == before
+
+
+def test_tensors_are_compared_by_the_coarser_of_their_types():
+    model, x = torch.nn.Linear(256, 256), torch.rand(8, 256)
+
+    def outputs(other):
+        result = stepbench.compare(lambda: {"y": model(x)}, other, budget=0.05, trace=False)
+        return checked(result)["comparisons"][0]["outputs"]
+
+    assert outputs(torch.autocast("cpu", torch.bfloat16)(lambda: model(x))) == "equal"
+    assert outputs(lambda: x @ model.weight.T) == "differ"  # the bias is missing
 
 
 def test_op_sizes_are_inferred_and_the_profilers_own_events_are_no_leak():

@@ -76,7 +76,9 @@ export function distributionCard({ result: { stats } }) {
       ),
       el(
         "div",
-        percentileTable(stats.percentiles),
+        stats.percentiles.length > 0
+          ? percentileTable(stats.percentiles)
+          : note("No percentiles: each sample is the mean of a batch, which hides the tail."),
         facts([stat("min", "min_ns"), stat("max", "max_ns"), stat("sd", "stddev_ns")], "tiles"),
       ),
     ),

@@ -1,0 +1,87 @@
+#include "stepbench/harness/compare/round_schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <utility>
+
+#include "stepbench/harness/compare/compare_option_list.hpp"
+#include "stepbench/ledger/figures/paired_ratio.hpp"
+
+namespace stepbench {
+namespace {
+
+constexpr Ns second_ns = 1'000'000'000;
+constexpr Ns shortest_slice_ns = 15'000'000;
+
+// It goes by the intervals' widths. Stopping as soon as one excludes 1 would raise false alarms.
+bool is_precise_enough(const Rounds& all) {
+  for (std::size_t arm = 1; arm < all.names.size(); ++arm) {
+    const Comparison comparison = paired_ratio(all, arm).comparison;
+    if (!comparison.ratio_ci) return false;
+    const double reach = std::log(comparison.ratio_ci->high / comparison.ratio_ci->low) / 2;
+    const bool obvious = std::abs(std::log(comparison.ratio)) > 15 * reach;
+    if (!obvious && (all.rounds.size() < 10 || reach > 0.025)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+RoundSchedule::RoundSchedule(const CompareOptions& options)
+    : task_{first_round_of(options)},
+      budget_ns_{options.budget.value_or(usual_budget).count()},
+      stretches_{!options.budget} {
+  task_.spare_ns = stretches_ ? 2 * second_ns : budget_ns_ / 10;
+}
+
+RoundTask RoundSchedule::first_round() {
+  task_.duration_ns = stretches_ ? second_ns : std::clamp<Ns>(budget_ns_ / 5, 1, 2 * second_ns);
+  task_.survey_ns = task_.duration_ns / 10 * 9;
+  return task_;
+}
+
+std::optional<RoundTask> RoundSchedule::next(const Rounds& all) {
+  if (all.rounds.empty()) return first_round();
+  const Ns now = now_ns();
+  const Round& last = all.rounds.back();
+  const Ns took_ns = now - std::exchange(last_start_ns_, now);
+  const bool after_first = all.rounds.size() == 1;
+  // The first round's survey may have gone on for long, so it says little about the others.
+  overhead_ns_ = std::max<Ns>(took_ns - last.explaining_ns - task_.duration_ns, 1);
+  if (after_first) overhead_ns_ = std::min(overhead_ns_, shortest_slice_ns);
+  start_ns_ += after_first && stretches_ ? took_ns : last.explaining_ns;
+
+  const std::optional<Ns> slice = next_slice(all, now);
+  if (!slice) return std::nullopt;
+  const Plan& plan = task_.plan.emplace(all.rounds.front().plan);
+  task_.duration_ns = *slice;
+  task_.explain = false;
+  task_.check_outputs = all.rounds.size() < 3;
+  // With several turns, one disturbed call cannot move the estimate of a periodic cost.
+  const auto periodic = [](const ArmPlan& arm) { return !arm.costs.empty(); };
+  task_.wanted_turns = std::ranges::any_of(plan.arms, periodic) ? 5 : 1;
+  task_.seed = std::random_device{}();
+  return task_;
+}
+
+std::optional<Ns> RoundSchedule::next_slice(const Rounds& all, Ns now) const {
+  const std::int64_t done = std::ssize(all.rounds);
+  const Ns left = start_ns_ + budget_ns_ - now;
+  if (left < overhead_ns_ + shortest_slice_ns) {
+    if (!owes_round(all, now)) return std::nullopt;
+    return stretches_ ? 4 * shortest_slice_ns : shortest_slice_ns;
+  }
+  const Ns more = std::max<Ns>({std::min<Ns>(left / (2 * overhead_ns_), 40 - done), 10 - done, 1});
+  return std::max(left / more - overhead_ns_, shortest_slice_ns);
+}
+
+bool RoundSchedule::owes_round(const Rounds& all, Ns now) const {
+  const std::size_t done = all.rounds.size();
+  if (done < 3) return true;
+  if (!stretches_ || done >= 20 || now - start_ns_ > 45 * second_ns) return false;
+  return done < 5 || !is_precise_enough(all);
+}
+
+}  // namespace stepbench

@@ -1,0 +1,67 @@
+#include "stepbench/harness/compare/turns.hpp"
+
+#include <numeric>
+#include <span>
+
+namespace stepbench {
+
+Turns::Turns(Arms& arms, std::uint64_t seed)
+    : samples_ns(arms.size()),
+      records(arms.size()),
+      arms_{arms},
+      random_{seed},
+      order_(arms.size()) {
+  plan.bursty = arms.bursty();
+  plan.arms.resize(arms.size());
+  std::iota(order_.begin(), order_.end(), 0);
+}
+
+std::vector<double> Turns::warm(std::size_t arm, const Block& block) {
+  std::vector<double> samples = arms_.run(arm, block);
+  records[arm].calls += block.skip + (block.lead_in + block.samples) * block.calls_per_sample;
+  return samples;
+}
+
+Probe Turns::probe(std::size_t arm) {
+  ++records[arm].calls;
+  return arms_.probe(arm);
+}
+
+void Turns::take(bool traced) {
+  const Ns start = arms_.now();
+  std::ranges::shuffle(order_, random_);
+  const auto longer = static_cast<std::int64_t>(random_() % 2);
+  std::vector<std::vector<double>> times(order_.size());
+  for (const std::size_t arm : order_) {
+    const ArmPlan& own = plan.arms[arm];
+    times[arm] = warm(arm, {.lead_in = own.lead_in == 0 ? 0 : own.lead_in + longer,
+                            .samples = plan.block,
+                            .calls_per_sample = own.calls_per_sample,
+                            .traced = traced});
+  }
+  for (const std::size_t arm : order_) {
+    const auto first_sample = times[arm].end() - plan.block;
+    records[arm].lead_ins_ns.emplace_back(times[arm].begin(), first_sample);
+    samples_ns[arm].insert(samples_ns[arm].end(), first_sample, times[arm].end());
+  }
+  ++taken_;
+  total_ns_ += arms_.now() - start;
+}
+
+void Turns::drop(std::int64_t turns) {
+  if (turns == count()) taken_ = total_ns_ = 0;
+  for (const std::size_t arm : order_) {
+    samples_ns[arm].erase(samples_ns[arm].begin(), samples_ns[arm].begin() + turns * plan.block);
+    auto& lead_ins = records[arm].lead_ins_ns;
+    lead_ins.erase(lead_ins.begin(), lead_ins.begin() + turns);
+  }
+}
+
+std::int64_t Turns::calls_after(std::size_t arm, std::int64_t turns) const {
+  std::int64_t samples = 0;
+  for (const auto& lead_in : std::span{records[arm].lead_ins_ns}.subspan(turns))
+    samples += std::ssize(lead_in) + plan.block;
+  return samples * plan.arms[arm].calls_per_sample;
+}
+
+}  // namespace stepbench

@@ -1,0 +1,20 @@
+#include "stepbench/harness/step_notes.hpp"
+
+#include <utility>
+
+namespace stepbench {
+namespace {
+
+thread_local constinit StepNotes notes_of_thread;
+
+}  // namespace
+
+void count_items(double count, SpanName unit) noexcept {
+  notes_of_thread.items.add({count, unit.c_str()});
+}
+
+void leave_out_of_step(Ns time_ns) noexcept { notes_of_thread.left_out_ns += time_ns; }
+
+StepNotes take_step_notes() noexcept { return std::exchange(notes_of_thread, {}); }
+
+}  // namespace stepbench

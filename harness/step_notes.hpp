@@ -1,0 +1,37 @@
+#pragma once
+
+// What a running step tells the timer.
+
+#include "stepbench/support/clock.hpp"
+#include "stepbench/tracers/host/span.hpp"
+
+namespace stepbench {
+
+/// Reports the work of the step that runs on this thread, where that varies from step to step: the
+/// tokens in its batch, for instance. The throughput then counts these. `unit` is in the plural; by
+/// default it is the workload's.
+void count_items(double count, SpanName unit = "") noexcept;
+
+/// Takes time that the harness itself spent inside the step on this thread out of that step.
+void leave_out_of_step(Ns time_ns) noexcept;
+
+/// Items that steps have reported.
+struct ItemCount {
+  double total = 0;
+  const char* unit = nullptr;  ///< null if none did
+
+  void add(const ItemCount& more) {
+    total += more.total;
+    if (more.unit != nullptr) unit = more.unit;
+  }
+};
+
+struct StepNotes {
+  ItemCount items{};
+  Ns left_out_ns = 0;
+};
+
+/// What was noted on this thread since the last call.
+StepNotes take_step_notes() noexcept;
+
+}  // namespace stepbench

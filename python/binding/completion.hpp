@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "binding.hpp"
+
+namespace stepbench::python {
+
+/// Waits until the work behind what a step returned is done. It searches the whole value on every
+/// call, and asks stepbench._waits about each type once. Use it with the GIL held.
+class Completion {
+ public:
+  /// `session` is a stepbench._session.Session.
+  explicit Completion(nb::object session);
+
+  void operator()(nb::handle outcome);
+
+ private:
+  /// As in stepbench._waits.
+  enum class Role : std::uint8_t { plain, container, holder, array, future, returned_work };
+  struct Kind {
+    nb::object type;  // kept, so that no other type can take its address
+    Role role;
+    nb::object finish;
+  };
+  struct Item {
+    nb::object value;
+    int holders;  // the objects, other than containers, that it lies within
+  };
+  struct Search {
+    bool waited = false;
+    bool found_arrays = false;
+    std::int64_t took_ns = 0;  // 0 for a short search
+  };
+
+  const Kind& kind_of(nb::handle value);
+  Search search(nb::handle outcome);
+  void add_members(nb::handle owner, int holders);
+  nb::handle general_wait(nb::handle outcome, bool found_arrays);
+
+  nb::object session_;
+  bool own_wait_;
+  std::unordered_map<PyTypeObject*, Kind> kinds_;
+  const Kind* last_kind_ = nullptr;
+  std::map<std::pair<PyTypeObject*, bool>, nb::object> general_waits_;
+  std::vector<Item> pending_;
+  int holders_ = 0;  // of the members that are being added
+};
+
+}  // namespace stepbench::python
