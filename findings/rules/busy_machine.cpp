@@ -20,7 +20,8 @@ std::optional<Finding> busy_machine(const Result& result) {
 
   std::vector<std::string> evidence;
   if (load > std::max(0.5, static_cast<double>(result.machine->cpus) / 4)) {
-    evidence.push_back(fmt::format("other processes kept {:.1f} CPUs busy", load));
+    evidence.push_back(fmt::format("other processes kept {:.1f} of this run's {} CPU{} busy", load,
+                                   result.machine->cpus, result.machine->cpus == 1 ? "" : "s"));
   }
   if (preempted_ns > 0.05 * result.stats.mean_ns && usage.preempted_ns > 1'000'000) {
     evidence.push_back(fmt::format("each step waited {} for a CPU", format_duration(preempted_ns)));

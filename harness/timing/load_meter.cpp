@@ -1,5 +1,6 @@
 #include "stepbench/harness/timing/load_meter.hpp"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -33,14 +34,18 @@ double descendants_ticks(const std::filesystem::path& process) {
   return ticks;
 }
 
-double others_cpu_seconds() {
-  // "cpu  user nice system idle iowait irq softirq steal ..."
-  const std::string stat = read_system_file("/proc/stat");
-  const auto words = split(stat.substr(0, stat.find('\n')), ' ');
-  double seconds = 0;
-  for (const std::size_t busy : {2, 3, 4, 7, 8, 9}) {
-    if (busy < words.size()) seconds += to_number(words[busy]).value_or(0);
+std::vector<int> allowed_cpus() {
+  cpu_set_t allowed;
+  std::vector<int> cpus;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
   }
+  return cpus;
+}
+
+double others_cpu_seconds(const std::vector<int>& cpus) {
+  double seconds = busy_ticks(read_system_file("/proc/stat"), cpus);
   seconds -= descendants_ticks("/proc/self");
   seconds /= static_cast<double>(sysconf(_SC_CLK_TCK));
   for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
@@ -55,12 +60,34 @@ double others_cpu_seconds() {
 
 }  // namespace
 
-LoadMeter::LoadMeter() : start_ns_{now_ns()}, other_seconds_{others_cpu_seconds()} {}
+double busy_ticks(std::string_view proc_stat, const std::vector<int>& cpus) {
+  double of_all = 0;
+  double of_ours = 0;
+  std::size_t listed = 0;
+  // "cpu3 user nice system idle iowait irq softirq steal ..."
+  for (const std::string& line : split(proc_stat, '\n')) {
+    if (!line.starts_with("cpu") || line.starts_with("cpu ")) continue;
+    const auto words = split(line, ' ');
+    double ticks = 0;
+    for (const std::size_t busy : {1, 2, 3, 6, 7, 8}) {
+      if (busy < words.size()) ticks += to_number(words[busy]).value_or(0);
+    }
+    ++listed;
+    of_all += ticks;
+    const auto cpu = static_cast<int>(to_number(words[0].substr(3)).value_or(-1));
+    if (std::ranges::binary_search(cpus, cpu)) of_ours += ticks;
+  }
+  // Some containers list only their own CPUs, and number them from 0.
+  return cpus.empty() || listed <= cpus.size() ? of_all : of_ours;
+}
+
+LoadMeter::LoadMeter()
+    : cpus_{allowed_cpus()}, start_ns_{now_ns()}, other_seconds_{others_cpu_seconds(cpus_)} {}
 
 std::optional<double> LoadMeter::other_load() const {
   const double elapsed = static_cast<double>(now_ns() - start_ns_) / 1e9;
   if (elapsed < 0.05) return std::nullopt;
-  return std::max(0.0, (others_cpu_seconds() - other_seconds_) / elapsed);
+  return std::max(0.0, (others_cpu_seconds(cpus_) - other_seconds_) / elapsed);
 }
 
 }  // namespace stepbench

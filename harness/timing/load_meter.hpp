@@ -1,12 +1,18 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "stepbench/support/clock.hpp"
 
 namespace stepbench {
 
-/// Measures how busy the rest of the machine is, from when it is made.
+/// The clock ticks for which `cpus`, a sorted list, have been busy according to the text of
+/// /proc/stat. An empty list stands for all.
+double busy_ticks(std::string_view proc_stat, const std::vector<int>& cpus);
+
+/// Measures how busy others keep the CPUs that this thread may run on, from when it is made.
 class LoadMeter {
  public:
   LoadMeter();
@@ -16,6 +22,7 @@ class LoadMeter {
   std::optional<double> other_load() const;
 
  private:
+  std::vector<int> cpus_;
   Ns start_ns_;
   double other_seconds_;
 };

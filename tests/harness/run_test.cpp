@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/harness/timing/load_meter.hpp"
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
 #include "tests/testing/files.hpp"
@@ -100,6 +101,15 @@ TEST_CASE("short steps are batched when the count is automatic, and flagged when
   CHECK(batched.stats.median_ns == 7);
   CHECK(find_finding(run_costing({.warmup = 10, .iters = 10}, [](int, Ns) { return 7; }),
                      "short_step") != nullptr);
+}
+
+TEST_CASE("only the load on the CPUs that we may use counts") {
+  const std::string stat =
+      "cpu  1110 0 3 900 9 0 0 4\ncpu0 1000 0 1 0 3 0 0 0\ncpu1 100 0 1 300 3 0 0 0\n"
+      "cpu2 10 0 1 600 3 0 0 4\nintr 5 5 5";
+  CHECK(busy_ticks(stat, {2}) == 15);
+  CHECK(busy_ticks(stat, {1, 2}) == 116);
+  CHECK(busy_ticks(stat, {16, 17, 18}) == 1117);  // a container that renumbers its CPUs
 }
 
 TEST_CASE("a machine's quota, governor, load and build each get their warning") {
