@@ -1,4 +1,4 @@
-stepbench_layer(workloads USES harness LINKS ZLIB::ZLIB
+stepbench_layer(workloads USES harness LINKS ZLIB::ZLIB protozero::protozero
   EXCLUDE /eigen_kernels\\.cpp$ "/onnx/(no_)?session\\.cpp$" /cuda/module/)
 
 option(STEPBENCH_WIDE_KERNELS "Also build the AVX2 and AVX-512 kernels" ON)

@@ -9,7 +9,10 @@ def save(path, nodes, inputs, weights):
 
     random = np.random.default_rng(0)
     graph = helper.make_graph(
-        [helper.make_node(op, sources, [out], name=out) for op, sources, out in nodes],
+        [
+            helper.make_node(op, sources, [out], name=out, **dict(more))
+            for op, sources, out, *more in nodes
+        ],
         path.stem,
         [helper.make_tensor_value_info(*each) for each in inputs],
         [helper.make_tensor_value_info(nodes[-1][2], onnx.TensorProto.FLOAT, None)],
@@ -38,6 +41,11 @@ def mlp(folder):
 def embedding(folder):
     nodes = [("Gather", ["table", "ids"], "lookup")]
     return save(folder / "embedding.onnx", nodes, [("ids", 7, [1, "length"])], {"table": (4, 16)})
+
+
+def from_bfloat16(folder):
+    nodes = [("Cast", ["x"], "floats", ("to", 1))]
+    return save(folder / "bfloat16.onnx", nodes, [("x", 16, [2, 8])], {})
 
 
 def minilm():

@@ -1,5 +1,7 @@
+#include <bit>
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/workloads/mnist/dataset.hpp"
@@ -105,4 +107,33 @@ TEST_CASE("a size given for one input holds for the others, and a missing one is
                     MENTIONS("does not fit"));
   CHECK_THROWS_WITH(onnx::make_inputs(signature, {.shapes = {{"idz", "1x16"}}}),
                     MENTIONS("did you mean 'ids'"));
+}
+
+TEST_CASE("generated ids cover their table, and masks, type ids and positions stay valid") {
+  const auto values = [](const char* name, std::int64_t rows) {
+    const auto inputs =
+        onnx::make_inputs({{name, onnx::element_type('i', 8), {1, 1000}, {"", ""}, rows}}, {});
+    std::vector<std::int64_t> numbers(1000);
+    std::memcpy(numbers.data(), inputs.at(0).bytes.data(), inputs.at(0).bytes.size());
+    return std::set(numbers.begin(), numbers.end());
+  };
+  const auto ids = values("input_ids", 30'000);
+  CHECK(ids.size() > 950);
+  CHECK((*ids.begin() >= 0 && *ids.rbegin() > 29'000 && *ids.rbegin() < 30'000));
+  CHECK(values("lengths", 0) == std::set<std::int64_t>{0, 1});
+  CHECK(values("attention_mask", 0) == std::set<std::int64_t>{1});
+  CHECK(values("token_type_ids", 2) == std::set<std::int64_t>{0});
+  CHECK(*values("position_ids", 512).rbegin() == 511);
+}
+
+TEST_CASE("a generated bfloat16 is a number from -1 to 1") {
+  const auto inputs = onnx::make_inputs({{"x", onnx::element_type(16), {1000}, {""}}}, {});
+  std::set<float> numbers;
+  for (std::size_t at = 0; at < inputs.at(0).bytes.size(); at += 2) {
+    std::uint16_t half = 0;
+    std::memcpy(&half, &inputs[0].bytes[at], 2);
+    numbers.insert(std::bit_cast<float>(std::uint32_t{half} << 16));
+  }
+  CHECK(*numbers.begin() == Approx(-1).margin(0.02));
+  CHECK(*numbers.rbegin() == Approx(1).margin(0.02));
 }

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <optional>
 #include <random>
@@ -107,31 +108,73 @@ Shape resolve(const InputSignature& input, const Sizes& sizes) {
   return shape;
 }
 
-Tensor generate(const InputSignature& input, const Shape& shape) {
-  Tensor tensor{input.type, shape, std::vector<char>(byte_size(*input.type, shape))};
+enum class Role : std::uint8_t { values, ids, mask, type_ids, positions };
+
+Role role_of(const InputSignature& input) {
   const std::string name = lower_case(input.name);
   const auto is = [&](const char* word) { return name.find(word) != std::string::npos; };
-  const bool mask = is("mask");
-  const bool zero = is("type") || is("segment");
-  const bool position = is("position") && !shape.empty();
+  if (is("mask")) return Role::mask;
+  if (input.type->kind == 'f' || input.type->kind == 'V') return Role::values;
+  if (is("type") || is("segment")) return Role::type_ids;
+  return is("position") ? Role::positions : Role::ids;
+}
+
+// Ids lie below this. Without a table, 0 and 1 are the values that are most likely valid.
+std::uint64_t id_limit(const InputSignature& input) {
+  if (input.table_rows == 0 || input.type->kind == 'b') return 2;
+  const std::size_t bits = 8 * std::min<std::size_t>(input.type->bytes, 4);
+  return std::min<std::uint64_t>(input.table_rows,
+                                 std::uint64_t{1} << (input.type->kind == 'u' ? bits : bits - 1));
+}
+
+// A bfloat16 is the upper half of a float32. This rounds to the nearest, and keeps a NaN one.
+std::uint16_t to_bfloat16(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  if (std::isnan(value)) return 0x7FC0;
+  return static_cast<std::uint16_t>((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+
+// The bits of a random number in [-1, 1], or of 1.
+std::uint64_t float_bits(const ElementType& type, bool one, std::mt19937_64& random) {
+  const double real = one ? 1 : static_cast<double>(random() >> 11) * 0x1p-52 - 1;
+  if (type.kind == 'V') return to_bfloat16(static_cast<float>(real));
+  if (type.bytes == 8) return std::bit_cast<std::uint64_t>(real);
+  if (type.bytes == 4) return std::bit_cast<std::uint32_t>(static_cast<float>(real));
+  return one ? 0x3C00 : 0x3000 + random() % 0xC00 + (real < 0 ? 0x8000 : 0);  // ±[1/8, 1)
+}
+
+Tensor generate(const InputSignature& input, const Shape& shape) {
+  Tensor tensor{input.type, shape, std::vector<char>(byte_size(*input.type, shape))};
+  const Role role = role_of(input);
+  const bool real = input.type->kind == 'f' || input.type->kind == 'V';
+  std::uint64_t positions = shape.empty() ? 1 : shape.back();
+  if (input.table_rows > 0) positions = std::min(positions, id_limit(input));
   std::mt19937_64 random{1};
   const std::size_t width = input.type->bytes;
   for (std::size_t i = 0; i < tensor.bytes.size() / width; ++i) {
-    const auto put = [&](auto value) { std::memcpy(&tensor.bytes[i * width], &value, width); };
-    const double real = mask ? 1 : static_cast<double>(random() >> 11) * 0x1p-52 - 1;
-    if (input.type->kind != 'f') {
-      put(std::uint64_t{mask       ? 1
-                        : zero     ? 0
-                        : position ? i % shape.back()
-                                   : random() % 2});  // its low bytes
-    } else if (width == 2) {
-      put(std::uint64_t{
-          mask ? 0x3C00 : 0x3000 + random() % 0xC00 + random() % 2 * 0x8000});  // 1, or ±[1/8, 1)
-    } else if (width == 4) {
-      put(std::array{static_cast<float>(real), 0.0F});
-    } else {
-      put(real);
-    }
+    std::uint64_t bits = role == Role::mask ? 1 : 0;
+    if (real) bits = float_bits(*input.type, role == Role::mask, random);
+    if (role == Role::ids) bits = random() % id_limit(input);
+    if (role == Role::positions) bits = i % positions;
+    std::memcpy(&tensor.bytes[i * width], &bits, width);  // its low bytes
+  }
+  return tensor;
+}
+
+// NumPy has no bfloat16 of its own, so a file of float32 serves for one.
+Tensor read_input(const InputSignature& input, const std::string& file) {
+  Tensor read = read_npy(file);
+  if (read.type == input.type) return read;
+  if (input.type->kind != 'V' || read.type != element_type('f', 4)) {
+    throw InputError(fmt::format("input '{}' takes the type {}, and {} holds {}", input.name,
+                                 input.type->name, file, read.type->name));
+  }
+  Tensor tensor{input.type, read.shape, std::vector<char>(read.bytes.size() / 2)};
+  for (std::size_t at = 0; at < tensor.bytes.size(); at += 2) {
+    float value = 0;
+    std::memcpy(&value, &read.bytes[2 * at], sizeof value);
+    const std::uint16_t bits = to_bfloat16(value);
+    std::memcpy(&tensor.bytes[at], &bits, sizeof bits);
   }
   return tensor;
 }
@@ -160,11 +203,7 @@ std::vector<Tensor> make_inputs(const std::vector<InputSignature>& signature,
     const bool batched = request.batch > 0 && !input.shape.empty() && input.shape[0] < 0;
     if (batched) input.shape[0] = request.batch;
     if (const auto file = request.files.find(input.name); file != request.files.end()) {
-      given[i] = read_npy(file->second);
-      if (given[i]->type != input.type) {
-        throw InputError(fmt::format("input '{}' takes the type {}, and {} holds {}", input.name,
-                                     input.type->name, file->second, given[i]->type->name));
-      }
+      given[i] = read_input(input, file->second);
       adopt(input, given[i]->shape, sizes);
     } else if (const auto text = request.shapes.find(input.name); text != request.shapes.end()) {
       Shape shape = parse_shape(input.name, text->second);
@@ -180,6 +219,11 @@ std::vector<Tensor> make_inputs(const std::vector<InputSignature>& signature,
                                : generate(inputs[i], resolve(inputs[i], sizes)));
   }
   return tensors;
+}
+
+std::string describe_generated(const InputSignature& input) {
+  if (role_of(input) != Role::ids) return "synthetic";
+  return "synthetic, from 0 to " + format_count(static_cast<std::int64_t>(id_limit(input)) - 1);
 }
 
 }  // namespace stepbench::onnx

@@ -12,6 +12,7 @@ struct InputSignature {
   const ElementType* type;           ///< null for one that we cannot make
   Shape shape;                       ///< -1 for a dynamic dimension
   std::vector<std::string> symbols;  ///< each dimension's name, or ""
+  std::int64_t table_rows = 0;       ///< of the table that its values index; 0 where none is known
 };
 
 struct InputRequest {
@@ -25,9 +26,12 @@ struct InputRequest {
 /// holds for every dimension of the same name. Throws InputError, naming the input and the
 /// dimension.
 ///
-/// Generated floats lie in [-1, 1). Integers have to be valid indices into tables whose size the
-/// signature does not give, so they are 0 or 1; masks are 1, type ids 0, and positions count up.
+/// Generated floats lie in [-1, 1). Masks are 1, type ids 0, and positions count up. Other integers
+/// are spread over the table that they index or, where none is known, are 0 or 1.
 std::vector<Tensor> make_inputs(const std::vector<InputSignature>& signature,
                                 const InputRequest& request);
+
+/// Such as "synthetic, from 0 to 30,521".
+std::string describe_generated(const InputSignature& input);
 
 }  // namespace stepbench::onnx

@@ -11,6 +11,7 @@
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/host/span.hpp"
 #include "stepbench/workloads/onnx/session.hpp"
+#include "stepbench/workloads/onnx/table_sizes.hpp"
 
 namespace stepbench::onnx {
 namespace {
@@ -41,7 +42,15 @@ class Model final : public Workload {
     if (file_.empty()) throw InputError("the onnx workload needs a model: --set model=FILE.onnx");
     const InputFile readable{file_};
     session_.emplace(file_, threads_);
-    inputs_ = make_inputs(session_->signature(), request_);
+    signature_ = session_->signature();
+    const auto integers = [](const InputSignature& input) {
+      return input.type != nullptr && (input.type->kind == 'i' || input.type->kind == 'u');
+    };
+    if (std::ranges::any_of(signature_, integers)) {
+      auto rows = table_sizes(file_);
+      for (InputSignature& input : signature_) input.table_rows = rows[input.name];
+    }
+    inputs_ = make_inputs(signature_, request_);
     session_->bind(inputs_);
   }
 
@@ -58,10 +67,10 @@ class Model final : public Workload {
     WorkloadTraits traits{1, "queries", {"ONNX Runtime " + session_->runtime_version()}};
     traits.brings_tracers = true;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      const InputSignature& input = session_->signature()[i];
-      traits.notes.push_back(
-          fmt::format("{} {} {}", input.name, to_text(inputs_[i].shape),
-                      request_.files.contains(input.name) ? "from a file" : "synthetic"));
+      const InputSignature& input = signature_[i];
+      traits.notes.push_back(fmt::format(
+          "{} {} {}", input.name, to_text(inputs_[i].shape),
+          request_.files.contains(input.name) ? "from a file" : describe_generated(input)));
       if (traits.items == "queries" && !input.shape.empty() && input.shape[0] < 0) {
         traits.items = "examples";
         traits.items_per_step = static_cast<double>(inputs_[i].shape[0]);
@@ -112,6 +121,7 @@ class Model final : public Workload {
   std::string file_;
   int threads_;
   InputRequest request_;
+  std::vector<InputSignature> signature_;
   std::vector<Tensor> inputs_;
   std::optional<Session> session_;
   std::optional<Session> profiled_;

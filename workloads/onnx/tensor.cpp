@@ -8,7 +8,7 @@
 namespace stepbench::onnx {
 namespace {
 
-constexpr std::array<ElementType, 12> types{{{"float32", 1, 'f', 4},
+constexpr std::array<ElementType, 13> types{{{"float32", 1, 'f', 4},
                                              {"uint8", 2, 'u', 1},
                                              {"int8", 3, 'i', 1},
                                              {"uint16", 4, 'u', 2},
@@ -19,7 +19,8 @@ constexpr std::array<ElementType, 12> types{{{"float32", 1, 'f', 4},
                                              {"float16", 10, 'f', 2},
                                              {"float64", 11, 'f', 8},
                                              {"uint32", 12, 'u', 4},
-                                             {"uint64", 13, 'u', 8}}};
+                                             {"uint64", 13, 'u', 8},
+                                             {"bfloat16", 16, 'V', 2}}};
 
 }  // namespace
 

@@ -10,7 +10,7 @@ namespace stepbench::onnx {
 struct ElementType {
   std::string_view name;  ///< as NumPy has it
   int code;               ///< as ONNX has it
-  char kind;              ///< f, i, u or b, as in a .npy file
+  char kind;              ///< f, i, u or b, as in a .npy file; V for bfloat16
   std::size_t bytes;
 };
 
