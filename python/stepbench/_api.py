@@ -12,6 +12,7 @@ from stepbench._core import Result
 from stepbench._errors import interrupts_to_core
 from stepbench._loader import Spec, spec_of
 from stepbench._options import with_keywords_of
+from stepbench._thread_modes import with_callers_modes
 from stepbench._workload import Workload
 
 Step = Callable[..., Any] | Workload
@@ -116,7 +117,7 @@ def latency(
         data = _OneAtATime(batches)
     spec = _spec(step, name, data=data, wait=wait, reset=reset, ops=ops, sample=sample)
     with interrupts_to_core():
-        return _core.latency(spec, {"scenario": scenario, **options})
+        return _core.latency(with_callers_modes(spec), {"scenario": scenario, **options})
 
 
 @with_keywords_of("analyze")

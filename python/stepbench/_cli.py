@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from stepbench import _arms, _core, _errors, _fresh, _loader
+from stepbench._thread_modes import with_callers_modes
 
 
 def main() -> int:
@@ -13,6 +14,8 @@ def main() -> int:
         # The other arm's process needs the GPU too, and these frameworks would take all its memory.
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    if sys.argv[1:2] == ["latency"]:
+        return _bench(sys.argv[1:], lambda name: with_callers_modes(_loader.load(name)))
     return _bench(sys.argv[1:], _arms.load_arm if sys.argv[1:2] == ["compare"] else _loader.load)
 
 

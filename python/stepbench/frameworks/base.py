@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 Wait = Callable[[Any], object]
+Mode = Callable[[], AbstractContextManager[object]]
 
 THREAD_MARK = "stepbench thread"
 """A range of this name tells the core which thread of an XPlane runs the steps."""
@@ -84,6 +85,10 @@ class Framework(ABC):
     def largest_across_ranks(self, values: list[float]) -> list[float] | None:
         """The largest of each value among all ranks, if it has connected them."""
         return None
+
+    def thread_modes(self) -> list[Mode]:
+        """What gives a new thread the modes of this one, such as that gradients are off."""
+        return []
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         """Records its compilation as spans. None while its compiler is not loaded."""

@@ -11,6 +11,7 @@ from stepbench import _core
 from stepbench.frameworks.base import (
     THREAD_MARK,
     Framework,
+    Mode,
     Request,
     Setting,
     TraceFile,
@@ -64,6 +65,14 @@ class Jax(Framework):
             name: Setting(partial(getattr, jax.config, name), partial(jax.config.update, name))
             for name in (_SETTINGS if jax else ())
         }
+
+    def thread_modes(self) -> list[Mode]:
+        jax = sys.modules["jax"]
+        return [
+            partial(getattr(jax, name), value)
+            for name in ("default_device", "default_matmul_precision", "disable_jit", "enable_x64")
+            if hasattr(jax, name) and (value := getattr(jax.config, f"jax_{name}", None))
+        ]
 
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         monitoring = loaded("jax._src.monitoring", "register_event_duration_secs_listener")

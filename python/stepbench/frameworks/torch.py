@@ -11,7 +11,7 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
-from stepbench.frameworks.base import Framework, Request, Setting, TraceFile, Wait, loaded, patched
+from stepbench.frameworks.base import Framework, Mode, Request, Setting, TraceFile, Wait, loaded, patched
 from stepbench.frameworks.torch_settings import torch_settings
 
 
@@ -88,6 +88,21 @@ class Torch(Framework):
         largest: list[float] = tensor.tolist()
         return largest
 
+    def thread_modes(self) -> list[Mode]:
+        torch = sys.modules["torch"]
+        modes: list[Mode] = []
+        if torch.is_inference_mode_enabled():
+            modes.append(torch.inference_mode)
+        if not torch.is_grad_enabled():
+            modes.append(torch.no_grad)
+        cache = torch.is_autocast_cache_enabled()
+        for device, dtype in _autocast_types(torch).items():
+            modes.append(functools.partial(torch.autocast, device, dtype, cache_enabled=cache))
+        if torch.cuda.is_initialized():
+            modes.append(functools.partial(torch.cuda.device, torch.cuda.current_device()))
+            modes.append(functools.partial(torch.cuda.stream, torch.cuda.current_stream()))
+        return modes
+
     def watch_compiles(self) -> AbstractContextManager[object] | None:
         callbacks = loaded("torch._dynamo.callback", "callback_handler")
         return None if callbacks is None else _watch_dynamo(callbacks.callback_handler)
@@ -109,6 +124,19 @@ def _host_group(distributed: Any) -> Any:
     if world not in _host_groups:
         _host_groups[world] = distributed.new_group(backend="gloo")
     return _host_groups[world]
+
+def _autocast_types(torch: Any) -> dict[str, Any]:
+    """The type that autocast uses on each kind of device for which it is on."""
+    if hasattr(torch, "get_autocast_dtype"):
+        kinds = filter(torch.amp.is_autocast_available, ("cpu", "cuda", "xpu", "mps"))
+        return {
+            kind: torch.get_autocast_dtype(kind)
+            for kind in kinds
+            if torch.is_autocast_enabled(kind)
+        }
+    # Before PyTorch 2.4, each kind has functions of its own.
+    types = {"cpu": torch.get_autocast_cpu_dtype()} if torch.is_autocast_cpu_enabled() else {}
+    return types | ({"cuda": torch.get_autocast_gpu_dtype()} if torch.is_autocast_enabled() else {})
 
 
 def _restore(threads: int, gradients: bool) -> None:

@@ -1,4 +1,6 @@
 import collections
+import threading
+import time
 
 import jax
 import numpy as np
@@ -65,3 +67,16 @@ def test_the_first_call_and_a_retrace_show_as_compile():
     assert result["first_call"]["compile_ns"] > result["first_call"]["wall_ns"] / 2
     assert "measured step 5" in finding(result, "recompilation")["message"]
     assert result["compiles"][-1]["compile_ns"] > result["samples_ns"][5] / 2
+
+
+def test_latency_workers_run_under_the_callers_precision():
+    seen = set()
+
+    def step():
+        seen.add((threading.get_ident(), jax.config.jax_default_matmul_precision))
+        time.sleep(0.002)
+        return jax.numpy.ones(1)
+
+    with jax.default_matmul_precision("bfloat16"):
+        stepbench.latency(step, "offline", concurrency=2, warmup=1, iters=100, trace=False)
+    assert [precision for _, precision in seen] == ["bfloat16"] * 2

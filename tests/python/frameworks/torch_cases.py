@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -235,3 +236,25 @@ def test_op_sizes_are_inferred_and_the_profilers_own_events_are_no_leak():
     kept = []
     result = stepbench.run(lambda: kept.append(left * 2), 3, 10, traced_iters=40, collect="memory")
     assert "aten::mul allocates" in finding(checked(result), "memory_leak")["message"]
+
+
+def test_latency_workers_run_under_the_callers_modes():
+    seen = collections.defaultdict(set)
+
+    def step():
+        product = torch.ones(2, 2) @ torch.ones(2, 2)
+        modes = (torch.is_grad_enabled(), torch.is_inference_mode_enabled(), product.dtype)
+        seen[modes].add(threading.get_ident())
+        time.sleep(0.002)
+
+    options = {"concurrency": 2, "warmup": 1, "iters": 100, "trace": False}
+    with torch.no_grad():
+        stepbench.latency(step, "offline", **options)
+    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
+        stepbench.latency(step, "offline", **options)
+    stepbench.latency(step, "offline", **options)
+    assert {modes: len(threads) for modes, threads in seen.items()} == {
+        (False, False, torch.float32): 2,
+        (False, True, torch.bfloat16): 2,
+        (True, False, torch.float32): 2,
+    }
