@@ -17,7 +17,7 @@ struct Slo {
   double limit_ns = 0;
   bool met = false;
   std::optional<double> measured_ns{};   ///< empty with too few queries, or if the run failed
-  std::optional<double> highest_rate{};  ///< that met the SLO, where a search found one
+  std::optional<double> highest_rate{};  ///< that a search found and then confirmed
 };
 STEPBENCH_FIELDS(Slo) {
   STEPBENCH_FIELD(percent, first);
@@ -32,11 +32,13 @@ struct RateTrial {
   double rate = 0;
   std::optional<double> latency_ns{};  ///< at the SLO's percentile
   bool met = false;
+  bool confirmation = false;  ///< a run with new arrivals, to check the rate that was found
 };
 STEPBENCH_FIELDS(RateTrial) {
   STEPBENCH_FIELD(rate, first);
   STEPBENCH_FIELD(latency_ns, first);
   STEPBENCH_FIELD(met, first);
+  STEPBENCH_FIELD(confirmation, first);
 }
 
 /// One setting of a sweep.
@@ -97,7 +99,7 @@ struct Latency {
   std::optional<double> rate{};         ///< offered
   std::optional<double> utilisation{};  ///< that rate over what the workers can do
   bool overloaded = false;
-  std::int64_t unserved = 0;  ///< about how many were still waiting when the run gave up
+  std::int64_t unserved = 0;                 ///< how many were still waiting when the run ended
   std::optional<stats::Summary> queueing{};  ///< waiting for a free worker
   /// How late the load generator started a query on a free worker.
   std::optional<stats::Summary> lateness{};

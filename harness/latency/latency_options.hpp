@@ -20,8 +20,8 @@ struct LatencyOptions {
   /// for.
   std::optional<double> rate{};
   std::int64_t concurrency = 1;
-  /// By default 5 s, or 1 s for each trial of a search. An SLO lengthens it to the queries it
-  /// needs.
+  /// Of the run, or of each trial of a search. Only a search lengthens it, to the queries that its
+  /// SLO needs.
   std::optional<std::chrono::nanoseconds> duration{};
   std::optional<Slo> slo{};
   std::uint64_t seed = 1;  ///< of the arrivals
@@ -29,6 +29,8 @@ struct LatencyOptions {
   RunOptions run{};
   /// Tests put a fake one here, to go with `run.clock`.
   void (*wait_until)(Ns) = stepbench::wait_until;
+  /// Applies without a `duration`. An SLO lengthens it to the queries that it needs.
+  std::chrono::nanoseconds default_duration = std::chrono::seconds{5};
 };
 
 /// Throws InputError for options that are out of range or at odds with each other.

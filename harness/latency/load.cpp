@@ -18,15 +18,22 @@ namespace {
 class Schedule {
  public:
   Schedule(const Load& load, const LatencyOptions& options, ServedLoad& record)
-      : load_{load}, options_{options}, record_{record}, random_{options.seed} {
-    const double expected =
-        std::max(load.rate.value_or(0) * static_cast<double>(load.duration_ns) / 1e9,
-                 static_cast<double>(load.least_queries));
-    planned_ns_ = load.rate ? expected / *load.rate * 1e9 : 0;
-    // Allow half as many late queries again, since more queries than expected may arrive.
-    if (load.stop_at_miss)
-      allowed_late_ = std::llround(1.5 * expected * (1 - options.slo->percent / 100)) + 1;
+      : load_{load}, options_{options}, record_{record}, random_{load.seed} {
     record.queries.reserve(load.most_queries);  // address space only, until it is written
+    if (!load.rate) return;
+    arrivals_ = arrivals_in(load.duration_ns, *load.rate);
+    planned_ns_ = static_cast<double>(load.duration_ns);
+    // Those that arrive just before the end get a moment to be served.
+    last_start_ns_ = planned_ns_ + std::min(planned_ns_ / 10, 250e6);
+    if (load.least_queries > arrivals_ || load.duration_ns == 0) {
+      arrivals_ = load.least_queries;
+      planned_ns_ = static_cast<double>(arrivals_) / *load.rate * 1e9;
+      last_start_ns_ = 1.25 * planned_ns_ + 1e9;
+    }
+    if (load.stop_at_miss) {
+      allowed_late_ =
+          std::llround(static_cast<double>(arrivals_) * (1 - options.slo->percent / 100)) + 1;
+    }
   }
 
   /// Notes the query that the worker has `done`, and returns its next one.
@@ -35,23 +42,28 @@ class Schedule {
     const Ns now = done ? done->end_ns : options_.run.clock();
     if (done) note(*done);
     if (!start_ns_) start_ns_ = now;
-    const auto elapsed = static_cast<double>(now - *start_ns_);
-    record_.elapsed_ns = std::max(record_.elapsed_ns, now - *start_ns_);
+    const Ns elapsed = now - *start_ns_;
+    record_.elapsed_ns = std::max(record_.elapsed_ns, elapsed);
+    ended_ = ended_ || issued_ == load_.most_queries || record_.gave_up_on_slo || interrupted();
     if (ended_) return std::nullopt;
 
-    const double uniform = (static_cast<double>(random_() >> 11) + 0.5) * 0x1p-53;
-    offset_ns_ = load_.rate ? offset_ns_ - std::log(uniform) / *load_.rate * 1e9 : elapsed;
-    const bool over =
-        offset_ns_ >= static_cast<double>(load_.duration_ns) && issued_ >= load_.least_queries;
-    const bool hopeless = load_.rate && elapsed > 1.25 * std::max(planned_ns_, offset_ns_) + 1e9;
-    ended_ = over || hopeless || issued_ == load_.most_queries || record_.gave_up_on_slo ||
-             interrupted();
-    if (hopeless && !over)
-      record_.unserved =
-          std::llround(std::max((planned_ns_ - offset_ns_) * *load_.rate / 1e9, 1.0));
+    if (!load_.rate) {
+      ended_ = elapsed >= load_.duration_ns && issued_ >= std::max<Ns>(load_.least_queries, 1);
+    } else if (issued_ == arrivals_ || static_cast<double>(elapsed) > last_start_ns_) {
+      ended_ = true;
+      record_.unserved = arrivals_ - issued_;
+    }
     if (ended_) return std::nullopt;
-    const Ns arrival = *start_ns_ + static_cast<Ns>(offset_ns_);
+    const Ns arrival = load_.rate ? *start_ns_ + next_offset_ns() : now;
     return Query{.arrival_ns = arrival, .ready_ns = std::max(arrival, now), .index = issued_++};
+  }
+
+  /// Once all workers have ended. The quiet time after the last arrival is part of the duration.
+  void run_out() {
+    if (!start_ns_ || issued_ != arrivals_ || load_.duration_ns == 0 || !outcome_.complete) return;
+    options_.wait_until(*start_ns_ + static_cast<Ns>(planned_ns_));
+    if (!interrupted())
+      record_.elapsed_ns = std::max(record_.elapsed_ns, static_cast<Ns>(planned_ns_));
   }
 
   /// A worker has failed, in a query that began at `since_ns`.
@@ -78,6 +90,15 @@ class Schedule {
   }
 
  private:
+  // Given their number, Poisson arrivals are spread uniformly. This draws the earliest of the rest.
+  // Fixing the number makes the offered rate exact, however short the run.
+  Ns next_offset_ns() {
+    const double uniform = (static_cast<double>(random_() >> 11) + 0.5) * 0x1p-53;
+    const auto left = static_cast<double>(arrivals_ - issued_);
+    offset_ns_ -= (planned_ns_ - offset_ns_) * std::expm1(std::log(uniform) / left);
+    return static_cast<Ns>(offset_ns_);
+  }
+
   void note(const Query& query) {
     record_.queries.push_back(query);
     if (!load_.stop_at_miss ||
@@ -92,7 +113,9 @@ class Schedule {
   std::mutex mutex_;
   std::mt19937_64 random_;
   std::optional<Ns> start_ns_;
-  double planned_ns_;
+  std::int64_t arrivals_ = 0;
+  double planned_ns_ = 0;     // they all arrive within this time
+  double last_start_ns_ = 0;  // and none is started after this
   double offset_ns_ = 0;
   std::int64_t issued_ = 0;
   std::int64_t allowed_late_ = 0;
@@ -130,6 +153,10 @@ void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_
 
 }  // namespace
 
+std::int64_t arrivals_in(Ns duration_ns, double rate) {
+  return std::llround(std::clamp(rate * static_cast<double>(duration_ns) / 1e9, 1.0, 1e18));
+}
+
 ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
                       const LatencyOptions& options, Outcome& outcome) {
   ServedLoad record{.rate = load.rate};
@@ -161,6 +188,7 @@ ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload
     work(0);
   }
   vendor::set_collecting(false);
+  schedule.run_out();
 
   if (options.run.trace && timers[0]) {
     std::vector<StepTimer*> others;

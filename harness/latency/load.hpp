@@ -11,11 +11,15 @@ namespace stepbench {
 struct Load {
   std::optional<double> rate;  ///< of Poisson arrivals; without one, a query is always waiting
   Ns duration_ns;              ///< queries arrive for this long,
-  std::int64_t least_queries;  ///< or until there have been this many,
+  std::int64_t least_queries;  ///< or until there have been this many, where that is above 0,
   std::int64_t most_queries;   ///< but never more than this
+  std::uint64_t seed = 1;      ///< of the arrivals
   /// Gives up as soon as the SLO is certain to be missed.
   bool stop_at_miss = false;
 };
+
+/// The number of queries that arrive at that rate in that time, and at least one.
+std::int64_t arrivals_in(Ns duration_ns, double rate);
 
 /// Serves queries first come, first served, with a thread for each workload; the first is this one.
 ///

@@ -1,6 +1,9 @@
 #include "stepbench/harness/latency/measure_latency.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <utility>
@@ -22,8 +25,22 @@ using Workloads = std::vector<std::unique_ptr<Workload>>;
 
 constexpr std::int64_t most_queries = 2'000'000;
 
+// An SLO lengthens a run to the queries that it needs, unless the user said how long it is to be.
+// The trials of a search are at rates that the user did not choose, so those are always lengthened.
 std::int64_t least_queries(const LatencyOptions& options) {
-  return options.run.iters.value_or(options.slo ? stats::samples_needed(options.slo->percent) : 1);
+  const bool search = options.scenario == "server" && !options.rate;
+  const bool lengthen = options.slo && (search || !options.duration);
+  return options.run.iters.value_or(lengthen ? stats::samples_needed(options.slo->percent) : 0);
+}
+
+void check_time_for_slo(const LatencyOptions& options) {
+  if (!options.slo || !options.rate || !options.duration || options.run.iters) return;
+  const std::int64_t needed = stats::samples_needed(options.slo->percent);
+  if (arrivals_in(options.duration->count(), *options.rate) >= needed) return;
+  throw InputError(fmt::format(
+      "an SLO on p{:g} needs {} queries, which take {:.0f}s to arrive at this rate; give a longer "
+      "--duration, or none",
+      options.slo->percent, needed, std::ceil(static_cast<double>(needed) / *options.rate)));
 }
 
 // One query after another. That is the single scenario, and a short prelude to the others.
@@ -33,8 +50,8 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   timing.calls_per_sample = 1;
   if (prelude) timing.iters = automatic;
   if (prelude) timing.gpu.trace = false;  // CUPTI would slow the queries that follow
-  timing.duration = {prelude ? 200ms : options.duration.value_or(5s),
-                     prelude ? 1 : least_queries(options), most_queries};
+  timing.duration = {prelude ? 200ms : options.duration.value_or(options.default_duration),
+                     prelude ? 1 : std::max<std::int64_t>(least_queries(options), 1), most_queries};
   Measurement measurement = measure_steps(in_lockstep(timing), workload);
   measurement.kind = "latency";
   measurement.settings = settings_of(options);
@@ -44,39 +61,76 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   return measurement;
 }
 
-ServedLoad serve_load(std::optional<double> rate, bool trial, const Workloads& workloads,
-                      const LatencyOptions& options, Outcome& outcome) {
-  const Load load{rate, options.run.iters ? 0 : options.duration.value_or(trial ? 1s : 5s).count(),
-                  least_queries(options), options.run.iters.value_or(most_queries), trial};
-  return apply_load(load, workloads, options, outcome);
+Load load_at(std::optional<double> rate, std::chrono::nanoseconds by_default,
+             const LatencyOptions& options) {
+  return {rate, options.run.iters ? 0 : options.duration.value_or(by_default).count(),
+          least_queries(options), options.run.iters.value_or(most_queries), options.seed};
 }
 
-// Bisects between no load and the most that the workers could do. Keeps the load of the highest
-// rate that met the SLO or, if none did, of the lowest.
-void search_rate(const Workloads& workloads, const LatencyOptions& options,
-                 Measurement& measurement) {
-  LatencyRun& run = *measurement.latency;
-  const std::vector<double>& service_ns = measurement.samples_ns;
-  const double capacity = 1e9 / stats::mean(service_ns) * static_cast<double>(workloads.size());
-  // No rate can meet an SLO that the service time alone misses; one trial is enough to show it.
-  const bool hopeless = stats::quantile(service_ns, std::min(options.slo->percent, 50.0) / 100) >
-                        options.slo->limit_ns;
-  double low = 0;
-  for (double high = capacity; high - low > 0.05 * high && high > capacity / 20;) {
-    const double rate = (low + high) / 2;
-    ServedLoad load = serve_load(rate, true, workloads, options, measurement);
-    if (!measurement.complete) {
-      // A trial that was cut off says nothing about its rate.
-      if (!run.load) run.load = std::move(load);
-      return;
+// Finds the highest rate that meets the SLO. The measurement keeps the load of the run that
+// confirmed it or, if no rate was confirmed, of the last one tried.
+class RateSearch {
+ public:
+  RateSearch(const Workloads& workloads, const LatencyOptions& options, Measurement& measurement)
+      : workloads_{workloads}, options_{options}, measurement_{measurement} {}
+
+  // The search ends on a rate that only just passed, which may have been luck. So that rate is run
+  // again with other arrivals, and lowered by ever larger steps until it passes.
+  void run() {
+    double rate = bisect();
+    for (int step = 1; step <= 6 && rate > 0 && measurement_.complete; ++step) {
+      if (meets_slo(rate, true)) return;
+      rate *= 1 - 0.1 * step;
     }
-    const Slo slo = judge_slo(*options.slo, load, options.concurrency);
-    run.trials.push_back({rate, slo.measured_ns, slo.met});
-    (slo.met ? low : high) = rate;
-    if (slo.met || low == 0) run.load = std::move(load);
-    if (hopeless) return;
   }
-}
+
+ private:
+  // Between no load and the most that the workers could do. Returns 0 if no rate met the SLO.
+  double bisect() {
+    const std::vector<double>& service_ns = measurement_.samples_ns;
+    const double capacity =
+        1e9 / mean_without_pause(service_ns, 1) * static_cast<double>(workloads_.size());
+    // No rate can meet an SLO that the service time alone misses; one trial is enough to show it.
+    const bool hopeless = stats::quantile(service_ns, std::min(options_.slo->percent, 50.0) / 100) >
+                          options_.slo->limit_ns;
+    double low = 0;
+    for (double high = capacity; high - low > 0.05 * high && high > capacity / 20;) {
+      const double rate = (low + high) / 2;
+      (meets_slo(rate, false) ? low : high) = rate;
+      if (hopeless || !measurement_.complete) break;
+    }
+    return low;
+  }
+
+  // One pause of the machine says nothing about a rate, so a run that missed with one is repeated.
+  bool meets_slo(double rate, bool confirmation) {
+    if (try_once(rate, confirmation)) return true;
+    return measurement_.complete &&
+           has_pause(*measurement_.latency->load, options_.concurrency, options_.slo->limit_ns) &&
+           try_once(rate, confirmation);
+  }
+
+  bool try_once(double rate, bool confirmation) {
+    LatencyRun& run = *measurement_.latency;
+    Load load = load_at(rate, confirmation ? options_.default_duration : 1s, options_);
+    load.stop_at_miss = true;
+    if (confirmation) load.seed += run.trials.size();
+    ServedLoad served = apply_load(load, workloads_, options_, measurement_);
+    if (!measurement_.complete) {
+      // A trial that was cut off says nothing about its rate.
+      if (!run.load) run.load = std::move(served);
+      return false;
+    }
+    const Slo slo = judge_slo(*options_.slo, served, options_.concurrency);
+    run.trials.push_back({rate, slo.measured_ns, slo.met, confirmation});
+    run.load = std::move(served);
+    return slo.met;
+  }
+
+  const Workloads& workloads_;
+  const LatencyOptions& options_;
+  Measurement& measurement_;
+};
 
 void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t count,
                  std::int64_t warmup_calls) {
@@ -102,9 +156,10 @@ void measure_under_load(Workloads& workloads, const MakeWorkload& make,
   run.scenario = options.scenario;
   run.concurrency = options.concurrency;
   if (options.scenario == "server" && !options.rate) {
-    search_rate(workloads, options, measurement);
+    RateSearch{workloads, options, measurement}.run();
   } else {
-    run.load = serve_load(options.rate, false, workloads, options, measurement);
+    run.load = apply_load(load_at(options.rate, options.default_duration, options), workloads,
+                          options, measurement);
   }
   if (!measurement.complete) return;
   measurement.stop_reason =
@@ -116,6 +171,7 @@ void measure_under_load(Workloads& workloads, const MakeWorkload& make,
 
 Result measure_latency(const LatencyOptions& given, const MakeWorkload& make) {
   validate(given);
+  check_time_for_slo(given);
   LatencyOptions options = given;
   if (options.scenario == "auto")
     options.scenario = options.rate || options.slo ? "server" : "single";

@@ -44,7 +44,7 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
   if (settings.empty()) throw InputError("a sweep needs at least one setting");
   if (options.scenario == "auto" && !options.rate && options.concurrency == 1)
     options.scenario = "single";
-  if (!options.duration) options.duration = std::chrono::seconds{1};
+  options.default_duration = std::chrono::seconds{1};
   std::vector<SweepPoint> points;
   std::size_t best = 0;
   Result kept;

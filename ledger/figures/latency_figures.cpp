@@ -1,6 +1,7 @@
 #include "stepbench/ledger/figures/latency_figures.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace stepbench {
 namespace {
@@ -16,20 +17,37 @@ std::vector<double> latencies_of(const ServedLoad& load) {
   return between(load.queries, load.rate ? &Query::arrival_ns : &Query::start_ns, &Query::end_ns);
 }
 
-// The offered rate over what the workers can do.
-double utilisation_of(const ServedLoad& load, std::int64_t concurrency) {
-  // A late start uses up capacity only if the query was waiting. Otherwise the worker was idle.
-  double busy_ns = 0;
+// A late start uses up capacity only if the query was waiting. Otherwise the worker was idle.
+std::vector<double> busy_times_of(const ServedLoad& load) {
+  std::vector<double> times;
+  times.reserve(load.queries.size());
   for (const Query& query : load.queries) {
     const bool waited = query.ready_ns > query.arrival_ns;
-    busy_ns += static_cast<double>(query.end_ns - (waited ? query.ready_ns : query.start_ns));
+    times.push_back(static_cast<double>(query.end_ns - (waited ? query.ready_ns : query.start_ns)));
   }
-  const auto count = static_cast<double>(std::max<std::size_t>(load.queries.size(), 1));
-  return load.rate.value_or(0) * busy_ns / count / 1e9 / static_cast<double>(concurrency);
+  return times;
+}
+
+// A pause holds up at most one query on each worker, and makes it far longer than the others.
+// Returns how many such there are, after moving them to the front.
+std::size_t move_paused_first(std::vector<double>& times_ns, std::int64_t workers) {
+  const auto most = std::min<std::ptrdiff_t>(workers, std::ssize(times_ns) / 2);
+  if (most == 0) return 0;
+  std::ranges::partial_sort(times_ns, times_ns.begin() + most, std::greater{});
+  const double usual_ns = stats::mean(stats::Series{times_ns}.subspan(most));
+  return std::count_if(times_ns.begin(), times_ns.begin() + most,
+                       [&](double time) { return time > 10 * usual_ns; });
+}
+
+// The offered rate over what the workers can do.
+double utilisation_of(const ServedLoad& load, std::int64_t concurrency) {
+  if (load.queries.empty()) return 0;
+  return load.rate.value_or(0) * mean_without_pause(busy_times_of(load), concurrency) / 1e9 /
+         static_cast<double>(concurrency);
 }
 
 bool is_overloaded(const ServedLoad& load, std::int64_t concurrency) {
-  return load.unserved > 0 || utilisation_of(load, concurrency) >= 1;
+  return utilisation_of(load, concurrency) >= 1;
 }
 
 void add_load(const ServedLoad& load, const Items& items, Result& result) {
@@ -73,7 +91,7 @@ void add_latency_figures(const LatencyRun& run, const Items& items, Result& resu
                            : judge_samples(*run.slo, result.samples_ns);
   }
   for (const RateTrial& trial : run.trials) {
-    if (trial.met) latency.slo->highest_rate = std::max(latency.slo->highest_rate, {trial.rate});
+    if (trial.met && trial.confirmation) latency.slo->highest_rate = trial.rate;
   }
 }
 
@@ -82,8 +100,27 @@ std::optional<double> percentile_of(const std::vector<double>& samples_ns, doubl
   return stats::quantile(samples_ns, percent / 100);
 }
 
+double mean_without_pause(std::vector<double> times_ns, std::int64_t workers) {
+  const std::size_t paused = move_paused_first(times_ns, workers);
+  return stats::mean(stats::Series{times_ns}.subspan(paused));
+}
+
+bool has_pause(const ServedLoad& load, std::int64_t workers, double longer_than_ns) {
+  std::vector<double> times_ns = between(load.queries, &Query::ready_ns, &Query::end_ns);
+  return move_paused_first(times_ns, workers) > 0 && times_ns.front() > longer_than_ns;
+}
+
 Slo judge_slo(Slo slo, const ServedLoad& load, std::int64_t concurrency) {
-  slo = judge_samples(slo, latencies_of(load));
+  // The queries that were never served count as later than all the others.
+  std::vector<double> latencies = latencies_of(load);
+  const double longest_ns = std::max(static_cast<double>(load.elapsed_ns), 2 * slo.limit_ns);
+  const auto stand_ins =
+      std::min(load.unserved, std::ssize(latencies) + stats::samples_needed(slo.percent));
+  const std::optional<double> of_served = percentile_of(latencies, slo.percent);
+  latencies.insert(latencies.end(), stand_ins, longest_ns);
+  slo = judge_samples(slo, latencies);
+  if (load.unserved > 0 && !slo.met)
+    slo.measured_ns = of_served > slo.limit_ns ? of_served : std::nullopt;
   slo.met = slo.met && !load.gave_up_on_slo && !is_overloaded(load, concurrency);
   return slo;
 }

@@ -17,4 +17,11 @@ std::optional<double> percentile_of(const std::vector<double>& samples_ns, doubl
 /// Fills in whether the queries of `load` met the SLO.
 Slo judge_slo(Slo slo, const ServedLoad& load, std::int64_t concurrency);
 
+/// The mean of the queries' times, without those that one pause of the machine held up: the longest
+/// on each worker, if it is over ten times the mean of the rest. Needs one time or more.
+double mean_without_pause(std::vector<double> times_ns, std::int64_t workers);
+
+/// Whether there was such a pause, and it lasted longer than that.
+bool has_pause(const ServedLoad& load, std::int64_t workers, double longer_than_ns);
+
 }  // namespace stepbench

@@ -18,6 +18,8 @@ void scenario_fields(Page& page, const Result& result) {
         fmt::format("{} worker{}", latency.concurrency, latency.concurrency == 1 ? "" : "s"));
   if (latency.rate) phrases.push_back(format_number(*latency.rate) + " queries/s offered");
   phrases.push_back(format_number(latency.queries_per_second) + " queries/s served");
+  if (latency.unserved > 0)
+    phrases.push_back(format_count(latency.unserved) + " still waiting at the end");
   if (latency.utilisation) phrases.push_back(format_percent(*latency.utilisation) + " load");
   if (result.set_up_ns)
     phrases.push_back("load time " + format_duration(static_cast<double>(*result.set_up_ns)));
@@ -34,8 +36,11 @@ void scenario_fields(Page& page, const Result& result) {
     phrases.push_back("highest rate " + format_number(*slo->highest_rate) + " queries/s");
   page.field("SLO", phrases, slo->met ? Tone::good : Tone::warning);
   phrases.clear();
-  for (const RateTrial& trial : latency.trials)
-    phrases.push_back(format_number(trial.rate) + (trial.met ? " met" : " missed"));
+  for (const RateTrial& trial : latency.trials) {
+    const char* outcome = trial.confirmation ? (trial.met ? " confirmed" : " not confirmed")
+                                             : (trial.met ? " met" : " missed");
+    phrases.push_back(format_number(trial.rate) + outcome);
+  }
   page.field("rates tried", phrases, Tone::faint);
 }
 

@@ -29,13 +29,15 @@ def test_overload_is_a_finding_and_a_missed_slo_exits_3(planted):
     flags = [*PLANTED, "--duration", "200ms"]
     assert "overloaded" in codes(planted.result(*flags, "--rate", 10**7))
     assert "slo_missed" in codes(
-        planted.result(*flags, "--rate", 1000, "--slo", "p99=100us", status=3)
+        planted.result(*flags, "--rate", 1500, "--slo", "p99=100us", status=3)
     )
     assert (
         planted.result(*flags, "--slo", "p99=100us", status=3)["latency"]["slo"]["highest_rate"]
         is None
     )
-    assert planted.result(*flags, "--rate", 1000, "--slo", "p99=5s")["latency"]["slo"]["met"]
+    counted = [*PLANTED, "--iters", 299, "--rate", 1000, "--slo", "p99=5s"]
+    assert planted.result(*counted)["latency"]["slo"]["met"]
+    assert "--duration" in planted.error(*flags, "--rate", 1000, "--slo", "p99=5s")
 
 
 def test_a_sweep_measures_every_combination(planted):
@@ -86,8 +88,32 @@ def test_integer_inputs_are_valid_and_real_data_is_checked(bench, tmp_path):
 
 
 @pytest.mark.full
+def test_ids_cover_the_smallest_table_that_they_reach(bench, tmp_path):
+    nodes = [
+        ("Transpose", ["ids"], "turned"),
+        ("Identity", ["stored"], "small"),
+        ("Gather", ["large", "ids"], "first"),
+        ("Gather", ["small", "turned"], "second"),
+        ("Add", ["first", "second"], "sum"),
+    ]
+    tables = {"large": (5000, 4), "stored": (3000, 4)}
+    model = onnx_models.save(tmp_path / "m.onnx", nodes, [("ids", 7, [99, 99])], tables)
+    notes = bench.result("latency", "--model", model, *QUICK)["notes"]
+    assert "ids 99x99 synthetic, from 0 to 2,999" in notes
+
+
+@pytest.mark.full
+def test_a_bfloat16_input_is_generated_or_read_from_floats(bench, tmp_path):
+    model = ["latency", "--model", onnx_models.from_bfloat16(tmp_path), *QUICK]
+    assert "x 2x8 synthetic" in bench.result(*model)["notes"]
+    np.save(tmp_path / "x.npy", np.ones((2, 8), np.float32))
+    assert "x 2x8 from a file" in bench.result(*model, "--input", "x=x.npy")["notes"]
+
+
+@pytest.mark.full
 def test_a_real_transformer_runs_from_its_signature(bench):
     flags = ["--shape", "input_ids=1x32", "--warmup", 2, "--iters", 10]
     result = bench.result("latency", "--model", onnx_models.minilm(), *flags)
+    assert "input_ids 1x32 synthetic, from 0 to 30,521" in result["notes"]
     assert share(result, "host_ops") > 0.5
     assert any("MatMul" in op["name"] for op in result["ops"][:10])

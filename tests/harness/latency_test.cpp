@@ -79,11 +79,56 @@ TEST_CASE("the search finds the highest rate that meets the SLO") {
   CHECK(find_finding(none, "slo_missed") != nullptr);
 }
 
-TEST_CASE("an SLO lengthens a run to the queries that it needs") {
-  const Result result =
-      measure_latency(faked({.rate = 10, .duration = 1s, .slo = parse_slo("p99=5ms")}), constant);
+TEST_CASE("an SLO lengthens the default duration, and is refused one that is too short") {
+  const Result result = measure_latency(faked({.rate = 10, .slo = parse_slo("p99=5ms")}), constant);
   CHECK(result.stats.n == 299);
   CHECK(result.latency->slo->met);
+  CHECK_THROWS_WITH(
+      measure_latency(faked({.rate = 10, .duration = 1s, .slo = parse_slo("p99=5ms")}), constant),
+      MENTIONS("30s"));
+}
+
+TEST_CASE("a run ends at its duration whatever the rate") {
+  const double rate = GENERATE(0.001, 0.1, 3.0, 900.0, 5000.0, 1e12);
+  const Ns start = fake_now_ns + 201 * service_ns;  // after the single queries
+  const Result result = measure_latency(faked({.rate = rate, .duration = 4s}), constant);
+  CHECK(fake_now_ns - start >= 3'990'000'000);
+  CHECK(fake_now_ns - start <= 4'260'000'000);
+  CHECK(result.stats.n + result.latency->unserved == std::max(std::llround(4 * rate), 1LL));
+}
+
+TEST_CASE("one pause is a tail latency and no overload, however long it is") {
+  const Ns pause_ns = GENERATE(800'000'000LL, 4'800'000'000LL, 60'000'000'000LL);
+  int call = 0;
+  const Result result =
+      measure_latency(faked({.rate = 100, .duration = 5s, .slo = parse_slo("p99=50ms")}),
+                      each([&] { fake_now_ns += ++call == 500 ? pause_ns : service_ns; }));
+  CHECK_FALSE(result.latency->overloaded);
+  CHECK(*result.latency->utilisation == Approx(0.1));
+  CHECK(result.stats.max_ns >= static_cast<double>(pause_ns));
+  CHECK_FALSE(result.latency->slo->met);  // also where those that it delayed were never served
+}
+
+TEST_CASE("one pause does not lower the rate that a search finds") {
+  const int pause_at = GENERATE(100, 400);  // among the single queries, or in the first trial
+  int call = 0;
+  const Result result =
+      measure_latency(faked({.slo = parse_slo("p99=20ms")}),
+                      each([&] { fake_now_ns += ++call == pause_at ? 800'000'000 : service_ns; }));
+  CHECK(*result.latency->slo->highest_rate > 700);
+}
+
+TEST_CASE("the rate that a search reports has passed a run of its own") {
+  // The step becomes half as slow again once the search is nearly over, as when a CPU gets hot.
+  const Ns hot_from = fake_now_ns + 5'000'000'000;
+  const Result result = measure_latency(
+      faked({.slo = parse_slo("p99=10ms")}),
+      each([&] { fake_now_ns += fake_now_ns < hot_from ? service_ns : 3 * service_ns / 2; }));
+  const RateTrial& last = result.latency->trials.back();
+  CHECK((last.confirmation && last.met));
+  CHECK(result.latency->slo->highest_rate == last.rate);
+  CHECK(result.latency->rate == last.rate);
+  CHECK(last.rate < 1000 / 1.5);
 }
 
 TEST_CASE("a sweep names the setting with the most throughput within the SLO") {
