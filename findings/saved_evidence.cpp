@@ -35,8 +35,14 @@ void add_differences(const Settings& before, const Settings& after,
 std::optional<Finding> caveat(const Result& result, const char* code, std::string_view what,
                               const std::set<std::string>& items, const char* remedy) {
   if (items.empty()) return std::nullopt;
-  return Finding{code, fmt::format("{}: {}.", what, join({items.begin(), items.end()}, "; ")),
-                 remedy, result.arms.front().stats.median_ns};
+  constexpr std::size_t most = 12;
+  std::vector<std::string> shown{items.begin(), items.end()};
+  if (shown.size() > most) {
+    shown.resize(most);
+    shown.push_back(fmt::format("and {} more", items.size() - most));
+  }
+  return Finding{code, fmt::format("{}: {}.", what, join(shown, "; ")), remedy,
+                 result.arms.front().stats.median_ns};
 }
 
 }  // namespace stepbench::rules

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {
 
 std::string verdict_text(const Comparison& comparison) {
   const double ratio = comparison.ratio;
+  if (std::isnan(ratio) && !comparison.obstacle.empty()) return "failed";
   if (comparison.verdict == "slower") {
     return ratio < 1.25 ? "slower by " + format_percent(ratio - 1)
                         : fmt::format("slower, {:.2f}× the time", ratio);
@@ -20,17 +23,24 @@ std::string verdict_text(const Comparison& comparison) {
 }
 
 std::string interval_text(const Comparison& comparison) {
+  if (!comparison.obstacle.empty()) return comparison.obstacle;
   if (!comparison.ratio_ci) return "too few values for an interval";
   return fmt::format("{:.4g}% interval {:.3f} to {:.3f}", comparison.confidence * 100,
                      comparison.ratio_ci->low, comparison.ratio_ci->high);
 }
 
 std::string design_text(const Comparison& comparison) {
-  if (comparison.design == "saved") return "medians of runs that were measured separately";
-  return fmt::format("{}s of shuffled paired blocks, in {}", comparison.statistic,
+  const std::string values =
+      comparison.statistic + (comparison.statistic.starts_with('p') ? " times" : "s");
+  if (comparison.design == "saved") return values + " of runs that were measured separately";
+  return fmt::format("{} of shuffled paired blocks, in {}", values,
                      comparison.processes == 1
                          ? "one process"
                          : fmt::format("{} fresh processes", comparison.processes));
+}
+
+std::string ratio_text(double ratio) {
+  return std::isnan(ratio) ? "-" : fmt::format("{:.3f}", ratio);
 }
 
 std::string signed_duration(double ns) { return (ns > 0 ? "+" : "") + format_duration(ns); }

@@ -6,6 +6,8 @@
 
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/op_tables.hpp"
+#include "stepbench/report/pair_table.hpp"
+#include "stepbench/result/failure.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -37,20 +39,37 @@ void heading(std::ostream& out, const std::vector<std::string>& cells) {
   out << "|\n";
 }
 
-void write_comparisons(const Result& result, std::ostream& out) {
-  heading(out, {"First", "Median", "Second", "Median", "Ratio", "Interval", "Ratio of means",
+void write_pairs(const Result& result, const std::vector<PairRow>& pairs, std::ostream& out) {
+  heading(out, {"Benchmark", "Old", "New", "By", "Ratio", "Interval", "Verdict"});
+  for (const PairRow& pair : pairs) {
+    row(out, {pair.name, pair.before, pair.after, pair.statistic, pair.ratio, pair.interval,
+              pair.reason.empty() ? pair.verdict : pair.verdict + "; " + pair.reason});
+  }
+  out << '\n' << pair_table_caption(result) << '\n';
+}
+
+void write_arm_pairs(const Result& result, std::ostream& out) {
+  heading(out, {"First", "Time", "Second", "Time", "By", "Ratio", "Interval", "Ratio of means",
                 "Verdict"});
   for (const Comparison& comparison : result.comparisons) {
     const Result& first = result.arms.at(comparison.first);
     const Result& second = result.arms.at(comparison.second);
-    row(out, {first.name, format_duration(first.stats.median_ns), second.name,
-              format_duration(second.stats.median_ns), fmt::format("{:.3f}", comparison.ratio),
-              interval_text(comparison), fmt::format("{:.3f}", comparison.mean_ratio),
-              verdict_text(comparison)});
+    row(out, {first.name, time_text(first, comparison), second.name, time_text(second, comparison),
+              comparison.statistic, ratio_text(comparison.ratio), interval_text(comparison),
+              ratio_text(comparison.mean_ratio), verdict_text(comparison)});
   }
-  out << "\nFrom " << design_text(result.comparisons.front()) << ".\n";
+  out << "\nFrom " << escaped(design_text(result.comparisons.front())) << ".\n";
+}
+
+void write_comparisons(const Result& result, std::ostream& out) {
+  const std::vector<PairRow> pairs = pair_table(result);
+  if (pairs.empty()) {
+    write_arm_pairs(result, out);
+  } else {
+    write_pairs(result, pairs, out);
+  }
   for (const Comparison& comparison : result.comparisons) {
-    if (comparison.rows.empty()) continue;
+    if (comparison.rows.empty() || (!pairs.empty() && !shows_change(comparison))) continue;
     heading(out, {"Per step", result.arms.at(comparison.first).name,
                   result.arms.at(comparison.second).name, "Change"});
     const auto write = [&](const Change& change, const char* prefix) {
@@ -103,6 +122,8 @@ void write_markdown(const Result& result, std::ostream& out) {
   out << "**" << escaped(result.name) << "**";
   if (!result.notes.empty()) out << " (" << escaped(join(result.notes, "; ")) << ')';
   out << '\n';
+  if (const std::string failure = failure_of(result); !failure.empty())
+    out << "\n**Error:** this run is incomplete: " << escaped(failure) << '\n';
   if (!result.comparisons.empty()) write_comparisons(result, out);
   if (result.stats.n > 0) write_run(result, out);
   if (result.collected) write_analyses(*result.collected, out);

@@ -54,6 +54,8 @@ struct Comparison {
   /// step differs from itself) or "unchecked".
   std::string outputs = "unchecked";
   std::string outputs_detail{};
+  /// Why saved sides get no interval and no verdict, such as that one of them failed.
+  std::string obstacle{};
 };
 STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(first, first);
@@ -73,6 +75,21 @@ STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(doubt, first);
   STEPBENCH_FIELD(outputs, first);
   STEPBENCH_FIELD(outputs_detail, first);
+  STEPBENCH_FIELD(obstacle, first);
+}
+
+/// A benchmark that only one of two saved sides has.
+struct Unpaired {
+  std::string name{};
+  std::string side{};  ///< the one that has it: old or new
+  std::optional<double> median_ns{};
+  std::string failure{};  ///< how it failed, if it did
+};
+STEPBENCH_FIELDS(Unpaired) {
+  STEPBENCH_FIELD(name, first);
+  STEPBENCH_FIELD(side, first);
+  STEPBENCH_FIELD(median_ns, first);
+  STEPBENCH_FIELD(failure, first);
 }
 
 }  // namespace stepbench

@@ -26,7 +26,7 @@ struct ServedLoad {
   std::optional<double> rate{};  ///< of arrivals; without one, a query was always waiting
   std::vector<Query> queries{};  ///< that completed, in order of arrival
   Ns elapsed_ns = 0;
-  std::int64_t unserved = 0;  ///< about how many were still waiting when the run gave up
+  std::int64_t unserved = 0;  ///< how many were still waiting when the run ended
   bool gave_up_on_slo = false;
   std::optional<Trace> trace{};
 };
@@ -55,6 +55,9 @@ struct Ranks {
 struct SavedSides {
   std::vector<Result> before{};
   std::vector<Result> after{};
+  std::string statistic = "auto";  ///< or a name that `stats::statistic_named` reads
+  /// Whether one result on each side must have the same name to be a pair, as several must.
+  bool by_name = false;
 };
 
 /// The work of one step, for the throughput.

@@ -55,6 +55,7 @@ struct Result : Facts {
 
   std::vector<Result> arms{};
   std::vector<Comparison> comparisons{};
+  std::vector<Unpaired> unpaired{};
   std::optional<Latency> latency{};
   std::vector<Finding> findings{};
 
@@ -80,6 +81,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(periodic_costs, first_set);
   STEPBENCH_FIELD(processes, derived);
   STEPBENCH_FIELD(comparisons, first);
+  STEPBENCH_FIELD(unpaired, first);
   STEPBENCH_FIELD(latency, first);
   STEPBENCH_FIELD(metrics, first);
   STEPBENCH_FIELD(findings, each);

@@ -43,13 +43,4 @@ std::optional<Interval> long_run_interval(Series process_medians) {
   return interval;
 }
 
-double run_to_run_deviation(Series samples) {
-  constexpr double assumed = 0.04;
-  const std::size_t parts = std::min<std::size_t>(samples.size(), 5);
-  const std::size_t length = samples.size() / parts;
-  std::vector<double> levels(parts);
-  for (std::size_t i = 0; i < parts; ++i) levels[i] = median(samples.subspan(i * length, length));
-  return std::max(assumed, standard_deviation(logarithms(levels)));
-}
-
 }  // namespace stepbench::stats

@@ -23,9 +23,4 @@ Estimate centre_of(Series values, double confidence, bool trim);
 /// another. Nothing for fewer than two.
 std::optional<Interval> long_run_interval(Series process_medians);
 
-/// How far another run of the same code is likely to land from this one: a standard deviation of
-/// the logarithm. One run cannot show that, so it is assumed to be 4%, or the deviation among the
-/// medians of the run's five consecutive parts if that is larger.
-double run_to_run_deviation(Series samples);
-
 }  // namespace stepbench::stats

@@ -12,45 +12,60 @@
 #include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/compare/compare_saved.hpp"
 #include "stepbench/ledger/figures/judge.hpp"
+#include "stepbench/ledger/figures/saved_sides.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::cli {
 namespace {
 
-Result measure_or_load(const Arguments& arguments) {
-  const std::vector<std::string> sides = arguments.all("sides");
-  if (sides.empty()) {
-    for (const std::string name : {"step", "unit", "column", "row", "decimal"}) {
-      if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
-    }
-    ProgressLine progress;
-    auto options = read_options<CompareOptions>(arguments);
-    options.run.on_progress = progress.callback();
-    const std::vector<WorkloadRequest> arms =
-        arms_of(arguments, {run_command(), compare_command(), latency_command()});
-    return compare_in_processes(options, arms, {{"vary", *arguments.text("vary")}});
+Result measure_arms(const Arguments& arguments) {
+  for (const std::string name : {"step", "unit", "column", "row", "decimal"}) {
+    if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
   }
+  ProgressLine progress;
+  auto options = read_options<CompareOptions>(arguments);
+  options.run.on_progress = progress.callback();
+  const std::vector<WorkloadRequest> arms =
+      arms_of(arguments, {run_command(), compare_command(), latency_command()});
+  return compare_in_processes(options, arms,
+                              {{"vary", *arguments.text("vary")}});
+}
+
+std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
+  const std::vector<std::string> sides = arguments.all("sides");
+  if (sides.empty()) return std::nullopt;
   if (sides.size() != 2 || arguments.has("vary"))
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");
-  if (arguments.text("statistic").value_or("median") == "mean")
-    throw InputError("saved results are compared by their medians");
-  const std::string step = arguments.text("step").value_or("");
-  const auto timings = read_options<TimingsOptions>(arguments);
-  return compare_saved(load_side(sides[0], step, timings), load_side(sides[1], step, timings));
+  SavedSides saved = load_sides(sides[0], sides[1], arguments.text("step").value_or(""),
+                                read_options<TimingsOptions>(arguments));
+  saved.statistic = arguments.text("statistic").value_or("auto");
+  return saved;
+}
+
+int apply_gate(const Result& result, double limit) {
+  const std::vector<std::string> failures = failed_sides(result);
+  for (const std::string& failure : failures) std::cerr << "bench: " << printable(failure) << '\n';
+  const bool slower = slower_by_more_than(result, limit);
+  if (slower || failures.empty()) {
+    std::cerr << (slower ? "bench: " : "bench: not shown to be ") << "slower by more than "
+              << format_percent(limit) << '\n';
+  }
+  if (!result.unpaired.empty())
+    std::cerr << "bench: on one side only, and so not compared: " << result.unpaired.size() << '\n';
+  return slower || !failures.empty() ? exit_gate_failed : exit_done;
 }
 
 int compare_sides(const Arguments& arguments) {
   const std::optional<double> limit = arguments.parsed("fail-if-slower", parse_fraction);
+  // Before the output's folder is made, since that may lie within a side.
+  std::optional<SavedSides> saved = saved_sides_of(arguments);
   const InterruptGuard guard;
   Output output{arguments, "compare"};
-  const Result result = measure_or_load(arguments);
+  const Result result = saved ? compare_saved(std::move(*saved)) : measure_arms(arguments);
   const int status = output.deliver(result);
-  if (status != exit_done || !limit) return status;
-  const bool slower = slower_by_more_than(result, *limit);
-  std::cerr << (slower ? "bench: " : "bench: not shown to be ") << "slower by more than "
-            << format_percent(*limit) << '\n';
-  return slower ? exit_gate_failed : exit_done;
+  return status == exit_done && limit ? apply_gate(result, *limit) : status;
 }
 
 }  // namespace
@@ -58,12 +73,13 @@ int compare_sides(const Arguments& arguments) {
 Command compare_command() {
   return {
       "compare", "Say whether a change made the step slower or faster, and where",
-      joined({{{"sides", "OLD NEW", "Two saved results, traces, or files that bench stats reads",
+      joined({{{"sides", "OLD NEW",
+                "Two runs, folders of runs, traces, or files that bench stats reads",
                 FlagKind::positional},
                {"vary", "KEY=A,B", "A parameter, or workload, config or program, and its values",
                 FlagKind::repeated},
                {"fail-if-slower", "PERCENT",
-                "Exit 3 if the whole interval is slower by more than this"},
+                "Exit 3 if the whole interval is slower by more than this, or a side failed"},
                {"step", "NAME", "In two traces, take the host ranges of this name as the steps"}},
               flags_for<CompareOptions>(),
               flags_for<TimingsOptions>(),

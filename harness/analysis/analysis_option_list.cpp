@@ -90,9 +90,9 @@ Options options_of(TimingsOptions& options) {
   const OptionKind<std::string> name_or_number{R"({"type": ["string", "integer"]})",
                                                kinds::text.read, kinds::text.show};
   return {
-      option(options.ns_per_unit, unit_kind,
-             {"unit", "ns|us|ms|s",
-              "Of a file's values, or such as 10ns (default: its own, else ns)"}),
+      option(
+          options.ns_per_unit, unit_kind,
+          {"unit", "ns|us|ms|s", "Of a file's values, or such as 10ns (default: the file's own)"}),
       option(options.column, name_or_number,
              {"column", "NAME|N", "The table's column that holds the times"}),
       option(options.row, kinds::integer, {"row", "N", "The table's row that holds the times"}),

@@ -50,14 +50,14 @@ RecordedRun record_run(const RecordOptions& options) {
   measurement.settings["start_paused"] = options.start_paused;
   measurement.settings["exit_status"] = std::int64_t{exit_status};
   measurement.notes.insert(measurement.notes.end(), recording.notes.begin(), recording.notes.end());
-  if (recording.signal != 0) {
+  if (exit_status != 0) {
     measurement.complete = false;
     measurement.stop_reason = "error";
-    measurement.error = fmt::format("{} was ended by signal {} ({})", measurement.name,
-                                    recording.signal, strsignal(recording.signal));
-  } else if (recording.exit_code != 0) {
-    measurement.notes.push_back(
-        fmt::format("{} exited with status {}.", measurement.name, recording.exit_code));
+    measurement.error =
+        recording.signal != 0
+            ? fmt::format("{} was ended by signal {} ({})", measurement.name, recording.signal,
+                          strsignal(recording.signal))
+            : fmt::format("{} exited with status {}", measurement.name, exit_status);
   }
   return {finish(std::move(measurement)), exit_status};
 }

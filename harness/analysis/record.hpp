@@ -10,8 +10,8 @@ struct RecordedRun {
   int exit_status = 0;  ///< the program's, as a shell gives it
 };
 
-/// Profiles a program that was not written for us; see `record_program`. If a signal ended it, the
-/// result is incomplete.
+/// Profiles a program that was not written for us; see `record_program`. If it fails, or a signal
+/// ends it, the result is incomplete.
 RecordedRun record_run(const RecordOptions& options);
 
 }  // namespace stepbench

@@ -2,16 +2,15 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/measurement.hpp"
 #include "stepbench/tracers/formats/timings/timings.hpp"
 
 namespace stepbench {
 
-/// One side of `bench compare OLD NEW`: a run folder or result.json, or anything that `bench stats`
-/// or `bench analyze` reads. It may hold several benchmarks. `step_name` is as in ReadOptions.
-std::vector<Result> load_side(const std::filesystem::path& path, const std::string& step_name,
-                              const TimingsOptions& timings_options);
+/// The sides of `bench compare OLD NEW`. Each is a run folder or result.json, a folder of runs, or
+/// anything that `bench stats` or `bench analyze` reads. `step_name` is as in ReadOptions.
+SavedSides load_sides(const std::filesystem::path& before, const std::filesystem::path& after,
+                      const std::string& step_name, const TimingsOptions& timings_options);
 
 }  // namespace stepbench

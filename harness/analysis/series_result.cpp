@@ -8,7 +8,10 @@ namespace stepbench {
 
 Result result_of(Timings timings) {
   Measurement measurement = new_measurement("stats", std::move(timings.name));
-  measurement.order = SampleOrder::from_first_call;
+  if (!timings.error.empty()) {
+    static_cast<Outcome&>(measurement) = {false, "error", std::move(timings.error)};
+  }
+  if (!timings.times_ns.empty()) measurement.order = SampleOrder::from_first_call;
   measurement.samples_ns = std::move(timings.times_ns);
   measurement.notes = std::move(timings.notes);
   measurement.machine = std::move(timings.machine);

@@ -6,7 +6,8 @@
 namespace stepbench {
 
 /// The result for times that were measured elsewhere, from the first call on. If they settle, those
-/// before that are the warm-up and the rest are the samples. If they do not, all are samples.
+/// before that are the warm-up and the rest are the samples. If they do not, all are samples. The
+/// result of a benchmark that failed is incomplete.
 Result result_of(Timings timings);
 
 }  // namespace stepbench

@@ -6,9 +6,9 @@
 
 namespace stepbench {
 
-Result compare_saved(std::vector<Result> before, std::vector<Result> after) {
+Result compare_saved(SavedSides sides) {
   Measurement whole = new_measurement("compare", "old against new");
-  whole.parts = SavedSides{std::move(before), std::move(after)};
+  whole.parts = std::move(sides);
   return finish(std::move(whole));
 }
 

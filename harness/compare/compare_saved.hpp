@@ -1,12 +1,10 @@
 #pragma once
 
-#include <vector>
-
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
 /// Compares results that were measured apart; ledger/figures/saved_sides.hpp has the method.
-Result compare_saved(std::vector<Result> before, std::vector<Result> after);
+Result compare_saved(SavedSides sides);
 
 }  // namespace stepbench

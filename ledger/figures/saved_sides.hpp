@@ -1,14 +1,18 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
-/// Compares results that were measured apart. One on each side is a pair whatever their names;
-/// several are paired by name. Throws InputError if nothing pairs up, or a side has no samples.
-///
-/// Nothing cancels the machine's drift here, so the interval allows for it: by each side's interval
-/// across processes where it has one, and else by `stats::run_to_run_deviation`.
+/// Compares results that were measured apart, in pairs by name. One on each side is a pair whatever
+/// their names, unless `by_name` is set. A pair with a side that failed gets no ratio. Throws
+/// InputError if nothing pairs up, or a side that did not fail has no samples.
 Result figures_of_parts(SavedSides sides);
+
+/// "NAME (new) failed: why" for each benchmark of a comparison that failed, paired or not.
+std::vector<std::string> failed_sides(const Result& result);
 
 }  // namespace stepbench

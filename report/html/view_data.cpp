@@ -6,6 +6,7 @@
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/html/step_graph.hpp"
 #include "stepbench/report/op_tables.hpp"
+#include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/json/result_json.hpp"
 
 namespace stepbench::html {
@@ -131,6 +132,21 @@ void write_verdicts(JsonWriter& json, const Result& result) {
   json.end();
 }
 
+void write_pair_table(JsonWriter& json, const Result& result) {
+  const std::vector<PairRow> pairs = pair_table(result);
+  if (pairs.empty()) return;
+  json.key("pairs").begin_object().key("caption").string(pair_table_caption(result));
+  json.key("rows").begin_array();
+  for (const PairRow& pair : pairs) {
+    json.begin_object().key("name").string(pair.name).key("before").string(pair.before);
+    json.key("after").string(pair.after).key("statistic").string(pair.statistic);
+    json.key("ratio").string(pair.ratio).key("interval").string(pair.interval);
+    json.key("verdict").string(pair.verdict).key("reason").string(pair.reason);
+    json.key("alarming").boolean(pair.alarming).end();
+  }
+  json.end().end();
+}
+
 // Runs from the median to the highest percentile that has enough samples. The points are evenly
 // spaced in "nines": p90, p99 and p99.9 are equally far apart.
 void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
@@ -175,6 +191,7 @@ void write_view(JsonWriter& json, const Result& result, std::int64_t max_events)
   const Window extent = result.trace ? extent_of(*result.trace) : Window{};
   const StepGraph graph = write_figures(json.begin_object(), result, whole_room, extent.start_ns);
   write_verdicts(json, result);
+  write_pair_table(json, result);
   if (result.latency) write_percentile_curve(json, result.samples_ns);
   write_parts(json, "arms", result.arms);
   write_parts(json, "ranks", result.ranks);

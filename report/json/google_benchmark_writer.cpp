@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/result/failure.hpp"
 #include "stepbench/support/json_writer.hpp"
 
 namespace stepbench {
@@ -32,20 +33,38 @@ double cpu_share(const Result& result) {
   return wall_ns > 0 ? cpu_ns / wall_ns : 1;
 }
 
-void write_benchmark(const Result& result, std::int64_t family, JsonWriter& json) {
+void begin_repetition(const std::string& name, std::int64_t family, std::int64_t index,
+                      std::int64_t count, JsonWriter& json) {
+  json.begin_object().key("name").string(name).key("run_name").string(name);
+  json.key("family_index").integer(family).key("per_family_instance_index").integer(0);
+  json.key("run_type").string("iteration").key("repetitions").integer(count);
+  json.key("repetition_index").integer(index).key("threads").integer(1);
+}
+
+// As Google Benchmark writes a case that called SkipWithError.
+void write_failure(const std::string& name, const std::string& failure, std::int64_t family,
+                   JsonWriter& json) {
+  begin_repetition(name, family, 0, 1, json);
+  json.key("error_occurred").boolean(true).key("error_message").string(failure);
+  json.key("iterations").integer(0).key("real_time").number(0).key("cpu_time").number(0);
+  json.key("time_unit").string("ns").end();
+}
+
+// An arm fails with the comparison that it is part of.
+void write_benchmark(const Result& result, const Result& whole, std::int64_t family,
+                     JsonWriter& json) {
+  for (const Result* part : {&result, &whole}) {
+    if (const std::string failure = failure_of(*part); !failure.empty())
+      return write_failure(result.name, failure, family, json);
+  }
   std::vector<ProcessSummary> repetitions = result.processes;
   if (repetitions.empty() && result.stats.n > 0) {
     repetitions.push_back({result.stats.n, result.stats.median_ns, result.stats.mean_ns});
   }
   const double share = cpu_share(result);
   for (const ProcessSummary& repetition : repetitions) {
-    json.begin_object().key("name").string(result.name).key("run_name").string(result.name);
-    json.key("family_index").integer(family).key("per_family_instance_index").integer(0);
-    json.key("run_type").string("iteration").key("repetitions").integer(std::ssize(repetitions));
-    json.key("repetition_index")
-        .integer(&repetition - repetitions.data())
-        .key("threads")
-        .integer(1);
+    begin_repetition(result.name, family, &repetition - repetitions.data(), std::ssize(repetitions),
+                     json);
     json.key("iterations").integer(repetition.n * result.calls_per_sample);
     json.key("real_time")
         .number(repetition.mean_ns)
@@ -67,8 +86,13 @@ void write_google_benchmark_json(const Result& result, std::ostream& out) {
   json.begin_object();
   write_context(result, json);
   json.key("benchmarks").begin_array();
-  if (result.arms.empty()) write_benchmark(result, 0, json);
-  for (const Result& arm : result.arms) write_benchmark(arm, &arm - result.arms.data(), json);
+  std::int64_t family = 0;
+  if (result.arms.empty()) write_benchmark(result, result, family++, json);
+  for (const Result& arm : result.arms) write_benchmark(arm, result, family++, json);
+  for (const Unpaired& left : result.unpaired) {
+    if (left.failure.empty()) continue;
+    write_failure(left.name + " (" + left.side + ")", left.failure, family++, json);
+  }
   json.end().end();
 }
 

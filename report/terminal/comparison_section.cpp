@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/pair_table.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -10,6 +13,10 @@ namespace {
 void arms_table(Page& page, const Result& result) {
   std::vector<std::vector<Cell>> rows{{{"arm"}, {"median"}, {"mean"}, {"samples"}, {"throughput"}}};
   for (const Result& arm : result.arms) {
+    if (arm.stats.n == 0) {
+      rows.push_back({{arm.name}, {"-"}, {"-"}, {"0"}});
+      continue;
+    }
     const auto& rate = arm.throughput;
     rows.push_back(
         {{arm.name},
@@ -39,32 +46,75 @@ void changes_table(Page& page, const char* title, std::span<const Change> change
   page.table({Column::name, Column::figure, Column::figure, Column::figure}, std::move(rows));
 }
 
+void changes_tables(Page& page, const Result& result, const Comparison& comparison) {
+  const std::string& first = result.arms.at(comparison.first).name;
+  const std::string& second = result.arms.at(comparison.second).name;
+  changes_table(page, "ledger, per step", comparison.rows, first, second);
+  changes_table(page, "ops that changed most",
+                std::span{comparison.ops}.first(std::min<std::size_t>(comparison.ops.size(), 5)),
+                first, second);
+}
+
+void pairs_overview(Page& page, const Result& result, const std::vector<PairRow>& pairs) {
+  std::vector<std::vector<Cell>> rows{
+      {{"benchmark"}, {"old"}, {"new"}, {"verdict"}, {"by"}, {"ratio"}, {"interval"}}};
+  for (const PairRow& pair : pairs) {
+    rows.push_back({{pair.name},
+                    {pair.before},
+                    {pair.after},
+                    {pair.verdict, pair.alarming ? Tone::warning : Tone::plain},
+                    {pair.statistic},
+                    {pair.ratio},
+                    {pair.interval}});
+  }
+  page.table({Column::name, Column::figure, Column::figure, Column::figure, Column::extra,
+              Column::extra, Column::extra},
+             std::move(rows));
+  page.gap();
+  for (const PairRow& pair : pairs) {
+    if (!pair.reason.empty()) page.paragraph(pair.name + ": " + pair.reason, Tone::warning);
+  }
+  page.paragraph(pair_table_caption(result), Tone::faint);
+  for (std::size_t i = 0; i < result.comparisons.size(); ++i) {
+    const Comparison& comparison = result.comparisons[i];
+    if (!shows_change(comparison) || comparison.rows.empty()) continue;
+    page.gap();
+    page.paragraph(pairs[i].name + ": " + pairs[i].verdict, Tone::strong);
+    changes_tables(page, result, comparison);
+  }
+}
+
+void verdict_fields(Page& page, const Result& result, const Comparison& comparison) {
+  page.field("verdict",
+             {fmt::format("{} against {}: {}", result.arms.at(comparison.second).name,
+                          result.arms.at(comparison.first).name, verdict_text(comparison))},
+             comparison.verdict == "faster"   ? Tone::good
+             : comparison.verdict == "slower" ? Tone::warning
+                                              : Tone::strong);
+  if (std::isnan(comparison.ratio)) return page.field("cause", {interval_text(comparison)});
+  std::vector phrases{ratio_text(comparison.ratio), interval_text(comparison)};
+  if (comparison.statistic != "mean")
+    phrases.push_back("ratio of means " + ratio_text(comparison.mean_ratio));
+  page.field("ratio", phrases);
+  page.field("method", {design_text(comparison)}, Tone::faint);
+}
+
 }  // namespace
 
 void comparison_section(Page& page, const Result& result) {
   if (result.comparisons.empty()) return;
   page.gap();
+  if (const auto pairs = pair_table(result); !pairs.empty())
+    return pairs_overview(page, result, pairs);
   arms_table(page, result);
   for (const Result& arm : result.arms) {
     if (!arm.input || !arm.input->cache_fill) continue;
     page.paragraph(arm.name + ": cache " + describe(*arm.input->cache_fill), Tone::faint);
   }
   for (const Comparison& comparison : result.comparisons) {
-    const std::string& first = result.arms.at(comparison.first).name;
-    const std::string& second = result.arms.at(comparison.second).name;
     page.gap();
-    page.field("verdict",
-               {fmt::format("{} against {}: {}", second, first, verdict_text(comparison))},
-               comparison.verdict == "faster"   ? Tone::good
-               : comparison.verdict == "slower" ? Tone::warning
-                                                : Tone::strong);
-    page.field("ratio", {fmt::format("{:.3f}", comparison.ratio), interval_text(comparison),
-                         fmt::format("ratio of means {:.3f}", comparison.mean_ratio)});
-    page.field("method", {design_text(comparison)}, Tone::faint);
-    changes_table(page, "ledger, per step", comparison.rows, first, second);
-    changes_table(page, "ops that changed most",
-                  std::span{comparison.ops}.first(std::min<std::size_t>(comparison.ops.size(), 5)),
-                  first, second);
+    verdict_fields(page, result, comparison);
+    changes_tables(page, result, comparison);
   }
 }
 

@@ -104,7 +104,7 @@ def test_workloads_join_a_google_benchmark_suite_and_its_json_is_compared(bench,
 
     (tmp_path / "suite.json").write_text(text)
     result = bench.result("compare", "suite.json", "suite.json")
-    assert [comparison["ratio"] for comparison in result["comparisons"]] == [1, 1]
+    assert [comparison["ratio"] for comparison in result["comparisons"]] == [1, None, 1]
 
 
 @pytest.mark.full

@@ -14,7 +14,7 @@ def summarise(bench, values, *flags):
 
 @pytest.mark.parametrize("count", [30, 301, 4000])
 def test_the_estimators_equal_scipys(bench, count):
-    result = summarise(bench, np.random.default_rng(count).lognormal(7, 0.2, count))
+    result = summarise(bench, np.random.default_rng(count).lognormal(7, 0.2, count), "--unit", "ns")
     ours, values = result["stats"], np.array(result["samples_ns"])
     assert ours["median_ns"] == pytest.approx(np.median(values))
     assert ours["mean_ns"] == pytest.approx(values.mean())
@@ -44,7 +44,8 @@ def test_the_warm_up_is_cut_and_the_unit_applied(bench):
 def test_compare_says_which_side_has_no_unit_and_takes_one(bench, tmp_path):
     (tmp_path / "old").write_text("time_ms\n" + "10\n" * 20)
     (tmp_path / "new").write_text("20\n" * 20)
-    assert bench.result("compare", "old", "new")["notes"][0].startswith("new: no unit")
+    for arguments in (["compare", "old", "new"], ["stats", "new"]):
+        assert "new: the numbers have no unit; give it with --unit" in bench.error(*arguments)
     assert bench.result("compare", "old", "new", "--unit", "ms")["comparisons"][0]["ratio"] == 2
 
 

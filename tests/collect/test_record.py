@@ -71,6 +71,7 @@ def test_without_a_step_it_suggests_one_and_a_wrong_one_loses_nothing(record, nv
 
 def test_it_follows_forks_and_execs_and_passes_the_status_on(record, nvtx_program):
     result = record("--", "sh", "-c", f"'{nvtx_program}' fork 7; exit $?", status=7)
+    assert (result["complete"], result["error"]) == (False, "sh exited with status 7")
     assert counts(result)["in a child"] == counts(result)["compute"] == 10
     assert analysis_of(result, "in a child", "hotspots")["functions"][0]["name"] == "crunch"
 

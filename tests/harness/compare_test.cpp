@@ -53,7 +53,7 @@ TEST_CASE("blocks adapt to steps from a microsecond to seconds") {
       compare(options, [&] { fake_now_ns += step; }, [&] { fake_now_ns += 2 * step; });
   CHECK(result.comparisons.at(0).ratio == Approx(2));
   CHECK(result.comparisons.at(0).verdict == "slower");
-  CHECK(fake_now_ns - start <= options.budget.count() * 11 / 10);
+  CHECK(fake_now_ns - start <= options.budget.value().count() * 11 / 10);
 }
 
 TEST_CASE("an arm that warms up late is compared in its steady state") {
@@ -185,11 +185,11 @@ TEST_CASE("what the arms return is compared within a tolerance that suits its ty
 }
 
 TEST_CASE("two single runs settle a large difference but not a small one") {
-  const Result small = compare_saved(saved(1000), saved(1050));
+  const Result small = compare_saved({saved(1000), saved(1050)});
   CHECK(small.comparisons.at(0).verdict == "inconclusive");
   CHECK_FALSE(slower_by_more_than(small, 0.03));
   CHECK(find_finding(small, "single_runs") != nullptr);
-  const Result large = compare_saved(saved(1000), saved(1300));
+  const Result large = compare_saved({saved(1000), saved(1300)});
   CHECK(slower_by_more_than(large, 0.03));
   CHECK_FALSE(slower_by_more_than(large, 0.25));
 }
@@ -199,9 +199,9 @@ TEST_CASE("several saved benchmarks pair by name, and share the error rate") {
   std::vector<Result> after{saved(1000, "b")[0], saved(1000, "a")[0]};
   after[0].machine = Machine{.cpu = "new"};
   before[1].machine = Machine{.cpu = "old"};
-  const Result result = compare_saved(before, after);
+  const Result result = compare_saved({before, after});
   CHECK(result.comparisons.at(1).ratio == 0.5);
   CHECK(result.comparisons.at(1).confidence == 0.995);
-  CHECK_THAT(result.notes.at(0), MENTIONS("gone"));
+  CHECK(result.unpaired.at(0).name == "gone");
   CHECK_THAT(find_finding(result, "machines_differ")->message, MENTIONS("cpu was 'old'"));
 }

@@ -213,7 +213,7 @@ TEST_CASE("the rows of a comparison add up to the measured change, however traci
     trace.events = {{0, traced_ns, trace.names.intern("conv")}};
     return std::vector{finish(std::move(measurement))};
   };
-  const Comparison slower = compare_saved(arm(3000, 5200), arm(4000, 4800)).comparisons.at(0);
+  const Comparison slower = compare_saved({arm(3000, 5200), arm(4000, 4800)}).comparisons.at(0);
   CHECK(slower.rows.at(0).after_ns - slower.rows.at(0).before_ns == Approx(1000));
   CHECK(slower.ops.at(0).after_ns - slower.ops.at(0).before_ns == Approx(1000));
 }

@@ -26,7 +26,9 @@ SHAPES = {
 
 
 def our_cut(times):
-    result = bench.unchecked("stats", "-", stdin="\n".join(f"{time:.0f}" for time in times))
+    result = bench.unchecked(
+        "stats", "-", "--unit", "ns", stdin="\n".join(f"{time:.0f}" for time in times)
+    )
     return result["warmup"]["steady_from"]
 
 

@@ -17,10 +17,12 @@ struct Timings {
   std::vector<std::string> notes{};
   std::int64_t skipped = 0;  ///< rows with no value, or with a total
   std::optional<Machine> machine{};
+  /// How the benchmark failed, if it did. The times, if any, are of its runs that did not fail.
+  std::string error{};
 };
 
 struct TimingsOptions {
-  std::optional<double> ns_per_unit{};  ///< overrides the file's own unit; with neither, it is ns
+  std::optional<double> ns_per_unit{};  ///< overrides the file's own unit; one of them is needed
   std::string column{};                 ///< of a table: its heading, or its number from 1
   std::optional<std::int64_t> row{};    ///< of a table whose rows are series: its number from 1
   std::optional<char> decimal{};        ///< '.' or ',', where the file leaves it open

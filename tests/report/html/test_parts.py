@@ -36,6 +36,27 @@ def test_a_comparison_shows_its_ratio_and_the_ledgers_side_by_side(planted, repo
     assert (tmp_path / "run0" / "report.html").stat().st_size < 500_000
 
 
+def test_many_saved_benchmarks_are_a_table_and_a_failed_one_has_no_ratio(
+    bench, report_of, tmp_path
+):
+    failed = {"name": "<b>c", "error_occurred": True, "error_message": "no <i>memory"}
+    sides = {
+        "old": [{"name": name, "real_time": 100} for name in ("a", "gone", "<b>c")],
+        "new": [{"name": "a", "real_time": 500}, failed],
+        "good": [{"name": "<b>c", "real_time": 100}],
+        "bad": [failed],
+    }
+    for name, cases in sides.items():
+        (tmp_path / name).write_text(json.dumps({"benchmarks": cases}))
+    report = report_of(bench, "compare", "old", "new")
+    assert len(report.rows("#verdict")) == 3
+    for words in ("5.00× the time", "only in old", "<b>c", "no <i>memory"):
+        assert words in report.text("#verdict")
+    report.page.select_option("select", index=3)
+    report = report_of(bench, "compare", "good", "bad")
+    assert "No verdict: the new side failed: no <i>memory" in report.text("#verdict")
+
+
 def test_a_job_has_a_row_for_each_rank(bench, report_of, data):
     report = report_of(bench, "analyze", *data.glob("traces/gpu/kineto_nccl128_rank*"))
     ranks = report.result["ranks"]

@@ -26,6 +26,9 @@ struct Numeral {
   std::optional<double> ns_per_unit;
 };
 
+inline constexpr std::string_view no_unit_message =
+    "the numbers have no unit; give it with --unit ns, us, ms or s";
+
 std::optional<Numeral> numeral_in(std::string_view cell);
 
 /// The numeral's value, with `decimal` as the decimal mark and the other of '.' and ',' between

@@ -132,8 +132,7 @@ Timings from_table(std::string_view text, const TimingsOptions& options) {
     }
     series.times_ns.push_back(*value * entry.numeral.ns_per_unit.value_or(unit.value_or(1)));
   }
-  if (!unit && with_unit == 0)
-    series.notes.emplace_back("no unit is given, so the values are taken as ns; see --unit");
+  if (!unit && with_unit == 0 && !entries.empty()) throw InputError(std::string{no_unit_message});
   if (series.skipped > 0)
     series.notes.push_back(fmt::format("rows skipped, as empty or totals: {}", series.skipped));
   return series;

@@ -1,4 +1,5 @@
 #include "stepbench/tracers/formats/readers.hpp"
+#include "stepbench/tracers/formats/timings/cells.hpp"
 #include "stepbench/tracers/formats/timings/from_json.hpp"
 
 namespace stepbench::formats {
@@ -12,7 +13,8 @@ bool is_number_list(std::string_view start) {
 }
 
 std::vector<Timings> read_number_list(const json::Json& list, const TimingsOptions& options) {
-  return {{.times_ns = timings::times_of(list, options.ns_per_unit.value_or(1))}};
+  if (!options.ns_per_unit) throw InputError(std::string{timings::no_unit_message});
+  return {{.times_ns = timings::times_of(list, *options.ns_per_unit)}};
 }
 
 }  // namespace

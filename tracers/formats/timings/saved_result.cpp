@@ -28,8 +28,14 @@ Machine machine_in(const Json& object) {
   return machine;
 }
 
+std::string error_in(const Json& run) {
+  if (run.value("complete", true)) return {};
+  const std::string error = run.value("error", "");
+  return error.empty() ? "interrupted" : error;
+}
+
 Timings series_in(const Json& run) {
-  Timings series;
+  Timings series{.error = error_in(run)};
   read_member(run, "name", series.name);
   read_member(run, "notes", series.notes);
   if (const Json machine = run.value("machine", Json{}); machine.is_object()) {
@@ -52,6 +58,9 @@ std::vector<Timings> read_saved_result(const Json& document, const TimingsOption
   std::vector<Timings> all;
   for (const Json& arm : document.value("arms", Json::array())) all.push_back(series_in(arm));
   if (all.empty()) all.push_back(series_in(document));
+  for (Timings& series : all) {
+    if (series.error.empty()) series.error = error_in(document);
+  }
   return all;
 }
 

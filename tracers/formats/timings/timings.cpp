@@ -34,7 +34,8 @@ std::vector<Timings> all_series(std::string_view bytes, const TimingsOptions& op
 
 std::vector<Timings> parse_timings(std::string_view bytes, const TimingsOptions& options) {
   std::vector<Timings> all = all_series(bytes, options);
-  std::erase_if(all, [](const Timings& series) { return series.times_ns.empty(); });
+  std::erase_if(
+      all, [](const Timings& series) { return series.times_ns.empty() && series.error.empty(); });
   if (all.empty()) throw InputError("there are no times in it");
   for (const Timings& series : all) {
     for (const double time : series.times_ns) {

@@ -32,7 +32,27 @@ function ratioChart(comparison, [low, high]) {
   });
 }
 
-export function verdictCard({ result: { comparisons }, verdicts, arms }) {
+// Many saved benchmarks: a row for each pair, and for each that one side lacks.
+function pairsCard(pairs) {
+  const row = (pair) => [
+    longName(pair.name),
+    pair.before,
+    pair.after,
+    pair.statistic,
+    pair.ratio,
+    pair.interval,
+    [el(pair.alarming ? "b.warning" : "span", pair.verdict), pair.reason && `; ${pair.reason}`],
+  ];
+  const figures = ["Old", "New", "By", "Ratio", "Interval"].map((title) => [title, "num"]);
+  return card(
+    { id: "verdict", title: "Benchmarks, paired by name" },
+    table([["Benchmark", "name"], ...figures, ["Verdict", "wide"]], pairs.rows.map(row)),
+    note(pairs.caption),
+  );
+}
+
+export function verdictCard({ result: { comparisons }, verdicts, arms, pairs }) {
+  if (pairs) return pairsCard(pairs);
   const ends = [1, ...comparisons.flatMap((each) => [each.ratio, ...(each.ratio_ci ?? [])])];
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const margin = Math.max((high - low) * 0.15, 0.01);
@@ -40,6 +60,13 @@ export function verdictCard({ result: { comparisons }, verdicts, arms }) {
     const value = (key, exact = comparison[key]) => figure(exact, ratio, `comparisons.${i}.${key}`);
     const end = (side) => value(`ratio_ci.${side}`, comparison.ratio_ci[side]);
     const name = (side) => el("b", arms[comparison[side]].result.name);
+    if (comparison.ratio === null) {
+      return el(
+        "li.verdict",
+        el("p.interval", name("second"), " against ", name("first")),
+        el("p.notice.alarm", `No verdict: ${comparison.obstacle || "there are no times"}`),
+      );
+    }
     return el(
       "li.halves.verdict",
       el(
@@ -50,7 +77,7 @@ export function verdictCard({ result: { comparisons }, verdicts, arms }) {
           "p.interval",
           comparison.ratio_ci
             ? [`${number(comparison.confidence * 100)}% interval `, el("b", end(0), " to ", end(1))]
-            : "too few values for an interval",
+            : comparison.obstacle || "too few values for an interval",
           " · ratio of means ",
           el("b", value("mean_ratio")),
         ),
@@ -85,9 +112,10 @@ function changesTable(title, changes, key, label) {
   );
 }
 
-export function changesCards({ result, arms }) {
-  return result.comparisons.map(({ first, second, rows, ops }, i) => {
+export function changesCards({ result, arms, pairs }) {
+  return result.comparisons.map(({ first, second, rows, ops, verdict }, i) => {
     if (rows.length + ops.length === 0) return null;
+    if (pairs && verdict !== "slower" && verdict !== "faster") return null;
     const aside = `${arms[first].result.name} → ${arms[second].result.name}`;
     return card(
       { id: `changes-${i}`, title: "What accounts for the difference", aside },

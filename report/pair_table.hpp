@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stepbench/result/result.hpp"
+
+// The table of a comparison of many saved benchmarks, shared by the terminal, HTML and Markdown.
+namespace stepbench {
+
+/// A pair, or a benchmark that one side lacks.
+struct PairRow {
+  std::string name{};
+  std::string before{};
+  std::string after{};
+  std::string statistic{};
+  std::string ratio{};
+  std::string interval{};
+  std::string verdict{};  ///< in a few words
+  std::string reason{};   ///< why there is no verdict, where that takes more
+  bool alarming = false;  ///< slower, or failed
+};
+
+/// Every pair in the order of `comparisons`, and then those missing on one side. Empty unless the
+/// result compares saved sides, and has more than one row.
+std::vector<PairRow> pair_table(const Result& result);
+
+/// Says how to read the table's intervals.
+std::string pair_table_caption(const Result& result);
+
+/// An arm's time by the comparison's statistic, or "failed".
+std::string time_text(const Result& arm, const Comparison& comparison);
+
+}  // namespace stepbench
