@@ -4,8 +4,9 @@ A hit cuts after the excess has fallen below 10%, and by 1.25 times the transien
 The length counts until the excess is below 2%. The detector's constants were chosen on the even
 rows of the recordings, so this uses the odd ones.
 
-Many recordings have a slow start of their own, of some hundred steps. A cut that includes it counts
-as a miss, so the figure is given both for their second halves and from step 100 on.
+Many recordings have a slow start of their own, which the scoring knows nothing of, so a right cut
+counts as a miss. `has_own_slow_start` says which these are. It looks only at the recording, never at
+a cut, and uses the scoring's own limit of 2%. The target applies to all other recordings.
 """
 
 import numpy as np
@@ -23,6 +24,11 @@ SHAPES = {
     "sigmoid": lambda i, size, length, random: size * (1 - np.tanh(6 * (i / length - 0.6))) / 2,
     "spikes": lambda i, size, length, random: size * (i < length) * (random.random(len(i)) < 0.7),
 }
+
+
+def has_own_slow_start(recording):
+    """Whether steps 100 to 199 are over 2% slower than those from 500 on, by their medians."""
+    return np.median(recording[100:200]) > 1.02 * np.median(recording[500:])
 
 
 def our_cut(times):
