@@ -20,7 +20,8 @@ struct Estimate {
 Estimate centre_of(Series values, double confidence, bool trim);
 
 /// A 95% interval for the long-run median, from the medians of processes that ran one after
-/// another. Nothing for fewer than two.
-std::optional<Interval> long_run_interval(Series process_medians);
+/// another. `scatter` is the robust deviation of their samples, as a share of the median. Nothing
+/// for fewer than two.
+std::optional<Interval> long_run_interval(Series process_medians, double scatter = 0);
 
 }  // namespace stepbench::stats

@@ -1,4 +1,7 @@
-"""How often the interval of --processes 10 covers the long-run median (3 minutes)."""
+"""How often the interval of --processes 10 covers the long-run median (3 minutes).
+
+There are 40 trials alone, and 40 with the neighbour.
+"""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -83,6 +83,23 @@ TEST_CASE("the intervals across processes cover") {
         }) == Approx(0.95).margin(0.015));
 }
 
+TEST_CASE("processes that agree closely get a narrow interval only on a quiet machine") {
+  const std::vector<double> medians(10, 1000);
+  CHECK(long_run_interval(medians, 0.001)->high == Approx(1002).epsilon(1e-4));
+  CHECK(long_run_interval(medians, 0.04)->contains(1045));
+  CHECK(long_run_interval(medians, 0.04)->contains(955));
+  CHECK_FALSE(long_run_interval(medians, 0.5)->contains(1060));
+}
+
+TEST_CASE("the interval across processes reaches the few fast ones, but not a lone slow one") {
+  std::vector<double> medians(10, 1400);
+  medians[3] = medians[7] = 1000;
+  CHECK(long_run_interval(medians)->contains(1001));
+  medians.assign(10, 1000);
+  medians[3] = 1400;
+  CHECK(long_run_interval(medians)->high < 1010);
+}
+
 TEST_CASE("a percentile is withheld until there are samples to bound it") {
   std::mt19937_64 random{1};
   CHECK_FALSE(summarize(series(298, 0, random)).p99_ns);
