@@ -89,18 +89,26 @@ void write_run(const Result& result, std::ostream& out) {
     return ns ? format_duration(*ns) : "too few samples";
   };
   const auto& ci = stats.median_ci_ns;
+  std::string interval = drifts(result) ? "none: the step time drifts" : time({});
+  if (ci) interval = time(ci->low) + " to " + time(ci->high);
   heading(out, {"Median",
                 stats.ci_scope == "run" ? "95% interval, this run only"
                                         : "95% interval, across processes",
                 "Mean", "p90", "p99", "Samples"});
-  row(out, {time(stats.median_ns), ci ? time(ci->low) + " to " + time(ci->high) : time({}),
-            time(stats.mean_ns), time(stats.p90_ns), time(stats.p99_ns), format_count(stats.n)});
-  if (result.steps.empty()) return;
+  row(out, {time(stats.median_ns), interval, time(stats.mean_ns), time(stats.p90_ns),
+            time(stats.p99_ns), format_count(stats.n)});
+}
+
+void write_ledger(const Result& result, std::ostream& out) {
   heading(out, {"Ledger", "Per step", "Share"});
   for (const Category category : ledger_rows) {
     if (result.ledger_ns[category].value_or(0) == 0) continue;
     row(out, {std::string{name_of(category)}, format_duration(row_per_step_ns(result, category)),
               format_percent(share_of(result.ledger_ns, category))});
+  }
+  if (const auto& between = result.between_steps; between && between->share >= 0.01) {
+    out << "\nBetween the steps: " << format_duration(between->per_step_ns()) << " a step, "
+        << format_percent(between->share) << " of the loop's time.\n";
   }
 }
 
@@ -126,6 +134,7 @@ void write_markdown(const Result& result, std::ostream& out) {
     out << "\n**Error:** this run is incomplete: " << escaped(failure) << '\n';
   if (!result.comparisons.empty()) write_comparisons(result, out);
   if (result.stats.n > 0) write_run(result, out);
+  if (!result.steps.empty()) write_ledger(result, out);
   if (result.collected) write_analyses(*result.collected, out);
   if (!result.findings.empty()) out << '\n';
   for (const Finding& finding : result.findings) {

@@ -56,6 +56,7 @@ struct Facts : Outcome {
   std::int64_t calls_per_sample = 1;
   /// A comparison finds them in its first process. For consecutive samples, `finish` does.
   std::vector<PeriodicCost> periodic_costs{};
+  std::vector<StepApart> set_apart{};
   Metrics metrics{};
 };
 

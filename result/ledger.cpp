@@ -19,4 +19,8 @@ void accumulate(Ledger& sum, const Ledger& part) {
   }
 }
 
+double BetweenSteps::per_step_ns() const {
+  return steps > 0 ? static_cast<double>(total_ns) / static_cast<double>(steps) : 0;
+}
+
 }  // namespace stepbench

@@ -69,6 +69,29 @@ STEPBENCH_FIELDS(Op) {
   STEPBENCH_FIELD(background, key);
 }
 
+/// The time between the steps that have a ledger, which is in none of them. Times are totals.
+struct BetweenSteps {
+  std::int64_t steps = 0;  ///< divide by this for the time per step
+  Ns total_ns = 0;
+  Ns longest_ns = 0;  ///< of any one stretch
+  double share = 0;   ///< of the loop's time: that in the steps and that between them
+  /// What the trace shows in that time. Both are empty where the share is small.
+  Ledger ledger_ns{};
+  std::vector<Op> ops{};  ///< the largest few
+
+  double per_step_ns() const;
+  /// As for an evaluation, and not for work that every step needs.
+  bool mostly_one_stretch() const { return steps > 2 && 2 * longest_ns > total_ns; }
+};
+STEPBENCH_FIELDS(BetweenSteps) {
+  STEPBENCH_FIELD(steps, first);
+  STEPBENCH_FIELD(total_ns, first);
+  STEPBENCH_FIELD(longest_ns, first);
+  STEPBENCH_FIELD(share, first);
+  STEPBENCH_FIELD(ledger_ns, first);
+  STEPBENCH_FIELD(ops, first);
+}
+
 /// Device work over the whole trace.
 struct DeviceTotals {
   std::int64_t kernels = 0;

@@ -8,6 +8,7 @@
 
 #include "stepbench/result/result.hpp"
 #include "stepbench/result/round.hpp"
+#include "stepbench/stats/precision.hpp"
 #include "stepbench/trace/analyses.hpp"
 
 namespace stepbench {
@@ -83,6 +84,8 @@ enum class SampleOrder : std::uint8_t {
 /// What a source gathered: facts, and no conclusions. `finish` turns it into a Result.
 struct Measurement : Facts {
   SampleOrder order = SampleOrder::after_warmup;
+  /// A warm-up or a shift of level that moves the figures by more than this share is not ignored.
+  double precision = stats::default_precision;
   std::optional<Items> items{};
   Quality quality{};  ///< the source's own counts, beside the trace's
 
@@ -96,6 +99,8 @@ struct Measurement : Facts {
   bool samples_are_traced = false;  ///< no untraced step was timed
   double span_cost_ns = 0;          ///< of recording one span; 0 where unknown
   std::optional<Ns> wall_ns{};      ///< the user's own timing of one step of a trace file
+  /// When a loop's profiler was paused, each with the index of the step that it fell in or before.
+  std::optional<std::vector<Step>> pauses{};
 
   Analyses collect{};
   std::optional<HeapUse> heap{};

@@ -160,7 +160,10 @@ void derive_fields(const std::vector<Result>& runs, Result& whole) {
     medians.push_back(run.stats.median_ns);
   }
   stats::Summary& stats = whole.stats = stats::summarize(whole.samples_ns, whole.calls_per_sample);
-  if (const auto interval = stats::long_run_interval(medians)) {
+  const double scatter = stats.median_ns > 0 ? stats.mad_ns / stats.median_ns : 0;
+  if (2 * std::ranges::count_if(runs, drifts) > std::ssize(runs)) {
+    stats.median_ci_ns.reset();  // the processes agree only because they ran as many steps
+  } else if (const auto interval = stats::long_run_interval(medians, scatter)) {
     stats.median_ci_ns = {std::min(interval->low, stats.median_ns),
                           std::max(interval->high, stats.median_ns)};
     stats.ci_scope = "processes";

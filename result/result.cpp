@@ -17,6 +17,8 @@ double ledger_step_ns(const Result& result) {
   return per_step(result, static_cast<double>(total_ns(result.ledger_ns)));
 }
 
+bool drifts(const Result& result) { return result.warmup.drift_ns && result.warmup.swing >= 0.05; }
+
 bool lacks_step_marks(const Result& result) {
   return result.source && result.source->steps_from == "whole_trace";
 }

@@ -31,6 +31,7 @@ struct Result : Facts {
 
   std::vector<StepLedger> steps{};
   Ledger ledger_ns{};
+  std::optional<BetweenSteps> between_steps{};  ///< where the user's code marks the steps
   std::vector<RowEstimate> estimates{};
   std::optional<Sampling> sampling{};
   std::vector<CompilingStep> compiles{};
@@ -86,6 +87,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(metrics, first);
   STEPBENCH_FIELD(findings, each);
   STEPBENCH_LEDGER_FIELD(ledger_ns, sum);
+  STEPBENCH_LEDGER_FIELD(between_steps, first);
   STEPBENCH_LEDGER_FIELD(estimates, each);
   STEPBENCH_LEDGER_FIELD(sampling, each);
   STEPBENCH_FIELD(compiles, append);
@@ -108,6 +110,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(set_up_ns, first);
   STEPBENCH_FIELD(first_call, first);
   STEPBENCH_FIELD(warmup, first);
+  STEPBENCH_FIELD(set_apart, first);
   STEPBENCH_FIELD(samples_ns, append);
   STEPBENCH_LEDGER_FIELD(steps, append);
   STEPBENCH_FIELD(arms, first);
@@ -118,6 +121,9 @@ double per_step(const Result& result, double total);
 double row_per_step_ns(const Result& result, Category row);
 /// The mean time of one call in the steps that have a ledger.
 double ledger_step_ns(const Result& result);
+
+/// Whether the step time keeps rising or falling by so much that it gets no interval.
+bool drifts(const Result& result);
 
 /// Whether the result is of a trace file that marks no steps, and so is one step as a whole.
 bool lacks_step_marks(const Result& result);

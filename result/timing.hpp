@@ -43,6 +43,8 @@ struct Warmup {
   /// As a share: how far the step time moved or, if it settled late, how far that moved the
   /// figures.
   double swing = 0;
+  /// Where the step time rises or falls gradually: what each call adds to the one before.
+  std::optional<double> drift_ns{};
 };
 STEPBENCH_FIELDS(Warmup) {
   STEPBENCH_FIELD(samples_ns, first);
@@ -52,6 +54,22 @@ STEPBENCH_FIELDS(Warmup) {
   STEPBENCH_FIELD(steady_from, first);
   STEPBENCH_FIELD(shape, first);
   STEPBENCH_FIELD(swing, first);
+  STEPBENCH_FIELD(drift_ns, first);
+}
+
+/// A step of a loop that took far longer than all others, such as one with an evaluation in it. It
+/// is in neither the samples nor the ledger.
+struct StepApart {
+  std::int64_t index = 0;
+  double wall_ns = 0;
+  double usual_ns = 0;  ///< the median of the steps that were timed in the same way
+  std::string op{};     ///< the span or op that explains most of the difference, if one does
+};
+STEPBENCH_FIELDS(StepApart) {
+  STEPBENCH_FIELD(index, first);
+  STEPBENCH_FIELD(wall_ns, first);
+  STEPBENCH_FIELD(usual_ns, first);
+  STEPBENCH_FIELD(op, first);
 }
 
 struct Throughput {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "stepbench/stats/level_change.hpp"
 #include "stepbench/stats/warmup_cut.hpp"
 
 namespace stepbench::stats {
@@ -33,7 +34,8 @@ double kendall_tau(Series values) {
 
 // Whether a series holds one level, judged by the medians of up to 50 windows.
 Course course_of(Series logs) {
-  const std::size_t window = std::max<std::size_t>(logs.size() / 50, logs.size() < 40 ? 3 : 5);
+  // Where every second sample is slow, long windows of an odd length would seem to switch levels.
+  const std::size_t window = std::max<std::size_t>(logs.size() / 100 * 2, logs.size() < 40 ? 3 : 5);
   std::vector<double> levels;
   for (std::size_t i = 0; i + window <= logs.size(); i += window) {
     levels.push_back(median(logs.subspan(i, window)));
@@ -78,17 +80,8 @@ bool levels_off(Series logs, std::size_t cut) {
   return early - median(after.last(half)) < fall_before / 6;
 }
 
-}  // namespace
-
-std::string_view name_of(Shape shape) {
-  return std::array{"unknown", "steady", "falling", "rising", "switching"}.at(
-      static_cast<std::size_t>(shape));
-}
-
-SteadyState find_steady_state(Series times) {
-  if (times.size() < fewest_for_steady_state) return {};
-  const std::vector<double> values = logarithms(times);
-  const Series logs = values;
+// Finds the large changes, from the samples themselves.
+SteadyState judge_coarsely(Series logs) {
   const std::size_t cut = warmup_cut(logs, logs.size() / 2);
   const Course course = course_of(logs.subspan(cut));
   if (course.shape == Shape::steady) {
@@ -105,7 +98,115 @@ SteadyState find_steady_state(Series times) {
       return {Shape::steady, late_cut};
     }
   }
-  return {course.shape, 0, std::expm1(course.range)};
+  const bool warmed_up = course.shape != Shape::falling && cut <= logs.size() / 2;
+  return {course.shape, warmed_up ? cut : 0, std::expm1(course.range)};
+}
+
+// Looks for a smaller change in what is left after `from`. One that ends early enough is cut off,
+// already at half the precision, since that costs little. Any other makes the series unsteady.
+SteadyState judge_finely(Series times, Series logs, std::size_t from, double precision) {
+  using Kind = LevelChange::Kind;
+  constexpr int most_cuts = 3;
+  for (int cuts = 0; cuts < most_cuts; ++cuts) {
+    const Series rest = times.subspan(from);
+    const std::optional<LevelChange> change = find_level_change(logs.subspan(from), precision / 2);
+    if (!change || std::abs(change->size) <= precision) break;
+    const double swing = std::expm1(std::abs(change->size));
+    const Shape trend = change->size > 0 ? Shape::rising : Shape::falling;
+    if (change->kind == Kind::drift) {
+      // The figures lie halfway between the two ends.
+      if (swing / 2 > precision) return {trend, from, swing, true};
+      break;
+    }
+    if (change->kind == Kind::excursion) {
+      const Series before = rest.first(std::max<std::size_t>(change->start, 1));
+      const double moved = std::min(figures_differ_by(rest, before),
+                                    figures_differ_by(rest, rest.subspan(change->end)));
+      if (moved > precision) return {Shape::switching, from, swing};
+      break;
+    }
+    const Series after = rest.subspan(change->end);
+    // A warm-up may take most of a series. A faster start that long is the step's usual time.
+    const std::size_t least_left = times.size() / (trend == Shape::falling ? 4 : 2);
+    if (after.size() >= std::max(least_left, fewest_for_steady_state / 2)) {
+      if (figures_differ_by(rest, after) <= precision / 2) break;
+      from += change->end;
+      continue;
+    }
+    const Series longer = after.size() > change->end ? after : rest.first(change->end);
+    const bool gradual = change->kind == Kind::settling;
+    if ((gradual ? swing / 2 : figures_differ_by(rest, longer)) > precision)
+      return {trend, from, swing, gradual};
+    break;
+  }
+  return {Shape::steady, from};
+}
+
+}  // namespace
+
+std::string_view name_of(Shape shape) {
+  return std::array{"unknown", "steady", "falling", "rising", "switching"}.at(
+      static_cast<std::size_t>(shape));
+}
+
+SteadyState find_steady_state(Series times, double precision) {
+  if (times.size() < fewest_for_steady_state) return {};
+  const std::vector<double> logs = logarithms(times);
+  SteadyState state = judge_coarsely(logs);
+  if (state.shape == Shape::steady) return judge_finely(times, logs, state.from, precision);
+  if (state.shape == Shape::switching) return state;
+
+  const Series late = Series{logs}.last(std::max(logs.size() * 3 / 4, fewest_for_steady_state));
+  const std::optional<LevelChange> change = find_level_change(late, precision / 2);
+  state.gradual = change && (change->size > 0) == (state.shape == Shape::rising) &&
+                  (change->kind == LevelChange::Kind::drift ||
+                   (change->kind == LevelChange::Kind::settling && 2 * change->end > late.size()));
+  return state;
+}
+
+SteadyState judge_measured(Series all, std::size_t count, double precision) {
+  const Series measured = all.last(count);
+  const std::size_t first_measured = all.size() - measured.size();
+  const SteadyState both = find_steady_state(all, precision);
+  if (first_measured == 0) return both;
+  SteadyState alone = find_steady_state(measured, precision);
+  if (alone.shape == Shape::unknown) return both;
+  // A few slow samples at the start of the measured steps are a burst of noise.
+  const bool moved = 5 * alone.from >= measured.size() &&
+                     figures_differ_by(measured, measured.subspan(alone.from)) > precision;
+  alone.from += first_measured;
+
+  if (both.shape == Shape::steady) {
+    // A long warm-up can hide a change within the measured steps.
+    const bool missed = both.from <= first_measured && (alone.shape != Shape::steady || moved);
+    return missed ? alone : both;
+  }
+  if (alone.shape != Shape::steady) return both.gradual ? both : alone;
+  // An unsteady warm-up does no harm if the measured steps are steady. A few of them can look
+  // steady within a drift, or between large shifts.
+  const bool harmless = measured.size() >= first_measured || (!both.gradual && both.swing < 0.15);
+  return harmless ? alone : both;
+}
+
+double figures_differ_by(Series times, Series part) {
+  // Both get blocks of one length, since a block's level depends on that.
+  const std::size_t length = block_length(times.size());
+  const std::vector<double> all = block_levels(times, length);
+  const std::vector<double> some = block_levels(part, length);
+  if (some.empty() || median(some) <= 0) return 0;
+  return std::max(std::abs(median(all) / median(some) - 1), std::abs(mean(all) / mean(some) - 1));
+}
+
+// The median of the slopes between all pairs of blocks (Sen, 1968).
+double slope_of(Series times) {
+  const std::size_t length = block_length(times.size());
+  const std::vector<double> levels = block_levels(times, length);
+  std::vector<double> slopes;
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      slopes.push_back((levels[i] - levels[j]) / static_cast<double>((i - j) * length));
+  }
+  return slopes.empty() ? 0 : median(slopes);
 }
 
 }  // namespace stepbench::stats

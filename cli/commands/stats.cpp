@@ -8,6 +8,7 @@
 #include "stepbench/harness/analysis/analysis_option_list.hpp"
 #include "stepbench/harness/analysis/find_runs.hpp"
 #include "stepbench/harness/analysis/series_result.hpp"
+#include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {
@@ -45,6 +46,8 @@ Timings take_first(std::vector<Timings>& all) {
 
 Result summary_of(const std::string& file, const Arguments& arguments) {
   const auto wanted = arguments.text("series");
+  double precision = stats::default_precision;
+  set_options(arguments, {warmup_precision_option(precision)});
   // An export is of the run as it was measured, so its warm-up is not judged a second time.
   if (auto run = arguments.flag("benchmark-json") ? load_run(file) : std::nullopt) {
     if (!wanted) return std::move(*run);
@@ -55,7 +58,7 @@ Result summary_of(const std::string& file, const Arguments& arguments) {
   Timings series = wanted ? take_named(all, *wanted) : take_first(all);
   if (series.times_ns.empty())
     throw InputError(fmt::format("{} failed, and has no times: {}", series.name, series.error));
-  return result_of(std::move(series));
+  return result_of(std::move(series), precision);
 }
 
 int summarise(const Arguments& arguments) {
@@ -72,12 +75,14 @@ int summarise(const Arguments& arguments) {
 }  // namespace
 
 Command stats_command() {
+  double precision = stats::default_precision;
   return {"stats", "Judge the warm-up of anyone's timings, and summarise them",
           joined({{{"file", "FILE",
                     "Numbers, CSV, or hyperfine or Google Benchmark JSON; - is standard input",
                     FlagKind::positional},
                    {"series", "NAME|N", "Which of a JSON file's benchmarks (default: the first)"}},
                   flags_for<TimingsOptions>(),
+                  flags_for({warmup_precision_option(precision)}),
                   output_flags()}),
           summarise};
 }

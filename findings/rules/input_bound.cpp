@@ -28,18 +28,34 @@ std::string pipeline_remedy(const Result& result) {
       input.best_pipeline == "cache+prefetch" ? "" : " cache+prefetch would gain little more.");
 }
 
+// The time per step that getting batches takes between the steps, if it is a regular cost.
+double input_between_steps_ns(const Result& result) {
+  const auto& between = result.between_steps;
+  if (!between || between->mostly_one_stretch()) return 0;
+  return between->per_step_ns() * share_of(between->ledger_ns, Category::input);
+}
+
 }  // namespace
 
 std::optional<Finding> input_bound(const Result& result) {
-  const double share = share_of(result.ledger_ns, Category::input);
+  double share = share_of(result.ledger_ns, Category::input);
+  double input_ns = row_per_step_ns(result, Category::input);
+  const double between_ns = input_between_steps_ns(result);
+  const bool in_loop = between_ns > input_ns / 10;
+  if (in_loop) {
+    input_ns += between_ns;
+    share = input_ns / (ledger_step_ns(result) + result.between_steps->per_step_ns());
+  }
   if (share < moderately_input_bound) return std::nullopt;
-  const double input_ns = row_per_step_ns(result, Category::input);
   Finding finding{
       "input_bound",
-      fmt::format("The step is {} input-bound: {} of it ({}) goes to getting the next batch.",
-                  share >= highly_input_bound ? "highly" : "moderately", format_percent(share),
-                  format_duration(input_ns)),
+      fmt::format("The {} is {} input-bound: {} of it ({}) goes to getting the next batch.",
+                  in_loop ? "loop" : "step", share >= highly_input_bound ? "highly" : "moderately",
+                  format_percent(share), format_duration(input_ns)),
       "Cache the decoded examples, and prefetch batches on another thread.", input_ns};
+  if (in_loop)
+    finding.message +=
+        fmt::format(" {} of that lies between the steps.", format_duration(between_ns));
   if (result.input) {
     finding.message += fmt::format(" The stage '{}' limits it.", result.input->limiting_stage);
     finding.remedy = pipeline_remedy(result);

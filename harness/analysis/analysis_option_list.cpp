@@ -59,6 +59,7 @@ Options options_of(AnalyzeOptions& options) {
       option(options.wall, kinds::time,
              {"wall", "TIME",
               "Your own timing of one step, such as 170ms, to set against the timeline"}),
+      warmup_precision_option(options.precision),
       option(options.jobs,
              OptionKind<std::int64_t>{kinds::integer.schema, read_jobs, kinds::integer.show},
              {"jobs", "N", "Ranks to read at once (default: one for each CPU)"}),

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "stepbench/stats/precision.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench {
@@ -16,6 +17,8 @@ struct AnalyzeOptions {
   std::int64_t jobs = 0;
   /// Whether the result holds the trace, to save it. With several ranks, it is the slowest rank's.
   bool keep_trace = true;
+  /// A warm-up or a shift of level that moves the figures by more than this share is reported.
+  double precision = stats::default_precision;
 };
 
 }  // namespace stepbench

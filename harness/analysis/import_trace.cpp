@@ -73,7 +73,8 @@ void take_samples(const Trace& trace, Measurement& measurement) {
   std::vector<double>& samples = measurement.samples_ns =
       times_of(trace.steps, Phase::measured, calls);
   measurement.traced_samples_ns = times_of(trace.steps, Phase::traced, calls);
-  if (samples.empty()) {
+  // A range that the user names may be one that only the tracers record.
+  if (samples.empty() && measurement.source->steps_from == "named") {
     samples = measurement.traced_samples_ns;
     measurement.samples_are_traced = true;
     measurement.notes.emplace_back(
@@ -144,6 +145,7 @@ Measurement import_trace(TraceFile file, const std::filesystem::path& path,
   if (options.wall)
     measurement.settings["wall_ns"] = *(measurement.wall_ns = options.wall->count());
 
+  measurement.precision = options.precision;
   take_warmup(trace, measurement);
   take_samples(trace, measurement);
   measurement.trace = std::move(trace);

@@ -6,11 +6,12 @@
 
 namespace stepbench {
 
-Result result_of(Timings timings) {
+Result result_of(Timings timings, double precision) {
   Measurement measurement = new_measurement("stats", std::move(timings.name));
   if (!timings.error.empty()) {
     static_cast<Outcome&>(measurement) = {false, "error", std::move(timings.error)};
   }
+  measurement.precision = precision;
   if (!timings.times_ns.empty()) measurement.order = SampleOrder::from_first_call;
   measurement.samples_ns = std::move(timings.times_ns);
   measurement.notes = std::move(timings.notes);

@@ -5,7 +5,8 @@
 namespace stepbench {
 
 Options options_of(LoopOptions& options) {
-  return joined({{trace_cap_option(options.trace_cap_bytes), collect_option(options.collect)},
+  return joined({{trace_cap_option(options.trace_cap_bytes), collect_option(options.collect),
+                  warmup_precision_option(options.precision)},
                  gpu_options(options.gpu)});
 }
 

@@ -8,13 +8,17 @@
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/result/result.hpp"
+#include "stepbench/stats/precision.hpp"
 
 namespace stepbench {
+
+/// Steps 30 to 49, or later ones if the loop is still warming up by then.
+inline constexpr StepWindow automatic_window{-1, -1};
 
 struct LoopOptions {
   std::string name = "loop";
   /// The steps to trace, counted from the loop's first.
-  StepWindow window{30, 49};
+  StepWindow window = automatic_window;
   std::int64_t trace_cap_bytes = default_trace_cap_bytes;
   /// Gives the heavy tracers, just before the window opens.
   std::function<std::vector<std::shared_ptr<Tracer>>()> tracers{};
@@ -24,6 +28,8 @@ struct LoopOptions {
   Analyses collect{};
   /// As in a run. The profiler waits for the GPU only in the steps that it times.
   GpuOptions gpu{};
+  /// A warm-up that moves the step time by more than this share is waited out or reported.
+  double precision = stats::default_precision;
 };
 
 }  // namespace stepbench

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <optional>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
@@ -17,19 +17,31 @@
 #include "stepbench/harness/timing/tracer_scope.hpp"
 
 namespace stepbench {
+namespace {
+
+bool is_automatic(StepWindow window) {
+  return window.first == automatic_window.first && window.last == automatic_window.last;
+}
+
+}  // namespace
 
 class LoopProfiler::Loop {
  public:
   explicit Loop(LoopOptions options)
       : options_{std::move(options)},
-        window_{options_.window, options_.trace_cap_bytes},
-        timing_{.trace_cap_bytes = options_.trace_cap_bytes,
+        window_{is_automatic(options_.window) ? StepWindow{30, 49} : options_.window,
+                options_.trace_cap_bytes},
+        // Each rank would judge its own times, and so trace other steps than the rest.
+        may_move_{is_automatic(options_.window) && !current_job()},
+        timing_{.precision = options_.precision,
+                .trace_cap_bytes = options_.trace_cap_bytes,
                 .gpu = options_.gpu,
                 .collect = options_.collect} {
     validate(timing_);
     timer_.emplace(timing_);
   }
 
+  void expect_steps(std::int64_t total) { total_steps_ = total; }
   bool paused() const { return !running_; }
   bool window_closed() const { return window_.closed_at(index_); }
   bool timing() const { return window_.timed(index_) || window_.timed(index_ + 1); }
@@ -39,9 +51,10 @@ class LoopProfiler::Loop {
     if (std::this_thread::get_id() != thread_) {
       throw Error("a loop's steps must be marked on the thread that started its profiler");
     }
+    end_pause();
     const Phase phase = window_.phase_of(index_);
     if (phase == Phase::measured && !load_) load_.emplace();
-    if (window_.traced_from(index_) && !std::exchange(tracing_, true)) {
+    if (window_.tracers_on(index_) && !std::exchange(tracing_, true)) {
       if (load_) other_load_ = load_->other_load();
       scope_.start(choose_tracers(options_.tracers ? options_.tracers() : Tracers{}, timing_,
                                   &timer_->gpu()));
@@ -53,30 +66,33 @@ class LoopProfiler::Loop {
     timer_->start();
   }
 
-  // `wait` is off where the step is about to be thrown away.
-  void pause(bool wait) {
-    if (!std::exchange(running_, false)) return;
-    const bool on_gpu = wait && timing();
-    if (on_gpu) timer_->gpu().wait();
-    const Step piece = timer_->stop(on_gpu, window_.phase_of(index_), index_, step_ns_.has_value());
-    timer_->record_spans(false);
-    step_ns_ = step_ns_.value_or(0) + piece.wall_ns();
-    if (on_gpu && piece.phase == Phase::measured) timer_->gpu().read_clocks(piece.end_ns);
+  void pause() {
+    if (!running_) return;
+    stop_piece(true);
+    begin_pause();
   }
 
   void discard() {
-    pause(false);
+    if (!timer_) return;
+    stop_piece(false);
     step_ns_.reset();
-    if (timer_) timer_->keep_steps(pieces_of_whole_steps_);
+    timer_->keep_steps(pieces_of_whole_steps_);
+    // What is thrown away joins the pause, which then began with the step.
+    while (!pauses_.empty() && pauses_.back().index == index_) pauses_.pop_back();
+    begin_pause();
+    paused_since_ = step_began_ns_;
   }
 
   void step() {
     if (!running_) return;
-    pause(true);
+    stop_piece(true);
     if (window_.timed(index_)) times_ns_[index_] = static_cast<double>(*step_ns_);
     step_ns_.reset();
-    pieces_of_whole_steps_ = timer_->steps_logged();
     ++index_;
+    if (may_move_ && !tracing_ && window_.tracers_on(index_)) wait_for_warmup();
+    if (tracing_ && !window_.tracers_on(index_) && !window_closed()) stop_tracers();
+    pieces_of_whole_steps_ = timer_->steps_logged();
+    step_began_ns_.reset();
     resume();
   }
 
@@ -85,34 +101,85 @@ class LoopProfiler::Loop {
     discard();
     Measurement measurement = new_measurement("run", options_.name);
     measurement.stop_reason = "iters";
-    Trace& trace = measurement.trace.emplace(timer_->take_trace());
-    scope_.stop(trace, measurement);
+    if (load_ && !other_load_) other_load_ = load_->other_load();
+    stop_tracers();
+    inherit_incompleteness(outcome_, measurement);
+    const Trace& trace = measurement.trace.emplace(std::move(trace_));
     measurement.gpu = timer_->gpu().report(trace);
     measurement.span_cost_ns = timer_->span_cost_ns();
     timer_.reset();
 
     measurement.settings = settings_of(options_);
     measurement.settings["window"] =
-        fmt::format("{},{}", options_.window.first, options_.window.last);
+        fmt::format("{},{}", window_.traced().first, window_.traced().last);
     mark_rank(measurement.settings);
     measurement.machine = describe_machine();
     measurement.machine->other_load = other_load_;
     measurement.items.emplace();
     measurement.collect = options_.collect;
+    measurement.precision = options_.precision;
+    measurement.pauses = std::move(pauses_);
     window_.add_times(times_ns_, index_, measurement);
     return stepbench::finish(std::move(measurement), options_.explain);
   }
 
  private:
+  // `wait` is off where the step is about to be thrown away.
+  void stop_piece(bool wait) {
+    if (!std::exchange(running_, false)) return;
+    const bool on_gpu = wait && timing();
+    if (on_gpu) timer_->gpu().wait();
+    const Step piece = timer_->stop(on_gpu, window_.phase_of(index_), index_, step_ns_.has_value());
+    timer_->record_spans(false);
+    step_ns_ = step_ns_.value_or(0) + piece.wall_ns();
+    if (!step_began_ns_) step_began_ns_ = piece.start_ns;
+    if (on_gpu && piece.phase == Phase::measured) timer_->gpu().read_clocks(piece.end_ns);
+  }
+
+  // Spans are recorded only in a pause that comes with every step. A rare one, such as a whole
+  // validation, could fill the trace.
+  void begin_pause() {
+    paused_since_ = timer_->now();
+    timer_->record_spans(window_.timed(index_) && last_paused_step_ >= index_ - 1);
+  }
+
+  void end_pause() {
+    const std::optional<Ns> since = std::exchange(paused_since_, std::nullopt);
+    if (!since) return;
+    if (window_.timed(index_))
+      pauses_.push_back({.start_ns = *since, .end_ns = timer_->now(), .index = index_});
+    last_paused_step_ = index_;
+  }
+
+  void wait_for_warmup() {
+    if (!window_.wait_for_warmup(times_ns_, options_.precision, total_steps_)) return;
+    load_.reset();
+    if (timer_->used_more_than(0.25)) timer_->take_trace();  // the cap is for the window
+  }
+
+  void stop_tracers() {
+    trace_ = timer_->take_trace(std::move(trace_));
+    scope_.stop(trace_, outcome_);
+    tracing_ = false;
+  }
+
   LoopOptions options_;
   LoopWindow window_;
+  bool may_move_;
+  std::optional<std::int64_t> total_steps_;
   RunOptions timing_;
   std::thread::id thread_ = std::this_thread::get_id();
   std::optional<StepTimer> timer_;  // empty once the profiler has finished
   TracerScope scope_;
   std::optional<LoadMeter> load_;
   std::optional<double> other_load_;
-  std::map<std::int64_t, double> times_ns_;  // of the whole steps that were timed, by index
+  Trace trace_;  // up to where the tracers stopped
+  Outcome outcome_;
+  LoopTimes times_ns_;
+  std::vector<Step> pauses_;
+  std::optional<Ns> paused_since_;
+  std::int64_t last_paused_step_ = -2;
+  std::optional<Ns> step_began_ns_;
   std::int64_t index_ = 0;
   std::optional<Ns> step_ns_;  // of the current step's pieces so far
   std::size_t pieces_of_whole_steps_ = 0;
@@ -124,8 +191,9 @@ LoopProfiler::LoopProfiler(LoopOptions options)
     : loop_{std::make_unique<Loop>(std::move(options))} {}
 LoopProfiler::~LoopProfiler() = default;
 
+void LoopProfiler::expect_steps(std::int64_t total) { loop_->expect_steps(total); }
 void LoopProfiler::resume() { loop_->resume(); }
-void LoopProfiler::pause() { loop_->pause(true); }
+void LoopProfiler::pause() { loop_->pause(); }
 void LoopProfiler::discard() { loop_->discard(); }
 void LoopProfiler::step() { loop_->step(); }
 bool LoopProfiler::paused() const { return loop_->paused(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "stepbench/harness/loop/loop_options.hpp"
@@ -8,8 +9,9 @@
 namespace stepbench {
 
 /// Measures a loop that the user's own code runs. The steps in the window are traced, and give the
-/// ledger. The step time comes from the same number of untraced steps just before the window. No
-/// other run can start until it has finished. Use it from one thread.
+/// ledger. The step time comes from the same number of untraced steps just before the window,
+/// or after it where there is no room before. No other run can start until it has finished. Use it
+/// from one thread.
 class LoopProfiler {
  public:
   /// Starts paused. Throws InputError for a bad window.
@@ -17,6 +19,9 @@ class LoopProfiler {
   LoopProfiler(const LoopProfiler&) = delete;
   LoopProfiler& operator=(const LoopProfiler&) = delete;
   ~LoopProfiler();
+
+  /// Says how many steps the whole loop has, so that an automatic window stays within them.
+  void expect_steps(std::int64_t total);
 
   /// Time counts for the current step from now on.
   void resume();
@@ -29,6 +34,7 @@ class LoopProfiler {
   void step();
 
   bool paused() const;
+  /// Whether it has seen every step that it needs.
   bool window_closed() const;
   /// Whether this step or the next is timed, so that queued work must be complete before `step`.
   bool timing() const;

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <numeric>
 #include <vector>
 
+#include "stepbench/harness/loop/lone_steps.hpp"
 #include "stepbench/harness/timing/recording.hpp"
+#include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/errors.hpp"
 
 namespace stepbench {
@@ -14,75 +16,153 @@ namespace {
 
 constexpr std::int64_t never_measured = 2;  // a loop's first steps compile and fill caches
 constexpr std::int64_t fewest_measured = 5;
+constexpr std::int64_t lead_in = 40;
+// A window that waits for the warm-up opens by this step, and moves no more after this time.
+constexpr std::int64_t latest_opening = 2000;
+constexpr double longest_wait_ns = 60e9;
 
-std::int64_t first_measured(StepWindow window, std::int64_t trace_cap_bytes) {
+std::int64_t length_of(StepWindow window) { return window.last - window.first + 1; }
+
+bool holds(StepWindow window, std::int64_t index) {
+  return window.first <= index && index <= window.last;
+}
+
+// Without the step in which the tracers set themselves up, and without steps long before.
+std::vector<TimedStep> steps_near(const LoopTimes& times_ns, StepWindow samples, StepWindow traced,
+                                  const Trace& trace) {
+  std::map<std::int64_t, double> preempted_ns;
+  for (const Step& piece : trace.steps) {
+    if (piece.os) preempted_ns[piece.index] += static_cast<double>(piece.os->preempted_ns);
+  }
+  std::vector<TimedStep> steps;
+  for (const auto& [index, wall_ns] : times_ns) {
+    if (index == traced.first - 1 || index < std::min(samples.first, traced.first) - lead_in)
+      continue;
+    const Phase phase = holds(traced, index)    ? Phase::traced
+                        : holds(samples, index) ? Phase::measured
+                                                : Phase::warmup;
+    // A slow first call is no evaluation.
+    steps.push_back(
+        {index, wall_ns, preempted_ns[index], index < never_measured ? Phase::warmup : phase});
+  }
+  return steps;
+}
+
+}  // namespace
+
+LoopWindow::LoopWindow(StepWindow window, std::int64_t trace_cap_bytes) {
   const auto [first, last] = window;
   const auto most = static_cast<std::int64_t>(TraceBudget{trace_cap_bytes}.steps / 4);
   if (first < 0 || last < first || last - first >= most) {
     throw InputError(fmt::format(
         "steps {} to {}: expected 0 <= first <= last, and at most {} steps", first, last, most));
   }
-  return std::max(never_measured, first - 1 - std::max(last - first + 1, fewest_measured));
+  place(window);
 }
 
-}  // namespace
-
-LoopWindow::LoopWindow(StepWindow window, std::int64_t trace_cap_bytes)
-    : window_{window}, first_measured_{first_measured(window, trace_cap_bytes)} {}
+void LoopWindow::place(StepWindow window) {
+  traced_ = window;
+  const std::int64_t count = std::max(length_of(window), fewest_measured);
+  measured_ = {std::max(never_measured, window.first - 1 - count), window.first - 2};
+  // The step right after the window refills the caches that stopping the tracers emptied.
+  if (length_of(measured_) < 3) measured_ = {window.last + 2, window.last + 1 + count};
+}
 
 Phase LoopWindow::phase_of(std::int64_t index) const {
-  if (index >= window_.first) return Phase::traced;
-  return index >= first_measured_ && !traced_from(index) ? Phase::measured : Phase::warmup;
+  if (holds(traced_, index)) return Phase::traced;
+  return holds(measured_, index) ? Phase::measured : Phase::warmup;
 }
 
-void LoopWindow::add_times(const std::map<std::int64_t, double>& times_ns, std::int64_t steps,
+bool LoopWindow::timed(std::int64_t index) const {
+  return moved_ || index < calls_always_timed ||
+         index >= std::min(measured_.first, traced_.first) - lead_in;
+}
+
+bool LoopWindow::wait_for_warmup(const LoopTimes& times_ns, double precision,
+                                 std::optional<std::int64_t> total_steps) {
+  std::vector<double> times;
+  for (const auto& [index, wall_ns] : times_ns) times.push_back(wall_ns);
+  // A slow decay has only begun by now, so look for a smaller change than the one that matters.
+  const stats::SteadyState state = stats::judge_measured(
+      times, std::min(times.size(), static_cast<std::size_t>(length_of(measured_))), precision / 2);
+  const bool settled = state.shape != stats::Shape::falling &&
+                       static_cast<std::int64_t>(state.from) <= measured_.first;
+  if (settled || std::reduce(times.begin() + never_measured, times.end()) > longest_wait_ns)
+    return false;
+
+  // It moves by more than its length, so that the measured steps are still to come.
+  const std::int64_t length = length_of(traced_);
+  std::int64_t first =
+      std::min(traced_.first + std::max(length + 1, traced_.first / 8), latest_opening);
+  if (total_steps) first = std::min(first, *total_steps - length);
+  if (first <= traced_.first) return false;
+  place({first, first + length - 1});
+  moved_ = true;
+  return true;
+}
+
+// The steps that give the step time in a loop that ran `steps` steps. There may be none.
+StepWindow LoopWindow::sampled(std::int64_t steps) const {
+  if (steps > traced_.first) return {measured_.first, std::min(measured_.last, steps - 1)};
+  const std::int64_t last = std::min(steps - 1, traced_.first - 2);
+  if (moved_) return {std::max(never_measured, last + 1 - length_of(measured_)), last};
+  if (steps > measured_.first) return {measured_.first, last};
+  return {std::clamp<std::int64_t>(last, 0, never_measured), last};
+}
+
+std::string LoopWindow::note_on(StepWindow samples, std::int64_t steps) const {
+  const auto [first, last] = traced_;
+  std::string note;
+  if (moved_) note = "The loop was still warming up, so its window was moved later. ";
+  if (steps <= last) {
+    note += fmt::format("The loop ended after {} steps, before its window of {} to {} {}.", steps,
+                        first, last, steps <= first ? "opened" : "closed");
+    if (steps <= first && moved_)
+      note += " To make it fit, give the loop's length to expect_steps.";
+    if (steps <= first) return note;
+    note += ' ';
+  }
+  note += fmt::format("The ledger is of steps {} to {}; ", first, std::min(last, steps - 1));
+  if (length_of(samples) > 0) {
+    return note + fmt::format("the step time is of steps {} to {}, untraced.", samples.first,
+                              samples.last);
+  }
+  return note +
+         "there is no step time, since no untraced step was timed. Open the window at step 10 or "
+         "later, or let the loop go on after it.";
+}
+
+void LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
                            Measurement& measurement) const {
-  const auto times_of = [&](std::int64_t from, std::int64_t until) {
-    std::vector<double> times;
-    for (auto at = times_ns.lower_bound(from); at != times_ns.end() && at->first < until; ++at)
-      times.push_back(at->second);
-    return times;
+  const StepWindow samples = sampled(steps);
+  measurement.notes.push_back(note_on(samples, steps));
+  Trace& trace = *measurement.trace;
+  measurement.set_apart = lone_steps(steps_near(times_ns, samples, traced_, trace));
+  const auto phase_at = [&](std::int64_t index) {
+    if (std::ranges::count(measurement.set_apart, index, &StepApart::index) > 0)
+      return Phase::warmup;
+    if (holds(traced_, index)) return Phase::traced;
+    return holds(samples, index) ? Phase::measured : Phase::warmup;
   };
-  const auto [first, last] = window_;
-  const std::vector<double>& traced = measurement.traced_samples_ns = times_of(first, steps);
-  if (!closed_at(steps)) {
-    measurement.notes.push_back(
-        fmt::format("The loop ended after {} steps, before its window of {} to {} {}.", steps,
-                    first, last, traced.empty() ? "opened" : "closed"));
-  }
 
-  // The samples are the steps in [from, until).
-  std::int64_t from = first_measured_;
-  std::int64_t until = first - 1;
-  if (traced.empty() && steps <= first_measured_) {
-    from = std::min(never_measured, std::max<std::int64_t>(steps - 1, 0));
-    until = steps;
-  } else if (!traced.empty() && until - from < 3) {
-    from = first;
-    until = steps;
-    measurement.samples_are_traced = true;
-    measurement.notes.emplace_back(
-        "The window leaves no room for untraced steps before it, so the step time includes the "
-        "tracers' cost. Open it at step 10 or later.");
-  } else if (!traced.empty()) {
-    measurement.notes.push_back(fmt::format(
-        "The ledger is of steps {} to {}; the step time is of steps {} to {}, untraced.", first,
-        steps - 1, from, until - 1));
+  Warmup& warmup = measurement.warmup;
+  for (const auto& [index, wall_ns] : times_ns) {
+    const Phase phase = phase_at(index);
+    if (phase == Phase::traced) measurement.traced_samples_ns.push_back(wall_ns);
+    if (phase == Phase::measured) measurement.samples_ns.push_back(wall_ns);
+    const bool consecutive = index == std::ssize(warmup.samples_ns);
+    if (consecutive && index < samples.first && !tracers_on(index))
+      warmup.samples_ns.push_back(wall_ns);
   }
-  measurement.samples_ns = times_of(from, std::min(until, steps));
-  measurement.trace->warmup_calls = measurement.warmup.calls = from;
-  measurement.warmup.samples_ns = times_of(0, from);
+  trace.warmup_calls = warmup.calls = std::min(samples.first, steps);
   measurement.steps_to_trace = std::ssize(measurement.samples_ns);
+  for (Step& step : trace.steps) step.phase = phase_at(step.index);
 
-  std::vector<Step>& logged = measurement.trace->steps;
-  for (Step& step : logged) {
-    if (step.phase != Phase::traced)
-      step.phase = from <= step.index && step.index < until ? Phase::measured : Phase::warmup;
-  }
-  if (steps > 0) {
-    measurement.first_call = {.wall_ns = times_ns.at(0),
-                              .os = logged.empty() ? std::nullopt : logged.front().os};
-  }
+  // A first call under the tracers includes their set-up.
+  if (steps == 0 || tracers_on(0)) return;
+  const bool logged = !trace.steps.empty() && trace.steps.front().index == 0;
+  measurement.first_call = {.wall_ns = times_ns.at(0),
+                            .os = logged ? trace.steps.front().os : std::nullopt};
 }
 
 }  // namespace stepbench

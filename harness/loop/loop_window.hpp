@@ -1,38 +1,57 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <string>
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
-/// Which of a loop's steps are timed, and in which phase each is. The window is the traced pass,
-/// and as many steps before it are the measured ones.
+/// The times of a loop's whole steps, by index.
+using LoopTimes = std::map<std::int64_t, double>;
+
+/// Which of a loop's steps are timed, and in which phase each is. The window is the traced pass.
+/// As many steps before it are the measured ones, or after it where there is no room before.
 class LoopWindow {
  public:
   /// Throws InputError for a bad window, or one too large for the trace cap.
   LoopWindow(StepWindow window, std::int64_t trace_cap_bytes);
 
+  StepWindow traced() const { return traced_; }
   Phase phase_of(std::int64_t index) const;
-  /// The loop's first steps are timed too, to judge the warm-up.
-  bool timed(std::int64_t index) const {
-    return index < calls_always_timed || index >= first_measured_;
-  }
+  /// The loop's first steps are timed too, to judge the warm-up, and those that lead up to the
+  /// measured ones, to see which costs recur.
+  bool timed(std::int64_t index) const;
   /// The tracers start one step early, because they set themselves up in the first step they see.
-  bool traced_from(std::int64_t index) const { return index + 1 >= window_.first; }
-  bool closed_at(std::int64_t index) const { return index > window_.last; }
+  bool tracers_on(std::int64_t index) const {
+    return traced_.first - 1 <= index && index <= traced_.last;
+  }
+  bool closed_at(std::int64_t index) const {
+    return index > std::max(traced_.last, measured_.last);
+  }
 
-  /// Sorts the `times_ns` of a loop that ran `steps` steps, by index, into the measurement's
-  /// warm-up, samples and traced pass. Where the loop left no room for the usual measured steps,
-  /// others take their place, and the trace's phases are corrected.
-  void add_times(const std::map<std::int64_t, double>& times_ns, std::int64_t steps,
-                 Measurement& measurement) const;
+  /// Call it where the tracers would start. If `times_ns` show that the loop is still warming up,
+  /// moves the window later and returns true. It stays within `total_steps` and bounds of its own.
+  bool wait_for_warmup(const LoopTimes& times_ns, double precision,
+                       std::optional<std::int64_t> total_steps);
+
+  /// Sorts the `times_ns` of a loop that ran `steps` steps into the measurement's warm-up, samples,
+  /// traced pass and steps set apart. Where the loop ended before the usual measured steps, others
+  /// take their place. The trace's phases are corrected.
+  void add_times(const LoopTimes& times_ns, std::int64_t steps, Measurement& measurement) const;
 
  private:
-  StepWindow window_;
-  std::int64_t first_measured_;
+  void place(StepWindow window);
+  StepWindow sampled(std::int64_t steps) const;
+  std::string note_on(StepWindow samples, std::int64_t steps) const;
+
+  StepWindow traced_;
+  StepWindow measured_;
+  bool moved_ = false;
 };
 
 }  // namespace stepbench

@@ -12,7 +12,16 @@ ManualTimer::ManualTimer(Workload& workload)
 
 ManualTimer::~ManualTimer() { workload_.pause(); }
 
-double ManualTimer::step_ns() { return timer_->time(workload_, Phase::measured, steps_++, true); }
+double ManualTimer::step_ns() {
+  if (steps_ > 0) between_ns_ += timer_->now() - last_end_ns_;
+  const double wall_ns = timer_->time(workload_, Phase::measured, steps_++, true);
+  last_end_ns_ = timer_->now();
+  return wall_ns;
+}
+
+double ManualTimer::between_steps_ns() const {
+  return steps_ < 2 ? 0 : static_cast<double>(between_ns_) / static_cast<double>(steps_ - 1);
+}
 
 std::map<std::string, double> ManualTimer::ledger_ns() {
   Measurement measurement;

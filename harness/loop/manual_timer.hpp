@@ -21,6 +21,9 @@ class ManualTimer {
   /// Runs one step, and returns its time.
   double step_ns();
 
+  /// The mean time from the end of one step to the call for the next, which is in no ledger row.
+  double between_steps_ns() const;
+
   /// The mean time per step of each ledger row that was observed. Call it once, at the end.
   std::map<std::string, double> ledger_ns();
 
@@ -29,6 +32,8 @@ class ManualTimer {
   RunOptions options_{.trace_cap_bytes = 16 << 20};
   std::unique_ptr<StepTimer> timer_;
   std::int64_t steps_ = 0;
+  Ns last_end_ns_ = 0;
+  Ns between_ns_ = 0;
 };
 
 }  // namespace stepbench

@@ -81,6 +81,17 @@ Option trace_cap_option(std::int64_t& bytes) {
                  Recorded::always});
 }
 
+Option warmup_precision_option(double& precision) {
+  constexpr auto read = [](const Given& given) {
+    const double share = kinds::fraction.read(given);
+    if (!(share > 0)) throw InputError("expected more than 0");
+    return share;
+  };
+  return option(precision, OptionKind<double>{kinds::fraction.schema, read, kinds::fraction.show},
+                {"precision", "PERCENT",
+                 "The largest effect of a warm-up or a shift of level to ignore (default 1%)"});
+}
+
 Option collect_option(Analyses& analyses) {
   return option(
       analyses, analyses_kind,
@@ -124,8 +135,10 @@ Options options_of(RunOptions& options) {
              {"iters", "N|auto", "Steps to measure (default auto: until --precision or --max-time)",
               always}),
       option(options.precision, kinds::fraction,
-             {"precision", "PERCENT", "Half-width of the median's interval to aim for (default 1%)",
-              recorded_if(!options.iters)}),
+             {"precision", "PERCENT",
+              "Half-width of the median's interval to aim for, and the largest effect of a warm-up "
+              "to ignore (default 1%)",
+              options.iters ? Recorded::if_changed : Recorded::always}),
       option(options.max_warmup, kinds::time,
              {"max-warmup", "TIME", "Cap on an automatic warm-up (default 3s)",
               recorded_if(!options.warmup)}),

@@ -12,6 +12,8 @@ namespace stepbench {
 
 Option cold_cache_option(bool& cold_cache);
 Option trace_cap_option(std::int64_t& bytes);
+/// For commands that do not choose their number of steps, so that it only judges the warm-up.
+Option warmup_precision_option(double& precision);
 Option collect_option(Analyses& analyses);
 Options gpu_options(GpuOptions& gpu);
 

@@ -119,6 +119,7 @@ Measurement measure_steps(const RunOptions& options, Workload& workload) {
   measurement.machine = describe_machine();
   measurement.machine->optimized &= options.optimized;
   measurement.collect = options.collect;
+  measurement.precision = options.precision;
 
   const Ns set_up_start = options.clock();
   vendor::set_collecting(false);

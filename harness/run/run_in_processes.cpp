@@ -24,7 +24,6 @@ using namespace std::chrono_literals;
 
 RunOptions options_like(const Result& first, RunOptions options, std::int64_t processes) {
   options.iters = first.stats.n;
-  options.precision = RunOptions{}.precision;
   options.calls_per_sample = first.calls_per_sample;
   // The cap is for the whole result.
   options.trace_cap_bytes = std::max<std::int64_t>(options.trace_cap_bytes / processes, 64 << 10);

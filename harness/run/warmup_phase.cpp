@@ -19,18 +19,25 @@ constexpr double sample_every_ns = 50'000;
 // Decides when an automatic warm-up has gone on long enough.
 class SteadyWatch {
  public:
-  SteadyWatch(Ns now, Ns cap_ns)
-      : give_up_ns_{now + cap_ns}, next_look_ns_{now + shortest_warmup_ns} {}
+  SteadyWatch(Ns now, Ns cap_ns, double precision)
+      : precision_{precision}, give_up_ns_{now + cap_ns}, next_look_ns_{now + shortest_warmup_ns} {}
 
   bool done(stats::Series samples, Ns now) {
     if (now >= give_up_ns_) return true;
     if (now < next_look_ns_ || samples.size() < stats::fewest_for_steady_state) return false;
     next_look_ns_ = now + shortest_warmup_ns / 4;
-    const stats::SteadyState state = stats::find_steady_state(samples);
-    return state.shape == stats::Shape::steady && state.from <= samples.size() / 2;
+    // A slow decay has only begun by now, so look for a smaller change than the one that matters.
+    const stats::SteadyState state = stats::find_steady_state(samples, precision_ / 4);
+    const std::size_t half = samples.size() / 2;
+    if (state.shape == stats::Shape::steady) return state.from <= half;
+    // A small shift is no reason to wait once the new level holds.
+    if (state.gradual || state.swing >= 0.15) return false;
+    const stats::SteadyState late = stats::find_steady_state(samples.last(half), precision_);
+    return late.shape == stats::Shape::steady && late.from == 0;
   }
 
  private:
+  double precision_;
   Ns give_up_ns_;
   Ns next_look_ns_;
 };
@@ -54,7 +61,7 @@ void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Fa
   warmup.samples_ns.push_back(time_first_call(timer, workload, Phase::warmup, traced, facts));
   warmup.calls = 1;
   // The time cap starts after the first call, which may compile for a minute.
-  SteadyWatch watch{timer.now(), options.max_warmup.count()};
+  SteadyWatch watch{timer.now(), options.max_warmup.count(), options.precision};
   while (true) {
     if (traced && timer.used_more_than(0.25)) {
       timer.take_trace();  // the cap is for the measured steps

@@ -32,6 +32,7 @@ inline auto* register_benchmark(const std::string& name,
       ManualTimer timer{**kept};
       for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(timer.step_ns() / 1e9);
       for (const auto& [row, ns] : timer.ledger_ns()) state.counters[row + "_ns"] = ns;
+      state.counters["between_steps_ns"] = timer.between_steps_ns();
     } catch (...) {
       state.SkipWithError(message_of(std::current_exception()).c_str());
     }

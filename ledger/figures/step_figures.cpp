@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/between_steps.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/ledger/figures/own_timing.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
@@ -18,6 +19,7 @@
 #include "stepbench/ledger/launching_spans.hpp"
 #include "stepbench/ledger/ops/analyse_ops.hpp"
 #include "stepbench/ledger/pauses.hpp"
+#include "stepbench/ledger/steps_apart.hpp"
 
 namespace stepbench {
 namespace {
@@ -79,6 +81,8 @@ void add_trace_figures(const Measurement& measurement, Result& result) {
   analyse_ops(index, measurement, result);
   estimate_tracing_overhead(measurement.span_cost_ns, result);
   find_pauses(index.trace(), result);
+  explain_steps_apart(index, result);
+  result.between_steps = time_between_steps(index, measurement.pauses, result.source);
   // Only our own hook shows the garbage collector, so other traces cannot show that it never ran.
   if (result.source && result.garbage_collection && result.garbage_collection->collections == 0) {
     result.garbage_collection.reset();
@@ -119,7 +123,7 @@ Result figures_of_steps(Measurement measurement) {
   Result result{std::move(static_cast<Facts&>(measurement))};
   // NOLINTBEGIN(bugprone-use-after-move): only the facts were moved
   std::optional<Trace>& trace = measurement.trace;
-  if (measurement.order == SampleOrder::from_first_call) cut_off_warmup(result);
+  if (measurement.order == SampleOrder::from_first_call) cut_off_warmup(measurement.precision, result);
   if (measurement.order != SampleOrder::in_turns && result.calls_per_sample == 1)
     result.periodic_costs = as_costs(recurrences_in(result));
   if (measurement.latency) result.latency.emplace();
@@ -133,8 +137,9 @@ Result figures_of_steps(Measurement measurement) {
   if (measurement.wall_ns) {
     result.stats.median_ci_ns.reset();  // one figure, repeated, is no evidence
   } else if (measurement.order == SampleOrder::after_warmup) {
-    judge_warmup(result);
+    judge_warmup(measurement.precision, result);
   }
+  allow_for_drift(result);
   explain_first_call(trace ? &*trace : nullptr, result);
   if (const auto& items = measurement.items; items && result.stats.mean_ns > 0) {
     result.throughput = {items->per_step * 1e9 / mean_of_whole_periods(result), items->unit};

@@ -33,33 +33,46 @@ std::optional<Ns> compile_ns_in_first_call(const Trace& trace) {
   return total_ns(clip(overlay_all(std::move(compiling)), first.start_ns, first.end_ns));
 }
 
+void note_shape(const stats::SteadyState& state, Warmup& warmup) {
+  warmup.shape = name_of(state.shape);
+  warmup.swing = state.swing;
+  warmup.steady.reset();
+  warmup.steady_from.reset();
+  warmup.drift_ns.reset();
+  if (state.shape != stats::Shape::unknown) warmup.steady = state.shape == stats::Shape::steady;
+}
+
+// `times` are consecutive samples that end with the measured ones.
+void note_drift(const stats::SteadyState& state, stats::Series times, Result& result) {
+  if (!state.gradual) return;
+  const double slope = stats::slope_of(times);
+  if (slope == 0 || (slope > 0) != (state.shape == stats::Shape::rising)) return;
+  result.warmup.drift_ns = slope / static_cast<double>(result.calls_per_sample);
+}
+
 }  // namespace
 
-void judge_warmup(Result& result) {
+void judge_warmup(double precision, Result& result) {
   Warmup& warmup = result.warmup;
   // Each warm-up sample includes a reading of the clock, and the mean of a batch hardly does. So
-  // batched samples are judged alone.
-  const bool joined = result.calls_per_sample == 1;
+  // batched samples are judged alone, as are those that follow calls which were not timed.
+  const bool gap = warmup.stride == 1 && warmup.calls > std::ssize(warmup.samples_ns);
+  const bool joined = result.calls_per_sample == 1 && !gap;
   std::vector<double> series = joined ? warmup.samples_ns : std::vector<double>{};
   const std::size_t first_measured = series.size();
   series.insert(series.end(), result.samples_ns.begin(), result.samples_ns.end());
 
-  stats::SteadyState state = stats::find_steady_state(series);
-  if (state.shape != stats::Shape::steady && state.shape != stats::Shape::unknown && joined) {
-    // An unsteady warm-up does no harm if the measured steps themselves are steady.
-    const stats::SteadyState measured = stats::find_steady_state(result.samples_ns);
-    // After calls that were not timed, the earlier samples say nothing about the measured steps.
-    const bool gap = warmup.stride == 1 && warmup.calls > std::ssize(warmup.samples_ns);
-    if (gap ||
-        (measured.shape == stats::Shape::steady && result.samples_ns.size() >= first_measured)) {
-      state = {measured.shape, first_measured + measured.from, gap ? measured.swing : 0};
-    }
+  const stats::SteadyState state =
+      stats::judge_measured(series, result.samples_ns.size(), precision);
+  note_shape(state, warmup);
+  if (state.shape != stats::Shape::steady) {
+    // The rate is that of the measured steps, with enough calls before them to outweigh noise.
+    const std::size_t measured = result.samples_ns.size();
+    const std::size_t enough = std::max({measured, series.size() / 8, std::size_t{32}});
+    const std::size_t count = warmup.stride == 1 ? std::min(enough, series.size()) : measured;
+    note_drift(state, stats::Series{series}.last(count), result);
+    return;
   }
-  warmup.shape = name_of(state.shape);
-  warmup.swing = state.swing;
-  warmup.steady = state.shape == stats::Shape::unknown ? std::nullopt : std::optional{false};
-  warmup.steady_from.reset();
-  if (state.shape != stats::Shape::steady) return;
 
   const std::size_t left_out = joined ? 0 : warmup.samples_ns.size();
   warmup.steady_from = call_at(result, static_cast<std::int64_t>(left_out + state.from));
@@ -68,25 +81,31 @@ void judge_warmup(Result& result) {
     warmup.swing = std::max(std::abs(result.stats.mean_ns / stats::mean(steady) - 1),
                             std::abs(result.stats.median_ns / stats::median(steady) - 1));
   }
-  warmup.steady = !(warmup.swing >= 0.02);  // less than that is within any run's noise
+  warmup.steady = !(warmup.swing > precision);
 }
 
-void cut_off_warmup(Result& result) {
+void cut_off_warmup(double precision, Result& result) {
   std::vector<double>& times = result.samples_ns;
   if (times.empty()) return;
-  const stats::SteadyState state = stats::find_steady_state(times);
+  const stats::SteadyState state = stats::find_steady_state(times, precision);
   const auto cut = static_cast<std::int64_t>(state.from);
-  result.warmup = {.samples_ns = {times.begin(), times.begin() + cut},
-                   .calls = cut,
-                   .shape = std::string{name_of(state.shape)},
-                   .swing = state.swing};
-  if (state.shape != stats::Shape::unknown) {
-    result.warmup.steady = state.shape == stats::Shape::steady;
-  }
+  result.warmup = {.samples_ns = {times.begin(), times.begin() + cut}, .calls = cut};
+  note_shape(state, result.warmup);
   if (state.shape == stats::Shape::steady) result.warmup.steady_from = cut;
   const double first_ns = times.front();
   times.erase(times.begin(), times.begin() + cut);
+  note_drift(state, times, result);
   if (stats::median(times) > 0) result.first_call = {.wall_ns = first_ns};
+}
+
+void allow_for_drift(Result& result) {
+  auto& interval = result.stats.median_ci_ns;
+  if (drifts(result)) interval.reset();
+  if (!interval || !result.warmup.drift_ns) return;
+  const double reach = std::abs(*result.warmup.drift_ns) *
+                       static_cast<double>(result.stats.n * result.calls_per_sample) / 2;
+  interval = {std::min(interval->low, result.stats.median_ns - reach),
+              std::max(interval->high, result.stats.median_ns + reach)};
 }
 
 void explain_first_call(const Trace* trace, Result& result) {

@@ -5,11 +5,15 @@
 namespace stepbench {
 
 /// Judges the warm-up from its samples and the measured ones together, and fills in the verdict.
-void judge_warmup(Result& result);
+/// A change counts if it moves the figures by more than the share `precision`.
+void judge_warmup(double precision, Result& result);
 
-/// For samples that start at the first call: moves those before the steady state to the warm-up,
-/// and fills in the verdict. If there is no steady state, all stay samples.
-void cut_off_warmup(Result& result);
+/// For samples that start at the first call: moves those of the warm-up there, and fills in the
+/// verdict. If the times never stop falling, all stay samples.
+void cut_off_warmup(double precision, Result& result);
+
+/// Widens the median's interval to span a slight drift, and withholds it for a larger one.
+void allow_for_drift(Result& result);
 
 /// Completes `result.first_call`: its time over the median, and the evidence for what made it slow.
 /// `trace` may be null.

@@ -10,12 +10,13 @@
 namespace stepbench::python {
 namespace {
 
-void make_loop(LoopProfiler* place, const nb::object& session, std::string name, std::int64_t first,
-               std::int64_t last, const nb::dict& keywords) {
+void make_loop(LoopProfiler* place, const nb::object& session, std::string name,
+               std::optional<std::pair<std::int64_t, std::int64_t>> window,
+               const nb::dict& keywords) {
   const Shared held = share(session);
   auto options = read_keywords<LoopOptions>(keywords);
   options.name = std::move(name);
-  options.window = {first, last};
+  if (window) options.window = {window->first, window->second};
   options.tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); };
   options.explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); };
   new (place) LoopProfiler{std::move(options)};
@@ -36,7 +37,8 @@ void make_folder(RunFolder* place, const std::optional<std::filesystem::path>& o
 void bind_loop(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<LoopProfiler>(module, "Loop")
-      .def("__init__", &make_loop)
+      .def("__init__", &make_loop, "session"_a, "name"_a, "window"_a.none(), "options"_a)
+      .def("expect_steps", &LoopProfiler::expect_steps)
       .def("resume", &LoopProfiler::resume)
       .def("pause", &LoopProfiler::pause)
       .def("discard", &LoopProfiler::discard)

@@ -1,5 +1,6 @@
 """Measures a loop that the user's own code runs."""
 
+import operator
 import os
 import sys
 import warnings
@@ -16,10 +17,10 @@ from stepbench._workload import Workload
 _Batch = TypeVar("_Batch")
 _FETCH = _core.span("next batch", "input")
 
-DEFAULT_WINDOW = (30, 49)
 
-
-def window_of(steps: int | tuple[int, int]) -> tuple[int, int]:
+def window_of(steps: int | tuple[int, int] | None) -> tuple[int, int] | None:
+    if steps is None:
+        return None
     ends = (steps, steps) if isinstance(steps, int) else steps
     if not (
         isinstance(ends, tuple | list)
@@ -39,6 +40,7 @@ class Profiler:
                 loss = train(batch)
                 profiler.step(loss)
 
+    Without `steps`, the window is steps 30 to 49, or later ones if the loop is still warming up.
     As soon as the window closes, the report is printed and saved in `out` (by default a new folder
     under runs/). From then on every method does nothing, and the loop goes on undisturbed.
     """
@@ -46,7 +48,7 @@ class Profiler:
     @with_keywords_of("loop")
     def __init__(
         self,
-        steps: int | tuple[int, int] = DEFAULT_WINDOW,
+        steps: int | tuple[int, int] | None = None,
         *,
         out: str | os.PathLike[str] | None = None,
         name: str = "loop",
@@ -72,11 +74,16 @@ class Profiler:
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         self._complete = _core.Completion(self._session)
         try:
-            self._loop = _core.Loop(self._session, name, *window, options)
+            self._loop = _core.Loop(self._session, name, window, options)
         except BaseException:
             self._session.close()
             raise
         self._loop.resume()
+
+    def expect_steps(self, total: int) -> None:
+        """Says how many steps the whole loop has, so that the default window stays within them."""
+        if self._loop is not None:
+            self._loop.expect_steps(min(total, 2**62))
 
     def step(self, outcome: Any = None) -> None:
         """Ends a step and begins the next. Pass the step's results if they are asynchronous."""
@@ -163,9 +170,17 @@ class Profiler:
             self._session.close()
 
 
+def _length_of(batches: Iterable[Any]) -> int:
+    """0 where it is unknown. Some loaders have a `__len__` that raises."""
+    try:
+        return operator.length_hint(batches)
+    except Exception:
+        return 0
+
+
 def profile(
     batches: Iterable[_Batch],
-    steps: int | tuple[int, int] = DEFAULT_WINDOW,
+    steps: int | tuple[int, int] | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
     name: str = "loop",
@@ -176,4 +191,6 @@ def profile(
     For a window that spans epochs, use `Profiler.iterate`.
     """
     with Profiler(steps, out=out, name=name, overwrite=overwrite) as profiler:
+        if steps is None and (total := _length_of(batches)):
+            profiler.expect_steps(total)
         yield from profiler.iterate(batches)

@@ -11,7 +11,7 @@ from typing import Any
 import keras
 
 from stepbench._core import Result
-from stepbench._profiler import DEFAULT_WINDOW, Profiler, window_of
+from stepbench._profiler import Profiler, window_of
 from stepbench._session import abandonable
 
 __all__ = ["Callback"]
@@ -30,7 +30,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def __init__(
         self,
-        profile_batch: int | tuple[int, int] = DEFAULT_WINDOW,
+        profile_batch: int | tuple[int, int] | None = None,
         *,
         out: str | os.PathLike[str] | None = None,
         save: bool = True,
@@ -75,6 +75,11 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._profiler = Profiler(
             self._window, out=out, name=f"{self.model.name}.{mode}", **self._options
         )
+        params = self.params or {}
+        if steps := params.get("steps"):
+            epochs = params.get("epochs") or 1
+            together = getattr(self.model, "steps_per_execution", None) or 1
+            self._profiler.expect_steps(int(steps * epochs // together))
         callers = (frame for frame in _stack() if frame.f_code.co_name == mode)
         if frame := next(callers, None):
             self._caller = threading.get_ident(), frame

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/text.hpp"
@@ -13,6 +14,7 @@ namespace {
 void median_field(Page& page, const Result& result) {
   const stats::Summary& stats = result.stats;
   std::string interval = stats.n < 6 ? "an interval needs 6 samples" : "no interval";
+  if (drifts(result)) interval = "no interval, since the step time drifts";
   if (const auto& ci = stats.median_ci_ns) {
     interval = fmt::format(
         "95% interval {} to {}, {}", format_duration(ci->low), format_duration(ci->high),
@@ -94,17 +96,40 @@ void warmup_fields(Page& page, const Result& result) {
                               : warmup.steady_from
                                   ? "steady from call " + format_count(*warmup.steady_from)
                                   : "no steady state: " + warmup.shape;
-  page.field(
-      "warm-up",
-      {fmt::format("{} call{}", format_count(warmup.calls), warmup.calls == 1 ? "" : "s"), verdict},
-      warmup.steady == false ? Tone::warning : Tone::plain);
+  const std::string rate =
+      warmup.drift_ns ? fmt::format(" by {} a call", format_duration(std::abs(*warmup.drift_ns)))
+                      : "";
+  page.field("warm-up",
+             {fmt::format("{} call{}", format_count(warmup.calls), warmup.calls == 1 ? "" : "s"),
+              verdict + rate},
+             warmup.steady == false ? Tone::warning : Tone::plain);
+}
+
+void outside_fields(Page& page, const Result& result) {
+  std::vector<std::string> apart;
+  for (const StepApart& step : result.set_apart) {
+    apart.push_back(fmt::format("step {}: {}{}", step.index, format_duration(step.wall_ns),
+                                step.op.empty() ? "" : ", in " + step.op));
+  }
+  page.field("set apart", apart, Tone::warning);
+  const auto& between = result.between_steps;
+  if (!between || between->share < 0.01) return;
+  page.field("between",
+             {format_duration(between->per_step_ns()) + " a step lies between the steps",
+              format_percent(between->share) + " of the loop's time"},
+             between->share >= 0.1 ? Tone::warning : Tone::plain);
 }
 
 }  // namespace
 
 void timing_section(Page& page, const Result& result) {
-  if (result.stats.n == 0) return;
+  if (result.stats.n == 0 && !result.traced_pass) return;
   page.gap();
+  if (result.stats.n == 0) {
+    page.field("step time", {"none: no untraced step was timed"}, Tone::warning);
+    outside_fields(page, result);
+    return;
+  }
   median_field(page, result);
   samples_field(page, result);
   histogram_field(page, result.stats.histogram);
@@ -112,6 +137,7 @@ void timing_section(Page& page, const Result& result) {
     page.field("throughput", {fmt::format("{} {}/s", format_number(rate->per_second), rate->unit)});
   }
   for (const PeriodicCost& cost : result.periodic_costs) page.field("periodic", {describe(cost)});
+  outside_fields(page, result);
   warmup_fields(page, result);
   std::vector<std::string> metrics;
   for (const auto& [name, value] : result.metrics)

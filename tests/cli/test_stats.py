@@ -41,6 +41,12 @@ def test_the_warm_up_is_cut_and_the_unit_applied(bench):
     assert (result["stats"]["n"], result["stats"]["median_ns"]) == (100, pytest.approx(2.01e6))
 
 
+def test_a_transient_is_cut_if_it_exceeds_the_precision(bench):
+    times = [2.08, 2.09] * 60 + [2.0, 2.01] * 40
+    assert summarise(bench, times, "--unit", "ms")["stats"]["median_ns"] < 2.02e6
+    assert summarise(bench, times, "--unit", "ms", "--precision", "10%")["stats"]["n"] == 200
+
+
 def test_compare_says_which_side_has_no_unit_and_takes_one(bench, tmp_path):
     (tmp_path / "old").write_text("time_ms\n" + "10\n" * 20)
     (tmp_path / "new").write_text("20\n" * 20)

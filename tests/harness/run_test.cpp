@@ -1,3 +1,4 @@
+#include <cmath>
 #include <csignal>
 #include <stepbench/findings/findings.hpp>
 #include <stepbench/stepbench.hpp>
@@ -93,6 +94,47 @@ TEST_CASE("a step that keeps slowing down has no steady state, and the caps end 
   CHECK(result.warmup.shape == "rising");
   CHECK(result.stop_reason == "time_cap");
   CHECK(find_finding(result, "no_steady_state") != nullptr);
+}
+
+TEST_CASE("a step whose state grows is reported as drifting, with its rate and no interval") {
+  const Result result =
+      run_costing({.warmup = 5, .iters = 100}, [](int call, Ns) { return 20'000 + 1000 * call; });
+  CHECK(result.warmup.drift_ns == 1000);
+  CHECK_FALSE(result.stats.median_ci_ns);
+  const Finding* finding = find_finding(result, "no_steady_state");
+  REQUIRE(finding != nullptr);
+  CHECK_THAT(finding->message, MENTIONS("drifting: it rises by 1.00 µs"));
+  CHECK_THAT(finding->remedy, MENTIONS("reset"));
+}
+
+TEST_CASE("the interval of a step that drifts slightly spans the drift") {
+  const Result result =
+      run_costing({.warmup = 0, .iters = 100}, [](int call, Ns) { return 1'000'000 + 300 * call; });
+  CHECK(result.warmup.steady == false);
+  CHECK(result.stats.median_ci_ns->contains(result.stats.min_ns));
+  CHECK(result.stats.median_ci_ns->contains(result.stats.max_ns));
+}
+
+TEST_CASE("an automatic warm-up waits out a decay of a few percent") {
+  const Result result = run_costing({}, [](int, Ns time) {
+    return static_cast<Ns>(1e6 * (1 + 0.06 * std::exp(-static_cast<double>(time) / 5e8)));
+  });
+  CHECK(result.stats.median_ns == Approx(1e6).epsilon(0.005));
+  CHECK(result.warmup.steady == true);
+}
+
+TEST_CASE("a small transient after a fixed warm-up is reported if it exceeds the precision") {
+  const auto cost = [](int call, Ns) { return call < 65 ? 1'040'000 : 1'000'000; };
+  CHECK(find_finding(run_costing({.warmup = 5, .iters = 100}, cost), "warmup_too_short"));
+  CHECK(run_costing({.warmup = 5, .iters = 100, .precision = 0.05}, cost).warmup.steady == true);
+}
+
+TEST_CASE("a long warm-up does not hide a shift within the measured steps") {
+  const Result result = run_costing({.warmup = 3000, .iters = 100}, [](int call, Ns) {
+    return call < 3060 ? 1'000'000 : 1'060'000;
+  });
+  CHECK(result.warmup.shape == "rising");
+  CHECK_FALSE(result.warmup.drift_ns);
 }
 
 TEST_CASE("short steps are batched when the count is automatic, and flagged when it is not") {

@@ -81,8 +81,37 @@ def test_a_failure_to_save_does_not_end_the_training(tmp_path):
     shutil.rmtree(tmp_path / "report")
     (tmp_path / "report").write_text("in the way")
     with pytest.warns(UserWarning, match="could not save"):
-        profiler.step()
+        for _ in range(7):  # the window's step, one to recover, and five untraced ones
+            profiler.step()
     assert len(checked(profiler.result)["steps"]) == 1
+
+
+def test_an_evaluation_in_the_window_is_named_and_left_out_of_the_ledger():
+    for step in stepbench.profile(range(60), steps=(30, 49), out="report"):
+        with stepbench.span("evaluate" if step == 40 else "train"):
+            time.sleep(1 if step == 40 else 0.001)
+    result = checked(stepbench.load("report"))
+    assert (40, "evaluate") in [(step["index"], step["op"]) for step in result["set_apart"]]
+    assert names(result) == {"train"}
+
+
+def warming_up(step):
+    time.sleep(0.04 * 0.93**step)
+
+
+def test_the_default_window_moves_to_the_end_of_a_loop_that_is_still_warming_up():
+    for step in stepbench.profile(range(60), out="report"):
+        warming_up(step)
+    assert stepbench.load("report").to_dict()["settings"]["window"] == "40,59"
+
+
+def test_the_ranks_of_a_job_keep_the_default_window(monkeypatch):
+    for name, value in {"RANK": "1", "WORLD_SIZE": "2", "LOCAL_RANK": "1"}.items():
+        monkeypatch.setenv(name, value)
+    with stepbench.Profiler(save=False, quiet=True) as profiler:
+        for step in profiler.iterate(range(60)):
+            warming_up(step)
+    assert profiler.result.to_dict()["settings"]["window"] == "30,49"
 
 
 @pytest.mark.parametrize("steps", [(5, 2), (-1, 3), "5,6", (1, 2, 3), (0, 10**9)])

@@ -1,12 +1,15 @@
-"""The warm-up cut, on transients laid over recorded noise.
+"""The warm-up cut, on transients laid over recorded noise (about 2 minutes).
 
 A hit cuts after the excess has fallen below 10%, and by 1.25 times the transient's length plus 10.
 The length counts until the excess is below 2%. The detector's constants were chosen on the even
 rows of the recordings, so this uses the odd ones.
 
 Many recordings have a slow start of their own, which the scoring knows nothing of, so a right cut
-counts as a miss. `has_own_slow_start` says which these are. It looks only at the recording, never at
-a cut, and uses the scoring's own limit of 2%. The target applies to all other recordings.
+counts as a miss. `has_own_slow_start` says which these are. It looks only at the recording, never
+at a cut, and uses the scoring's own limit of 2%. The target applies to all other recordings.
+
+Small transients and false reports need noise that holds one level, so they use the same recordings
+with their steps shuffled. The small transients have shapes that the detector was not tuned on.
 """
 
 import numpy as np
@@ -31,11 +34,9 @@ def has_own_slow_start(recording):
     return np.median(recording[100:200]) > 1.02 * np.median(recording[500:])
 
 
-def our_cut(times):
-    result = bench.unchecked(
-        "stats", "-", "--unit", "ns", stdin="\n".join(f"{time:.0f}" for time in times)
-    )
-    return result["warmup"]["steady_from"]
+def verdict_on(times):
+    text = "\n".join(f"{time:.0f}" for time in times)
+    return bench.unchecked("stats", "-", "--unit", "ns", stdin=text)["warmup"]
 
 
 def mser5_cut(times):
@@ -49,31 +50,81 @@ def length_above(excess, level):
 
 
 def trials(rows, random):
-    """For each recording and shape: whether our cut hit, whether MSER-5's did, and our cut."""
+    """For each recording and shape: whether our cut hit, whether MSER-5's did, and whether we
+    called the rest unsteady."""
     for noise in rows:
         for shape in SHAPES.values():
             size, length = np.exp(random.uniform(np.log([0.2, 5]), np.log([8, 0.39 * len(noise)])))
             excess = shape(np.arange(len(noise)), size, length, random)
             times = 10 * noise * (1 + excess)
             good = range(length_above(excess, 0.1), int(1.25 * length_above(excess, 0.02)) + 11)
-            cut = our_cut(times)
-            yield cut in good, mser5_cut(times) in good, cut is None
+            verdict = verdict_on(times)
+            yield verdict["calls"] in good, mser5_cut(times) in good, not verdict["steady"]
+
+
+def hit_figures(recordings, random):
+    seen = {
+        name: np.array(list(trials(rows[:, 100:], random))) for name, rows in recordings.items()
+    }
+    fit = {
+        name: np.repeat([not has_own_slow_start(row) for row in rows], len(SHAPES))
+        for name, rows in recordings.items()
+    }
+    for what, target, groups in (
+        ("all recordings", None, seen),
+        ("no slow start of their own", 85, {name: seen[name][fit[name]] for name in seen}),
+        ("a slow start of their own", None, {name: seen[name][~fit[name]] for name in seen}),
+    ):
+        together = np.concatenate(list(groups.values()))
+        hits, mser, unsteady = 100 * together.mean(axis=0)
+        each = ", ".join(f"{name} {100 * some[:, 0].mean():.0f}" for name, some in groups.items())
+        detail = f"{len(together)} trials; {each}; {unsteady:.0f} not steady; MSER-5 {mser:.0f}"
+        yield Figure(f"{what}: % hits", hits, at_least=target, detail=detail)
+
+
+def small_transients(rows, steps, random):
+    """A transient is dealt with if under 1% of it is left in the samples, or if it is reported."""
+    dealt_with = []
+    for row in rows:
+        for shape in ("two steps", "sigmoid", "power law"):
+            size, length = random.uniform([0.02, 0.2 * steps], [0.08, 0.7 * steps])
+            excess = size * SHAPES[shape](np.arange(steps), 1, length, random)
+            if excess.mean() <= 0.01:
+                continue
+            verdict = verdict_on(10 * random.permutation(row[500:])[:steps] * (1 + excess))
+            dealt_with.append(not verdict["steady"] or excess[verdict["calls"] :].mean() <= 0.01)
+    what = f"transients of 2 to 8% in {steps} steps: % cut or reported"
+    return Figure(what, 100 * np.mean(dealt_with), detail=f"{len(dealt_with)} trials")
+
+
+def false_reports(rows, periodic, random):
+    """A report is false if it says "not steady", or cuts over a twentieth of the steps."""
+    wrong = []
+    for row in rows:
+        for steps in (100, 500):
+            times = 10 * random.permutation(row[500:])[:steps]
+            if periodic:
+                every = random.integers(2, 21)
+                times[random.integers(every) :: every] *= 1 + every * random.uniform(0.1, 1)
+            verdict = verdict_on(times)
+            wrong.append(not verdict["steady"] or verdict["calls"] > steps / 20)
+    what = "a cost every 2nd to 20th step" if periodic else "no transient"
+    detail = f"{len(wrong)} trials"
+    return Figure(f"{what}: % false reports", 100 * np.mean(wrong), at_most=5, detail=detail)
 
 
 def measure(options):
-    random = np.random.default_rng(3)
+    random = np.random.default_rng(4)
     recordings = {
         name: np.loadtxt(data_folder() / "timings" / f"mlp_{name}.csv.gz", delimiter=",")[1::2]
         for name in ("ambient", "noisy")
     }
-    for first in (500, 100):
-        seen = {name: list(trials(rows[:, first:], random)) for name, rows in recordings.items()}
-        hits, mser, unsteady = 100 * np.mean(np.concatenate(list(seen.values())), axis=0)
-        each = ", ".join(
-            f"{name} {100 * np.mean(some, axis=0)[0]:.0f}" for name, some in seen.items()
-        )
-        detail = f"{each}; {unsteady:.0f} not steady; MSER-5 {mser:.0f}"
-        yield Figure(f"noise from step {first} on: % hits", hits, at_least=85, detail=detail)
+    yield from hit_figures(recordings, random)
     rows = np.concatenate(list(recordings.values()))
-    slow = np.median(rows[:, 100:200], axis=1) > 1.1 * np.median(rows[:, 500:], axis=1)
-    yield Figure("recordings still 10% slow in steps 100 to 200, %", 100 * np.mean(slow))
+    for steps in (100, 500):
+        yield small_transients(rows, steps, random)
+    for periodic in (False, True):
+        yield false_reports(rows, periodic, random)
+    unsteady = [not verdict_on(10 * row[500:])["steady"] for row in rows]
+    what = "recordings from step 500 on, as they are: % not steady"
+    yield Figure(what, 100 * np.mean(unsteady), detail=f"{len(rows)} trials")

@@ -1,5 +1,6 @@
 #include "stepbench/stats/steady_state.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -58,4 +59,63 @@ TEST_CASE("a series that never settles is named by its shape") {
 TEST_CASE("a few samples give no verdict, and constant ones a steady one") {
   CHECK(judge(15, [](int) { return 1.0; }).shape == Shape::unknown);
   CHECK(find_steady_state(std::vector<double>(16, 0)).shape == Shape::steady);
+}
+
+TEST_CASE("a transient of a few percent is cut, whether it is slower or faster") {
+  const double size = GENERATE(0.04, -0.04);
+  const SteadyState state = judge(1000, [&](int i) { return i < 400 ? 1 + size : 1.0; });
+  CHECK(state.shape == Shape::steady);
+  CHECK((state.from >= 390 && state.from <= 430));
+}
+
+TEST_CASE("the small tail of a large decay is cut too") {
+  const auto level = [](int i) { return 1 + 0.06 * std::exp(-i / 300.0) + (i < 20 ? 2 : 0); };
+  const SteadyState state = judge(2000, level);
+  CHECK(state.shape == Shape::steady);
+  CHECK(level(static_cast<int>(state.from)) < 1.015);
+}
+
+TEST_CASE("a small change that cannot be cut is reported, and the warm-up before it still is") {
+  const SteadyState late = judge(1000, [](int i) { return i < 30 ? 3 : i < 650 ? 1.0 : 1.05; });
+  CHECK((late.shape == Shape::rising && !late.gradual && late.from >= 30 && late.from <= 35));
+  CHECK(late.swing == Approx(0.05).margin(0.01));
+  CHECK(judge(1000, [](int i) { return i >= 300 && i < 700 ? 1.05 : 1.0; }).shape ==
+        Shape::switching);
+  const SteadyState drift = judge(1000, [](int i) { return 1 + 0.04 * i / 1000; });
+  CHECK((drift.shape == Shape::rising && drift.gradual));
+}
+
+TEST_CASE("a change that moves the figures by less than the precision is left alone") {
+  std::vector<double> times(1000, 100);
+  std::fill_n(times.begin(), 400, 104);
+  CHECK(find_steady_state(times, 0.01).from >= 400);
+  CHECK(find_steady_state(times, 0.05).from == 0);
+}
+
+TEST_CASE("a cost every few steps is no transient, and hides none") {
+  const int every = GENERATE(range(2, 21));
+  const int count = GENERATE(60, 300, 950);
+  CAPTURE(every, count);
+  const auto cost = [&](int i) { return i % every == 0 ? 3.0 : 1.0; };
+  const SteadyState level = judge(count, cost);
+  CHECK((level.shape == Shape::steady && level.from <= 1));
+  if (count < 300) return;
+  const SteadyState state =
+      judge(count, [&](int i) { return cost(i) * (i < count / 3 ? 1.06 : 1); });
+  CHECK(state.shape == Shape::steady);
+  CHECK(static_cast<double>(state.from) == Approx(count / 3.0).epsilon(0.15));
+}
+
+TEST_CASE("noise whose level wanders is seldom taken for a change") {
+  std::mt19937 random{5};
+  std::normal_distribution<double> noise{0, 0.01};
+  int reports = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    std::vector<double> times(500);
+    double level = 0;
+    for (double& time : times) time = std::exp(level = 0.9 * level + noise(random));
+    const SteadyState state = find_steady_state(times);
+    reports += state.shape != Shape::steady || state.from > 25 ? 1 : 0;
+  }
+  CHECK(reports <= 5);
 }

@@ -195,3 +195,35 @@ TEST_CASE("traces that are not of one job get no straggler", "[threads]") {
   CHECK(result.ranks.size() == 2);
   CHECK(result.stragglers.empty());
 }
+
+TEST_CASE("loading between the marks of a trace is reported, and makes the loop input-bound") {
+  KinetoText kineto;
+  for (int step = 0; step < 5; ++step) {
+    const long start = 8000L * step;
+    kineto.event("user_annotation", "enumerate(DataLoader)#__next__", start, 6000);
+    kineto.step(step, start + 6000, 2000).op("aten::mm", start + 6000, 2000);
+  }
+  const Result result = GENERATE(false, true)
+                            ? analyzed(kineto, {.read = {.step_name = "aten::mm"}})
+                            : analyzed(kineto);
+  CHECK(result.stats.median_ns == 2e6);
+  CHECK(result.between_steps->share == Approx(0.75));
+  CHECK(result.between_steps->per_step_ns() == 6e6);
+  CHECK(codes(result) == std::vector<std::string>{"time_between_steps", "input_bound"});
+  CHECK_THAT(result.findings[0].message, MENTIONS("125 steps/s") && MENTIONS("DataLoader"));
+}
+
+TEST_CASE("steps that the profiler skipped are not time between steps") {
+  KinetoText kineto;
+  for (const int step : {3, 4, 13, 14})
+    kineto.step(step, 1000L * step, 1000).op("aten::mm", 1000L * step, 1000);
+  CHECK(analyzed(kineto).between_steps->total_ns == 0);
+}
+
+TEST_CASE("a trace's small transient is reported if it exceeds the precision") {
+  KinetoText kineto;
+  for (long step = 0, time = 0; step < 60; time += step++ < 35 ? 1050 : 1000)
+    kineto.step(static_cast<int>(step), time, step < 35 ? 1050 : 1000);
+  CHECK(codes(analyzed(kineto)) == std::vector<std::string>{"warmup_too_short"});
+  CHECK(codes(analyzed(kineto, {.precision = 0.1})).empty());
+}

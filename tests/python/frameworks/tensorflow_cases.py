@@ -108,6 +108,7 @@ def test_the_callback_counts_batches_across_epochs_and_leaves_validation_out(mod
     result = checked(callback.result)
     assert saved == [False, False, True, True]
     assert [step["index"] for step in result["steps"]] == list(range(15, 25))
+    assert result["between_steps"]["longest_ns"] > min(result["samples_ns"])  # the validation
     assert calls_per_step(result, lambda name: name.endswith("WithLogits")) == 1
 
 

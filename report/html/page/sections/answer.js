@@ -15,16 +15,34 @@ export function medianInterval(stats, prefix = "") {
   return [end(0), " to ", end(1)];
 }
 
-function warmupVerdict({ calls, steady, steady_from: from, shape }) {
+function warmupVerdict({ calls, steady, steady_from: from, shape, drift_ns: drift }) {
   const lead = `${plural(calls, "warm-up call")}; `;
   if (steady === null) return `${lead}too few steps to tell whether it is steady.`;
-  return lead + (from === null ? `no steady state: ${shape}.` : `steady from call ${count(from)}.`);
+  if (from !== null) return `${lead}steady from call ${count(from)}.`;
+  return `${lead}no steady state: ${shape}${drift ? ` by ${duration(Math.abs(drift))} a call` : ""}.`;
+}
+
+function outsideTheSteps({ set_apart: apart, between_steps: between }) {
+  return [
+    apart.map(
+      ({ index, wall_ns: wall, op }) =>
+        `Step ${index} is set apart: ${duration(wall)}${op && `, in ${op}`}. `,
+    ),
+    between?.share >= 0.01 && [
+      `${duration(between.total_ns / between.steps)} a step lies between the steps: `,
+      figure(between.share, percent, "between_steps.share"),
+      " of the loop's time. ",
+    ],
+  ];
 }
 
 export function timeCard({ result }) {
   const { stats, throughput, first_call: first, warmup } = result;
   const title = result.kind === "latency" ? "Latency" : "Step time";
-  if (stats.n === 0) return card({ id: "time", title }, note("No step was completed."));
+  if (stats.n === 0) {
+    const why = result.traced_pass ? "No untraced step was timed. " : "No step was completed.";
+    return card({ id: "time", title }, note(why, outsideTheSteps(result)));
+  }
   const stat = (key) => figure(stats[key], duration, `stats.${key}`);
   const scope = stats.ci_scope === "run" ? "for this run only" : "across fresh processes";
   const batch = result.calls_per_sample;
@@ -64,6 +82,7 @@ export function timeCard({ result }) {
       (warmup.calls > 0 || first) && `${warmupVerdict(warmup)} `,
       first?.causes.length > 0 && `First call: ${first.causes.join(", ")}. `,
       result.source?.left_out.map(({ name, reason }) => `${name} is left out: ${reason}. `),
+      outsideTheSteps(result),
       batch > 1 && `Each sample is the mean of ${count(batch)} calls. `,
       STOP_REASONS[result.stop_reason] && `Measuring ${STOP_REASONS[result.stop_reason]}.`,
     ),
@@ -85,9 +104,13 @@ function ledgerNotes({ result, ledger }) {
       note(
         `The ledger comes from ${count(pass.steps)} extra, traced steps. The median is `,
         figure(pass.median_ns, duration, "traced_pass.median_ns"),
-        ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
-        figure(overhead, percent, "tracing_overhead"),
-        ").",
+        overhead === null
+          ? " traced."
+          : [
+              ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
+              figure(overhead, percent, "tracing_overhead"),
+              ").",
+            ],
       ),
     unmeasured.length > 0 && note(`Not measured: ${unmeasured.join(", ")}.`),
   ];
