@@ -10,7 +10,7 @@ thread_local constinit StepNotes notes_of_thread;
 }  // namespace
 
 void count_items(double count, SpanName unit) noexcept {
-  notes_of_thread.items.add({count, unit.c_str()});
+  notes_of_thread.items.add({count, unit.c_str()}, 0);
 }
 
 void leave_out_of_step(Ns time_ns) noexcept { notes_of_thread.left_out_ns += time_ns; }

@@ -2,6 +2,7 @@
 
 // What a running step tells the timer.
 
+#include "stepbench/result/items.hpp"
 #include "stepbench/support/clock.hpp"
 #include "stepbench/tracers/host/span.hpp"
 
@@ -14,17 +15,6 @@ void count_items(double count, SpanName unit = "") noexcept;
 
 /// Takes time that the harness itself spent inside the step on this thread out of that step.
 void leave_out_of_step(Ns time_ns) noexcept;
-
-/// Items that steps have reported.
-struct ItemCount {
-  double total = 0;
-  const char* unit = nullptr;  ///< null if none did
-
-  void add(const ItemCount& more) {
-    total += more.total;
-    if (more.unit != nullptr) unit = more.unit;
-  }
-};
 
 struct StepNotes {
   ItemCount items{};

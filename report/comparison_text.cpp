@@ -8,9 +8,11 @@
 
 namespace stepbench {
 
-std::string verdict_text(const Comparison& comparison) {
+namespace {
+
+std::string speed_text(const Comparison& comparison) {
   const double ratio = comparison.ratio;
-  if (std::isnan(ratio) && !comparison.obstacle.empty()) return "failed";
+  if (std::isnan(comparison.mean_ratio) && !comparison.obstacle.empty()) return "failed";
   if (comparison.verdict == "slower") {
     return ratio < 1.25 ? "slower by " + format_percent(ratio - 1)
                         : fmt::format("slower, {:.2f}× the time", ratio);
@@ -20,6 +22,14 @@ std::string verdict_text(const Comparison& comparison) {
                        : fmt::format("faster, {:.2f}× as fast", 1 / ratio);
   }
   return comparison.verdict == "same" ? "same, within 1%" : comparison.verdict;
+}
+
+}  // namespace
+
+std::string verdict_text(const Comparison& comparison) {
+  if (comparison.outputs == "nan") return "no verdict, since one output is NaN";
+  return speed_text(comparison) +
+         (comparison.outputs == "differ" ? ", but the outputs differ" : "");
 }
 
 std::string interval_text(const Comparison& comparison) {
@@ -33,10 +43,13 @@ std::string design_text(const Comparison& comparison) {
   const std::string values =
       comparison.statistic + (comparison.statistic.starts_with('p') ? " times" : "s");
   if (comparison.design == "saved") return values + " of runs that were measured separately";
-  return fmt::format("{} of shuffled paired blocks, in {}", values,
-                     comparison.processes == 1
-                         ? "one process"
-                         : fmt::format("{} fresh processes", comparison.processes));
+  std::string text = fmt::format("{} of shuffled paired blocks, in {}", values,
+                                 comparison.processes == 1
+                                     ? "one process"
+                                     : fmt::format("{} fresh processes", comparison.processes));
+  if (comparison.longest_run)
+    text += fmt::format(", over at most {} calls in a row", format_count(*comparison.longest_run));
+  return text + (comparison.outputs == "equal" ? "; the outputs agree" : "");
 }
 
 std::string ratio_text(double ratio) {

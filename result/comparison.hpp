@@ -54,7 +54,7 @@ struct Comparison {
   /// step differs from itself) or "unchecked".
   std::string outputs = "unchecked";
   std::string outputs_detail{};
-  /// Why saved sides get no interval and no verdict, such as that one of them failed.
+  /// Why there is no interval and no verdict, such as that a saved side failed.
   std::string obstacle{};
 };
 STEPBENCH_FIELDS(Comparison) {

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "stepbench/result/items.hpp"
 #include "stepbench/result/result.hpp"
 #include "stepbench/result/round.hpp"
 #include "stepbench/stats/precision.hpp"
@@ -29,6 +30,7 @@ struct ServedLoad {
   Ns elapsed_ns = 0;
   std::int64_t unserved = 0;  ///< how many were still waiting when the run ended
   bool gave_up_on_slo = false;
+  ItemCount counted_items{};
   std::optional<Trace> trace{};
 };
 
@@ -61,12 +63,6 @@ struct SavedSides {
   bool by_name = false;
 };
 
-/// The work of one step, for the throughput.
-struct Items {
-  double per_step = 1;
-  std::string unit = "steps";
-};
-
 /// Gives this machine's peaks. They depend on each op's threads and size, which only the analysis
 /// finds, so they are measured on demand.
 struct Peaks {
@@ -87,7 +83,8 @@ struct Measurement : Facts {
   /// A warm-up or a shift of level that moves the figures by more than this share is not ignored.
   double precision = stats::default_precision;
   std::optional<Items> items{};
-  Quality quality{};  ///< the source's own counts, beside the trace's
+  ItemCount counted_items{};  ///< by the measured steps
+  Quality quality{};          ///< the source's own counts, beside the trace's
 
   std::optional<Trace> trace{};
   bool keep_trace = true;  ///< whether the result holds the trace, to save it

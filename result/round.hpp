@@ -16,7 +16,7 @@ struct ArmPlan {
   /// Samples that open each turn and do not count, since they warm the caches again. Where there
   /// are any, half of the turns have one more, so that no period can stay in step with the turns.
   std::int64_t lead_in = 0;
-  std::int64_t warmup = 2;  ///< calls
+  std::int64_t warmup = 2;            ///< calls
   std::vector<PeriodicCost> costs{};  ///< with periods in samples
 };
 STEPBENCH_FIELDS(ArmPlan) {
@@ -28,9 +28,9 @@ STEPBENCH_FIELDS(ArmPlan) {
 
 /// What the first round of a comparison learns, and the later ones follow.
 struct Plan {
-  std::int64_t block = 1;   ///< samples that count in one turn; it holds whole periods
-  double turn_ns = 0;       ///< about how long one turn of every arm takes
-  bool bursty = false;      ///< see `WorkloadTraits::bursty`
+  std::int64_t block = 1;  ///< samples that count in one turn; it holds whole periods
+  double turn_ns = 0;      ///< about how long one turn of every arm takes
+  bool bursty = false;     ///< see `WorkloadTraits::bursty`
   std::vector<ArmPlan> arms{};
 };
 STEPBENCH_FIELDS(Plan) {

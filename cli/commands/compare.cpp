@@ -29,8 +29,7 @@ Result measure_arms(const Arguments& arguments) {
   options.run.on_progress = progress.callback();
   const std::vector<WorkloadRequest> arms =
       arms_of(arguments, {run_command(), compare_command(), latency_command()});
-  return compare_in_processes(options, arms,
-                              {{"vary", *arguments.text("vary")}});
+  return compare_in_processes(options, arms, {{"vary", *arguments.text("vary")}});
 }
 
 std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
@@ -45,7 +44,10 @@ std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
 }
 
 int apply_gate(const Result& result, double limit) {
-  const std::vector<std::string> failures = failed_sides(result);
+  std::vector<std::string> failures = failed_sides(result);
+  for (const Comparison& comparison : result.comparisons) {
+    if (comparison.outputs == "nan") failures.push_back(comparison.outputs_detail);
+  }
   for (const std::string& failure : failures) std::cerr << "bench: " << printable(failure) << '\n';
   const bool slower = slower_by_more_than(result, limit);
   if (slower || failures.empty()) {

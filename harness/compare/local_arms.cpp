@@ -19,7 +19,6 @@ LocalArms::LocalArms(std::vector<Workload*> workloads, RunOptions options, std::
       options_{std::move(options)},
       parameters_{std::move(parameters)},
       items_(workloads_.size()),
-      calls_with_items_(workloads_.size()),
       other_threads_{workloads_.size()} {
   parameters_.resize(workloads_.size());
   std::vector<Workload*> order = workloads_;
@@ -53,11 +52,10 @@ std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
     samples[i] =
         timer_->time(workload, counts ? Phase::measured : Phase::warmup, std::ssize(arm_of_step_),
                      counts && block.traced, block.calls_per_sample);
+    if (counts) items_[arm].add(timer_->last_items(), block.calls_per_sample);
     if (counts && block.traced) arm_of_step_.push_back(arm);
   }
   workload.pause();
-  items_[arm].add(timer_->take_items());
-  calls_with_items_[arm] += block.samples * block.calls_per_sample;
   return samples;
 }
 
@@ -118,7 +116,7 @@ std::vector<Result> LocalArms::finish(std::vector<Measurement> measurements, boo
     const bool traced_pass =
         explain && options_.trace && measurement.complete && !measurement.samples_ns.empty();
     measurement.order = SampleOrder::in_turns;
-    add_items(items_[arm], calls_with_items_[arm], measurement);
+    measurement.counted_items = items_[arm];
     RunOptions options = options_;
     if (current_job() && !options.traced_iters) {
       // Ranks that stopped by their own clocks would leave a collective waiting.

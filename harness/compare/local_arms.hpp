@@ -42,7 +42,6 @@ class LocalArms final : public Arms {
   std::vector<Settings> parameters_;
   std::vector<std::size_t> arm_of_step_;
   std::vector<ItemCount> items_;
-  std::vector<std::int64_t> calls_with_items_;
   OtherThreads other_threads_;
   std::unique_ptr<StepTimer> timer_;
 };

@@ -41,7 +41,8 @@ void warm_up_by_plan(Turns& turns, const RoundTask& task) {
   const auto in_a_tenth =
       static_cast<std::int64_t>(share_of_turn * static_cast<double>(plan.block));
   for (std::size_t arm = 0; arm < plan.arms.size() && !turns.arms().stopped(); ++arm) {
-    const std::int64_t calls = std::max(plan.arms[arm].warmup, in_a_tenth * plan.arms[arm].calls_per_sample);
+    const std::int64_t calls =
+        std::max(plan.arms[arm].warmup, in_a_tenth * plan.arms[arm].calls_per_sample);
     // In pieces, so that Ctrl-C is noticed.
     const std::int64_t piece = 64 * plan.arms[arm].calls_per_sample;
     for (std::int64_t left = calls - 1; left > 0 && !turns.arms().stopped(); left -= piece)

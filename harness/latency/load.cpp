@@ -36,11 +36,11 @@ class Schedule {
     }
   }
 
-  /// Notes the query that the worker has `done`, and returns its next one.
-  std::optional<Query> next(const std::optional<Query>& done) {
+  /// Notes the query that the worker has `done`, with its items, and returns its next one.
+  std::optional<Query> next(const std::optional<Query>& done, const ItemCount& items) {
     const std::scoped_lock lock{mutex_};
     const Ns now = done ? done->end_ns : options_.run.clock();
-    if (done) note(*done);
+    if (done) note(*done, items);
     if (!start_ns_) start_ns_ = now;
     const Ns elapsed = now - *start_ns_;
     record_.elapsed_ns = std::max(record_.elapsed_ns, elapsed);
@@ -99,8 +99,9 @@ class Schedule {
     return static_cast<Ns>(offset_ns_);
   }
 
-  void note(const Query& query) {
+  void note(const Query& query, const ItemCount& items) {
     record_.queries.push_back(query);
+    record_.counted_items.add(items, 1);
     if (!load_.stop_at_miss ||
         static_cast<double>(query.end_ns - query.arrival_ns) <= options_.slo->limit_ns)
       return;
@@ -130,7 +131,7 @@ void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_
   const bool on_gpu = workload.may_use_gpu();
   std::optional<Query> query;
   try {
-    while ((query = schedule.next(query))) {
+    while ((query = schedule.next(query, timer.last_items()))) {
       if (shows_progress) timer.progress({"queries", query->index, options.run.iters});
       timer.reset(workload);
       if (timer.prepare(true)) {

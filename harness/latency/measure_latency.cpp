@@ -138,6 +138,7 @@ void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t co
     Workload& workload = *workloads.emplace_back(make());
     workload.set_up();
     for (std::int64_t call = 0; call < std::min<std::int64_t>(warmup_calls, 100); ++call) {
+      workload.reset();
       workload.step();
       workload.wait();
     }

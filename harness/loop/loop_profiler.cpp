@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <map>
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
@@ -76,6 +77,7 @@ class LoopProfiler::Loop {
     if (!timer_) return;
     stop_piece(false);
     step_ns_.reset();
+    step_items_ = {};
     timer_->keep_steps(pieces_of_whole_steps_);
     // What is thrown away joins the pause, which then began with the step.
     while (!pauses_.empty() && pauses_.back().index == index_) pauses_.pop_back();
@@ -87,6 +89,8 @@ class LoopProfiler::Loop {
     if (!running_) return;
     stop_piece(true);
     if (window_.timed(index_)) times_ns_[index_] = static_cast<double>(*step_ns_);
+    if (window_.timed(index_) && step_items_.unit != nullptr) items_[index_] = step_items_;
+    step_items_ = {};
     step_ns_.reset();
     ++index_;
     if (may_move_ && !tracing_ && window_.tracers_on(index_)) wait_for_warmup();
@@ -119,7 +123,8 @@ class LoopProfiler::Loop {
     measurement.collect = options_.collect;
     measurement.precision = options_.precision;
     measurement.pauses = std::move(pauses_);
-    window_.add_times(times_ns_, index_, measurement);
+    for (const std::int64_t sampled : window_.add_times(times_ns_, index_, measurement))
+      measurement.counted_items.add(items_[sampled], 1);
     return stepbench::finish(std::move(measurement), options_.explain);
   }
 
@@ -132,6 +137,7 @@ class LoopProfiler::Loop {
     const Step piece = timer_->stop(on_gpu, window_.phase_of(index_), index_, step_ns_.has_value());
     timer_->record_spans(false);
     step_ns_ = step_ns_.value_or(0) + piece.wall_ns();
+    step_items_.add(timer_->last_items(), 0);
     if (!step_began_ns_) step_began_ns_ = piece.start_ns;
     if (on_gpu && piece.phase == Phase::measured) timer_->gpu().read_clocks(piece.end_ns);
   }
@@ -176,6 +182,8 @@ class LoopProfiler::Loop {
   Trace trace_;  // up to where the tracers stopped
   Outcome outcome_;
   LoopTimes times_ns_;
+  std::map<std::int64_t, ItemCount> items_;  // of the timed steps that reported any
+  ItemCount step_items_;
   std::vector<Step> pauses_;
   std::optional<Ns> paused_since_;
   std::int64_t last_paused_step_ = -2;

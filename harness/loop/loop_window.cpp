@@ -132,8 +132,8 @@ std::string LoopWindow::note_on(StepWindow samples, std::int64_t steps) const {
          "later, or let the loop go on after it.";
 }
 
-void LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
-                           Measurement& measurement) const {
+std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
+                                                Measurement& measurement) const {
   const StepWindow samples = sampled(steps);
   measurement.notes.push_back(note_on(samples, steps));
   Trace& trace = *measurement.trace;
@@ -146,10 +146,14 @@ void LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
   };
 
   Warmup& warmup = measurement.warmup;
+  std::vector<std::int64_t> sampled_steps;
   for (const auto& [index, wall_ns] : times_ns) {
     const Phase phase = phase_at(index);
     if (phase == Phase::traced) measurement.traced_samples_ns.push_back(wall_ns);
-    if (phase == Phase::measured) measurement.samples_ns.push_back(wall_ns);
+    if (phase == Phase::measured) {
+      measurement.samples_ns.push_back(wall_ns);
+      sampled_steps.push_back(index);
+    }
     const bool consecutive = index == std::ssize(warmup.samples_ns);
     if (consecutive && index < samples.first && !tracers_on(index))
       warmup.samples_ns.push_back(wall_ns);
@@ -159,10 +163,11 @@ void LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
   for (Step& step : trace.steps) step.phase = phase_at(step.index);
 
   // A first call under the tracers includes their set-up.
-  if (steps == 0 || tracers_on(0)) return;
+  if (steps == 0 || tracers_on(0)) return sampled_steps;
   const bool logged = !trace.steps.empty() && trace.steps.front().index == 0;
   measurement.first_call = {.wall_ns = times_ns.at(0),
                             .os = logged ? trace.steps.front().os : std::nullopt};
+  return sampled_steps;
 }
 
 }  // namespace stepbench

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/result/measurement.hpp"
 
@@ -41,8 +42,9 @@ class LoopWindow {
 
   /// Sorts the `times_ns` of a loop that ran `steps` steps into the measurement's warm-up, samples,
   /// traced pass and steps set apart. Where the loop ended before the usual measured steps, others
-  /// take their place. The trace's phases are corrected.
-  void add_times(const LoopTimes& times_ns, std::int64_t steps, Measurement& measurement) const;
+  /// take their place. The trace's phases are corrected. Returns the steps that are the samples.
+  std::vector<std::int64_t> add_times(const LoopTimes& times_ns, std::int64_t steps,
+                                      Measurement& measurement) const;
 
  private:
   void place(StepWindow window);

@@ -39,10 +39,10 @@ std::int64_t choose_calls_per_sample(const RunOptions& options, const Workload& 
 
 // Takes samples until there is a reason to stop, and returns it.
 std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions& options,
-                         Facts& facts) {
-  std::vector<double>& samples = facts.samples_ns;
+                         Measurement& measurement) {
+  std::vector<double>& samples = measurement.samples_ns;
   samples.reserve(options.iters.value_or(0));
-  facts.calls_per_sample = choose_calls_per_sample(options, workload, facts.warmup);
+  measurement.calls_per_sample = choose_calls_per_sample(options, workload, measurement.warmup);
   stats::PrecisionRule rule{options.precision};
   std::string reason;  // set once the median is known well enough
   PeriodWatch periods{options.max_time.count()};
@@ -51,9 +51,10 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
     const std::int64_t index = std::ssize(samples);
     const bool traced = in_window(options, index);
     samples.push_back(
-        !facts.first_call && facts.calls_per_sample == 1 && index == 0
-            ? time_first_call(timer, workload, Phase::measured, traced, facts)
-            : timer.time(workload, Phase::measured, index, traced, facts.calls_per_sample));
+        !measurement.first_call && measurement.calls_per_sample == 1 && index == 0
+            ? time_first_call(timer, workload, Phase::measured, traced, measurement)
+            : timer.time(workload, Phase::measured, index, traced, measurement.calls_per_sample));
+    measurement.counted_items.add(timer.last_items(), measurement.calls_per_sample);
     timer.progress({"measuring", index + 1, options.iters, samples});
     if (index + 1 == options.iters) return "iters";
     if (options.iters || (options.trace_steps && index < options.trace_steps->last)) continue;
@@ -71,10 +72,10 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
       if (advice == stats::PrecisionRule::Advice::precise) reason = "precision";
       if (advice == stats::PrecisionRule::Advice::plateau) reason = "plateau";
     }
-    if (!reason.empty() && periods.covered(facts, elapsed)) return reason;
+    if (!reason.empty() && periods.covered(measurement, elapsed)) return reason;
   }
-  mark_incomplete(facts, nullptr);
-  return facts.stop_reason;
+  mark_incomplete(measurement, nullptr);
+  return measurement.stop_reason;
 }
 
 void time_steps(Workload& workload, const RunOptions& options, Measurement& measurement) {
@@ -93,8 +94,6 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
   }
-  add_items(timer.take_items(), std::ssize(measurement.samples_ns) * measurement.calls_per_sample,
-            measurement);
   complete_trace(timer, workload, options, true, measurement);
   if (!measurement.trace) return;
   if (ledger_later &&

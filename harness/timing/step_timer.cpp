@@ -86,7 +86,7 @@ Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
   step.end_ns = last_end_ns_ = on_gpu && gpu_.wait_for_new_devices() ? now() : end_ns;
   range_.reset();
   const StepNotes notes = take_step_notes();
-  if (step.phase == Phase::measured) items_.add(notes.items);
+  items_ = notes.items;
   // A GPU works on during that time, so it does belong to the step there.
   if (!on_gpu || !gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
   if (traced_) log_->end(step);

@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 
-#include <utility>
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/timing/cache_evictor.hpp"
 #include "stepbench/harness/timing/gpu_watch.hpp"
@@ -87,8 +86,8 @@ class StepTimer {
   /// What recording one span costs; 0 with tracing off.
   double span_cost_ns() const { return span_cost_ns_; }
 
-  /// The items that measured steps have reported since the last call.
-  ItemCount take_items() { return std::exchange(items_, {}); }
+  /// The items that the latest step reported.
+  const ItemCount& last_items() const { return items_; }
 
   /// Reports progress, if it is due.
   void progress(const Progress& state);

@@ -19,8 +19,6 @@
 namespace stepbench {
 namespace {
 
-constexpr const char* unnamed_items = "items";
-
 // A framework's profiler has no cap of its own, and its records can fragment the heap so that every
 // step takes fresh memory for its tensors.
 class MemoryLimit {
@@ -137,20 +135,10 @@ void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& opti
   if (options.trace) measurement.trace = std::move(trace);
 }
 
-void add_items(const ItemCount& items, std::int64_t calls, Measurement& measurement) {
-  if (items.unit == nullptr || calls == 0) return;
-  measurement.items = {items.total / static_cast<double>(calls),
-                       *items.unit == '\0' ? unnamed_items : items.unit};
-}
-
 void describe(Workload& workload, bool with_metrics, Measurement& measurement) {
   const WorkloadTraits traits = workload.traits();
   measurement.notes.insert(measurement.notes.begin(), traits.notes.begin(), traits.notes.end());
-  if (!measurement.items) {
-    measurement.items = {traits.items_per_step, traits.items};
-  } else if (measurement.items->unit == unnamed_items && traits.items != Items{}.unit) {
-    measurement.items->unit = traits.items;
-  }
+  measurement.items = {traits.items_per_step, traits.items};
   try {
     if (with_metrics && !measurement.exception) measurement.metrics = workload.metrics();
   } catch (...) {

@@ -13,9 +13,6 @@ namespace stepbench {
 void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& options,
                     bool traced_pass, Measurement& measurement, Trace earlier = {});
 
-/// Gives the measurement the mean of the items that `calls` calls reported, if they reported any.
-void add_items(const ItemCount& items, std::int64_t calls, Measurement& measurement);
-
 /// Adds the workload's notes, its unit of throughput and, if `with_metrics`, its metrics. Call it
 /// when no StepTimer exists any more, since those may come from a run of the workload's own.
 void describe(Workload& workload, bool with_metrics, Measurement& measurement);

@@ -82,7 +82,7 @@ void add_latency_figures(const LatencyRun& run, const Items& items, Result& resu
   latency.concurrency = run.concurrency;
   latency.trials = run.trials;
   if (result.stats.n > 0) latency.queries_per_second = 1e9 / result.stats.mean_ns;
-  if (run.load) add_load(*run.load, items, result);
+  if (run.load) add_load(*run.load, items_of(run.load->counted_items, items), result);
   latency.slo = run.slo;
   if (!run.slo) return;
   // The queries that a failure cut off might have been the slow ones.

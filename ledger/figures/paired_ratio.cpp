@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
 #include "stepbench/ledger/figures/judge.hpp"
 #include "stepbench/ledger/figures/round_parts.hpp"
 #include "stepbench/stats/between_runs.hpp"
@@ -183,6 +184,11 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
              statistic && statistic->probability != 0.5) {
     values = percentile_ratios(parts, arm, statistic->probability.value_or(0.5));
     comparison.ratio = values.empty() ? std::nan("") : std::exp(values.front());
+    if (values.size() < 2) {
+      comparison.obstacle =
+          fmt::format("{} needs {} samples of each arm; allow a larger budget", all.statistic,
+                      2 * stats::samples_needed(100 * statistic->probability.value_or(0.5)));
+    }
   }
   if (values.size() < 2) return paired;
 

@@ -123,7 +123,8 @@ Result figures_of_steps(Measurement measurement) {
   Result result{std::move(static_cast<Facts&>(measurement))};
   // NOLINTBEGIN(bugprone-use-after-move): only the facts were moved
   std::optional<Trace>& trace = measurement.trace;
-  if (measurement.order == SampleOrder::from_first_call) cut_off_warmup(measurement.precision, result);
+  if (measurement.order == SampleOrder::from_first_call)
+    cut_off_warmup(measurement.precision, result);
   if (measurement.order != SampleOrder::in_turns && result.calls_per_sample == 1)
     result.periodic_costs = as_costs(recurrences_in(result));
   if (measurement.latency) result.latency.emplace();
@@ -141,8 +142,12 @@ Result figures_of_steps(Measurement measurement) {
   }
   allow_for_drift(result);
   explain_first_call(trace ? &*trace : nullptr, result);
-  if (const auto& items = measurement.items; items && result.stats.mean_ns > 0) {
-    result.throughput = {items->per_step * 1e9 / mean_of_whole_periods(result), items->unit};
+  if (measurement.items && result.stats.mean_ns > 0) {
+    // Counted items are those of all the samples, and so must the time be.
+    const bool counted = measurement.counted_items.unit != nullptr;
+    const Items items = items_of(measurement.counted_items, *measurement.items);
+    const double step_ns = counted ? result.stats.mean_ns : mean_of_whole_periods(result);
+    result.throughput = {items.per_step * 1e9 / step_ns, items.unit};
   }
 
   if (const auto& latency = measurement.latency) {

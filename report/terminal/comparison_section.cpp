@@ -108,6 +108,8 @@ void comparison_section(Page& page, const Result& result) {
     return pairs_overview(page, result, pairs);
   arms_table(page, result);
   for (const Result& arm : result.arms) {
+    for (const PeriodicCost& cost : arm.periodic_costs)
+      page.paragraph(arm.name + ": " + describe(cost), Tone::faint);
     if (!arm.input || !arm.input->cache_fill) continue;
     page.paragraph(arm.name + ": cache " + describe(*arm.input->cache_fill), Tone::faint);
   }

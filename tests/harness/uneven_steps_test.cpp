@@ -108,13 +108,13 @@ TEST_CASE(
   CHECK((compared.arms.at(1).stats.min_ns == 100 && compared.arms.at(1).stats.max_ns == 100));
 
   const Result served =
-      measure_latency({.run = on_fake_clock({.iters = 50}), .scenario = "offline"},
+      measure_latency({.scenario = "offline", .run = on_fake_clock({.iters = 50})},
                       [] { return std::make_unique<GrowingCache>(); });
-  CHECK(served.latency.value().service.value().max_ns == 100);
+  CHECK(served.stats.max_ns == 100);
 }
 
 TEST_CASE("the throughput counts the items that the steps report") {
-  const auto step = [call = 0]() mutable {
+  auto step = [call = 0]() mutable {
     const int tokens = ++call % 2 == 0 ? 100 : 900;
     count_items(tokens, "tokens");
     fake_now_ns += Ns{1000} * tokens;
@@ -132,11 +132,11 @@ TEST_CASE("the throughput counts the items that the steps report") {
     return std::make_unique<CallableWorkload<std::function<void()>>>(step);
   };
   for (const char* scenario : {"single", "offline"})
-    check(measure_latency({.run = on_fake_clock({.iters = 50}), .scenario = scenario}, make));
+    check(measure_latency({.scenario = scenario, .run = on_fake_clock({.iters = 50})}, make));
 }
 
 TEST_CASE("batched calls have no percentiles, and single ones show the tail") {
-  const auto step = [call = 0]() mutable { fake_now_ns += ++call % 50 == 0 ? 20'000 : 50; };
+  auto step = [call = 0]() mutable { fake_now_ns += ++call % 50 == 0 ? 20'000 : 50; };
   const Result batched = run(on_fake_clock({}), step);
   REQUIRE(batched.calls_per_sample > 1);
   CHECK((batched.stats.percentiles.empty() && !batched.stats.p90_ns && !batched.stats.p99_ns));

@@ -136,3 +136,15 @@ def test_reset_runs_before_each_step_and_the_step_counts_its_items():
     )
     with pytest.raises(stepbench.InputError, match="0 or more"):
         stepbench.count_items(float("nan"))
+
+
+def test_a_loop_counts_the_items_of_its_measured_steps():
+    with stepbench.Profiler(steps=(10, 14), save=False, quiet=True, sample=False) as profiler:
+        for step in range(20):
+            stepbench.count_items(step, "tokens")
+            time.sleep(0.002)
+            profiler.step()
+    result = profiler.result.to_dict()
+    assert result["throughput"]["unit"] == "tokens"
+    tokens = result["throughput"]["per_second"] * result["stats"]["mean_ns"] / 1e9
+    assert 5 <= tokens <= 7  # steps 4 to 8, of which a disturbed one may be set apart

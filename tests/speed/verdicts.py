@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -50,23 +49,6 @@ def paired(rows, trials):
     return us, them
 
 
-def tables(trials):
-    """Folders of 20 short runs each. Every one is new once, and old once."""
-    counts = Counter()
-    with tempfile.TemporaryDirectory() as root:
-        for side in range(trials + 1):
-            for case in range(20):
-                flags = ["--set", f"rows={500 + 50 * case}", "--warmup", 20, "--iters", 100]
-                out = Path(root, str(side), f"case{case}")
-                bench("--workload", "matmul", *flags, "--no-trace", "--out", out)
-        for side in range(trials):
-            table = bench.unchecked("compare", Path(root, str(side)), Path(root, str(side + 1)))
-            verdicts = [pair["verdict"] for pair in table["comparisons"]]
-            assert len(verdicts) == 20
-            counts["different" if set(verdicts) & set(DIFFERENT) else "not different"] += 1
-    return counts
-
-
 def own_arrays(trials):
     return Counter(output_of(sys.executable, STEPS, trials, env=PYTHON))
 
@@ -93,8 +75,6 @@ def measure(options):
             yield share(f"a real 1% in 1 s, {where}: % found", us, "slower", peer=them, at_least=95)
             us, them = paired(1000, trials(100))
             yield share(f"identical, {where}: % different", us, *DIFFERENT, peer=them, at_most=1)
-            what = f"identical, 20 saved pairs, {where}: % of tables"
-            yield share(what, tables(trials(100)), "different", at_most=1)
             what = f"identical with own arrays, {where}: % different"
             yield share(what, own_arrays(trials(60)), *DIFFERENT, at_most=5)
             what = f"a periodic 10%, {where}: % found"

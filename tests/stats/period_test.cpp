@@ -28,7 +28,7 @@ void add_every(std::size_t period, double extra, std::vector<double>& times) {
 
 TEST_CASE("a cost that adds 10% is found with its period and size, below the machine's stalls") {
   const std::size_t period = GENERATE(range<std::size_t>(2, 21), 50, 100);
-  std::vector<double> times = noisy_steps(1000, period);
+  std::vector<double> times = noisy_steps(1000, static_cast<unsigned>(period));
   const double extra = 12 * static_cast<double>(period);
   add_every(period, extra, times);
   const std::vector<Recurrence> found = find_recurrences(times);

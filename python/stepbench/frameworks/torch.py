@@ -11,7 +11,16 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
-from stepbench.frameworks.base import Framework, Mode, Request, Setting, TraceFile, Wait, loaded, patched
+from stepbench.frameworks.base import (
+    Framework,
+    Mode,
+    Request,
+    Setting,
+    TraceFile,
+    Wait,
+    loaded,
+    patched,
+)
 from stepbench.frameworks.torch_settings import torch_settings
 
 
@@ -124,6 +133,7 @@ def _host_group(distributed: Any) -> Any:
     if world not in _host_groups:
         _host_groups[world] = distributed.new_group(backend="gloo")
     return _host_groups[world]
+
 
 def _autocast_types(torch: Any) -> dict[str, Any]:
     """The type that autocast uses on each kind of device for which it is on."""

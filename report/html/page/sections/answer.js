@@ -82,6 +82,11 @@ export function timeCard({ result }) {
       (warmup.calls > 0 || first) && `${warmupVerdict(warmup)} `,
       first?.causes.length > 0 && `First call: ${first.causes.join(", ")}. `,
       result.source?.left_out.map(({ name, reason }) => `${name} is left out: ${reason}. `),
+      result.periodic_costs.map(
+        ({ period, extra_ns: extra, exact }) =>
+          `One call in ${exact ? "every" : "about"} ${count(period)} takes ` +
+          `${duration(Math.abs(extra))} ${extra < 0 ? "less" : "more"}. `,
+      ),
       outsideTheSteps(result),
       batch > 1 && `Each sample is the mean of ${count(batch)} calls. `,
       STOP_REASONS[result.stop_reason] && `Measuring ${STOP_REASONS[result.stop_reason]}.`,
