@@ -48,7 +48,7 @@ struct Comparison {
   std::optional<std::int64_t> longest_run{};
   /// The share by which the interval was widened for where the arms' data lie in memory.
   double layout_allowance = 0;
-  /// Why the verdict is `inconclusive` although the interval would allow another.
+  /// Why the verdict is `inconclusive`, where the cause is more than a wide interval.
   std::string doubt{};
   /// What the steps returned: "equal", "differ", "nan" (only one has NaN), "both_nan", "vary" (a
   /// step differs from itself) or "unchecked".

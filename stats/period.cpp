@@ -105,6 +105,8 @@ std::optional<Found> find_by_ranks(Series times, double sign) {
   std::vector<double> values = over_local_level(times.last(length));
   for (double& value : values) value *= sign;
   const std::vector<std::size_t> places = places_from_top(values);
+  // A phase that is not in the upper part on average is passed over. Equal values lower them all.
+  const std::size_t usual_place = std::reduce(places.begin(), places.end()) / length;
 
   double best = 0;
   std::size_t best_phase = 0;
@@ -116,7 +118,7 @@ std::optional<Found> find_by_ranks(Series times, double sign) {
     for (std::size_t phase = 0; phase < period; ++phase) {
       own.clear();
       for (std::size_t i = phase; i < length; i += period) own.push_back(places[i]);
-      if (10 * std::reduce(own.begin(), own.end()) > 4 * length * own.size()) continue;
+      if (5 * std::reduce(own.begin(), own.end()) > 4 * usual_place * own.size()) continue;
       const double margin = surprise_of(own, length) - hurdle;
       if (margin <= best) continue;
       best = margin;

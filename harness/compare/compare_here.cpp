@@ -20,8 +20,8 @@ RoundTask only_round_of(const CompareOptions& options) {
   RoundTask task = first_round_of(options);
   task.duration_ns = options.budget.value_or(usual_budget).count();
   task.survey_ns = task.duration_ns / 2;
-  task.wanted_turns = parts;
-  task.wanted_samples *= parts;
+  task.wanted_turns = options.budget ? 3 : parts;
+  task.wanted_samples *= options.budget ? 2 : parts;
   task.spare_ns = options.budget ? task.duration_ns / 2 : 30'000'000'000;
   task.one_process = true;
   return task;

@@ -85,8 +85,9 @@ void take_turns(Turns& turns, const RoundTask& task) {
   } else {
     Survey survey{turns, task};
     survey.make_plan(start, task.single_calls || resets);
-    measure(turns, task,
-            std::max(start + task.survey_ns, arms.now()) + task.duration_ns - task.survey_ns);
+    const Ns least_ns = std::min(task.duration_ns - task.survey_ns, task.duration_ns / 5);
+    const Ns last_calls_ns = turns.mean_ns() / turns.plan.block;
+    measure(turns, task, std::max(start + task.duration_ns, arms.now() + least_ns) - last_calls_ns);
     turns.plan.turn_ns = static_cast<double>(turns.mean_ns());
     survey.close();
   }

@@ -54,21 +54,22 @@ std::vector<Doubt> doubts_about(const Rounds& all, std::size_t arm, const Paired
   const double drift = all.rounds.front().records[arm].drift;
   std::vector<Doubt> doubts{
       {5 * drift, fmt::format("its time was still {} against that of {}",
-                              drift < 0 ? "falling" : "rising", all.names[0])},
-      {paired.unproven_stalls,
-       fmt::format("{} has rare slow calls that move the mean, but too few to measure",
-                   all.names[paired.unproven_stalls > 0 ? arm : 0])}};
+                              drift < 0 ? "falling" : "rising", all.names[0])}};
   if (all.statistic == "auto" || all.statistic == "mean") {
     doubts.push_back(doubt_from_open_stall(all, arm, 0));
     doubts.push_back(doubt_from_open_stall(all, 0, arm));
   }
+  doubts.push_back({paired.unproven_stalls,
+                    fmt::format("{} has rare slow calls that move the mean, but too few to measure",
+                                all.names[paired.unproven_stalls > 0 ? arm : 0])});
   return doubts;
 }
 
 bool overturns(const Doubt& doubt, const Comparison& comparison) {
   if (comparison.verdict == "same") return std::abs(doubt.change) > 0.01;
   if (comparison.verdict == "slower") return std::log(comparison.ratio) + doubt.change < 0;
-  return comparison.verdict == "faster" && std::log(comparison.ratio) + doubt.change > 0;
+  if (comparison.verdict == "faster") return std::log(comparison.ratio) + doubt.change > 0;
+  return std::abs(doubt.change) > 0.1;  // it may be why the interval is wide
 }
 
 void withhold_doubtful_verdict(const std::vector<Doubt>& doubts, Comparison& comparison) {

@@ -122,9 +122,10 @@ TEST_CASE(
 }
 
 TEST_CASE("arms are not the same on too few calls, or while a stall may yet come again") {
-  const auto constant = [] { fake_now_ns += 10'000'000; };
-  CHECK_THAT(compare(faked_comparison, constant, constant).comparisons.at(0).doubt,
-             MENTIONS("too few"));
+  CompareOptions brief = faked_comparison;
+  brief.budget = 200ms;
+  const auto constant = [] { fake_now_ns += 4'000'000; };
+  CHECK_THAT(compare(brief, constant, constant).comparisons.at(0).doubt, MENTIONS("too few"));
 
   int call = 0;
   const auto checkpointing = [&] { fake_now_ns += ++call % 1500 == 0 ? 100'000'000 : 100'000; };
