@@ -44,7 +44,9 @@ STEPBENCH_FIELDS(Plan) {
 struct ArmRecord {
   std::vector<std::vector<double>> lead_ins_ns{};  ///< of each turn
   std::int64_t calls = 0;                          ///< all of them, from the first
-  std::vector<Output> outputs{};                   ///< of the first call and of the last
+  /// The calls from the second on, where they were timed; see `RoundTask::time_warmup`.
+  std::vector<double> warmup_ns{};
+  std::vector<Output> outputs{};  ///< of the first call and of the last
   /// How far the logarithm of its time over the first arm's was still moving at the end.
   double drift = 0;
   /// The extra time of a very slow sample, where the round ended before it could have come again.
@@ -56,6 +58,7 @@ struct ArmRecord {
 STEPBENCH_FIELDS(ArmRecord) {
   STEPBENCH_FIELD(lead_ins_ns, first);
   STEPBENCH_FIELD(calls, first);
+  STEPBENCH_FIELD(warmup_ns, first);
   STEPBENCH_FIELD(outputs, first);
   STEPBENCH_FIELD(drift, first);
   STEPBENCH_FIELD(open_stall_ns, first);
@@ -103,6 +106,8 @@ struct RoundTask {
   Ns spare_ns = 0;
   std::optional<std::int64_t> warmup{};  ///< calls of each arm; automatic if empty
   bool single_calls = false;             ///< calls must not be batched
+  /// Times the plan's warm-up, in blocks of 1, 2, 4 and so on, as a round without a plan does.
+  bool time_warmup = false;
   bool check_outputs = false;
   bool explain = false;      ///< the arms get their traced passes
   bool one_process = false;  ///< no other round will follow
@@ -118,6 +123,7 @@ STEPBENCH_FIELDS(RoundTask) {
   STEPBENCH_FIELD(spare_ns, first);
   STEPBENCH_FIELD(warmup, first);
   STEPBENCH_FIELD(single_calls, first);
+  STEPBENCH_FIELD(time_warmup, first);
   STEPBENCH_FIELD(check_outputs, first);
   STEPBENCH_FIELD(explain, first);
   STEPBENCH_FIELD(one_process, first);

@@ -3,24 +3,59 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "stepbench/stats/distributions.hpp"
 
 namespace stepbench::stats {
 
-Estimate centre_of(Series values, double confidence, bool trim) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  const std::size_t trimmed = trim && sorted.size() >= 10 ? sorted.size() / 5 : 0;
-  const Series kept = Series{sorted}.subspan(trimmed, sorted.size() - 2 * trimmed);
-  const double centre = mean(kept);
-  const double low = kept.front();
-  const double high = kept.back();
-  for (double& value : sorted) value = std::clamp(value, low, high);
+Estimate centre_of(Series values, double confidence) {
+  const auto n = static_cast<double>(values.size());
+  const double centre = mean(values);
+  const double reach =
+      t_quantile(0.5 + confidence / 2, n - 1) * standard_deviation(values) / std::sqrt(n);
+  return {centre, {centre - reach, centre + reach}};
+}
 
-  const auto n = static_cast<double>(sorted.size());
-  const auto h = static_cast<double>(kept.size());
-  const double error = standard_deviation(sorted) * std::sqrt((n - 1) / (h * (h - 1)));
-  const double reach = t_quantile(0.5 + confidence / 2, h - 1) * error;
+Estimate robust_centre_of(Series values, Series errors, double confidence) {
+  constexpr std::size_t fewest = 10;
+  constexpr double clip = 1.5;
+  if (values.size() < fewest) return centre_of(values, confidence);
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return errors[i]; });
+  std::vector<double> best(std::max(values.size() / 2, fewest));
+  for (std::size_t i = 0; i < best.size(); ++i) best[i] = values[order[i]];
+  // The quartiles notice a second cluster of values sooner than the median deviation does.
+  const double scatter = std::max(
+      {robust_deviation(best), (quantile(best, 0.75) - quantile(best, 0.25)) / 1.35, 1e-4});
+  const double usual_error = errors[order[best.size() / 2]];
+
+  double centre = median(best);
+  double pull_squares = 0;
+  double inner_weight = 0;
+  double inner_squares = 0;
+  for (int round = 0; round < 20; ++round) {
+    double pull = 0;
+    double weight = 0;
+    pull_squares = inner_weight = inner_squares = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double own = 1 / (scatter * scatter +
+                              std::max(errors[i] * errors[i] - usual_error * usual_error, 0.0));
+      const double distance = (values[i] - centre) * std::sqrt(own);
+      const double own_pull = std::clamp(distance, -clip, clip) * std::sqrt(own);
+      pull += own_pull;
+      weight += own;
+      pull_squares += own_pull * own_pull;
+      inner_weight += std::abs(distance) < clip ? own : 0;
+      inner_squares += std::abs(distance) < clip ? own * own : 0;
+    }
+    centre += pull / weight;
+  }
+  // The values that are not clipped count as this many of equal weight.
+  const double n = inner_weight > 0 ? inner_weight * inner_weight / inner_squares : 0;
+  if (n < 3) return centre_of(values, confidence);
+  const double reach = t_quantile(0.5 + confidence / 2, n - 1) *
+                       std::sqrt(pull_squares * n / (n - 1)) / inner_weight;
   return {centre, {centre - reach, centre + reach}};
 }
 

@@ -14,10 +14,15 @@ struct Estimate {
   Interval interval{};
 };
 
-/// The centre of independent values, with a two-sided t interval. With `trim` and ten values or
-/// more, it is the 20% trimmed mean (Tukey and McLaughlin, 1963), so that one process with an odd
-/// memory layout cannot move or widen it. Needs two values.
-Estimate centre_of(Series values, double confidence, bool trim);
+/// The mean of independent values, with a two-sided t interval. Needs two values.
+Estimate centre_of(Series values, double confidence);
+
+/// The same, where each value was measured with its own standard error, and a few may be far off.
+/// From ten values on it is Huber's (1964) estimate, weighted by those errors and by the scatter
+/// among the best-measured values. So a process that ran on a busy CPU, or had an odd memory
+/// layout, neither moves nor widens it. The interval comes from the values' own scatter, so it
+/// holds even if the errors are wrong.
+Estimate robust_centre_of(Series values, Series errors, double confidence);
 
 /// A 95% interval for the long-run median, from the medians of processes that ran one after
 /// another. `scatter` is the robust deviation of their samples, as a share of the median. Nothing

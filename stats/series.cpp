@@ -53,4 +53,18 @@ std::vector<double> logarithms(Series series) {
   return logs;
 }
 
+double weighted_median(Series series, Series weights) {
+  std::vector<std::size_t> order(series.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return series[i]; });
+  // Each value stands at the middle of its weight, and the median is interpolated between two.
+  double left = (std::reduce(weights.begin(), weights.end()) - weights[order.front()]) / 2;
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    const double gap = (weights[order[i - 1]] + weights[order[i]]) / 2;
+    if (left <= gap) return std::lerp(series[order[i - 1]], series[order[i]], left / gap);
+    left -= gap;
+  }
+  return series[order.back()];
+}
+
 }  // namespace stepbench::stats

@@ -20,6 +20,8 @@ double mean(Series series);
 /// With n - 1 in the denominator; 0 for one observation.
 double standard_deviation(Series series);
 double median(Series series);
+/// With equal weights, it is the median. They must be above 0.
+double weighted_median(Series series, Series weights);
 /// Interpolates between order statistics: type 7 of Hyndman and Fan (1996), NumPy's default.
 double quantile(Series series, double probability);
 double quantile_of_sorted(Series sorted, double probability);

@@ -35,6 +35,9 @@ void make_last_calls(Turns& turns) {
 
 void warm_up_by_plan(Turns& turns, const RoundTask& task) {
   const Plan& plan = turns.plan = *task.plan;
+  for (std::int64_t calls = 1; task.time_warmup && calls < plan.arms[0].warmup; calls *= 2) {
+    for (std::size_t arm = 0; arm < plan.arms.size(); ++arm) turns.warm_timed(arm, calls);
+  }
   const double share_of_turn = plan.turn_ns > 0 && !task.warmup
                                    ? static_cast<double>(task.duration_ns) / 10 / plan.turn_ns
                                    : 0;
@@ -45,7 +48,8 @@ void warm_up_by_plan(Turns& turns, const RoundTask& task) {
         std::max(plan.arms[arm].warmup, in_a_tenth * plan.arms[arm].calls_per_sample);
     // In pieces, so that Ctrl-C is noticed.
     const std::int64_t piece = 64 * plan.arms[arm].calls_per_sample;
-    for (std::int64_t left = calls - 1; left > 0 && !turns.arms().stopped(); left -= piece)
+    for (std::int64_t left = calls - turns.records[arm].calls; left > 0 && !turns.arms().stopped();
+         left -= piece)
       turns.warm(arm, {.skip = std::min(left, piece) - 1});
   }
 }

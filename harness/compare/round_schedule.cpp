@@ -7,13 +7,14 @@
 #include <utility>
 
 #include "stepbench/harness/compare/compare_option_list.hpp"
+#include "stepbench/harness/compare/least_warmup.hpp"
 #include "stepbench/ledger/figures/paired_ratio.hpp"
 
 namespace stepbench {
 namespace {
 
 constexpr Ns second_ns = 1'000'000'000;
-constexpr Ns shortest_slice_ns = 15'000'000;
+constexpr Ns shortest_slice_ns = 10'000'000;
 
 // It goes by the intervals' widths. Stopping as soon as one excludes 1 would raise false alarms.
 bool is_precise_enough(const Rounds& all) {
@@ -55,7 +56,15 @@ std::optional<RoundTask> RoundSchedule::next(const Rounds& all) {
 
   const std::optional<Ns> slice = next_slice(all, now);
   if (!slice) return std::nullopt;
-  const Plan& plan = task_.plan.emplace(all.rounds.front().plan);
+  if (after_first) task_.plan = all.rounds.front().plan;
+  Plan& plan = *task_.plan;
+  // The first round warmed up for long enough, and the second shows how much of that is needed.
+  if (task_.time_warmup) {
+    const std::int64_t calls = least_warmup(all.rounds[0].records, last.records);
+    for (ArmPlan& arm : plan.arms) arm.warmup = calls;
+  }
+  task_.time_warmup = after_first && !task_.warmup &&
+                      plan.arms[0].warmup == std::ssize(last.records[0].warmup_ns) + 1;
   task_.duration_ns = *slice;
   task_.explain = false;
   task_.check_outputs = all.rounds.size() < 3;
@@ -71,9 +80,9 @@ std::optional<Ns> RoundSchedule::next_slice(const Rounds& all, Ns now) const {
   const Ns left = start_ns_ + budget_ns_ - now;
   if (left < overhead_ns_ + shortest_slice_ns) {
     if (!owes_round(all, now)) return std::nullopt;
-    return stretches_ ? 4 * shortest_slice_ns : shortest_slice_ns;
+    return stretches_ ? 6 * shortest_slice_ns : shortest_slice_ns;
   }
-  const Ns more = std::max<Ns>({std::min<Ns>(left / (2 * overhead_ns_), 40 - done), 10 - done, 1});
+  const Ns more = std::max<Ns>({std::min<Ns>(left / (2 * overhead_ns_), 100 - done), 10 - done, 1});
   return std::max(left / more - overhead_ns_, shortest_slice_ns);
 }
 

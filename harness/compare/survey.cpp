@@ -71,15 +71,15 @@ void Survey::warm_up(bool single_calls) {
     if (task_.warmup) samples = std::min(samples, wanted - done);
     auto idle = static_cast<double>(-arms.now());
     for (std::size_t arm = 0; arm < arms.size(); ++arm) {
-      const std::vector<double> times = turns_.warm(arm, {.samples = samples});
-      step_ns[arm] = stats::median(times);
+      const std::vector<double> times = turns_.warm_timed(arm, samples);
+      step_ns[arm] = stats::quantile(times, samples < 4 ? 0 : 0.5);  // an early call may compile
       idle -= std::reduce(times.begin(), times.end());
       before_turns_[arm].assign(times.begin() + 1, times.end());
     }
     idle_ns = std::min(idle_ns, idle + static_cast<double>(arms.now()));
     done += samples;
     const double slowest = std::ranges::max(step_ns);
-    const bool enough = done > (slowest < 20e6 ? 3 : 0);
+    const bool enough = done > (slowest < 20e6 ? 3 : 1);
     const auto next_ns =
         static_cast<Ns>(2 * static_cast<double>(samples * std::ssize(step_ns)) * slowest);
     if (arms.stopped() || (task_.warmup ? done == wanted : enough && arms.now() + next_ns >= until))
@@ -98,7 +98,8 @@ void Survey::plan_turns(const std::vector<double>& step_ns, double idle_ns, bool
     const double step = std::max(step_ns[arm], 1.0);
     const std::int64_t calls = single_calls ? 1 : calls_for_clock(step);
     const double lead_in = plan.bursty ? std::min(30e6 / step, 4.0) : step < 20e6 ? 1 : 0;
-    plan.arms[arm] = {calls, static_cast<std::int64_t>(lead_in), task_.warmup.value_or(2)};
+    plan.arms[arm] = {calls, static_cast<std::int64_t>(lead_in),
+                      task_.warmup.value_or(turns_.records[arm].calls)};
     if (calls > 1) before_turns_[arm].clear();
     slowest = std::max(slowest, std::min(step * static_cast<double>(calls), std::max(step, 50e3)));
   }

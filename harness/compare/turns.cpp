@@ -22,6 +22,15 @@ std::vector<double> Turns::warm(std::size_t arm, const Block& block) {
   return samples;
 }
 
+std::vector<double> Turns::warm_timed(std::size_t arm, std::int64_t calls) {
+  constexpr std::int64_t most_kept = 2048;
+  std::vector<double> times = warm(arm, {.samples = calls});
+  std::vector<double>& kept = records[arm].warmup_ns;
+  kept.insert(kept.end(), times.begin(), times.end());
+  if (records[arm].calls > most_kept) kept.clear();
+  return times;
+}
+
 Probe Turns::probe(std::size_t arm) {
   ++records[arm].calls;
   return arms_.probe(arm);

@@ -22,6 +22,9 @@ class Turns {
 
   /// Runs a block whose samples are not kept, and returns them.
   std::vector<double> warm(std::size_t arm, const Block& block);
+  /// Times this many single calls. The record keeps them, unless the warm-up grows too long for
+  /// that.
+  std::vector<double> warm_timed(std::size_t arm, std::int64_t calls);
   Probe probe(std::size_t arm);
 
   /// One turn of every arm, by the plan.

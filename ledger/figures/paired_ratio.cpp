@@ -81,12 +81,13 @@ LogRatios percentile_ratios(const RoundParts& parts, std::size_t arm, double pro
 bool means_stand_apart(const LogRatios& typical, LogRatios means) {
   if (means.size() < 3) return false;
   std::ranges::transform(means, typical, means.begin(), std::minus{});
-  const stats::Estimate gap = stats::centre_of(means, 0.999, false);
+  const stats::Estimate gap = stats::centre_of(means, 0.999);
   return std::abs(gap.value) > 0.01 && !gap.interval.contains(0);
 }
 
 struct Excesses {
-  std::vector<double> over_median_ns;  // of every sample, over the median of its part
+  std::vector<double> stalls_ns;  // of every turn
+  double samples = 0;
   double median_ns = 0;
 };
 
@@ -95,8 +96,8 @@ Excesses excesses_of(const RoundParts& parts, std::size_t arm) {
   std::vector<double> medians;
   for (const RoundPart& part : parts) {
     medians.push_back(stats::median(part.samples(arm)));
-    for (const double time : part.samples(arm))
-      excesses.over_median_ns.push_back(time - medians.back());
+    std::ranges::copy(part.stalls_ns(arm), std::back_inserter(excesses.stalls_ns));
+    excesses.samples += static_cast<double>(part.samples(arm).size());
   }
   excesses.median_ns = std::max(stats::median(medians), 1e-3);
   return excesses;
@@ -111,11 +112,10 @@ double surplus_of_stalls(const Excesses& first, const Excesses& second, double c
   for (const double times_the_step : {0.5, 2.0, 8.0, 32.0, 128.0}) {
     const auto stalls_of = [&](const Excesses& side) {
       std::pair<std::int64_t, double> count_and_factor{0, 1};
-      for (const double excess : side.over_median_ns) {
+      for (const double excess : side.stalls_ns) {
         if (excess < times_the_step * std::max(first.median_ns, second.median_ns)) continue;
         ++count_and_factor.first;
-        count_and_factor.second +=
-            excess / side.median_ns / static_cast<double>(side.over_median_ns.size());
+        count_and_factor.second += excess / side.median_ns / side.samples;
       }
       return count_and_factor;
     };
@@ -175,14 +175,17 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
         plan.bursty || !periods.in_step || means_stand_apart(values, means) || surplus(1e-4) != 0;
     comparison.statistic = by_plain_mean || periods.any ? "mean" : "median";
     const double gap = stats::mean(means) - stats::median(values);
-    if (!by_plain_mean) paired.unproven_stalls = std::abs(gap) > 0.25 ? gap : surplus(0.004);
+    if (!by_plain_mean) paired.unproven_stalls = std::abs(gap) > 0.25 ? gap : surplus(0.002);
   }
   comparison.ratio = std::exp(by_plain_mean ? stats::mean(means) : stats::median(values));
+  std::vector<double> errors;
+  for (const RoundPart& part : parts) errors.push_back(part.typical_error(arm));
   if (by_plain_mean) {
     values = means;
   } else if (const auto statistic = stats::statistic_named(all.statistic);
              statistic && statistic->probability != 0.5) {
     values = percentile_ratios(parts, arm, statistic->probability.value_or(0.5));
+    errors.assign(values.size(), 0);
     comparison.ratio = values.empty() ? std::nan("") : std::exp(values.front());
     if (values.size() < 2) {
       comparison.obstacle =
@@ -192,8 +195,10 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
   }
   if (values.size() < 2) return paired;
 
-  // The plain mean is chosen to count stalls, and trimming would drop them.
-  const stats::Estimate estimate = stats::centre_of(values, comparison.confidence, !by_plain_mean);
+  // The plain mean is chosen to count stalls, and a robust estimate would drop them.
+  const stats::Estimate estimate =
+      by_plain_mean ? stats::centre_of(values, comparison.confidence)
+                    : stats::robust_centre_of(values, errors, comparison.confidence);
   const stats::Interval interval =
       allow_for_layout(estimate, parts, plan, arm, comparison.layout_allowance);
   comparison.ratio = std::exp(estimate.value);

@@ -136,7 +136,7 @@ Result figures_of_parts(Rounds all) {
   if (result.machine) result.machine->other_load = all.other_load;
 
   // The bias that the design cannot rule out: one process keeps one memory layout throughout.
-  const double negligible = all.fresh_processes ? 0.002 : 0.01;
+  const double negligible = all.fresh_processes ? 0.001 : 0.01;
   for (const auto& [comparison, doubts] : judged) {
     add_comparison(comparison, negligible, result);
     result.comparisons.back().mean_ratio =

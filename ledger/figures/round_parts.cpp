@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <numeric>
 
 namespace stepbench {
 
@@ -26,7 +27,27 @@ double RoundPart::typical_log_ratio(std::size_t arm, double probability) const {
   };
   std::vector<double> ratios(turns_);
   for (std::size_t i = 0; i < turns_; ++i) ratios[i] = std::log(level(arm, i) / level(0, i));
-  return stats::median(ratios);
+  return stats::weighted_median(ratios, weights_of_turns(arm));
+}
+
+double RoundPart::typical_error(std::size_t arm) const {
+  const std::vector<double> weights = weights_of_turns(arm);
+  return 1 / std::sqrt(std::reduce(weights.begin(), weights.end()));
+}
+
+std::vector<double> RoundPart::weights_of_turns(std::size_t arm) const {
+  constexpr double least_scatter = 0.003;
+  // Of the faster two thirds, which is where the median lies. Two samples cannot show it.
+  const auto scatter = [&](std::size_t side, std::size_t index) {
+    const stats::Series times = turn(side, index);
+    if (times.size() < 3) return 0.0;
+    return std::log(std::max(stats::quantile(times, 2.0 / 3), 1e-3) /
+                    std::max(std::ranges::min(times), 1e-3));
+  };
+  std::vector<double> weights(turns_);
+  for (std::size_t i = 0; i < turns_; ++i)
+    weights[i] = std::pow(std::hypot(scatter(0, i), scatter(arm, i)) + least_scatter, -2);
+  return weights;
 }
 
 double RoundPart::periodic_factor(std::size_t arm) const {
@@ -64,6 +85,16 @@ double RoundPart::mean_ns(std::size_t arm, bool lead_in_stalls) const {
   const double share =
       static_cast<double>(stalls.size()) / static_cast<double>(timed.size() + untimed.size());
   return std::lerp(usual_ns, stats::mean(stalls), share);
+}
+
+std::vector<double> RoundPart::stalls_ns(std::size_t arm) const {
+  const double usual_ns = stats::median(samples(arm));
+  std::vector<double> stalls(turns_);
+  for (std::size_t i = 0; i < turns_; ++i) {
+    const auto [least, most] = std::ranges::minmax(turn(arm, i));
+    stalls[i] = most - (round_->plan.block < 3 ? usual_ns : std::max(usual_ns, least));
+  }
+  return stalls;
 }
 
 std::vector<RoundPart> parts_of(const Rounds& all, std::size_t wanted_turns) {

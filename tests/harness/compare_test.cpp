@@ -3,6 +3,7 @@
 #include <random>
 #include <stepbench/harness/analysis/series_result.hpp>
 #include <stepbench/harness/compare/compare_saved.hpp>
+#include <stepbench/harness/compare/least_warmup.hpp>
 #include <stepbench/ledger/figures/judge.hpp>
 #include <stepbench/stepbench.hpp>
 
@@ -119,6 +120,25 @@ TEST_CASE(
   const Result hurried = settling(1s);
   CHECK(hurried.comparisons.at(0).verdict == "inconclusive");
   CHECK_THAT(find_finding(hurried, "verdict_withheld")->message, MENTIONS("still falling"));
+}
+
+TEST_CASE("later processes warm up past what two processes both found slow, and no further") {
+  const auto needed = [](auto own_ns, auto machine_ns) {
+    std::vector<ArmRecord> first(2);
+    std::vector<ArmRecord> second(2);
+    for (int call = 2; call <= 256; ++call) {
+      first[0].warmup_ns.push_back(1e6);
+      second[0].warmup_ns.push_back(1e6);
+      first[1].warmup_ns.push_back(own_ns(call) + machine_ns(call));
+      second[1].warmup_ns.push_back(own_ns(call));
+    }
+    return least_warmup(first, second);
+  };
+  const auto none = [](int) { return 0.0; };
+  const auto stall = [](int call) { return call == 50 ? 1e9 : 1e6; };
+  CHECK(needed([](int) { return 1e6; }, stall) == 4);
+  CHECK(needed(stall, none) == 50);
+  CHECK(needed([](int call) { return call <= 20 ? 1.05e6 : 1e6; }, none) == 32);
 }
 
 TEST_CASE("arms are not the same on too few calls, or while a stall may yet come again") {

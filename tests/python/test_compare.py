@@ -94,6 +94,23 @@ def test_an_arm_that_returns_nan_is_not_faster_and_fails_the_gate(python_bench):
     assert unseeded["comparisons"][0]["outputs"] == "vary"
 
 
+SETTLING = """
+import itertools, time, stepbench
+
+@stepbench.setup
+def step(compiles=False):
+    calls = itertools.count()
+    return lambda: time.sleep(0.003 if compiles and next(calls) < 12 else 0.0005)
+"""
+
+
+def test_every_process_gets_past_a_short_warm_up(python_bench):
+    write("work.py", SETTLING)
+    flags = "--workload", "work.py:step", "--vary", "compiles=false,true", "--no-trace"
+    result = python_bench.result("compare", *flags)
+    assert all(process["median_ns"] < 2e6 for process in result["arms"][1]["processes"])
+
+
 def write_checkouts():
     for tree, ms in (("main", 1), ("branch", 5)):
         write(f"{tree}/model.py", f"MS = {ms}\n")

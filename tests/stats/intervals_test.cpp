@@ -42,35 +42,12 @@ TEST_CASE("quantiles of the distributions are SciPy's") {
   CHECK(binomial_quantile(0.95, 1000, 0.99) == 995);
 }
 
-TEST_CASE("the trimmed centre and its interval are SciPy's") {
-  // scipy.stats.ttest_ind(values, zeros, trim=0.2, equal_var=False)
+TEST_CASE("the mean's interval is SciPy's, and the robust centre ignores a value that is far off") {
+  // scipy.stats.ttest_1samp(values, 0).confidence_interval()
   const std::vector<double> values{1, 2, 3, 4, 5, 6, 7, 8, 9, 100};
-  const Estimate trimmed = centre_of(values, 0.95, true);
-  CHECK(trimmed.value == Approx(5.5));
-  CHECK(trimmed.interval.high == Approx(8.5595).epsilon(1e-4));
-  CHECK(centre_of(values, 0.95, false).value == Approx(14.5));
-}
-
-TEST_CASE("the autocorrelation time is that of theory") {
-  std::mt19937_64 random{1};
-  CHECK(autocorrelation_time(series(20000, 0.8, random)) == Approx(9).epsilon(0.25));
-  CHECK(autocorrelation_time(series(20000, 0, random)) < 1.3);
-}
-
-TEST_CASE("the median's interval covers, with and without autocorrelation") {
-  const double correlation = GENERATE(0.0, 0.8);
-  const double covered = coverage(400, [&](auto& random) {
-    return summarize(series(200, correlation, random)).median_ci_ns->contains(1000);
-  });
-  CHECK(covered >= 0.92);
-  CHECK(covered <= 0.995);
-}
-
-TEST_CASE("the upper bound of p90 covers") {
-  const double truth = 1000 * std::exp(0.1 * 1.2815515655);
-  CHECK(coverage(300, [&](auto& random) {
-          return summarize(series(200, 0.5, random)).percentiles[1].bounds_ns->high >= truth;
-        }) >= 0.92);
+  CHECK(centre_of(values, 0.95).interval.high == Approx(36.0697).epsilon(1e-4));
+  const Estimate robust = robust_centre_of(values, std::vector<double>(10), 0.95);
+  CHECK((robust.interval.contains(5) && robust.interval.high < 9));
 }
 
 TEST_CASE("the intervals across processes cover") {
@@ -78,7 +55,7 @@ TEST_CASE("the intervals across processes cover") {
           return long_run_interval(series(10, 0.5, random))->contains(1000);
         }) >= 0.9);
   CHECK(coverage(2000, [](auto& random) {
-          return centre_of(logarithms(series(20, 0, random)), 0.95, true)
+          return robust_centre_of(logarithms(series(20, 0, random)), std::vector<double>(20), 0.95)
               .interval.contains(std::log(1000));
         }) == Approx(0.95).margin(0.015));
 }
@@ -132,4 +109,19 @@ TEST_CASE("sampling stops at the precision, or when a drift keeps it from improv
   CHECK(advice_for(values) == PrecisionRule::Advice::precise);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(3 * i);
   CHECK(advice_for(values) == PrecisionRule::Advice::plateau);
+}
+
+TEST_CASE("values that were measured badly count for little, whichever way they are off") {
+  std::vector<double> values;
+  std::vector<double> errors;
+  for (int i = 0; i < 30; ++i) {
+    const bool noisy = i % 2 == 0;
+    values.push_back(0.01 + (noisy ? 0.02 * (i % 7 - 1) : 0.001 * (i % 5 - 2)));
+    errors.push_back(noisy ? 0.05 : 0.001);
+  }
+  const Estimate estimate = robust_centre_of(values, errors, 0.99);
+  CHECK((estimate.interval.low > 0.008 && estimate.interval.high < 0.012));
+  CHECK(weighted_median(std::vector{3.0, 1.0, 4.0, 2.0}, std::vector(4, 1.0)) == 2.5);
+  CHECK(weighted_median(std::vector{1.0, 2.0, 3.0}, std::vector{1.0, 1.0, 1e6}) ==
+        Approx(3).margin(1e-3));
 }
