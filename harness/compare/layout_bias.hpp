@@ -1,7 +1,7 @@
 #pragma once
 
 // How far the place of an arm's data in memory may bias its time, as a share. More turns in one
-// process do not average that out. docs/statistics.md has the measurements behind the figures.
+// process do not average that out. docs/comparisons.md has the measurements behind the figures.
 
 #include <functional>
 #include <vector>

@@ -14,7 +14,7 @@ struct PairedRatio {
 
 /// The time of `arm` over that of the first. A round in fresh processes gives one value of the
 /// ratio. A single round in this process gives up to ten, one for each successive part. Every round
-/// must have a turn. docs/statistics.md gives the method.
+/// must have a turn. docs/comparisons.md gives the method.
 PairedRatio paired_ratio(const Rounds& all, std::size_t arm);
 
 }  // namespace stepbench

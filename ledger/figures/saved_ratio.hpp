@@ -1,7 +1,7 @@
 #pragma once
 
 // The ratio of two runs that were measured apart. Nothing cancels the machine's drift between them,
-// so the interval allows for it. docs/statistics.md describes the method.
+// so the interval allows for it. docs/comparisons.md describes the method.
 
 #include <optional>
 #include <span>
