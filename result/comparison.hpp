@@ -48,13 +48,12 @@ struct Comparison {
   std::optional<std::int64_t> longest_run{};
   /// The share by which the interval was widened for where the arms' data lie in memory.
   double layout_allowance = 0;
-  /// Why the verdict is `inconclusive`, where the cause is more than a wide interval.
-  std::string doubt{};
   /// What the steps returned: "equal", "differ", "nan" (only one has NaN), "both_nan", "vary" (a
   /// step differs from itself) or "unchecked".
   std::string outputs = "unchecked";
   std::string outputs_detail{};
-  /// Why there is no interval and no verdict, such as that a saved side failed.
+  /// Why there is no interval and no verdict, such as that a saved side failed, or that an arm had
+  /// not settled.
   std::string obstacle{};
 };
 STEPBENCH_FIELDS(Comparison) {
@@ -72,7 +71,6 @@ STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(ops, first);
   STEPBENCH_FIELD(longest_run, first);
   STEPBENCH_FIELD(layout_allowance, first);
-  STEPBENCH_FIELD(doubt, first);
   STEPBENCH_FIELD(outputs, first);
   STEPBENCH_FIELD(outputs_detail, first);
   STEPBENCH_FIELD(obstacle, first);

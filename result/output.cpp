@@ -5,7 +5,8 @@
 namespace stepbench {
 
 double tolerance_for(int precision_bits) {
-  if (precision_bits > 24) return 1e-9;
+  if (precision_bits > 32) return 1e-9;
+  if (precision_bits > 24) return 1e-5;
   if (precision_bits > 11) return 1e-4;
   if (precision_bits > 8) return 1e-2;
   return precision_bits == 8 ? 5e-2 : 0.25;

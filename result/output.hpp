@@ -12,7 +12,8 @@ namespace stepbench {
 /// One number, array or text in what a step returned.
 struct OutputPart {
   std::string name{};   ///< its place, as in "['logits']"; empty for the whole
-  std::string shape{};  ///< as in "32×10", without sizes of 1; empty for one number
+  std::string shape{};  ///< as in "32×10", without sizes of 1; empty for one number. Or "text", or
+                        ///< "nothing"
   /// Two values are equal within this share of their size plus the array's. 0 for integers.
   double tolerance = 0;
   /// All of a small array. Of a large one, a sample, and the mean of each stretch between those.

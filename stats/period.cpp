@@ -29,7 +29,7 @@ std::vector<std::size_t> slow_steps(Series times, double median, double least_ex
 
 std::optional<Found> if_evenly_spaced(std::vector<std::size_t> steps, std::size_t length) {
   const std::size_t count = steps.size();
-  if (count < (length < 30 ? 4 : 3)) return std::nullopt;
+  if (count < (length < 24 ? 4 : 3)) return std::nullopt;
   std::vector<std::size_t> gaps(count);
   std::adjacent_difference(steps.begin(), steps.end(), gaps.begin());
   const auto [least, most] = std::ranges::minmax(std::span{gaps}.subspan(1));

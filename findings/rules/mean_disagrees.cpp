@@ -11,7 +11,7 @@ std::optional<Finding> mean_disagrees(const Result& result) {
   for (const Comparison& comparison : result.comparisons) {
     const double gap = std::abs(std::log(comparison.mean_ratio / comparison.ratio));
     if (comparison.statistic != "median" || std::isnan(gap) || gap < 0.1) continue;
-    if (!comparison.doubt.empty()) continue;
+    if (!comparison.obstacle.empty()) continue;
     return Finding{
         "mean_disagrees",
         fmt::format("For {}, the means are in the ratio {:.3f} and the medians {:.3f}: one arm "

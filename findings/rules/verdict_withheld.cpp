@@ -8,12 +8,14 @@ namespace stepbench::rules {
 
 std::optional<Finding> verdict_withheld(const Result& result) {
   for (const Comparison& comparison : result.comparisons) {
-    if (comparison.doubt.empty() || comparison.outputs == "nan") continue;
+    if (comparison.obstacle.empty() || comparison.design == "saved" || comparison.outputs == "nan")
+      continue;
     const Result& arm = result.arms.at(comparison.second);
-    return Finding{"verdict_withheld",
-                   fmt::format("There is no verdict on {}, since {}.", arm.name, comparison.doubt),
-                   "Allow a larger --budget. If a step's state grows, give it a reset hook.",
-                   arm.stats.mean_ns};
+    return Finding{
+        "verdict_withheld",
+        fmt::format("There is no verdict on {}, since {}.", arm.name, comparison.obstacle),
+        "Allow a larger --budget. If a step's state grows, give it a reset hook.",
+        arm.stats.mean_ns};
   }
   return std::nullopt;
 }

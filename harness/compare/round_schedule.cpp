@@ -16,16 +16,25 @@ namespace {
 constexpr Ns second_ns = 1'000'000'000;
 constexpr Ns shortest_slice_ns = 10'000'000;
 
+enum class Need : std::uint8_t { nothing, more_processes, more_calls };
+
 // It goes by the intervals' widths. Stopping as soon as one excludes 1 would raise false alarms.
-bool is_precise_enough(const Rounds& all) {
+Need need_of(const Rounds& all) {
+  Need need = all.rounds.size() < 5 ? Need::more_processes : Need::nothing;
   for (std::size_t arm = 1; arm < all.names.size(); ++arm) {
-    const Comparison comparison = paired_ratio(all, arm).comparison;
-    if (!comparison.ratio_ci) return false;
-    const double reach = std::log(comparison.ratio_ci->high / comparison.ratio_ci->low) / 2;
-    const bool obvious = std::abs(std::log(comparison.ratio)) > 15 * reach;
-    if (!obvious && (all.rounds.size() < 10 || reach > 0.025)) return false;
+    const auto [comparison, unproven_stalls, possible_stalls] = paired_ratio(all, arm);
+    const auto& interval = comparison.ratio_ci;
+    const double reach = interval ? std::log(interval->high / interval->low) / 2 : 1e9;
+    const double change = std::abs(std::log(comparison.ratio));
+    const bool counts_stalls = comparison.statistic == "mean" && unproven_stalls == 0;
+    if (possible_stalls != 0 && (counts_stalls ? change < 2 * reach && reach > 0.025
+                                               : change < 2 * std::abs(possible_stalls)))
+      return Need::more_calls;
+    if (change > 15 * reach) continue;
+    if (all.rounds.size() < 10 || (all.rounds.size() < 20 && reach > 0.025))
+      need = Need::more_processes;
   }
-  return true;
+  return need;
 }
 
 }  // namespace
@@ -78,19 +87,19 @@ std::optional<RoundTask> RoundSchedule::next(const Rounds& all) {
 std::optional<Ns> RoundSchedule::next_slice(const Rounds& all, Ns now) const {
   const std::int64_t done = std::ssize(all.rounds);
   const Ns left = start_ns_ + budget_ns_ - now;
-  if (left < overhead_ns_ + shortest_slice_ns) {
-    if (!owes_round(all, now)) return std::nullopt;
-    return stretches_ ? 6 * shortest_slice_ns : shortest_slice_ns;
-  }
+  if (left < overhead_ns_ + shortest_slice_ns) return slice_beyond_budget(all, now);
   const Ns more = std::max<Ns>({std::min<Ns>(left / (2 * overhead_ns_), 100 - done), 10 - done, 1});
   return std::max(left / more - overhead_ns_, shortest_slice_ns);
 }
 
-bool RoundSchedule::owes_round(const Rounds& all, Ns now) const {
-  const std::size_t done = all.rounds.size();
-  if (done < 3) return true;
-  if (!stretches_ || done >= 20 || now - start_ns_ > 45 * second_ns) return false;
-  return done < 5 || !is_precise_enough(all);
+std::optional<Ns> RoundSchedule::slice_beyond_budget(const Rounds& all, Ns now) const {
+  const bool owed = all.rounds.size() < 3;
+  if (!stretches_) return owed ? std::optional{shortest_slice_ns} : std::nullopt;
+  const Need need = need_of(all);
+  if (!owed && (need == Need::nothing || now - start_ns_ > 45 * second_ns)) return std::nullopt;
+  if (need == Need::more_calls) return 2 * second_ns;
+  // A process that took seconds to start is worth more than a few turns.
+  return std::clamp(overhead_ns_ / 3, 6 * shortest_slice_ns, second_ns);
 }
 
 }  // namespace stepbench

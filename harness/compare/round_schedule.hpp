@@ -20,7 +20,7 @@ class RoundSchedule {
  private:
   RoundTask first_round();
   std::optional<Ns> next_slice(const Rounds& all, Ns now) const;
-  bool owes_round(const Rounds& all, Ns now) const;
+  std::optional<Ns> slice_beyond_budget(const Rounds& all, Ns now) const;
 
   RoundTask task_;
   Ns budget_ns_;

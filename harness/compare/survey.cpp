@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <limits>
+#include <numeric>
 #include <span>
 
-#include <numeric>
 #include "stepbench/harness/run/period_watch.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
@@ -15,8 +16,8 @@
 namespace stepbench {
 namespace {
 
-// Four times the longest of the common short periods.
-constexpr std::int64_t fewest_calls = 80;
+// Several of the common short periods, and more than a warm-up of a hundred calls.
+constexpr std::int64_t fewest_calls = 130;
 
 // A level of the arm's time is taken from at least four samples, so that a periodic cost cannot
 // move it.
@@ -161,6 +162,28 @@ std::optional<stats::OpenStall> Survey::open_stall(std::size_t arm,
   return stats::find_open_stall(series, all - std::ssize(series));
 }
 
+// Whether an arm has slow calls that are far beyond any of another's, that come at no fixed period,
+// and that are still too few to measure. With fresh processes, later rounds add more.
+bool Survey::has_few_own_stalls(std::int64_t from_turn) const {
+  constexpr std::int64_t enough = 50;
+  std::vector<std::vector<double>> all;
+  double noise_ns = std::numeric_limits<double>::infinity();
+  for (std::size_t arm = 0; arm < turns_.records.size(); ++arm) {
+    const std::vector<double>& series = all.emplace_back(consecutive_samples(arm, from_turn));
+    noise_ns = std::min(noise_ns, std::ranges::max(series) - stats::median(series));
+  }
+  return std::ranges::any_of(all, [&](const std::vector<double>& series) {
+    const double usual_ns = stats::median(series);
+    std::vector<double> stalls;
+    std::ranges::copy_if(series, std::back_inserter(stalls),
+                         [&](double time) { return time > 1.5 * usual_ns + 2 * noise_ns; });
+    return stalls.size() >= 2 && std::ssize(stalls) < enough &&
+           std::reduce(stalls.begin(), stalls.end()) >
+               0.05 * std::reduce(series.begin(), series.end()) &&
+           stats::find_recurrences(series).empty();
+  });
+}
+
 std::int64_t Survey::turns_missing() const {
   if (turns_.count() == 0) return 1;
   const std::int64_t cut = unsettled_turns();
@@ -183,6 +206,7 @@ std::int64_t Survey::turns_missing() const {
       missing = std::max(missing, turns_for(samples * plan.calls_per_sample));
     }
   }
+  if (task_.one_process && has_few_own_stalls(cut)) missing = std::max(missing, turns_.count() / 2);
   const auto drifts = [](const stats::Settling& arm) { return arm.drift != 0; };
   if (!task_.warmup && std::ranges::any_of(settling(), drifts))
     missing = std::max(missing, turns_.count() / 2);

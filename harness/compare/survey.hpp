@@ -32,6 +32,7 @@ class Survey {
   std::vector<double> consecutive_samples(std::size_t arm, std::int64_t from_turn) const;
   std::optional<stats::OpenStall> open_stall(std::size_t arm,
                                              const std::vector<double>& series) const;
+  bool has_few_own_stalls(std::int64_t from_turn) const;
   std::int64_t turns_missing() const;
   void cut_warmup();
   void cover_periods();

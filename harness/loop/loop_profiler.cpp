@@ -20,6 +20,9 @@
 namespace stepbench {
 namespace {
 
+// Besides the timed ones, to find periodic costs in.
+constexpr std::int64_t steps_remembered = 4096;
+
 bool is_automatic(StepWindow window) {
   return window.first == automatic_window.first && window.last == automatic_window.last;
 }
@@ -88,8 +91,12 @@ class LoopProfiler::Loop {
   void step() {
     if (!running_) return;
     stop_piece(true);
-    if (window_.timed(index_)) times_ns_[index_] = static_cast<double>(*step_ns_);
-    if (window_.timed(index_) && step_items_.unit != nullptr) items_[index_] = step_items_;
+    times_ns_[index_] = static_cast<double>(*step_ns_);
+    if (step_items_.unit != nullptr) items_[index_] = step_items_;
+    if (const std::int64_t old = index_ - steps_remembered; old >= 0 && !window_.timed(old)) {
+      times_ns_.erase(old);
+      items_.erase(old);
+    }
     step_items_ = {};
     step_ns_.reset();
     ++index_;
@@ -182,7 +189,7 @@ class LoopProfiler::Loop {
   Trace trace_;  // up to where the tracers stopped
   Outcome outcome_;
   LoopTimes times_ns_;
-  std::map<std::int64_t, ItemCount> items_;  // of the timed steps that reported any
+  std::map<std::int64_t, ItemCount> items_;  // of the steps in `times_ns_` that reported any
   ItemCount step_items_;
   std::vector<Step> pauses_;
   std::optional<Ns> paused_since_;

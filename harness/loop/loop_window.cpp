@@ -8,6 +8,7 @@
 
 #include "stepbench/harness/loop/lone_steps.hpp"
 #include "stepbench/harness/timing/recording.hpp"
+#include "stepbench/ledger/figures/periods.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/errors.hpp"
 
@@ -46,6 +47,22 @@ std::vector<TimedStep> steps_near(const LoopTimes& times_ns, StepWindow samples,
         {index, wall_ns, preempted_ns[index], index < never_measured ? Phase::warmup : phase});
   }
   return steps;
+}
+
+// Of the settled steps up to and including `last`.
+std::vector<stats::Recurrence> recurrences_up_to(const LoopTimes& times_ns, std::int64_t last) {
+  std::vector<double> times;
+  for (std::int64_t index = last; index >= never_measured && times_ns.contains(index); --index)
+    times.push_back(times_ns.at(index));
+  std::ranges::reverse(times);
+  return stats::find_recurrences(
+      stats::Series{times}.subspan(stats::find_steady_state(times).from));
+}
+
+// Any machine stalls for a few milliseconds now and then.
+bool may_recur(stats::Series times) {
+  const auto stall = stats::find_open_stall(times, never_measured);
+  return stall && stall->extra > 10e6;
 }
 
 }  // namespace
@@ -87,8 +104,11 @@ bool LoopWindow::wait_for_warmup(const LoopTimes& times_ns, double precision,
       times, std::min(times.size(), static_cast<std::size_t>(length_of(measured_))), precision / 2);
   const bool settled = state.shape != stats::Shape::falling &&
                        static_cast<std::int64_t>(state.from) <= measured_.first;
-  if (settled || std::reduce(times.begin() + never_measured, times.end()) > longest_wait_ns)
+  const stats::Series later = stats::Series{times}.subspan(never_measured);
+  if ((settled && !may_recur(later)) || std::reduce(later.begin(), later.end()) > longest_wait_ns) {
+    cover_period(later, total_steps);
     return false;
+  }
 
   // It moves by more than its length, so that the measured steps are still to come.
   const std::int64_t length = length_of(traced_);
@@ -99,6 +119,14 @@ bool LoopWindow::wait_for_warmup(const LoopTimes& times_ns, double precision,
   place({first, first + length - 1});
   moved_ = true;
   return true;
+}
+
+void LoopWindow::cover_period(stats::Series times, std::optional<std::int64_t> total_steps) {
+  constexpr std::int64_t longest = 100;
+  const auto period =
+      static_cast<std::int64_t>(stats::common_period(stats::find_recurrences(times)));
+  const std::int64_t end = traced_.first + (length_of(traced_) + period - 1) / period * period;
+  if (period <= longest && end <= total_steps.value_or(end)) traced_.last = end - 1;
 }
 
 // The steps that give the step time in a loop that ran `steps` steps. There may be none.
@@ -113,7 +141,7 @@ StepWindow LoopWindow::sampled(std::int64_t steps) const {
 std::string LoopWindow::note_on(StepWindow samples, std::int64_t steps) const {
   const auto [first, last] = traced_;
   std::string note;
-  if (moved_) note = "The loop was still warming up, so its window was moved later. ";
+  if (moved_) note = "The loop had not settled, so its window was moved later. ";
   if (steps <= last) {
     note += fmt::format("The loop ended after {} steps, before its window of {} to {} {}.", steps,
                         first, last, steps <= first ? "opened" : "closed");
@@ -134,10 +162,24 @@ std::string LoopWindow::note_on(StepWindow samples, std::int64_t steps) const {
 
 std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::int64_t steps,
                                                 Measurement& measurement) const {
-  const StepWindow samples = sampled(steps);
+  StepWindow samples = sampled(steps);
+  if (samples.last < traced_.first) {
+    const std::vector<stats::Recurrence> costs = recurrences_up_to(times_ns, samples.last);
+    const auto period = static_cast<std::int64_t>(stats::common_period(costs));
+    const std::int64_t first =
+        samples.last + 1 - (length_of(samples) + period - 1) / period * period;
+    if (period > 1)
+      samples.first = first >= never_measured && times_ns.contains(first) ? first : first + period;
+    measurement.periodic_costs = as_costs(costs);
+  }
   measurement.notes.push_back(note_on(samples, steps));
   Trace& trace = *measurement.trace;
   measurement.set_apart = lone_steps(steps_near(times_ns, samples, traced_, trace));
+  for (const PeriodicCost& cost : measurement.periodic_costs) {
+    std::erase_if(measurement.set_apart, [&](const StepApart& step) {
+      return step.wall_ns - step.usual_ns < 2 * cost.extra_ns;
+    });
+  }
   const auto phase_at = [&](std::int64_t index) {
     if (std::ranges::count(measurement.set_apart, index, &StepApart::index) > 0)
       return Phase::warmup;
@@ -155,7 +197,7 @@ std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::
       sampled_steps.push_back(index);
     }
     const bool consecutive = index == std::ssize(warmup.samples_ns);
-    if (consecutive && index < samples.first && !tracers_on(index))
+    if (consecutive && timed(index) && index < samples.first && !tracers_on(index))
       warmup.samples_ns.push_back(wall_ns);
   }
   trace.warmup_calls = warmup.calls = std::min(samples.first, steps);

@@ -36,18 +36,21 @@ class LoopWindow {
   }
 
   /// Call it where the tracers would start. If `times_ns` show that the loop is still warming up,
-  /// moves the window later and returns true. It stays within `total_steps` and bounds of its own.
+  /// or has a slow step that may recur, moves the window later and returns true. Else it lengthens
+  /// the window to whole periods. It stays within `total_steps` and bounds of its own.
   bool wait_for_warmup(const LoopTimes& times_ns, double precision,
                        std::optional<std::int64_t> total_steps);
 
   /// Sorts the `times_ns` of a loop that ran `steps` steps into the measurement's warm-up, samples,
   /// traced pass and steps set apart. Where the loop ended before the usual measured steps, others
-  /// take their place. The trace's phases are corrected. Returns the steps that are the samples.
+  /// take their place, and earlier ones are added to make whole periods. The trace's phases are
+  /// corrected. Returns the steps that are the samples.
   std::vector<std::int64_t> add_times(const LoopTimes& times_ns, std::int64_t steps,
                                       Measurement& measurement) const;
 
  private:
   void place(StepWindow window);
+  void cover_period(stats::Series times, std::optional<std::int64_t> total_steps);
   StepWindow sampled(std::int64_t steps) const;
   std::string note_on(StepWindow samples, std::int64_t steps) const;
 

@@ -50,10 +50,16 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
   while (!interrupted()) {
     const std::int64_t index = std::ssize(samples);
     const bool traced = in_window(options, index);
-    samples.push_back(
-        !measurement.first_call && measurement.calls_per_sample == 1 && index == 0
-            ? time_first_call(timer, workload, Phase::measured, traced, measurement)
-            : timer.time(workload, Phase::measured, index, traced, measurement.calls_per_sample));
+    try {
+      samples.push_back(
+          !measurement.first_call && measurement.calls_per_sample == 1 && index == 0
+              ? time_first_call(timer, workload, Phase::measured, traced, measurement)
+              : timer.time(workload, Phase::measured, index, traced, measurement.calls_per_sample));
+    } catch (const OutOfData&) {
+      if (reason.empty()) throw;
+      timer.abandon();
+      return reason;  // it only cuts short the look for periodic costs
+    }
     measurement.counted_items.add(timer.last_items(), measurement.calls_per_sample);
     timer.progress({"measuring", index + 1, options.iters, samples});
     if (index + 1 == options.iters) return "iters";

@@ -19,6 +19,8 @@ using Difference = std::optional<std::string>;
 
 std::string place_of(const OutputPart& part) { return "the output" + part.name; }
 
+bool is_nothing(const OutputPart& part) { return part.shape == "nothing"; }
+
 double root_mean_square(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += std::abs(value) < largest_output ? value * value : 0;
@@ -27,6 +29,8 @@ double root_mean_square(const std::vector<double>& values) {
 
 Difference difference_of(const OutputPart& first, const OutputPart& second) {
   const auto shape = [](const OutputPart& part) { return part.shape.empty() ? "1" : part.shape; };
+  if (is_nothing(first) != is_nothing(second))
+    return is_nothing(first) ? "it returns a value instead of nothing" : "it returns nothing";
   if (first.shape != second.shape || first.values.size() != second.values.size())
     return fmt::format("{} has the shape {} instead of {}", place_of(second), shape(second),
                        shape(first));
@@ -124,7 +128,8 @@ void check_outputs(const Rounds& all, Comparison& comparison) {
       set("vary");
     } else if (!difference_of(first.front()->input, second.front()->input)) {
       const Difference found = difference_of(first.front()->parts, second.front()->parts);
-      set(found ? "differ" : "equal", found.value_or(""));
+      if (found) set("differ", *found);
+      if (!found && !is_nothing(first.front()->parts.front())) set("equal");
     }
   }
   if (second_nan != nullptr && comparison.outputs != "differ") set("both_nan", nan_in(*second_nan));

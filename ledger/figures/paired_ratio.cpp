@@ -48,12 +48,19 @@ LogRatios typical_ratios(const RoundParts& parts, std::size_t arm, bool periodic
 
 // Their mean is the logarithm of the ratio of the two overall means. The mean of each part's own
 // logarithm would count a large, rare cost for too little. This is the delta method.
+// A part counts with its samples, but the longest, which is one process, no more than the next.
 LogRatios mean_ratios(const RoundParts& parts, std::size_t arm, bool lead_in_stalls) {
+  std::vector<double> counts;
+  for (const RoundPart& part : parts)
+    counts.push_back(static_cast<double>(part.samples(arm).size()));
+  std::vector<double> sorted = counts;
+  std::ranges::sort(sorted, std::greater{});
   std::vector<double> first;
   std::vector<double> second;
-  for (const RoundPart& part : parts) {
-    first.push_back(part.mean_ns(0, lead_in_stalls));
-    second.push_back(part.mean_ns(arm, lead_in_stalls));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const double weight = std::min(counts[i], sorted[parts.size() > 1 ? 1 : 0]);
+    first.push_back(weight * parts[i].mean_ns(0, lead_in_stalls));
+    second.push_back(weight * parts[i].mean_ns(arm, lead_in_stalls));
   }
   const double first_ns = stats::mean(first);
   const double second_ns = stats::mean(second);
@@ -156,7 +163,6 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
   const LogRatios means = mean_ratios(parts, arm, !periods.any && !plan.bursty);
   PairedRatio paired{{.second = static_cast<std::int64_t>(arm),
                       .confidence = confidence_for(all.names.size() - 1),
-                      .mean_ratio = std::exp(stats::mean(means)),
                       .statistic = all.statistic,
                       .design = all.fresh_processes ? "processes" : "in_process",
                       .processes = std::ssize(all.rounds),
@@ -165,17 +171,19 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
 
   LogRatios values = typical_ratios(parts, arm, periods.any && all.statistic == "auto");
   bool by_plain_mean = all.statistic == "mean";
-  if (all.statistic == "auto") {
+  if (all.statistic == "auto" || by_plain_mean) {
     const Excesses first = excesses_of(parts, 0);
     const Excesses second = excesses_of(parts, arm);
     const auto surplus = [&](double chance) {
       return periods.any ? 0 : surplus_of_stalls(first, second, chance);
     };
-    by_plain_mean =
-        plan.bursty || !periods.in_step || means_stand_apart(values, means) || surplus(1e-4) != 0;
+    by_plain_mean = by_plain_mean || plan.bursty || !periods.in_step ||
+                    means_stand_apart(values, means) || surplus(1e-4) != 0;
     comparison.statistic = by_plain_mean || periods.any ? "mean" : "median";
     const double gap = stats::mean(means) - stats::median(values);
     if (!by_plain_mean) paired.unproven_stalls = std::abs(gap) > 0.25 ? gap : surplus(0.002);
+    const double possible = std::abs(gap) > 0.15 && !by_plain_mean ? gap : surplus(0.07);
+    paired.possible_stalls = std::abs(possible) > 0.05 ? possible : paired.unproven_stalls;
   }
   comparison.ratio = std::exp(by_plain_mean ? stats::mean(means) : stats::median(values));
   std::vector<double> errors;
@@ -189,7 +197,7 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
     comparison.ratio = values.empty() ? std::nan("") : std::exp(values.front());
     if (values.size() < 2) {
       comparison.obstacle =
-          fmt::format("{} needs {} samples of each arm; allow a larger budget", all.statistic,
+          fmt::format("{} needs {} samples of each arm", all.statistic,
                       2 * stats::samples_needed(100 * statistic->probability.value_or(0.5)));
     }
   }

@@ -10,6 +10,9 @@ struct PairedRatio {
   /// The logarithm of the factor by which rare slow calls would change the ratio, if they are
   /// unlikely to be the machine's but too few to go by. Else 0.
   double unproven_stalls = 0;
+  /// The same on weaker evidence, and also where the ratio already counts them. More calls would
+  /// settle it.
+  double possible_stalls = 0;
 };
 
 /// The time of `arm` over that of the first. A round in fresh processes gives one value of the

@@ -25,6 +25,7 @@ constexpr std::int64_t fewest_calls_for_same = 40;
 struct Doubt {
   double change = 0;
   std::string reason;
+  bool weak = false;  // it rules out only `same`
 };
 
 double largest_excess_ns(const Rounds& all, std::size_t arm) {
@@ -59,32 +60,35 @@ std::vector<Doubt> doubts_about(const Rounds& all, std::size_t arm, const Paired
     doubts.push_back(doubt_from_open_stall(all, arm, 0));
     doubts.push_back(doubt_from_open_stall(all, 0, arm));
   }
-  doubts.push_back({paired.unproven_stalls,
-                    fmt::format("{} has rare slow calls that move the mean, but too few to measure",
-                                all.names[paired.unproven_stalls > 0 ? arm : 0])});
+  for (const auto& [change, weak] :
+       {std::pair{paired.unproven_stalls, false}, {paired.possible_stalls, true}}) {
+    doubts.push_back(
+        {change,
+         fmt::format("{} has rare slow calls that move the mean, but too few to measure",
+                     all.names[change > 0 ? arm : 0]),
+         weak});
+  }
   return doubts;
 }
 
 bool overturns(const Doubt& doubt, const Comparison& comparison) {
   if (comparison.verdict == "same") return std::abs(doubt.change) > 0.01;
+  if (doubt.weak) return false;
   if (comparison.verdict == "slower") return std::log(comparison.ratio) + doubt.change < 0;
   if (comparison.verdict == "faster") return std::log(comparison.ratio) + doubt.change > 0;
   return std::abs(doubt.change) > 0.1;  // it may be why the interval is wide
 }
 
-void withhold_doubtful_verdict(const std::vector<Doubt>& doubts, Comparison& comparison) {
+// `samples` is their number in each arm.
+std::string reason_to_withhold(const std::vector<Doubt>& doubts, const Comparison& comparison,
+                               std::int64_t samples) {
+  if (comparison.outputs == "nan") return comparison.outputs_detail;
   const auto strong = std::ranges::find_if(
       doubts, [&](const Doubt& doubt) { return overturns(doubt, comparison); });
-  if (comparison.outputs == "nan") {
-    comparison.doubt = comparison.outputs_detail;
-  } else if (strong != doubts.end()) {
-    comparison.doubt = strong->reason;
-  } else if (comparison.verdict == "same" && comparison.longest_run < fewest_calls_for_same) {
-    comparison.doubt =
-        fmt::format("{} calls in a row are too few to show a cost that comes every few steps",
-                    comparison.longest_run.value_or(0));
-  }
-  if (!comparison.doubt.empty()) comparison.verdict = "inconclusive";
+  if (strong != doubts.end()) return strong->reason;
+  const std::int64_t calls = std::min(comparison.longest_run.value_or(0), samples);
+  if (comparison.verdict != "same" || calls >= fewest_calls_for_same) return {};
+  return fmt::format("{} calls are too few to show a cost that comes every few steps", calls);
 }
 
 // The comparison shows what all its arms have in common.
@@ -139,9 +143,12 @@ Result figures_of_parts(Rounds all) {
   const double negligible = all.fresh_processes ? 0.001 : 0.01;
   for (const auto& [comparison, doubts] : judged) {
     add_comparison(comparison, negligible, result);
-    result.comparisons.back().mean_ratio =
-        comparison.mean_ratio;  // which counts the lead-ins' stalls
-    withhold_doubtful_verdict(doubts, result.comparisons.back());
+    Comparison& added = result.comparisons.back();
+    if (!added.obstacle.empty()) continue;
+    added.obstacle = reason_to_withhold(doubts, added, result.arms.front().stats.n);
+    if (added.obstacle.empty()) continue;
+    added.verdict = "inconclusive";
+    added.ratio_ci.reset();
   }
   return result;
 }

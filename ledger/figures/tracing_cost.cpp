@@ -42,9 +42,9 @@ void compare_passes(const Measurement& measurement, Result& result) {
   if (measurement.samples_are_traced || measured.empty() || stats::median(measured) <= 0) return;
 
   // Where half of the steps are slow ones, a median can fall on either kind.
-  const bool periodic = !result.periodic_costs.empty();
-  const double overall = periodic ? stats::mean(traced) / stats::mean(measured)
-                                  : pass.median_ns / stats::median(measured);
+  const double probability = result.periodic_costs.empty() ? 0.5 : 0.25;
+  const double overall =
+      stats::quantile(traced, probability) / std::max(stats::quantile(measured, probability), 1e-3);
   result.tracing_overhead = overall - 1;
   if (overall < 1 / notable_slowdown) {
     pass.work_ratio = overall;  // tracers never speed a step up

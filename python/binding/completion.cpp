@@ -1,13 +1,16 @@
 #include "completion.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "stepbench/harness/step_notes.hpp"
 
 namespace stepbench::python {
 
-Completion::Completion(nb::object session)
-    : session_{std::move(session)}, own_wait_{!session_.attr("workload").attr("wait").is_none()} {}
+Completion::Completion(nb::object session, bool owns_outcome)
+    : session_{std::move(session)},
+      owns_outcome_{owns_outcome},
+      own_wait_{!session_.attr("workload").attr("wait").is_none()} {}
 
 void Completion::operator()(nb::handle outcome) {
   const bool plain = kind_of(outcome).role == Role::plain;
@@ -33,10 +36,24 @@ const Completion::Kind& Completion::kind_of(nb::handle value) {
   return *(last_kind_ = &found->second);
 }
 
+// A result may refer to a server or a trainer, with a task that runs for good. Only the first call
+// that shows such futures looks for those, so later steps are waited for however long they take.
+bool Completion::is_background(nb::handle future, bool first_meeting) {
+  met_held_futures_ = true;
+  if (std::ranges::any_of(background_, [&](const nb::object& known) { return known.is(future); }))
+    return true;
+  if (!first_meeting ||
+      nb::bool_{nb::module_::import_("stepbench._waits").attr("ends_soon")(future)})
+    return false;
+  background_.push_back(nb::borrow(future));
+  return true;
+}
+
 Completion::Search Completion::search(nb::handle outcome) {
   // Only a long search is timed, and only that can have met a cycle.
   constexpr int short_search = 8;
   constexpr int most_holders = 4;
+  const bool first_meeting = !met_held_futures_;
   Search done;
   Ns start_ns = 0;
   std::unordered_set<PyObject*> seen;
@@ -46,7 +63,10 @@ Completion::Search Completion::search(nb::handle outcome) {
     const auto [value, holders] = std::move(pending_.back());
     pending_.pop_back();
     const Kind& kind = kind_of(value);
-    if (kind.role == Role::plain || (kind.role == Role::returned_work && holders > 0)) continue;
+    if (kind.role == Role::plain ||
+        (kind.role == Role::returned_work && (holders > 0 || !owns_outcome_)))
+      continue;
+    if (kind.role == Role::future && holders > 0 && is_background(value, first_meeting)) continue;
     if (start_ns != 0 && !seen.insert(kept.emplace_back(value).ptr()).second) continue;
     if (kind.role == Role::container || kind.role == Role::holder) {
       const bool sequence = PyList_CheckExact(value.ptr()) || PyTuple_CheckExact(value.ptr());

@@ -14,8 +14,9 @@ namespace stepbench::python {
 /// call, and asks stepbench._waits about each type once. Use it with the GIL held.
 class Completion {
  public:
-  /// `session` is a stepbench._session.Session.
-  explicit Completion(nb::object session);
+  /// `session` is a stepbench._session.Session. `owns_outcome` is false in the user's own loop,
+  /// which may itself go on to use the generators, awaitables and threads in it.
+  Completion(nb::object session, bool owns_outcome);
 
   void operator()(nb::handle outcome);
 
@@ -38,12 +39,16 @@ class Completion {
   };
 
   const Kind& kind_of(nb::handle value);
+  bool is_background(nb::handle future, bool first_meeting);
   Search search(nb::handle outcome);
   void add_members(nb::handle owner, int holders);
   nb::handle general_wait(nb::handle outcome, bool found_arrays);
 
   nb::object session_;
+  bool owns_outcome_;
   bool own_wait_;
+  bool met_held_futures_ = false;
+  std::vector<nb::object> background_;  // futures that a holder keeps, and that belong to no step
   std::unordered_map<PyTypeObject*, Kind> kinds_;
   const Kind* last_kind_ = nullptr;
   std::map<std::pair<PyTypeObject*, bool>, nb::object> general_waits_;

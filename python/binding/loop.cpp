@@ -48,7 +48,7 @@ void bind_loop(nb::module_& module) {
       .def_prop_ro("timing", &LoopProfiler::timing)
       .def_prop_ro("window_closed", &LoopProfiler::window_closed);
   nb::class_<Completion>(module, "Completion")
-      .def(nb::init<nb::object>())
+      .def(nb::init<nb::object, bool>())
       .def("__call__", &Completion::operator(), nb::arg().none());
   nb::class_<RunFolder>(module, "RunFolder")
       .def("__init__", &make_folder, "out"_a.none(), "name"_a, "overwrite"_a)

@@ -74,7 +74,7 @@ class PythonWorkload final : public Workload {
       const nb::object session = spec_->attr("make")(parameters_);
       const nb::object workload = session.attr("workload");
       live_.emplace(
-          Live{session, workload.attr("step"), workload.attr("reset"), Completion{session}});
+          Live{session, workload.attr("step"), workload.attr("reset"), Completion{session, true}});
       if (const nb::object data = workload.attr("data"); !data.is_none())
         live_->batches.emplace(data);
       traits_ = {.items_per_step = nb::cast<double>(workload.attr("items_per_step")),
@@ -94,16 +94,20 @@ class PythonWorkload final : public Workload {
     in_python([&] { call(live_->batches ? live_->batches->next() : nb::object{}); });
   }
 
-  // Always with the same batch, so that a step's output can be compared with its own.
+  // The second call gets the first one's batch again, so that their outputs can be compared.
   Output step_with_output() override {
     return in_python([&] {
       Live& live = *live_;
       Output output;
-      if (live.batches && !live.first_batch.is_valid()) {
-        live.first_batch = live.batches->next();
-        output.input = output_parts(live.first_batch);
+      nb::object batch = std::exchange(live.first_batch, {});
+      if (live.batches && !batch.is_valid()) {
+        batch = live.batches->next();
+        output.input = output_parts(batch);
+        // A copy, since a step may change its batch.
+        const nb::object copy = nb::module_::import_("stepbench._outputs").attr("copy_of")(batch);
+        if (!copy.is_none()) live.first_batch = copy;
       }
-      output.parts = output_parts(call(live.first_batch));
+      output.parts = output_parts(call(std::move(batch)));
       return output;
     });
   }

@@ -8,6 +8,7 @@ import gc
 import sys
 import types
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from stepbench._apart import is_library
@@ -55,7 +56,8 @@ def _block_of(value: Any) -> tuple[int, int] | None:
     if any(str(base.__module__).partition(".")[0] in _OPAQUE for base in kind.__mro__):
         return id(value), value.nbytes if hasattr(kind, "nbytes") else _SMALLEST_BYTES
     if kind.__module__ in ("array", "mmap") or kind is memoryview:
-        return id(value), memoryview(value).nbytes
+        with suppress(TypeError, ValueError):  # closed, or not a buffer after all
+            return id(value), memoryview(value).nbytes
     return None
 
 

@@ -1,6 +1,7 @@
 """Finds the numbers, arrays and texts in what a step returned, for the core to compare."""
 
 import array
+import copy
 import dataclasses
 import math
 import numbers
@@ -28,7 +29,9 @@ class Leaf(NamedTuple):
 
 def leaves_of(value: Any, name: str = "", depth: int = 0) -> Iterator[Leaf]:
     """Leaves out whatever cannot be compared, such as objects of the user's own classes."""
-    if isinstance(value, str | bytes):
+    if depth == 0 and (value is None or (isinstance(value, list | tuple | dict) and not value)):
+        yield Leaf(name, "nothing" if value is None else "0", 0, [])
+    elif isinstance(value, str | bytes):
         data = value.encode(errors="replace") if isinstance(value, str) else value
         yield Leaf(name, "text", 0, array.array("d", [zlib.crc32(data)]))
     elif hasattr(value, "shape") and hasattr(value, "dtype"):
@@ -41,6 +44,14 @@ def leaves_of(value: Any, name: str = "", depth: int = 0) -> Iterator[Leaf]:
     elif depth < _DEEPEST:
         for place, member in _members_of(value):
             yield from leaves_of(member, name + place, depth + 1)
+
+
+def copy_of(batch: Any) -> Any:
+    """None where it cannot be copied."""
+    try:
+        return copy.deepcopy(batch)
+    except Exception:
+        return None
 
 
 def _members_of(value: Any) -> Iterable[tuple[str, Any]]:
@@ -68,7 +79,8 @@ def _numbers_leaf(values: Sequence[Any], name: str) -> Leaf:
     ]
     fractions = [float(each) for each in values if not isinstance(each, numbers.Integral)]
     # Python has one float type, but a value from `.item()` still has the precision of its tensor.
-    bits = 0 if not fractions else 24 if all(map(_fits_float32, fractions)) else 53
+    # One that was computed from such a value is not much better.
+    bits = 0 if not fractions else 24 if all(map(_fits_float32, fractions)) else 32
     return Leaf(name, _shape_text([len(values)]), bits, array.array("d", doubles))
 
 

@@ -72,7 +72,7 @@ class Profiler:
         self._process = os.getpid()
         self._marks = 0
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
-        self._complete = _core.Completion(self._session)
+        self._complete = _core.Completion(self._session, False)
         try:
             self._loop = _core.Loop(self._session, name, window, options)
         except BaseException:

@@ -9,6 +9,7 @@ import dataclasses
 import enum
 import inspect
 import threading
+import time
 import types
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
@@ -80,6 +81,16 @@ def refuse_unstarted(outcome: Any) -> None:
         _refuse(outcome)
 
 
+def ends_soon(future: Any) -> bool:
+    """Whether it is done within a second. If not, it may be a server's, and never end."""
+    tests = (getattr(future, name, None) for name in ("done", "ready", "is_completed"))
+    is_done = next(filter(None, tests), lambda: True)
+    give_up = time.monotonic() + 1
+    while not is_done() and time.monotonic() < give_up:
+        time.sleep(0.0002)
+    return bool(is_done())
+
+
 def _has_methods(kind: type, *names: str) -> bool:
     return all(callable(getattr(kind, name, None)) for name in names)
 
@@ -113,8 +124,8 @@ def _refuse(work: Any) -> NoReturn:
     kind = type(work).__name__
     if inspect.isgenerator(work):
         raise InputError(
-            "the step returned a generator, so its body never ran; "
-            "measure a function that runs it to its end"
+            "the step returned a generator whose body never ran, so its work would not be timed; "
+            "measure a function that runs it to its end, as list(...) does"
         )
     if inspect.iscoroutine(work):
         work.close()

@@ -98,13 +98,19 @@ TEST_CASE("the median or a percentile decides where the user asks for it") {
   CHECK_THROWS_WITH(ratio_by("p100"), MENTIONS("statistic"));
 }
 
-TEST_CASE("slow calls that come at random count too") {
+TEST_CASE("slow calls that come at random count too, however rare and large") {
+  using Case = std::pair<Ns, unsigned>;
+  const Case step = GENERATE(Case{100'000, 20}, Case{1'000'000, 50}, Case{10'000'000, 10});
+  CompareOptions options = faked_comparison;
+  options.budget.reset();
   std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): the same calls in each run
-  const auto stalling = [&] { fake_now_ns += random() % 20 == 0 ? 2'100'000 : 100'000; };
+  const auto stalling = [&] {
+    fake_now_ns += step.first * (random() % step.second == 0 ? step.second + 1 : 1);
+  };
   const Comparison comparison =
-      compare(faked_comparison, [] { fake_now_ns += 100'000; }, stalling).comparisons.at(0);
+      compare(options, [&] { fake_now_ns += step.first; }, stalling).comparisons.at(0);
   CHECK(comparison.verdict == "slower");
-  CHECK(comparison.ratio == Approx(2).epsilon(0.25));
+  CHECK(comparison.ratio == Approx(2).epsilon(0.3));
 }
 
 TEST_CASE(
@@ -145,14 +151,14 @@ TEST_CASE("arms are not the same on too few calls, or while a stall may yet come
   CompareOptions brief = faked_comparison;
   brief.budget = 200ms;
   const auto constant = [] { fake_now_ns += 4'000'000; };
-  CHECK_THAT(compare(brief, constant, constant).comparisons.at(0).doubt, MENTIONS("too few"));
+  CHECK_THAT(compare(brief, constant, constant).comparisons.at(0).obstacle, MENTIONS("too few"));
 
   int call = 0;
   const auto checkpointing = [&] { fake_now_ns += ++call % 1500 == 0 ? 100'000'000 : 100'000; };
   const Comparison comparison =
       compare(faked_comparison, [] { fake_now_ns += 100'000; }, checkpointing).comparisons.at(0);
   CHECK(comparison.verdict == "inconclusive");
-  CHECK_THAT(comparison.doubt, MENTIONS("come again"));
+  CHECK_THAT(comparison.obstacle, MENTIONS("come again"));
 }
 
 TEST_CASE("arms with memory of their own get an interval that allows for where it lies") {

@@ -114,3 +114,16 @@ TEST_CASE("an evaluation is set apart from a loop that also has a recurring cost
   CHECK(result.set_apart.size() == 1);
   CHECK(result.stats.mean_ns == Approx(4e6));
 }
+
+TEST_CASE("a loop's samples, and its default window, hold whole periods") {
+  const std::int64_t period = GENERATE(3, 8, 16, 25);
+  const Result result = result_of_loop({.may_move = true}, [&](std::int64_t step) {
+    return step % period == period - 1 ? 2.0 + 2 * static_cast<double>(period) : 2.0;
+  });
+  CHECK(result.periodic_costs.at(0).period == period);
+  CHECK(result.throughput.value().per_second == Approx(250));
+  CHECK(result.stats.mean_ns == Approx(4e6));
+  CHECK(result.set_apart.empty());
+  CHECK(std::ssize(result.steps) % period == 0);
+  CHECK(find_finding(result, "passes_differ") == nullptr);
+}

@@ -63,6 +63,15 @@ TEST_CASE("a checkpoint in every thousandth step halves the throughput") {
   CHECK(result.periodic_costs.at(0).period == 1000);
 }
 
+TEST_CASE("data that runs out while a run looks for periods ends it with the samples so far") {
+  const Result result = run(on_fake_clock({}), [batches = 500]() mutable {
+    if (batches-- == 0) throw OutOfData("no more");
+    fake_now_ns += 2'000'000;
+  });
+  CHECK((result.complete && result.stop_reason == "precision"));
+  CHECK(result.warmup.calls + result.stats.n == 500);
+}
+
 TEST_CASE("a stall that only the traced pass meets is reported") {
   const Result result =
       run(with_traced_pass({.warmup = 5, .iters = 50}, std::make_shared<SlowingTracer>()),

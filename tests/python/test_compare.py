@@ -56,7 +56,11 @@ ONE_WRONG = np.where(np.arange(50_000) == 12_345, 0, X)
         (Reply(X), Reply(X, "a dog"), "differ"),
         (Reply(X), Reply(X * np.nan), "nan"),
         (X * np.nan, X * np.nan, "both_nan"),
-        (None, X, "unchecked"),
+        (0.5086564, 0.5086563, "equal"),
+        (X, [], "differ"),
+        (X, None, "differ"),
+        (None, None, "unchecked"),
+        (X, object(), "unchecked"),
     ],
 )
 def test_outputs_are_compared_within_their_types_tolerance(first, second, outputs):
@@ -71,6 +75,29 @@ def test_a_step_that_trains_is_not_held_to_its_output_but_one_that_takes_batches
     assert comparison(lambda x: 2 * x, lambda x: 3 * x, data=[1, 2, 3])["outputs"] == "differ"
     shuffled = (stepbench.Workload(abs, data=data) for data in ([1, 2, 3], [2, 3, 1]))
     assert comparison(*shuffled)["outputs"] == "unchecked"
+
+
+def test_a_step_may_take_its_batch_apart():
+    def arm():
+        batches = ({"labels": i} for i in itertools.count())
+        return stepbench.Workload(lambda batch: batch.pop("labels"), data=batches)
+
+    assert comparison(arm(), arm())["outputs"] == "equal"
+
+
+STALLING = """
+import random, time, stepbench
+
+def step(stalls=False):
+    time.sleep(0.2 if stalls and random.random() < 0.02 else 0.001)
+"""
+
+
+@pytest.mark.full
+def test_rare_random_stalls_are_measured_until_they_fail_the_gate(python_bench):
+    write("work.py", STALLING)
+    flags = "--workload", "work.py:step", "--vary", "stalls=false,true", "--no-trace", *GATE
+    assert python_bench.result("compare", *flags, status=3)["comparisons"][0]["statistic"] == "mean"
 
 
 PRODUCT = """

@@ -80,6 +80,22 @@ def test_a_thread_that_a_returned_object_keeps_is_not_waited_for():
     stop.set()
 
 
+def test_a_task_that_a_returned_object_keeps_for_good_is_not_waited_for(later):
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as server:
+        serving = server.submit(stop.wait, 20)
+        samples_ns = stepbench.run(lambda: Handle([serving, later()]), **BARE).samples_ns
+        assert not serving.done() and min(samples_ns) >= 5e6
+        stop.set()
+
+
+def test_a_loop_keeps_its_own_generators():
+    with stepbench.Profiler(steps=(10, 12), save=False, quiet=True, sample=False) as profiler:
+        for _ in range(20):
+            profiler.step({"rows": (row for row in range(3))})
+    assert profiler.result.to_dict()["complete"]
+
+
 def test_searching_a_large_result_is_not_part_of_the_step():
     cache = [(i, [i]) for i in range(30_000)]
     start = time.perf_counter_ns()
