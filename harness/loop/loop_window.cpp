@@ -28,20 +28,22 @@ bool holds(StepWindow window, std::int64_t index) {
   return window.first <= index && index <= window.last;
 }
 
-// Without the step in which the tracers set themselves up, and without steps long before.
+// Without the step in which the tracers set themselves up, and without steps long before. A slow
+// step that the window `awaited` again counts as measured, so that it is named.
 std::vector<TimedStep> steps_near(const LoopTimes& times_ns, StepWindow samples, StepWindow traced,
-                                  const Trace& trace) {
+                                  std::optional<std::int64_t> awaited, const Trace& trace) {
+  const std::int64_t first =
+      std::min({samples.first, traced.first, awaited.value_or(traced.first)});
   std::map<std::int64_t, double> preempted_ns;
   for (const Step& piece : trace.steps) {
     if (piece.os) preempted_ns[piece.index] += static_cast<double>(piece.os->preempted_ns);
   }
   std::vector<TimedStep> steps;
   for (const auto& [index, wall_ns] : times_ns) {
-    if (index == traced.first - 1 || index < std::min(samples.first, traced.first) - lead_in)
-      continue;
-    const Phase phase = holds(traced, index)    ? Phase::traced
-                        : holds(samples, index) ? Phase::measured
-                                                : Phase::warmup;
+    if (index == traced.first - 1 || index < first - lead_in) continue;
+    const Phase phase = holds(traced, index)                        ? Phase::traced
+                        : holds(samples, index) || index == awaited ? Phase::measured
+                                                                    : Phase::warmup;
     // A slow first call is no evaluation.
     steps.push_back(
         {index, wall_ns, preempted_ns[index], index < never_measured ? Phase::warmup : phase});
@@ -105,7 +107,9 @@ bool LoopWindow::wait_for_warmup(const LoopTimes& times_ns, double precision,
   const bool settled = state.shape != stats::Shape::falling &&
                        static_cast<std::int64_t>(state.from) <= measured_.first;
   const stats::Series later = stats::Series{times}.subspan(never_measured);
-  if ((settled && !may_recur(later)) || std::reduce(later.begin(), later.end()) > longest_wait_ns) {
+  const bool open_stall = may_recur(later);
+  if (open_stall) awaited_ = never_measured + (std::ranges::max_element(later) - later.begin());
+  if ((settled && !open_stall) || std::reduce(later.begin(), later.end()) > longest_wait_ns) {
     cover_period(later, total_steps);
     return false;
   }
@@ -174,7 +178,7 @@ std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::
   }
   measurement.notes.push_back(note_on(samples, steps));
   Trace& trace = *measurement.trace;
-  measurement.set_apart = lone_steps(steps_near(times_ns, samples, traced_, trace));
+  measurement.set_apart = lone_steps(steps_near(times_ns, samples, traced_, awaited_, trace));
   for (const PeriodicCost& cost : measurement.periodic_costs) {
     std::erase_if(measurement.set_apart, [&](const StepApart& step) {
       return step.wall_ns - step.usual_ns < 2 * cost.extra_ns;

@@ -57,6 +57,7 @@ class LoopWindow {
   StepWindow traced_;
   StepWindow measured_;
   bool moved_ = false;
+  std::optional<std::int64_t> awaited_;  // the slow step that the window waited to see again
 };
 
 }  // namespace stepbench

@@ -22,9 +22,8 @@ MakeWorkload each(Step step) {
 }
 
 LatencyOptions faked(LatencyOptions options) {
-  options.run = testing::on_fake_clock({.warmup = 1, .iters = options.run.iters});
-  options.wait_until = [](Ns time) { fake_now_ns = std::max(fake_now_ns, time); };
-  return options;
+  options.run = {.warmup = 1, .iters = options.run.iters};
+  return testing::load_on_fake_clock(options);
 }
 
 const MakeWorkload constant = each([] { fake_now_ns += service_ns; });

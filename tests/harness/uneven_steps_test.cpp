@@ -9,6 +9,7 @@
 using namespace stepbench;
 using namespace std::chrono_literals;
 using testing::fake_now_ns;
+using testing::load_on_fake_clock;
 using testing::on_fake_clock;
 
 namespace {
@@ -117,7 +118,7 @@ TEST_CASE(
   CHECK((compared.arms.at(1).stats.min_ns == 100 && compared.arms.at(1).stats.max_ns == 100));
 
   const Result served =
-      measure_latency({.scenario = "offline", .run = on_fake_clock({.iters = 50})},
+      measure_latency(load_on_fake_clock({.scenario = "offline", .run = {.iters = 50}}),
                       [] { return std::make_unique<GrowingCache>(); });
   CHECK(served.stats.max_ns == 100);
 }
@@ -141,7 +142,7 @@ TEST_CASE("the throughput counts the items that the steps report") {
     return std::make_unique<CallableWorkload<std::function<void()>>>(step);
   };
   for (const char* scenario : {"single", "offline"})
-    check(measure_latency({.scenario = scenario, .run = on_fake_clock({.iters = 50})}, make));
+    check(measure_latency(load_on_fake_clock({.scenario = scenario, .run = {.iters = 50}}), make));
 }
 
 TEST_CASE("batched calls have no percentiles, and single ones show the tail") {

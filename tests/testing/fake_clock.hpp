@@ -1,6 +1,8 @@
 #pragma once
 
-#include "stepbench/harness/run_options.hpp"
+#include <algorithm>
+
+#include "stepbench/harness/latency/latency_options.hpp"
 
 namespace stepbench::testing {
 
@@ -10,6 +12,12 @@ inline Ns fake_now_ns = 1'000'000'000;
 inline RunOptions on_fake_clock(RunOptions options) {
   options.trace = false;
   options.clock = [] { return fake_now_ns; };
+  return options;
+}
+
+inline LatencyOptions load_on_fake_clock(LatencyOptions options) {
+  options.run = on_fake_clock(options.run);
+  options.wait_until = [](Ns time) { fake_now_ns = std::max(fake_now_ns, time); };
   return options;
 }
 

@@ -72,10 +72,9 @@ Result compare_steps(Ns first_ns, Ns second_ns) {
                  constant_step(first_ns), constant_step(second_ns));
 }
 
-LatencyOptions load_on_fake_clock(LatencyOptions options) {
-  options.run = on_fake_clock({.warmup = 15});
-  options.wait_until = [](Ns time) { fake_now_ns = std::max(fake_now_ns, time); };
-  return options;
+LatencyOptions warm_load(LatencyOptions options) {
+  options.run = {.warmup = 15};
+  return testing::load_on_fake_clock(options);
 }
 
 MakeWorkload serving(Ns ns) {
@@ -84,7 +83,7 @@ MakeWorkload serving(Ns ns) {
 }
 
 Result latency(const LatencyOptions& options) {
-  return measure_latency(load_on_fake_clock(options), serving(1'000'000));
+  return measure_latency(warm_load(options), serving(1'000'000));
 }
 
 const std::map<std::string, Result (*)()>& cases() {
@@ -112,7 +111,7 @@ const std::map<std::string, Result (*)()>& cases() {
        [] { return latency({.duration = 200ms, .slo = parse_slo("p90=3ms")}); }},
       {"latency_sweep",
        [] {
-         return sweep_latency(load_on_fake_clock({.duration = 100ms}),
+         return sweep_latency(warm_load({.duration = 100ms}),
                               {{"slow", {}, serving(2'000'000)}, {"fast", {}, serving(1'000'000)}});
        }},
   };
