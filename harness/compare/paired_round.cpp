@@ -71,6 +71,7 @@ void measure(Turns& turns, const RoundTask& task, Ns until) {
 
 void note_layout_biases(Turns& turns) {
   std::vector<double> step_ns;
+  step_ns.reserve(turns.samples_ns.size());
   for (const std::vector<double>& samples : turns.samples_ns)
     step_ns.push_back(stats::median(samples));
   const std::vector<double> biases = turns.arms().layout_biases(step_ns);

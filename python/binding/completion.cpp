@@ -86,8 +86,8 @@ Completion::Search Completion::search(nb::handle outcome) {
     pending_.push_back({std::move(result), holders});
   }
   if (start_ns == 0) return done;
-  seen = {};
-  kept.clear();
+  seen = decltype(seen){};  // freeing these is part of the search's time
+  kept = decltype(kept){};
   done.took_ns = now_ns() - start_ns;
   return done;
 }

@@ -1,7 +1,7 @@
 """Keeps apart the arms of a comparison that must share one process.
 
-Each arm has its own values of the process-wide settings that affect speed. Arms that are loaded from
-different files also have their own copies of the modules beside those files.
+Each arm has its own values of the process-wide settings that affect speed. Arms that are loaded
+from different files also have their own copies of the modules beside those files.
 """
 
 import gc
@@ -34,7 +34,7 @@ def note_defaults() -> None:
 
 
 class OwnModules:
-    """The modules that one file imports from its folder, or from folders that it puts on the path."""
+    """The modules that one file imports from its folder, or from those that it puts on the path."""
 
     def __init__(self) -> None:
         self._modules: dict[str, ModuleType] = {}

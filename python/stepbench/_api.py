@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from stepbench import _arms, _core, _fresh
 from stepbench._core import Result
-from stepbench._errors import interrupts_to_core
+from stepbench._errors import InputError, interrupts_to_core
 from stepbench._loader import Spec, spec_of
 from stepbench._options import with_keywords_of
 from stepbench._thread_modes import with_callers_modes
@@ -35,8 +35,9 @@ def run(
 ) -> Result:
     """Warms `step` up, times `iters` calls, and traces further calls to explain that time.
 
-    `data`, `wait`, `reset`, `ops` and `sample` are as in Workload, and the rest as the flags of `bench run`.
-    What the step raises comes through, with the samples so far as its `partial_result`.
+    `data`, `wait`, `reset`, `ops` and `sample` are as in Workload, and the rest as the flags of
+    `bench run`. What the step raises comes through, with the samples so far as its
+    `partial_result`.
     """
     make_spec = functools.partial(
         _spec, step, name, data=data, wait=wait, reset=reset, ops=ops, sample=sample

@@ -58,7 +58,7 @@ class Session:
         return self.workload.data is not None or any(each.prefetches() for each in _in_use())
 
     def choose_wait(self, outcome: Any, found_arrays: bool) -> Callable[[Any], object] | None:
-        """For a type of result: what completes the step's work, beyond the futures and arrays in it."""
+        """For a type of result: what completes the work, beyond the futures and arrays in it."""
         refuse_unstarted(outcome)
         if inspect.isfunction(outcome) or isinstance(outcome, Workload):
             raise InputError(

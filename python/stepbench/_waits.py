@@ -132,5 +132,6 @@ def _refuse(work: Any) -> NoReturn:
     raise InputError(
         f"the step returned an unfinished {kind}, so its work would not be timed; measure a "
         "function that runs it to its end, as with loop.run_until_complete(...). In a notebook, "
-        "whose own loop is running, use `await asyncio.to_thread(stepbench.run, step)` and a new loop"
+        "whose own loop is running, use `await asyncio.to_thread(stepbench.run, step)` "
+        "and a new loop"
     )

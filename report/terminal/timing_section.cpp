@@ -107,6 +107,7 @@ void warmup_fields(Page& page, const Result& result) {
 
 void outside_fields(Page& page, const Result& result) {
   std::vector<std::string> apart;
+  apart.reserve(result.set_apart.size());
   for (const StepApart& step : result.set_apart) {
     apart.push_back(fmt::format("step {}: {}{}", step.index, format_duration(step.wall_ns),
                                 step.op.empty() ? "" : ", in " + step.op));

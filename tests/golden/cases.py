@@ -15,6 +15,7 @@ ON_FAKE_CLOCK = [
     "run_short_warmup",
     "run_batched_calls",
     "run_with_outliers",
+    "run_with_periodic_cost",
     "run_failing",
     "compare_slower",
     "compare_same",

@@ -154,6 +154,13 @@ def test_two_checkouts_share_no_module(python_bench):
     assert python_bench.result(*flags)["comparisons"][0]["ratio"] > 2
 
 
+def test_files_cannot_be_mixed_with_functions_or_their_options():
+    with pytest.raises(stepbench.InputError, match="all the steps as functions"):
+        stepbench.compare("a.py:step", int)
+    with pytest.raises(stepbench.InputError, match="data: a step from a file"):
+        stepbench.compare("a.py:step", "b.py:step", data=[1])
+
+
 def test_two_checkouts_share_no_module_in_a_rank_of_a_job_either(python_bench, monkeypatch):
     write_checkouts()
     monkeypatch.setenv("SLURM_PROCID", "1")
@@ -231,7 +238,7 @@ def work(busy=False):
     log = os.open("log", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     if busy:
         threading.Thread(target=run_on, daemon=True).start()
-    return lambda: (os.write(log, b"<"), time.sleep(0.001), os.write(log, b">")) if not busy else None
+    return lambda: busy or (os.write(log, b"<"), time.sleep(0.001), os.write(log, b">"))
 """
 
 

@@ -101,7 +101,7 @@ async def coroutine():
         (lambda: None, {"data": [1]}, "one batch"),
         (abs, {"data": 3}, "iterable"),
         (abs, {"data": iter([1, 2])}, "ran out after 2 batches"),
-        (coroutine, {}, "never ran"),
+        (coroutine, {}, "unfinished coroutine"),
         (lambda: (i for i in "a"), {}, "never ran"),
         (lambda: lambda: None, {}, "stepbench.setup"),
     ],

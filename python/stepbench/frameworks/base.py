@@ -75,7 +75,7 @@ class Framework(ABC):
         return None
 
     def settings(self) -> dict[str, Setting]:
-        """Those that each arm of a comparison keeps for itself, in the order in which to set them."""
+        """Those that each arm of a comparison keeps for itself, in the order of setting them."""
         return {}
 
     def shared_set_up(self) -> AbstractContextManager[object]:

@@ -51,6 +51,13 @@ Result run_workload() {
 }
 
 Result run_with_outliers() {
+  return run(on_fake_clock({.warmup = 3, .iters = 60}), [call = 0]() mutable {
+    ++call;
+    fake_now_ns += call == 20 || call == 27 || call == 58 ? 9'000'000 : 1'000'000;
+  });
+}
+
+Result run_with_periodic_cost() {
   return run(on_fake_clock({.warmup = 3, .iters = 60}),
              [call = 0]() mutable { fake_now_ns += ++call % 20 == 0 ? 9'000'000 : 1'000'000; });
 }
@@ -98,6 +105,7 @@ const std::map<std::string, Result (*)()>& cases() {
                     settling_step(20'000));
        }},
       {"run_with_outliers", run_with_outliers},
+      {"run_with_periodic_cost", run_with_periodic_cost},
       {"run_failing", run_failing},
       {"compare_slower", [] { return compare_steps(2'000'000, 2'200'000); }},
       {"compare_same", [] { return compare_steps(2'000'000, 2'000'000); }},
