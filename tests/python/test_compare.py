@@ -138,6 +138,27 @@ def test_every_process_gets_past_a_short_warm_up(python_bench):
     assert all(process["median_ns"] < 2e6 for process in result["arms"][1]["processes"])
 
 
+FIRST_UPDATE = """
+import itertools, time, stepbench
+
+@stepbench.setup
+def step(every=8):
+    calls = itertools.count(1)
+    def step():
+        call = next(calls)
+        time.sleep(0.3 if call == every else 0.06 if call % every == 0 else 0.021)
+    return step
+"""
+
+
+def test_the_first_time_that_a_periodic_cost_is_paid_is_warm_up_in_every_process(python_bench):
+    write("work.py", FIRST_UPDATE)
+    flags = "--workload", "work.py:step", "--vary", "every=8,4", "--no-trace", "--budget", "5s"
+    result = python_bench.result("compare", *flags)
+    assert [cost["period"] for cost in result["arms"][0]["periodic_costs"]][:1] == [8]
+    assert result["arms"][0]["stats"]["max_ns"] < 0.3e9
+
+
 def write_checkouts():
     for tree, ms in (("main", 1), ("branch", 5)):
         write(f"{tree}/model.py", f"MS = {ms}\n")

@@ -31,7 +31,8 @@ def measure(options):
             with background():
                 for run in range(RUNS + 5):
                     rows = 4000 if run < RUNS else 8000
-                    bench("--workload", "matmul", "--set", f"rows={rows}", "--out", run)
+                    flags = "--set", f"rows={rows}", "--no-trace", "--out", run
+                    bench("--workload", "matmul", *flags)
             alarms = found = 0
             for table in range(tables):
                 runs = [str(run) for run in draw.sample(range(RUNS), 2 * PAIRS)]
