@@ -26,6 +26,8 @@ struct Machine {
   bool optimized = true;  ///< whether both stepbench and the workload were built with optimisation
   Ns clock_cost_ns = 0;
   std::optional<double> other_load{};  ///< CPUs that other processes kept busy during the run
+  /// Of the measured steps' time, in which their thread was ready and waited for a CPU.
+  std::optional<double> preempted_share{};
 };
 STEPBENCH_FIELDS(Machine) {
   STEPBENCH_FIELD(host, first);
@@ -42,6 +44,7 @@ STEPBENCH_FIELDS(Machine) {
   STEPBENCH_FIELD(optimized, least);
   STEPBENCH_FIELD(clock_cost_ns, first);
   STEPBENCH_FIELD(other_load, mean);
+  STEPBENCH_FIELD(preempted_share, mean);
 }
 
 /// How many threads can really run at once: the CPUs, or the quota if that is less.

@@ -15,6 +15,7 @@
 #include "stepbench/harness/timing/traced_pass.hpp"
 #include "stepbench/stats/precision_rule.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
 namespace {
@@ -93,7 +94,13 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
   try {
     warm_up(timer, workload, options, measurement);
     timer.watch_switches(!ledger_later);
+    ThreadCounters counters;
+    const Ns start_ns = now_ns();
     measurement.stop_reason = take_samples(timer, workload, options, measurement);
+    if (options.clock == now_ns) {
+      measurement.machine->preempted_share = static_cast<double>(counters.lap().preempted_ns) /
+                                             static_cast<double>(now_ns() - start_ns);
+    }
     vendor::set_collecting(false);
     timer.watch_switches(true);
     measurement.machine->other_load = load.other_load();

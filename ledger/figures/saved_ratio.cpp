@@ -74,6 +74,8 @@ double reach_across(const std::vector<double>& values, double confidence) {
 
 // The share of the steps' time in which their thread was ready, and waited for a CPU.
 double preempted_share(const Result& run) {
+  if (run.machine && run.machine->preempted_share)
+    return std::min(*run.machine->preempted_share, 0.9);
   double preempted_ns = 0;
   double wall_ns = 0;
   for (const StepLedger& step : run.steps) {
@@ -90,6 +92,16 @@ stats::Interval mean_bounds(const Result& run, double mean) {
   const std::vector<double> parts = part_means(run.samples_ns);
   const double high = parts.size() > 2 ? parts[parts.size() - 2] : parts.back();
   return {std::min(parts.front(), mean * (1 - preempted_share(run))), std::max(high, mean)};
+}
+
+// Other processes' turns on the CPU lengthen every long step, and so the median. Among short steps
+// they may all have fallen into the tail.
+double quantile_unpreempted(const Result& run, double probability, double value) {
+  const double lost_ns = preempted_share(run) * run.stats.mean_ns;
+  const double median_ns =
+      std::clamp(run.stats.mean_ns - lost_ns, run.stats.median_ns - lost_ns, run.stats.median_ns);
+  if (probability <= 0.5) return value - (run.stats.median_ns - median_ns);
+  return std::max(value - lost_ns / (1 - probability), median_ns);
 }
 
 void add_quantile_error(stats::Series samples, double probability, double confidence,
@@ -117,6 +129,7 @@ SideLevel level_of(const Result& run, stats::Statistic statistic, const MachineS
   level.swing = log_range(levels);
   if (statistic.probability) {
     add_quantile_error(run.samples_ns, *statistic.probability, confidence, level);
+    level.bounds.low = quantile_unpreempted(run, *statistic.probability, value);
   } else {
     level.bounds = mean_bounds(run, value);
   }

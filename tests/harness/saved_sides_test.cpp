@@ -60,6 +60,21 @@ TEST_CASE("a cost in every nth step of a saved run fails the gate, and its remov
       "inconclusive");
 }
 
+TEST_CASE("time that a saved run waited for a CPU is no slow-down") {
+  const auto [statistic, crowded] =
+      GENERATE(table<const char*, Result>({{"auto", periodic_run(1000, 20, 1)},
+                                           {"p99", periodic_run(1000, 20, 1)},
+                                           {"auto", level_run(1000, 2)}}));
+  Result run = crowded;
+  const auto verdict = [&run, statistic = statistic] {
+    return compare_saved({{level_run(1000)}, {run}, statistic}).comparisons.at(0).verdict;
+  };
+  run.machine.emplace().preempted_share = 0.001;
+  CHECK(verdict() == "slower");
+  run.machine->preempted_share = 0.5;
+  CHECK(verdict() == "inconclusive");
+}
+
 TEST_CASE("fresh processes show a periodic cost of a tenth, although the medians are the same") {
   const Result result =
       compare_saved({{in_ten_processes([] { return level_run(300); })},

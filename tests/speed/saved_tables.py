@@ -1,5 +1,6 @@
 """False alarms in tables of 20 pairs of saved runs, and how often a doubling is found."""
 
+import json
 import random
 import tempfile
 from pathlib import Path
@@ -33,13 +34,15 @@ def measure(options):
                     rows = 4000 if run < RUNS else 8000
                     flags = "--set", f"rows={rows}", "--no-trace", "--out", run
                     bench("--workload", "matmul", *flags)
+            files = (bench.folder / str(run) / "result.json" for run in range(RUNS))
+            medians = [json.loads(file.read_text())["stats"]["median_ns"] for file in files]
             alarms = found = 0
             for table in range(tables):
                 runs = [str(run) for run in draw.sample(range(RUNS), 2 * PAIRS)]
                 alarms += bool({"slower", "faster"} & set(verdicts(bench, f"same{table}", runs)))
                 runs[1] = str(RUNS + table % 5)
                 found += verdicts(bench, f"doubled{table}", runs)[0] == "slower"
-        detail = f"{tables} tables from {RUNS} runs"
+        detail = f"{tables} tables from {RUNS} runs, {max(medians) / min(medians):.2f}x apart"
         share = 100 / tables
         yield Figure(f"{condition}: % with a false alarm", share * alarms, at_most=1, detail=detail)
         yield Figure(f"{condition}: % where twice the work is found", share * found, detail=detail)
