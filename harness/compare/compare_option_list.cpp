@@ -54,7 +54,8 @@ RoundTask first_round_of(const CompareOptions& options) {
                  .single_calls = options.run.cold_cache,
                  .check_outputs = true,
                  .explain = true,
-                 .seed = std::random_device{}()};
+                 // A fake clock has no noise to average out, and its results must repeat.
+                 .seed = options.clock == now_ns ? std::random_device{}() : 1};
   const auto statistic = stats::statistic_named(options.statistic);
   if (statistic && statistic->probability.value_or(0.5) != 0.5) {
     task.single_calls = true;  // a batch hides the tail

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -59,6 +60,15 @@ std::vector<stats::Recurrence> recurrences_up_to(const LoopTimes& times_ns, std:
   std::ranges::reverse(times);
   return stats::find_recurrences(
       stats::Series{times}.subspan(stats::find_steady_state(times).from));
+}
+
+// Of the costs of which one more or less moves the mean of `steps` steps by over half a percent.
+std::int64_t period_to_cover(std::vector<stats::Recurrence> costs, std::int64_t steps,
+                             double step_ns) {
+  std::erase_if(costs, [&](const stats::Recurrence& cost) {
+    return std::abs(cost.extra) < 0.005 * static_cast<double>(steps) * step_ns;
+  });
+  return static_cast<std::int64_t>(stats::common_period(costs));
 }
 
 // Any machine stalls for a few milliseconds now and then.
@@ -127,8 +137,8 @@ bool LoopWindow::wait_for_warmup(const LoopTimes& times_ns, double precision,
 
 void LoopWindow::cover_period(stats::Series times, std::optional<std::int64_t> total_steps) {
   constexpr std::int64_t longest = 100;
-  const auto period =
-      static_cast<std::int64_t>(stats::common_period(stats::find_recurrences(times)));
+  const std::int64_t period =
+      period_to_cover(stats::find_recurrences(times), length_of(traced_), stats::median(times));
   const std::int64_t end = traced_.first + (length_of(traced_) + period - 1) / period * period;
   if (period <= longest && end <= total_steps.value_or(end)) traced_.last = end - 1;
 }
@@ -169,7 +179,11 @@ std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::
   StepWindow samples = sampled(steps);
   if (samples.last < traced_.first) {
     const std::vector<stats::Recurrence> costs = recurrences_up_to(times_ns, samples.last);
-    const auto period = static_cast<std::int64_t>(stats::common_period(costs));
+    const std::int64_t period =
+        costs.empty()
+            ? 1
+            : period_to_cover(costs, length_of(samples),
+                              std::min(times_ns.at(samples.last), times_ns.at(samples.last - 1)));
     const std::int64_t first =
         samples.last + 1 - (length_of(samples) + period - 1) / period * period;
     if (period > 1)

@@ -34,7 +34,7 @@ def test_the_main_command_reports_and_saves_a_run(bench, tmp_path):
     report = bench("--workload", "mnist_mlp", "--warmup", 5, "--iters", 100).stdout
     for word in [
         "median",
-        "95% interval",
+        "interval",
         "p90",
         "examples/s",
         "first call",

@@ -115,6 +115,12 @@ TEST_CASE("an evaluation is set apart from a loop that also has a recurring cost
   CHECK(result.stats.mean_ns == Approx(4e6));
 }
 
+TEST_CASE("a periodic cost that cannot move the mean does not lengthen a loop's samples") {
+  const Result result = result_of_loop({.may_move = true},
+                                       [](std::int64_t step) { return step % 3 == 0 ? 2.1 : 2.0; });
+  CHECK((result.samples_ns.size() == 20 && result.steps.size() == 20));
+}
+
 TEST_CASE("a loop's samples, and its default window, hold whole periods") {
   const std::int64_t period = GENERATE(3, 8, 16, 25);
   const Result result = result_of_loop({.may_move = true}, [&](std::int64_t step) {

@@ -1,4 +1,4 @@
-"""False alarms in tables of 20 pairs of saved runs, and how often a doubling is found."""
+"""False alarms in tables of 20 pairs of saved runs, and finding a doubling (3 minutes)."""
 
 import json
 import random

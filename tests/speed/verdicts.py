@@ -1,4 +1,4 @@
-"""False alarms, a real 1% and periodic costs in bench compare (15 minutes)."""
+"""False alarms, a real 1% and periodic costs in bench compare (17 minutes)."""
 
 import json
 import os

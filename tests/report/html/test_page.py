@@ -15,9 +15,10 @@ MNIST = ("--workload", "mnist_mlp", "--warmup", 5, "--iters", 100, "--pipeline",
 def test_the_figures_equal_the_results(bench, report_of):
     report = report_of(bench, *MNIST)
     result = report.result
-    assert report.check_figures() >= {
+    figures = report.check_figures()
+    assert ("stats.median_ci_ns.0" in figures) == (result["stats"]["median_ci_ns"] is not None)
+    assert figures >= {
         "stats.median_ns",
-        "stats.median_ci_ns.0",
         "stats.percentiles.1.value_ns",
         "findings.0.stake_ns",
         "metrics.loss",
@@ -40,7 +41,8 @@ def test_it_opens_on_the_answer_in_the_terminals_words(bench, open_folder, tmp_p
     printed = bench(*MNIST, "--out", "run").stdout
     report = open_folder(tmp_path / "run")
     assert f"median {report.text('.headline data')}" in printed
-    assert f"95% interval {report.text('.interval b')}" in printed
+    if report.result["stats"]["median_ci_ns"]:  # a run that drifts has none
+        assert f"95% interval {report.text('.interval b')}" in printed
     for finding in report.result["findings"]:
         assert finding["message"] in report.text("#findings")
         assert finding["remedy"] in report.text("#findings")
