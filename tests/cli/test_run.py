@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.testing.programs import check_result, codes, share
+from tests.testing.programs import check_result, codes, drifts, share
 
 QUICK = ["--workload", "matmul", "--warmup", 3, "--iters", 30]
 
@@ -34,7 +34,6 @@ def test_the_main_command_reports_and_saves_a_run(bench, tmp_path):
     report = bench("--workload", "mnist_mlp", "--warmup", 5, "--iters", 100).stdout
     for word in [
         "median",
-        "interval",
         "p90",
         "examples/s",
         "first call",
@@ -44,6 +43,7 @@ def test_the_main_command_reports_and_saves_a_run(bench, tmp_path):
         assert word in report
     [folder] = (tmp_path / "runs").iterdir()
     result = check_result(json.loads((folder / "result.json").read_text()))
+    assert ("no interval, since" if drifts(result) else "95% interval") in report
     assert (len(result["warmup"]["samples_ns"]), len(result["steps"])) == (5, 100)
     assert [step["wall_ns"] for step in result["steps"]] == result["samples_ns"]
     assert result["stats"]["p99_ns"] is result["device"] is result["ledger_ns"]["python"] is None

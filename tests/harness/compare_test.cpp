@@ -110,7 +110,7 @@ TEST_CASE("slow calls that come at random count too, however rare and large") {
   const Comparison comparison =
       compare(options, [&] { fake_now_ns += step.first; }, stalling).comparisons.at(0);
   CHECK(comparison.verdict == "slower");
-  CHECK(comparison.ratio == Approx(2).epsilon(0.3));
+  CHECK(comparison.ratio == Approx(2).epsilon(0.25));
 }
 
 TEST_CASE(

@@ -79,3 +79,8 @@ class Program:
     def error(self, *arguments, **options):
         """The message of a command that must exit 2."""
         return self(*arguments, status=2, **options).stderr
+
+
+def drifts(result):
+    """Whether a live run's step time moved by so much that it must have no interval."""
+    return result["warmup"]["drift_ns"] is not None and result["warmup"]["swing"] >= 0.05

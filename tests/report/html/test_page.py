@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.testing.made_traces import twelve_steps
+from tests.testing.programs import drifts
 
 pytestmark = pytest.mark.full
 
@@ -16,7 +17,7 @@ def test_the_figures_equal_the_results(bench, report_of):
     report = report_of(bench, *MNIST)
     result = report.result
     figures = report.check_figures()
-    assert ("stats.median_ci_ns.0" in figures) == (result["stats"]["median_ci_ns"] is not None)
+    assert ("stats.median_ci_ns.0" in figures) != drifts(result)
     assert figures >= {
         "stats.median_ns",
         "stats.percentiles.1.value_ns",
@@ -41,7 +42,9 @@ def test_it_opens_on_the_answer_in_the_terminals_words(bench, open_folder, tmp_p
     printed = bench(*MNIST, "--out", "run").stdout
     report = open_folder(tmp_path / "run")
     assert f"median {report.text('.headline data')}" in printed
-    if report.result["stats"]["median_ci_ns"]:  # a run that drifts has none
+    if drifts(report.result):
+        assert "no interval, since the step time drifts" in printed
+    else:
         assert f"95% interval {report.text('.interval b')}" in printed
     for finding in report.result["findings"]:
         assert finding["message"] in report.text("#findings")
