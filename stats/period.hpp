@@ -2,6 +2,7 @@
 
 // Costs that come every few steps: gradient accumulation, logging, checkpoints, garbage collection.
 
+#include <concepts>
 #include <optional>
 #include <span>
 #include <vector>
@@ -27,6 +28,12 @@ std::vector<Recurrence> find_recurrences(Series times);
 /// The shortest length that holds whole periods of all the costs. A cost is left out if it would
 /// make that length more than four times the longest period, and more than 200. 1 for no costs.
 std::size_t common_period(std::span<const Recurrence> costs);
+
+/// The least multiple of `period` that is not below `steps`.
+template <std::integral Count>
+Count round_up_to_periods(Count steps, Count period) {
+  return (steps + period - 1) / period * period;
+}
 
 /// One or two very slow steps, which may be the start of a recurring cost.
 struct OpenStall {

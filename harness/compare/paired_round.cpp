@@ -45,9 +45,11 @@ void warm_up_by_plan(Turns& turns, const RoundTask& task) {
       static_cast<std::int64_t>(share_of_turn * static_cast<double>(plan.block));
   for (std::size_t arm = 0; arm < plan.arms.size() && !turns.arms().stopped(); ++arm) {
     std::int64_t samples = in_a_tenth;
-    // A periodic cost is dearer the first time, as when an optimizer makes its state.
-    for (const PeriodicCost& cost : plan.arms[arm].costs)
-      samples = task.warmup ? samples : std::max(samples, cost.period + 1);
+    if (!task.warmup) {
+      // A periodic cost is dearer the first time, as when an optimizer makes its state.
+      for (const PeriodicCost& cost : plan.arms[arm].costs)
+        samples = std::max(samples, cost.period + 1);
+    }
     const std::int64_t calls =
         std::max(plan.arms[arm].warmup, samples * plan.arms[arm].calls_per_sample);
     // In pieces, so that Ctrl-C is noticed.

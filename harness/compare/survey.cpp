@@ -244,7 +244,7 @@ void Survey::cover_periods() {
   if (plan.block % period == 0) return;
   note_open_stalls();
   turns_.drop(turns_.count());
-  plan.block += period - plan.block % period;
+  plan.block = stats::round_up_to_periods(plan.block, period);
   started_afresh_ = true;
 }
 

@@ -71,6 +71,20 @@ std::int64_t period_to_cover(std::vector<stats::Recurrence> costs, std::int64_t 
   return static_cast<std::int64_t>(stats::common_period(costs));
 }
 
+// Adds earlier steps to `samples` until they hold whole periods. Where there are too few of those,
+// it takes one period less.
+StepWindow back_to_whole_periods(StepWindow samples, const std::vector<stats::Recurrence>& costs,
+                                 const LoopTimes& times_ns) {
+  if (costs.empty()) return samples;
+  const double step_ns = std::min(times_ns.at(samples.last), times_ns.at(samples.last - 1));
+  const std::int64_t period = period_to_cover(costs, length_of(samples), step_ns);
+  if (period == 1) return samples;
+  const std::int64_t first =
+      samples.last + 1 - stats::round_up_to_periods(length_of(samples), period);
+  return {first >= never_measured && times_ns.contains(first) ? first : first + period,
+          samples.last};
+}
+
 // Any machine stalls for a few milliseconds now and then.
 bool may_recur(stats::Series times) {
   const auto stall = stats::find_open_stall(times, never_measured);
@@ -139,7 +153,7 @@ void LoopWindow::cover_period(stats::Series times, std::optional<std::int64_t> t
   constexpr std::int64_t longest = 100;
   const std::int64_t period =
       period_to_cover(stats::find_recurrences(times), length_of(traced_), stats::median(times));
-  const std::int64_t end = traced_.first + (length_of(traced_) + period - 1) / period * period;
+  const std::int64_t end = traced_.first + stats::round_up_to_periods(length_of(traced_), period);
   if (period <= longest && end <= total_steps.value_or(end)) traced_.last = end - 1;
 }
 
@@ -179,15 +193,7 @@ std::vector<std::int64_t> LoopWindow::add_times(const LoopTimes& times_ns, std::
   StepWindow samples = sampled(steps);
   if (samples.last < traced_.first) {
     const std::vector<stats::Recurrence> costs = recurrences_up_to(times_ns, samples.last);
-    const std::int64_t period =
-        costs.empty()
-            ? 1
-            : period_to_cover(costs, length_of(samples),
-                              std::min(times_ns.at(samples.last), times_ns.at(samples.last - 1)));
-    const std::int64_t first =
-        samples.last + 1 - (length_of(samples) + period - 1) / period * period;
-    if (period > 1)
-      samples.first = first >= never_measured && times_ns.contains(first) ? first : first + period;
+    samples = back_to_whole_periods(samples, costs, times_ns);
     measurement.periodic_costs = as_costs(costs);
   }
   measurement.notes.push_back(note_on(samples, steps));

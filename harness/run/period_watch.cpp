@@ -26,7 +26,7 @@ std::int64_t PeriodWatch::samples_needed(const Facts& facts, Ns elapsed_ns) cons
   if (const auto stall = stats::find_open_stall(series, earlier - from_warmup))
     return static_cast<std::int64_t>(stall->length_needed) - from_warmup;
   const auto period = static_cast<std::int64_t>(stats::common_period(recurrences_in(facts)));
-  return (taken + period - 1) / period * period;
+  return stats::round_up_to_periods(taken, period);
 }
 
 }  // namespace stepbench
