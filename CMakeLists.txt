@@ -39,6 +39,7 @@ target_link_libraries(stepbench PUBLIC Threads::Threads)
 # loads a library other than the one it was compiled for.
 set_target_properties(stepbench PROPERTIES SOVERSION ${PROJECT_VERSION} INSTALL_RPATH $ORIGIN)
 stepbench_exports(stepbench)
+stepbench_own_allocation(stepbench)
 
 foreach(layer support stats trace tracers/formats tracers result ledger findings harness workloads report
     cli)

@@ -17,9 +17,10 @@ inline constexpr int exit_gate_failed = 3;
 enum class FlagKind : std::uint8_t {
   single,
   repeated,
-  parameter,   ///< short for --set NAME=VALUE
-  positional,  ///< any number of bare words
-  rest,        ///< the words after "--", untouched
+  parameter,     ///< short for --set NAME=VALUE
+  positional,    ///< any number of bare words
+  rest,          ///< the words after "--", untouched
+  after_dashes,  ///< the same, but the "--" must be there
 };
 
 /// A flag, and the key of the same name in config files.

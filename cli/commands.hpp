@@ -16,5 +16,6 @@ Command doctor_command();
 Command list_command();
 Command schema_command();
 Command worker_command();
+Command rescue_command();
 
 }  // namespace stepbench::cli

@@ -67,7 +67,7 @@ void add_value(Arguments& arguments, const Flag& flag, const Json& value,
 const Flag* find_key(const Flags& flags, const std::string& name) {
   const auto found = std::ranges::find(flags, name, &Flag::name);
   const bool allowed =
-      found != flags.end() && found->kind != FlagKind::positional && name != "config";
+      found != flags.end() && found->kind < FlagKind::positional && name != "config";
   return allowed ? &*found : nullptr;
 }
 

@@ -1,17 +1,18 @@
 #include "stepbench/cli/output.hpp"
 
-#include <fcntl.h>
-
-#include <cstdio>
 #include <iostream>
+#include <utility>
 
+#include "stepbench/cli/standard_streams.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
 #include "stepbench/report/markdown.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/text_stream.hpp"
 
 namespace stepbench::cli {
 
@@ -24,62 +25,61 @@ Flags output_flags() {
           {"benchmark-json", "", "Print it as Google Benchmark's JSON"}};
 }
 
-Output::Output(const Arguments& arguments, std::string_view run_name) {
-  using Writer = decltype(write_);
-  for (const auto& [name, write] : {std::pair<const char*, Writer>{"json", write_json},
-                                    {"markdown", write_markdown},
-                                    {"benchmark-json", write_google_benchmark_json}}) {
-    if (!arguments.flag(name)) continue;
-    if (write_ != nullptr)
+std::string format_of(const Arguments& arguments) {
+  std::string format = "terminal";
+  for (const char* name : {"json", "markdown", "benchmark-json"}) {
+    if (arguments.flag(name) && std::exchange(format, name) != "terminal")
       throw InputError("choose one of --json, --markdown and --benchmark-json");
-    write_ = write;
   }
-  if (!arguments.flag("no-save")) {
-    std::optional<std::filesystem::path> out = arguments.text("out");
-    if (auto own = rank_folder(out, run_name)) out = std::move(own);
-    if (out) {
-      folder_.emplace(*out, arguments.flag("overwrite"));
-    } else {
-      folder_.emplace("runs", run_name);
-    }
-  }
-  if (write_ == nullptr) return;
-  std::cout.flush();
-  standard_output_ = Descriptor{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
-  if (standard_output_) dup2(STDERR_FILENO, STDOUT_FILENO);
+  return format;
 }
 
-void Output::restore_standard_output() {
-  if (!standard_output_) return;
-  std::cout.flush();
-  std::fflush(stdout);
-  dup2(standard_output_.get(), STDOUT_FILENO);
-  standard_output_ = {};
+void print_result(const Result& result, const std::string& format) {
+  if (format == "terminal") {
+    std::cout << result << std::flush;
+    return;
+  }
+  print_result_text(text_written_by([&](std::ostream& out) {
+    if (format == "json") write_json(result, out);
+    if (format == "markdown") write_markdown(result, out);
+    if (format == "benchmark-json") write_google_benchmark_json(result, out);
+  }));
 }
 
-void Output::print(const Result& result) {
-  restore_standard_output();
-  if (write_ != nullptr) {
-    write_(result, std::cout);
+Output::Output(const Arguments& arguments, std::string_view run_name)
+    : run_name_{run_name}, format_{format_of(arguments)} {
+  if (arguments.flag("no-save")) return;
+  std::optional<std::filesystem::path> out = arguments.text("out");
+  if (auto own = rank_folder(out, run_name)) out = std::move(own);
+  if (out) {
+    folder_.emplace(*out, arguments.flag("overwrite"));
   } else {
-    std::cout << result;
+    folder_.emplace("runs", run_name);
   }
-  std::cout.flush();
 }
 
-int Output::deliver(const Result& result) {
+Journal* Output::journal() {
+  const LastPrint print{format_, result_descriptor()};
+  if (folder_) return folder_->journal(run_name_, print);
+  return &unsaved_journal_.emplace(nullptr, run_name_, print);
+}
+
+int Output::deliver(Result result) {
+  make_public(result);  // it may have been loaded from an earlier release's file
+  unsaved_journal_.reset();
   // Save before printing, because a closed pipe would end the process. Print even if saving fails.
   try {
     if (folder_) folder_->save(result);
   } catch (...) {
-    print(result);
+    print_result(result, format_);
     throw;
   }
-  print(result);
+  print_result(result, format_);
   if (folder_) std::cerr << "saved in " << printable(folder_->path().string()) << '\n';
   if (result.complete) return exit_done;
-  std::cerr << "bench: " << (result.error.empty() ? "interrupted" : printable(result.error))
-            << '\n';
+  // The result's own text may have lost a path that the user needs to see.
+  const std::string cause = result.exception ? message_of(result.exception) : result.error;
+  std::cerr << "bench: " << (cause.empty() ? "interrupted" : printable(cause)) << '\n';
   return exit_failed;
 }
 

@@ -69,7 +69,8 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   if (words.front() == "help") words.front() = "--help";
   const Command& command = take_command(commands, words);
   const bool is_default = &command == commands.data();
-  const auto rest = std::ranges::find(command.flags, FlagKind::rest, &Flag::kind);
+  const auto rest = std::ranges::find_if(
+      command.flags, [](const Flag& flag) { return flag.kind >= FlagKind::rest; });
   const auto dashes = rest == command.flags.end() ? words.end() : std::ranges::find(words, "--");
   const std::vector<std::string> untouched{dashes + (dashes == words.end() ? 0 : 1), words.end()};
   words.erase(dashes, words.end());
@@ -79,10 +80,15 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   app.allow_extras();
   app.get_formatter()->column_width(32);
   app.set_version_flag("--version", fmt::format("stepbench {}", version()));
-  if (is_default) app.footer(overview(commands));
+  std::string footer = is_default ? overview(commands) : "";
   std::vector<CLI::Option*> options;
   options.reserve(command.flags.size());
-  for (const Flag& flag : command.flags) options.push_back(declare(app, flag));
+  for (const Flag& flag : command.flags) {
+    const bool parsed = flag.kind != FlagKind::after_dashes;
+    options.push_back(parsed ? declare(app, flag) : nullptr);
+    if (!parsed) footer = fmt::format("  {:<30}{}\n\n{}", flag.value, flag.help, footer);
+  }
+  app.footer(footer);
   try {
     std::ranges::reverse(words);  // as CLI11 wants them
     app.parse(words);
@@ -97,6 +103,7 @@ std::optional<Invocation> parse_command_line(const std::vector<Command>& command
   Arguments given;
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Flag& flag = command.flags[i];
+    if (options[i] == nullptr) continue;
     for (const std::string& value : options[i]->results()) {
       add_argument(given, flag, value, "--" + flag.name);
     }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/support/environment.hpp"
 #include "stepbench/workloads/onnx/session.hpp"
 
 namespace stepbench {
@@ -13,8 +14,7 @@ void cli::suit_onnxruntime(const Arguments& arguments, const std::vector<std::st
   const bool wanted = arguments.has("model") || arguments.text("workload") == "onnx" ||
                       std::ranges::count(arguments.all("arm"), "onnx") > 0;
   const auto library = wanted ? onnx::library_to_preload() : std::nullopt;
-  const char* before = std::getenv("LD_PRELOAD");
-  const std::string preloaded = before == nullptr ? "" : before;
+  const std::string preloaded = environment("LD_PRELOAD");
   if (!library || preloaded.find(library->string()) != std::string::npos) return;
   setenv("LD_PRELOAD", (preloaded + " " + library->string()).c_str(), 1);
   std::vector<std::string> again = own_command();

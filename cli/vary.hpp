@@ -12,4 +12,7 @@ namespace stepbench::cli {
 std::vector<WorkloadRequest> arms_of(const Arguments& arguments,
                                      const std::vector<Command>& commands);
 
+/// The --vary that `arms_of` has accepted, as it may be published.
+std::string variation_of(const Arguments& arguments);
+
 }  // namespace stepbench::cli

@@ -14,13 +14,15 @@ Flags workload_flags() {
           {"threads", "N", "Short for --set threads=...", parameter},
           {"data", "DIR", "Short for --set data=...", parameter},
           {"device", "cpu|cuda", "Where the workload runs", parameter},
-          {"config", "FILE|PRESET", "Read options from a JSON file; flags override it"}};
+          {"config", "FILE|PRESET", "Read options from a JSON file; flags override it"},
+          {"arguments", "… -- WORD…", "The arguments of a Python file that parses its own",
+           FlagKind::after_dashes}};
 }
 
 WorkloadRequest request_of(const Arguments& arguments) {
   const auto name = arguments.text("workload");
   if (!name) throw InputError("--workload is missing; bench list shows the choices");
-  WorkloadRequest request{*name};
+  WorkloadRequest request{.workload = *name, .arguments = arguments.all("arguments")};
   for (const std::string& text : arguments.all("set")) {
     auto [key, value] = split_assignment(text, "--set");
     request.parameters[key] = std::move(value);

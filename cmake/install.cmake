@@ -6,6 +6,7 @@ set_target_properties(stepbench_bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_
 
 install(TARGETS stepbench EXPORT stepbench-targets)
 install(TARGETS stepbench_bench)
+install(TARGETS stepbench_rescue RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR})
 include(cmake/public_headers.cmake)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/stepbench)
 install(EXPORT stepbench-targets NAMESPACE stepbench:: DESTINATION ${package_dir})

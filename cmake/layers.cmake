@@ -7,8 +7,15 @@ function(stepbench_compile_options target)
     # GCC gives false warnings on std::string concatenation and std::optional.
     list(APPEND warnings -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds
       -Wno-maybe-uninitialized -Wno-subobject-linkage)
+  else()
+    list(APPEND warnings -fsized-deallocation)  # for stepbench_own_allocation; GCC always has it
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+endfunction()
+
+# Sends the allocations of a library that holds support/own_allocation.cpp through that file.
+function(stepbench_own_allocation target)
+  target_link_options(${target} PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZdlPvm)
 endfunction()
 
 # Compiles a target's sources in batches, which more than halves the build time. A batch is one

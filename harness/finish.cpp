@@ -8,12 +8,25 @@
 #include "stepbench/findings/findings.hpp"
 #include "stepbench/harness/peaks.hpp"
 #include "stepbench/ledger/figures/figures.hpp"
+#include "stepbench/result/publish.hpp"
 
 namespace stepbench {
+namespace {
+
+void make_traces_public(Measurement& measurement) {
+  Settings parameters = measurement.parameters;
+  make_public(parameters);  // first, so that a span that quotes a secret loses it
+  if (measurement.trace) make_public(*measurement.trace);
+  if (measurement.latency && measurement.latency->load && measurement.latency->load->trace)
+    make_public(*measurement.latency->load->trace);
+}
+
+}  // namespace
 
 Result finish(Measurement measurement, const Explain& explain) {
   const bool merges_arms = std::holds_alternative<Rounds>(measurement.parts);
   measurement.peaks = {collect::measure_peak_gflops, collect::measure_peak_bytes_per_second};
+  make_traces_public(measurement);
   Result result = figures_of(std::move(measurement));
 
   if (explain && result.complete) {
@@ -25,6 +38,7 @@ Result finish(Measurement measurement, const Explain& explain) {
     for (Finding& finding : result.findings) finding.origin = "workload";
   }
 
+  make_public(result);
   if (merges_arms) std::ranges::for_each(result.arms, draw_findings);
   draw_findings(result);
   return result;

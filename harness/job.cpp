@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <cstdlib>
 
+#include "stepbench/support/descriptor.hpp"
+#include "stepbench/support/environment.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/input_file.hpp"
+#include "stepbench/support/output_folder.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {
@@ -29,16 +32,25 @@ constexpr std::array launchers{
     Launcher{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID"},
 };
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
+// Whether Slurm started this process, or an ancestor, without a terminal.
+bool is_plain_slurm_task() {
+  if (Descriptor{::open("/dev/tty", O_RDONLY | O_CLOEXEC)}) return false;
+  for (std::string id = "self"; id != "0";) {
+    const std::string stat = read_system_file("/proc/" + id + "/stat");  // ID (NAME) STATE PARENT …
+    if (stat.find("(slurmstepd") != std::string::npos) return true;
+    const std::vector<std::string> fields = split(stat.substr(stat.rfind(')') + 1), ' ');
+    id = fields.size() > 2 ? fields[2] : "0";
+  }
+  return false;
 }
 
-std::string plain(std::string_view text) {
-  std::string letters{text.substr(0, 60)};
-  std::ranges::replace_if(
-      letters, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  return letters;
+// The shell of `srun --pty` or of salloc is task 0 of a step whose other tasks run nothing. An srun
+// inside that shell may pass SLURM_PTY_PORT on to real ranks.
+bool is_interactive_shell() {
+  constexpr double first_special_step = 0xfffffff0;
+  if (to_number(environment("SLURM_STEP_ID")) >= first_special_step) return true;
+  return !environment("SLURM_PTY_PORT").empty() && environment("SLURM_PROCID") == "0" &&
+         !is_plain_slurm_task();
 }
 
 }  // namespace
@@ -49,8 +61,13 @@ std::optional<Job> current_job() {
     const double rank = to_number(environment(launcher.rank)).value_or(-1);
     const double size = to_number(environment(launcher.size)).value_or(0);
     if (rank < 0 || size < 2 || rank >= size || size > most_ranks) continue;
+    if (std::string_view{launcher.rank} == "SLURM_PROCID" && is_interactive_shell()) continue;
     std::string id = environment(launcher.id);
     if (id.empty() || id == "none") id = std::to_string(getppid());
+    if (const std::string step = environment("SLURM_STEP_ID");
+        std::string_view{launcher.id} == "SLURM_JOB_ID" && !step.empty()) {
+      id += "." + step;
+    }
     return Job{static_cast<std::int64_t>(rank), static_cast<std::int64_t>(size), std::move(id)};
   }
   return std::nullopt;
@@ -91,7 +108,8 @@ std::optional<std::filesystem::path> rank_folder(const std::optional<std::filesy
   const std::string own = fmt::format("rank-{}", job->rank);
   if (out) return out->empty() ? *out : *out / own;
   // Each rank counts its own earlier runs, and so they all arrive at the same number.
-  const std::string stem = fmt::format("runs/{}-job-{}", plain(run_name), plain(job->id));
+  const std::string stem =
+      fmt::format("runs/{}-job-{}", as_folder_name(run_name), as_folder_name(job->id));
   std::filesystem::path folder = stem;
   std::error_code ignored;
   for (int run = 2; exists(folder / own, ignored); ++run) folder = fmt::format("{}-{}", stem, run);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/privacy/values.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -59,6 +60,7 @@ Parameters::Parameters(const std::vector<Parameter>& declared, const Assignments
   for (const Parameter& parameter : declared) {
     names.push_back(parameter.name);
     values_[parameter.name] = parameter.default_value;
+    std::ranges::for_each(parameter.choices, privacy::allow_choice);
   }
   for (const auto& [name, text] : given) {
     const auto parameter = std::ranges::find(declared, name, &Parameter::name);

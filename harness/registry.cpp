@@ -15,17 +15,16 @@ std::map<std::string, WorkloadSpec>& registry() {
   return specs;
 }
 
-std::function<WorkloadSpec(const std::string&)> python_loader;
+PythonLoader python_loader;
 
 }  // namespace
 
 bool is_python_workload(std::string_view name) {
-  return name.ends_with(".py") || name.find(".py:") != std::string_view::npos;
+  if (registry().contains(std::string{name})) return false;
+  return name.ends_with(".py") || name.find(':') != std::string_view::npos;
 }
 
-void set_python_loader(std::function<WorkloadSpec(const std::string&)> load) {
-  python_loader = std::move(load);
-}
+void set_python_loader(PythonLoader load) { python_loader = std::move(load); }
 
 bool register_workload(WorkloadSpec spec) {
   const std::string name = spec.name;
@@ -42,11 +41,15 @@ std::vector<WorkloadSpec> registered_workloads() {
   return specs;
 }
 
-WorkloadSpec find_workload(const std::string& name) {
-  if (const auto found = registry().find(name); found != registry().end()) return found->second;
+WorkloadSpec find_workload(const std::string& name, const std::vector<std::string>& arguments) {
   if (is_python_workload(name)) {
-    if (python_loader) return python_loader(name);
+    if (python_loader) return python_loader(name, arguments);
     throw InputError("a Python workload needs scripts/bench, or the bench that pip installs");
+  }
+  if (const auto found = registry().find(name); found != registry().end()) {
+    if (arguments.empty()) return found->second;
+    throw InputError("the words after -- are for a Python script; " + name +
+                     " takes --set KEY=VALUE");
   }
   std::vector<std::string> names;
   for (const auto& [known, spec] : registry()) names.push_back(known);

@@ -38,16 +38,19 @@ std::unique_ptr<Workload> make_workload(const Parameters& parameters) {
   return std::make_unique<Type>(parameters);
 }
 
-/// Whether the name is that of a Python file, rather than of a registered workload.
+/// Whether the name is FILE.py:FUNCTION or MODULE:FUNCTION, rather than that of a registered
+/// workload.
 bool is_python_workload(std::string_view name);
 
-/// Sets what `find_workload` asks for a name of the form FILE.py:FUNCTION.
-void set_python_loader(std::function<WorkloadSpec(const std::string&)> load);
+/// Sets what `find_workload` asks for such a name, with the arguments for its script.
+using PythonLoader =
+    std::function<WorkloadSpec(const std::string&, const std::vector<std::string>& arguments)>;
+void set_python_loader(PythonLoader load);
 
 /// In order of name.
 std::vector<WorkloadSpec> registered_workloads();
 
 /// Throws InputError, naming the nearest, if there is none of that name.
-WorkloadSpec find_workload(const std::string& name);
+WorkloadSpec find_workload(const std::string& name, const std::vector<std::string>& arguments = {});
 
 }  // namespace stepbench

@@ -19,6 +19,12 @@ void check_count(std::string_view name, std::optional<std::int64_t> count, std::
 
 }  // namespace
 
+Ns real_clock() { return now_ns(); }
+
+std::int64_t longest_further_pass(const RunOptions& options) {
+  return options.iters.value_or(options.duration ? options.duration->most_steps : most_steps);
+}
+
 void validate(const RunOptions& options) {
   check_count("warmup", options.warmup, 0);
   check_count("iters", options.iters, 1);
@@ -34,6 +40,8 @@ void validate(const RunOptions& options) {
   if (options.max_warmup.count() <= 0 || options.max_time.count() <= 0) {
     throw InputError("a time cap must be above 0");
   }
+  if (options.timeout && options.timeout->count() <= 0)
+    throw InputError("the timeout must be above 0");
   if (options.trace_cap_bytes < 64 << 10) throw InputError("the trace cap must be 64 KiB or more");
   if (options.cold_cache && options.calls_per_sample.value_or(1) > 1) {
     throw InputError("a cold cache needs one call per sample: the second call would be warm");

@@ -18,6 +18,11 @@
 
 namespace stepbench {
 
+class Journal;
+
+/// `now_ns`, at an address that is the same in every module.
+Ns real_clock();
+
 /// For `warmup` and `iters`: let the harness decide.
 inline constexpr std::nullopt_t automatic = std::nullopt;
 
@@ -80,7 +85,7 @@ struct RunOptions {
   /// Heavy tracers for the traced pass, beside the workload's own.
   std::vector<std::shared_ptr<Tracer>> tracers{};
   /// Steps in the traced pass. Automatic is the number of measured steps, up to 100. A tracer may
-  /// ask for more, up to 10,000. Either way the pass ends at `max_time`.
+  /// ask for more, up to 10,000, but not beyond a fixed `iters`. The pass ends at `max_time`.
   std::optional<std::int64_t> traced_iters = automatic;
   GpuOptions gpu{};
   /// Analyses of each op, which add a traced pass.
@@ -90,7 +95,7 @@ struct RunOptions {
   /// Called between steps, a few times a second, once a run has lasted half a second.
   std::function<void(const Progress&)> on_progress{};
   /// What steps are timed with. Tests put a fake one here, with `trace` off.
-  Ns (*clock)() = now_ns;
+  Ns (*clock)() = real_clock;
   bool optimized = STEPBENCH_OPTIMIZED;
 
   /// Adds a traced pass under the sampler, which explains the time that no span covers.
@@ -102,7 +107,16 @@ struct RunOptions {
   std::int64_t processes = 1;
   /// Over which those processes start; by default 2 s for each, up to 20 s.
   std::optional<std::chrono::nanoseconds> spread{};
+  /// The longest that one step may take. A step that does not return then ends the process, after
+  /// the samples so far have been saved.
+  std::optional<std::chrono::nanoseconds> timeout{};
+  /// Keeps the samples safe from a crash: that of a RunFolder, or by default one under runs/.
+  Journal* journal = nullptr;
 };
+
+/// With a fixed number of steps, no pass after the measured one is longer than that, since each
+/// call may train the user's model.
+std::int64_t longest_further_pass(const RunOptions& options);
 
 /// Throws InputError for an option that is out of range or at odds with another.
 void validate(const RunOptions& options);

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run_options.hpp"
@@ -12,15 +13,19 @@ namespace stepbench {
 struct WorkloadRequest {
   std::string workload{};
   Assignments parameters{};
-  std::string program{};  ///< the bench program that has it; empty for this one
-  std::string label{};    ///< its name as an arm of a comparison
+  std::string program{};                 ///< the bench program that has it; empty for this one
+  std::string label{};                   ///< its name as an arm of a comparison
+  std::vector<std::string> arguments{};  ///< for a Python file that parses its own
 };
 
 struct ChosenWorkload {
   WorkloadSpec spec;
   Parameters parameters;
+  std::vector<std::string> arguments{};
 
   std::unique_ptr<Workload> make() const { return spec.make(parameters); }
+  /// What a result records: the parameters, and any arguments of its script.
+  Settings recorded() const;
 };
 
 /// Finds the workload in this program and checks its parameters, without making it. Throws

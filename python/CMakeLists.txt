@@ -11,10 +11,13 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind 2.4 CONFIG REQUIRED)
 
 stepbench_sources(sources)
-nanobind_add_module(stepbench_python NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(stepbench_python NB_SUPPRESS_WARNINGS ${sources}
+  ${PROJECT_SOURCE_DIR}/support/own_allocation.cpp)
+stepbench_own_allocation(stepbench_python)
 stepbench_compile_options(stepbench_python)
 stepbench_in_batches(stepbench_python)
 target_link_libraries(stepbench_python PRIVATE stepbench fmt::fmt)
+add_dependencies(stepbench_python stepbench_rescue)
 stepbench_exports(stepbench_python PyInit__core)
 # An RPATH, unlike a RUNPATH, lets the interpreter's own search path apply too. A conda Python then
 # loads its newer libstdc++, which the frameworks that are imported after us need.

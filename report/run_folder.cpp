@@ -4,20 +4,24 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <array>
-#include <cctype>
-#include <ctime>
+#include <map>
 #include <ostream>
 
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/report/csv/csv.hpp"
 #include "stepbench/report/folded_stacks.hpp"
 #include "stepbench/report/html/html.hpp"
+#include "stepbench/report/own_files.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
 #include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/publish.hpp"
 #include "stepbench/support/atomic_file.hpp"
-#include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/interrupt.hpp"
+#include "stepbench/support/output_folder.hpp"
 #include "stepbench/tracers/formats/chrome_writer.hpp"
 
 namespace stepbench {
@@ -25,127 +29,153 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Other commands read these by their names. The views are only for people, and may take others.
 constexpr std::array run_files{"result.json", "trace.json"};
+constexpr std::array view_files{"steps.csv", "ops.csv", "stacks.folded", "report.html"};
 
 bool holds_a_run(const fs::path& folder) {
-  std::error_code ignored;
-  for (const char* name : run_files) {
-    if (fs::exists(folder / name, ignored)) return true;
-  }
-  return false;
+  return std::ranges::any_of(run_files,
+                             [&](const char* name) { return is_own_file(folder / name); });
 }
 
-[[noreturn]] void unwritable(const fs::path& path, const std::string& why) {
-  throw InputError(fmt::format("cannot write to the folder {}: {}", path.string(), why));
-}
-
-std::string folder_name(std::string_view name) {
-  std::string stem{name.substr(0, 60)};
-  for (char& letter : stem) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) letter = '_';
-  }
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  std::array<char, 32> stamp{};
-  std::strftime(stamp.data(), stamp.size(), "-%Y%m%d-%H%M%S", localtime_r(&now, &local));
-  return stem + stamp.data();
+std::vector<fs::path> own_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const char* name : view_files) files.push_back(own_place_for(folder / name));
+  for (const char* name : run_files) files.push_back(folder / name);
+  std::erase_if(files, [](const fs::path& file) { return !is_own_file(file); });
+  return files;
 }
 
 }  // namespace
 
-RunFolder::RunFolder(fs::path path, bool overwrite)
-    : path_{std::move(path)}, overwrite_{overwrite} {
-  if (path_.empty()) throw InputError("the folder for the run has an empty name");
-  if (!overwrite && holds_a_run(path_)) {
+// All of a run's files are written before any of an earlier run's is touched.
+class RunFolder::Drafts {
+ public:
+  Drafts(const Result& result, const fs::path& folder)
+      : result{folder / "result.json", [&](std::ostream& out) { write_json(result, out); }},
+        folder_{folder} {
+    if (result.trace) add("trace.json", [&](auto& out) { write_chrome_trace(*result.trace, out); });
+    if (result.source) {
+      add("steps.csv", [&](auto& out) { write_steps_csv(result, out); });
+      add("ops.csv", [&](auto& out) { write_ops_csv(result, out); });
+    }
+    if (result.collected && !result.collected->stacks.empty())
+      add("stacks.folded", [&](auto& out) { write_folded_stacks(*result.collected, out); });
+    add("report.html", [&](auto& out) { write_html(result, out); });
+  }
+
+  Draft result;
+  std::map<std::string, Draft> others;
+  std::exception_ptr failure;  // the first of the others'
+
+ private:
+  void add(const char* name, const WriteFile& write) {
+    try {
+      others.try_emplace(name, folder_ / name, write);
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+
+  fs::path folder_;
+};
+
+RunFolder::RunFolder(fs::path path, bool overwrite) : overwrite_{overwrite} {
+  if (!overwrite && !path.empty() && holds_a_run(path)) {
     throw InputError(fmt::format(
         "{} holds an earlier run; choose another folder, or replace it with --overwrite "
         "(in Python, overwrite=True)",
-        path_.string()));
+        path.string()));
   }
-  make_folders(path_);
-  // Try writing a file, because the permission bits mislead for root, read-only mounts and /proc.
-  const fs::path probe = path_ / fmt::format(".probe.{}", gettid());
-  if (!Descriptor{::open(probe.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)}) {
-    unwritable(path_, errno_message());
+  folder_ = std::make_unique<OutputFolder>(std::move(path));
+}
+
+RunFolder::RunFolder(const fs::path& parent, std::string_view name)
+    : folder_{std::make_unique<OutputFolder>(parent)} {
+  folder_->enter_new(name);
+}
+
+RunFolder::~RunFolder() = default;
+
+fs::path RunFolder::path() const { return folder_->shown(); }
+
+Journal* RunFolder::journal(std::string_view run_name) { return journal(run_name, {}); }
+
+Journal* RunFolder::journal(std::string_view run_name, const LastPrint& print) {
+  if (!journal_) journal_ = std::make_unique<Journal>(folder_.get(), run_name, print);
+  return journal_.get();
+}
+
+ScalarLog& RunFolder::scalars() {
+  return scalars_ ? *scalars_ : scalars_.emplace(folder_->absolute());
+}
+
+bool RunFolder::may_go_here(const Result& result) const {
+  const fs::path folder = folder_->absolute();
+  for (const char* name : run_files) {
+    if (is_taken(folder / name) && !is_own_file(folder / name)) return false;
   }
-  ::unlink(probe.c_str());
+  std::vector<fs::path> earlier = own_files_in(folder);
+  earlier.push_back(profile_file_in(folder));
+  if (std::ranges::any_of(earlier, [&](const auto& file) { return is_among(file, result.inputs); }))
+    return false;
+  return !holds_a_run(folder) || (overwrite_ && result.complete);
 }
 
-RunFolder::RunFolder(const fs::path& parent, std::string_view name) {
-  make_folders(parent);
-  make_new_folder(parent, name);
-}
-
-RunFolder::~RunFolder() {
-  // rmdir removes only empty folders, so saved files stay.
-  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
-}
-
-void RunFolder::make_folders(const fs::path& path) {
-  std::error_code error;
-  for (fs::path folder = path; folder.has_relative_path() && !fs::exists(folder, error);
-       folder = folder.parent_path()) {
-    made_.push_back(folder);
-  }
-  fs::create_directories(path, error);
-  if (error) unwritable(path, error.message());
-}
-
-void RunFolder::make_new_folder(const fs::path& parent, std::string_view name) {
-  const std::string stem = folder_name(name);
-  std::error_code error;
-  fs::path folder = parent / stem;
-  for (int attempt = 2; !fs::create_directory(folder, error); ++attempt) {
-    if (error) unwritable(parent, error.message());
-    folder = parent / fmt::format("{}-{}", stem, attempt);
-  }
-  made_.insert(made_.begin(), folder);
-  path_ = folder;
-}
-
-void RunFolder::save(const Result& result) {
-  const Descriptor lock{::open(path_.c_str(), O_RDONLY | O_CLOEXEC)};
+void RunFolder::publish(const Result& result, Drafts& drafts) {
+  const SignalsHeld held;  // so that a run is never part old and part new
+  const Descriptor lock{::open(folder_->absolute().c_str(), O_RDONLY | O_CLOEXEC)};
   ::flock(lock.get(), LOCK_EX);  // another run may have been given the same folder
-  if (!overwrite_ && holds_a_run(path_)) make_new_folder(fs::path{path_}, result.name);
-
-  if (result.trace) {
-    write_atomically(path_ / "trace.json",
-                     [&](std::ostream& out) { write_chrome_trace(*result.trace, out); });
-  } else {
-    fs::remove(path_ / "trace.json");  // left by an overwritten run
+  if (drafts.failure) keep_earlier_run();
+  if (!may_go_here(result)) folder_->enter_new(result.name);
+  const fs::path folder = folder_->absolute();
+  const bool replaces = holds_a_run(folder);
+  for (const fs::path& file : own_files_in(folder)) {
+    if (replaces && file.filename() != "result.json") fs::remove(file);
   }
-  // Save result.json even if a view fails, because the views can be made again from it.
-  std::exception_ptr failure;
-  try {
-    save_views(result);
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  write_atomically(path_ / "result.json", [&](std::ostream& out) { write_json(result, out); });
-  if (failure) std::rethrow_exception(failure);
+  for (auto& [name, draft] : drafts.others) draft.publish(own_place_for(folder / name));
+  drafts.result.publish(folder / "result.json");
+  has_result_ = true;
+  if (journal_) journal_->mark_saved();
+  ::flock(lock.get(), LOCK_UN);  // a child that was forked meanwhile would keep it
 }
 
-void RunFolder::save_views(const Result& result) {
-  if (result.source) {
-    write_atomically(path_ / "steps.csv", [&](std::ostream& out) { write_steps_csv(result, out); });
-    write_atomically(path_ / "ops.csv", [&](std::ostream& out) { write_ops_csv(result, out); });
-  } else if (overwrite_) {
-    for (const char* name : {"steps.csv", "ops.csv"}) fs::remove(path_ / name);
-  }
-  if (result.collected && !result.collected->stacks.empty()) {
-    write_atomically(path_ / "stacks.folded",
-                     [&](std::ostream& out) { write_folded_stacks(*result.collected, out); });
-  } else if (overwrite_) {
-    fs::remove(path_ / "stacks.folded");
-  }
-  fs::remove(path_ / "report.html");  // left by an overwritten run
-  write_atomically(path_ / "report.html", [&](std::ostream& out) { write_html(result, out); });
-  save_profile(result, path_);
-  scalars().finish(result, path_);
+void RunFolder::write(const Result& result) {
+  std::error_code ignored;
+  fs::create_directories(folder_->absolute(), ignored);  // in case it was removed during the run
+  Drafts drafts{result, path()};
+  publish(result, drafts);
+  journal_.reset();
+  if (drafts.failure) std::rethrow_exception(drafts.failure);
+  save_profile(result, path());
+  scalars().finish(result, folder_->absolute());
   scalars_.reset();
 }
 
-ScalarLog& RunFolder::scalars() { return scalars_ ? *scalars_ : scalars_.emplace(path_); }
+std::string RunFolder::save_elsewhere(const Result& result) {
+  try {
+    RunFolder spare{fs::temp_directory_path(), "stepbench " + result.name};
+    spare.write(result);
+    folder_.swap(spare.folder_);
+    journal_.reset();
+    return "; the run is saved in " + path().string() + " instead";
+  } catch (const std::exception&) {
+    if (!journal_ || !journal_->keep()) return "";
+    journal_.reset();
+    return "; once there is room, `bench report " + path().string() + "` recovers the samples";
+  }
+}
+
+void RunFolder::save(const Result& given) {
+  Result result = given;
+  make_public(result);  // it may have been loaded from an earlier release's file, or changed
+  has_result_ = false;
+  try {
+    write(result);
+  } catch (const std::exception& error) {
+    throw Error(error.what() + (has_result_ ? "; result.json is saved" : save_elsewhere(result)));
+  }
+}
 
 void save(const Result& result, const fs::path& folder, bool overwrite) {
   RunFolder{rank_folder(folder, result.name).value_or(folder), overwrite}.save(result);

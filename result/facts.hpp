@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,14 +22,14 @@ using Metrics = std::map<std::string, double>;
 /// Whether the work ran to its end, and why it stopped.
 struct Outcome {
   bool complete = true;
-  /// iters, duration, precision, plateau or time_cap; if incomplete, interrupted or error.
+  /// iters, duration, precision, plateau or time_cap; if incomplete, interrupted, timeout or error.
   std::string stop_reason{};
   std::string error{};
   std::exception_ptr exception{};  ///< what a step threw; not saved
 };
 
-/// Marks the work incomplete because of `error`, or because of Ctrl-C where that is null. Only the
-/// first cause is kept.
+/// Marks the work incomplete because of `error`, or because of a signal where that is null. Only
+/// the first cause is kept.
 void mark_incomplete(Outcome& outcome, const std::exception_ptr& error);
 
 /// Marks `whole` incomplete, for the same reason, if `part` is.
@@ -48,6 +49,11 @@ struct Facts : Outcome {
   std::optional<Imported> source{};       ///< the trace file, for `bench analyze`
   std::optional<GpuReport> gpu{};         ///< where a live run used CUDA, traced or not
 
+  /// The files that it was read from, which saving it must not replace. Not saved.
+  std::vector<std::filesystem::path> inputs{};
+
+  /// How often the harness called the step, in all its passes.
+  std::optional<std::int64_t> calls{};
   std::optional<Ns> set_up_ns{};
   std::optional<FirstCall> first_call{};
   Warmup warmup{};
@@ -59,5 +65,8 @@ struct Facts : Outcome {
   std::vector<StepApart> set_apart{};
   Metrics metrics{};
 };
+
+/// Adds the `inputs` of a part to those of the whole.
+void add_inputs(const Facts& part, Facts& whole);
 
 }  // namespace stepbench

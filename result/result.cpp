@@ -4,6 +4,19 @@
 
 namespace stepbench {
 
+Result::Result() = default;
+Result::Result(Facts facts) : Facts{std::move(facts)} {}
+Result::Result(const Result& other) = default;
+Result::Result(Result&& other) noexcept = default;
+Result& Result::operator=(const Result& other) = default;
+Result& Result::operator=(Result&& other) noexcept = default;
+
+Result::~Result() {
+  // The program may have its own copy of the destructor of Facts.
+  samples_ns = std::vector<double>{};
+  warmup.samples_ns = std::vector<double>{};
+}
+
 double per_step(const Result& result, double total) {
   const std::int64_t calls = std::ssize(result.steps) * result.calls_per_sample;
   return calls == 0 ? 0 : total / static_cast<double>(calls);

@@ -25,6 +25,16 @@ namespace stepbench {
 /// Everything that one measurement found: its facts, and the figures and findings drawn from them.
 /// result.json holds the same members under the same names, and docs/results.md describes them.
 struct Result : Facts {
+  Result();
+  explicit Result(Facts facts);
+  Result(const Result& other);
+  Result(Result&& other) noexcept;
+  Result& operator=(const Result& other);
+  Result& operator=(Result&& other) noexcept;
+  /// It is the library's code that frees the lists, so that the program's allocator stays as it
+  /// was.
+  ~Result();
+
   stats::Summary stats{};
   std::optional<Throughput> throughput{};
   std::vector<ProcessSummary> processes{};
@@ -77,6 +87,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(machine, each);
   STEPBENCH_FIELD(frameworks, unite);
   STEPBENCH_FIELD(stats, derived);
+  STEPBENCH_FIELD(calls, sum);
   STEPBENCH_FIELD(calls_per_sample, first);
   STEPBENCH_FIELD(throughput, derived);
   STEPBENCH_FIELD(periodic_costs, first_set);

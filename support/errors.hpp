@@ -18,10 +18,19 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// A step took longer than its timeout. The message says where it was.
+class Timeout : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The message of any exception, whatever its type.
 std::string message_of(const std::exception_ptr& error);
 
 /// The system's message for `errno`.
 std::string errno_message();
+
+/// As in "SIGSEGV (Segmentation fault)".
+std::string signal_name(int number);
 
 }  // namespace stepbench

@@ -13,6 +13,8 @@
 namespace stepbench {
 namespace {
 
+constexpr const char* no_figure = "undefined";
+
 [[noreturn]] void expected(std::string_view what, std::string_view text) {
   throw InputError(fmt::format("expected {}, got '{}'", what, text));
 }
@@ -108,6 +110,7 @@ double parse_fraction(std::string_view text) {
 }
 
 std::string format_duration(double ns) {
+  if (std::isnan(ns)) return no_figure;
   const double size = std::abs(ns);
   if (size == 0) return "0";
   if (size < 999.5) return three_digits(ns) + " ns";
@@ -117,6 +120,7 @@ std::string format_duration(double ns) {
 }
 
 std::string format_bytes(double bytes) {
+  if (std::isnan(bytes)) return no_figure;
   const double size = std::abs(bytes);
   if (size < 0x1p10) return fmt::format("{:.0f} B", bytes);
   if (size < 0x1p20) return three_digits(bytes / 0x1p10) + " KiB";
@@ -125,6 +129,7 @@ std::string format_bytes(double bytes) {
 }
 
 std::string format_percent(double fraction) {
+  if (std::isnan(fraction)) return no_figure;
   const double percent = fraction * 100;
   return fmt::format("{:.{}f}%", percent, percent != 0 && std::abs(percent) < 0.995 ? 2 : 1);
 }
@@ -136,6 +141,7 @@ std::string format_count(std::int64_t count) {
 }
 
 std::string format_number(double value) {
+  if (std::isnan(value)) return no_figure;
   const double size = std::abs(value);
   if (size >= 999.5 && size < 1e15) return format_count(std::llround(value));
   return fmt::format("{:.4g}", value);

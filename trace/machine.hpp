@@ -12,7 +12,7 @@ namespace stepbench {
 
 /// Where a result was measured, as far as that bears on the figures.
 struct Machine {
-  std::string host{};
+  std::string host{};  ///< in a result, a stand-in that only tells machines apart
   std::string cpu{};
   std::string architecture{};
   std::int64_t cpus = 0;                    ///< that this process may run on

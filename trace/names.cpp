@@ -2,8 +2,16 @@
 
 namespace stepbench {
 
-Names::Names(const Names& other) {
-  for (const std::string& name : other.names_) intern(name);
+Names::Names(const Names& other) : names_{other.names_} { index(); }
+
+void Names::index() {
+  ids_.clear();
+  for (NameId id = 0; id < names_.size(); ++id) ids_.emplace(names_[id], id);
+}
+
+void Names::rewrite(const std::function<std::string(std::string_view)>& change) {
+  for (std::string& name : names_) name = change(name);
+  index();
 }
 
 Names& Names::operator=(Names other) noexcept {

@@ -37,6 +37,11 @@ class StackTable {
   /// Adds all of `other`. Returns the new id of each of its stacks, indexed by the old one.
   std::vector<StackId> add_table(const StackTable& other);
 
+  /// Replaces the name and the file of each frame.
+  void rewrite(const std::function<std::string(std::string_view)>& change) {
+    text_.rewrite(change);
+  }
+
   std::size_t frame_count() const { return frames_.size(); }
   Frame frame(FrameId id) const;
 

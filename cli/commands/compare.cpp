@@ -20,20 +20,24 @@
 namespace stepbench::cli {
 namespace {
 
-Result measure_arms(const Arguments& arguments) {
+Result measure_arms(const Arguments& arguments, Journal* journal) {
   for (const std::string name : {"step", "unit", "column", "row", "decimal"}) {
     if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
   }
   ProgressLine progress;
   auto options = read_options<CompareOptions>(arguments);
+  options.run.journal = journal;
   options.run.on_progress = progress.callback();
   const std::vector<WorkloadRequest> arms =
       arms_of(arguments, {run_command(), compare_command(), latency_command()});
-  return compare_in_processes(options, arms, {{"vary", *arguments.text("vary")}});
+  return compare_in_processes(options, arms, {{"vary", variation_of(arguments)}});
 }
 
 std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
-  const std::vector<std::string> sides = arguments.all("sides");
+  std::vector<std::string> sides = arguments.all("sides");
+  if (!arguments.has("vary")) {  // there is no script, so "--" only ended the options
+    for (const std::string& word : arguments.all("arguments")) sides.push_back(word);
+  }
   if (sides.empty()) return std::nullopt;
   if (sides.size() != 2 || arguments.has("vary"))
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");
@@ -63,9 +67,10 @@ int compare_sides(const Arguments& arguments) {
   const std::optional<double> limit = arguments.parsed("fail-if-slower", parse_fraction);
   // Before the output's folder is made, since that may lie within a side.
   std::optional<SavedSides> saved = saved_sides_of(arguments);
-  const InterruptGuard guard;
+  const InterruptGuard guard{Stops::any_request};
   Output output{arguments, "compare"};
-  const Result result = saved ? compare_saved(std::move(*saved)) : measure_arms(arguments);
+  const Result result =
+      saved ? compare_saved(std::move(*saved)) : measure_arms(arguments, output.journal());
   const int status = output.deliver(result);
   return status == exit_done && limit ? apply_gate(result, *limit) : status;
 }

@@ -11,6 +11,7 @@
 #include "stepbench/harness/latency/latency_option_list.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/support/privacy/values.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {
@@ -30,7 +31,8 @@ Arguments with_defaults(const Arguments& given) {
     arguments.add("workload", "onnx", "--model");
     set("model", *model);
   } else {
-    const std::vector<Parameter> parameters = find_workload(*given.text("workload")).parameters;
+    const std::vector<Parameter> parameters =
+        find_workload(*given.text("workload"), given.all("arguments")).parameters;
     const auto offers = [&](const char* name, const char* choice) {
       const auto found = std::ranges::find(parameters, name, &Parameter::name);
       return found != parameters.end() &&
@@ -69,7 +71,12 @@ std::vector<SweepSetting> settings_to_sweep(const Arguments& arguments) {
     Arguments own = arguments;
     for (const std::string& assignment : combination) own.add("set", assignment, "--sweep");
     const ChosenWorkload chosen = choose_workload(request_of(own));
-    settings.push_back({join(combination, " "), chosen.parameters.values(), maker(chosen)});
+    std::vector<std::string> shown;
+    for (const std::string& assignment : combination) {
+      const auto [key, value] = split_assignment(assignment, "--sweep");
+      shown.push_back(privacy::public_assignment(key, {value}));
+    }
+    settings.push_back({join(shown, " "), chosen.recorded(), maker(chosen)});
   }
   return settings;
 }
@@ -88,8 +95,9 @@ int measure_queries(const Arguments& given) {
   adopt_workload(chosen, options.run);
   validate(options);
 
-  const InterruptGuard guard;
+  const InterruptGuard guard{Stops::any_request};
   Output output{arguments, options.run.name};
+  options.run.journal = output.journal();
   const Result result = measure(options, arguments, chosen);
   const int status = output.deliver(result);
   if (status != exit_done || !options.slo || result.latency->slo->met) return status;

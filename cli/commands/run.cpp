@@ -31,8 +31,9 @@ int run_workload(const Arguments& arguments) {
   auto options = read_options<RunOptions>(arguments);
   adopt_workload(chosen, options);
   validate(options);
-  const InterruptGuard guard;  // until the result is saved
+  const InterruptGuard guard{Stops::any_request};  // until the result is saved
   Output output{arguments, options.name};
+  options.journal = output.journal();
   return output.deliver(measure(request, chosen, std::move(options), output.folder()));
 }
 

@@ -9,11 +9,12 @@ namespace stepbench::rules {
 
 std::optional<Finding> incomplete(const Result& result) {
   if (result.complete) return std::nullopt;
-  const bool failed = result.stop_reason == "error";
+  const bool failed = result.stop_reason != "interrupted";
+  const std::string cause = result.error.empty() ? "" : ": " + result.error;
   return Finding{
       "incomplete",
-      fmt::format("The run {}. Its figures cover only what was measured until then.",
-                  failed ? "failed: " + result.error : "was interrupted"),
+      fmt::format("The run {}{}. Its figures cover only what was measured until then.",
+                  failed ? "failed" : "was interrupted", cause),
       failed ? "Fix the error and run again." : "Run again to the end before you quote them.",
       std::max(result.stats.max_ns, 1.0)};
 }

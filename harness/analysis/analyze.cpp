@@ -14,6 +14,7 @@
 #include "stepbench/harness/analysis/import_trace.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
 
@@ -64,12 +65,12 @@ bool number_ranks(std::vector<Result>& ranks) {
     return all;
   };
   const auto stated = [](const Result& result) { return result.source->rank; };
-  const auto in_name = [](const Result& result) { return rank_in_name(result.source->path); };
+  const auto in_name = [](const Result& result) { return rank_in_name(result.inputs.front()); };
   // TensorBoard keeps one profile's hosts side by side, and nothing numbers them.
   const auto host_of_profile = [&](const Result& result) -> std::optional<std::int64_t> {
-    const fs::path path = result.source->path;
+    const fs::path& path = result.inputs.front();
     if (result.source->format != "xplane" || !in_tensorboard_profile(path) ||
-        path.parent_path() != fs::path{ranks.front().source->path}.parent_path()) {
+        path.parent_path() != ranks.front().inputs.front().parent_path()) {
       return std::nullopt;
     }
     return &result - ranks.data();
@@ -103,8 +104,12 @@ Result analyze_ranks(const std::vector<fs::path>& paths, const std::vector<fs::p
   job.parts = std::move(ranks);
   Result result = finish(std::move(job));
   // Only now is it known which rank is shown, so its trace is read a second time.
-  if (options.keep_trace)
-    result.trace = std::make_shared<const Trace>(read_trace(result.source->path, options.read));
+  if (options.keep_trace) {
+    Trace trace = read_trace(result.inputs.at(0), options.read);
+    make_public(trace);
+    result.trace = std::make_shared<const Trace>(std::move(trace));
+  }
+  for (const fs::path& file : files) result.inputs.push_back(fs::absolute(file));
   return result;
 }
 

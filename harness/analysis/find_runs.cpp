@@ -9,6 +9,7 @@
 
 #include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/harness/analysis/series_result.hpp"
+#include "stepbench/harness/recovery/recover.hpp"
 #include "stepbench/result/failure.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
@@ -32,7 +33,7 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
 
 bool has_result_file(const fs::path& folder) {
   std::error_code ignored;
-  return fs::exists(folder / "result.json", ignored);
+  return fs::exists(folder / "result.json", ignored) || !journals_in(folder).empty();
 }
 
 void fail_with(std::string error, Outcome& outcome) {
@@ -51,21 +52,23 @@ bool is_rank_folder(const fs::path& folder) {
 
 std::optional<Result> load_job(const fs::path& folder) {
   std::optional<Result> slowest;
-  Outcome outcome;
+  Facts job;
   std::int64_t saved = 0;
   for (const fs::path& entry : visible_entries(folder)) {
     if (!is_rank_folder(entry)) continue;
     Result rank = load(entry);
     ++saved;
+    add_inputs(rank, job);
     if (const std::string failure = failure_of(rank); !failure.empty())
-      fail_with(fmt::format("{}: {}", entry.filename().string(), failure), outcome);
+      fail_with(fmt::format("{}: {}", entry.filename().string(), failure), job);
     if (!slowest || rank.stats.mean_ns > slowest->stats.mean_ns) slowest = std::move(rank);
   }
   if (!slowest) return std::nullopt;
   const double size = to_number(text_of(slowest->settings, "world_size")).value_or(0);
   if (static_cast<double>(saved) < size)
-    fail_with(fmt::format("only {} of {} ranks saved a result", saved, size), outcome);
-  if (!outcome.complete) static_cast<Outcome&>(*slowest) = outcome;
+    fail_with(fmt::format("only {} of {} ranks saved a result", saved, size), job);
+  if (!job.complete) static_cast<Outcome&>(*slowest) = job;
+  slowest->inputs = job.inputs;
   slowest->settings.erase("rank");  // which one is the slowest is no difference in settings
   slowest->notes.emplace_back("the figures are those of the slowest rank");
   return slowest;
@@ -192,7 +195,10 @@ std::optional<Result> load_run(const fs::path& path) {
 
 std::vector<Result> benchmarks_in(Result result) {
   std::vector<Result> benchmarks = std::move(result.arms);
-  for (Result& arm : benchmarks) inherit_incompleteness(result, arm);
+  for (Result& arm : benchmarks) {
+    inherit_incompleteness(result, arm);
+    add_inputs(result, arm);
+  }
   if (benchmarks.empty()) benchmarks.push_back(std::move(result));
   return benchmarks;
 }

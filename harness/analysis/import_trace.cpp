@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <regex>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,7 +15,9 @@
 #include "stepbench/ledger/account.hpp"
 #include "stepbench/stats/series.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/privacy/hidden.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/find_traces.hpp"
 #include "stepbench/tracers/formats/range_names.hpp"
 
 namespace stepbench {
@@ -114,6 +117,19 @@ void check_total_time(const Trace& trace, const AnalyzeOptions& options, const s
   }
 }
 
+// Profilers name their files after the machine: HOST_PID.TIME.pt.trace.json, and in TensorBoard's
+// folders HOST.xplane.pb.
+std::filesystem::path without_host(const std::filesystem::path& path) {
+  static const std::regex torch{R"((?!rank_|worker_)(.+)(_\d+\.\d+\.pt\.trace\.json.*))"};
+  static const std::regex tensorboard{R"((?!host\.)(.+)(\.xplane\.pb|\.trace\.json\.gz))"};
+  const std::string name = path.filename().string();
+  std::smatch match;
+  if (!std::regex_match(name, match, torch) &&
+      !(in_tensorboard_profile(path) && std::regex_match(name, match, tensorboard)))
+    return path;
+  return path.parent_path() / (privacy::hidden(match.str(1)) + match.str(2));
+}
+
 }  // namespace
 
 Measurement import_trace(TraceFile file, const std::filesystem::path& path,
@@ -129,11 +145,14 @@ Measurement import_trace(TraceFile file, const std::filesystem::path& path,
   if (trace.calls_per_step == 0 && in_run_folder) take_calls_from_result(path.parent_path(), trace);
   trace.calls_per_step = std::max<std::int64_t>(trace.calls_per_step, 1);
   check_total_time(trace, options, path.string());
+  const std::filesystem::path shown = without_host(path);
 
   Measurement measurement = new_measurement(
       "analyze",
-      (in_run_folder ? path.parent_path().filename() / path.filename() : path.filename()).string());
-  Imported& source = measurement.source.emplace(Imported{std::move(file.source), path.string()});
+      (in_run_folder ? path.parent_path().filename() / path.filename() : shown.filename())
+          .string());
+  measurement.inputs = {std::filesystem::absolute(path)};
+  Imported& source = measurement.source.emplace(Imported{std::move(file.source), shown.string()});
   for (std::size_t i = 0; i < trace.steps.size(); ++i) {
     if (trace.steps[i].phase != steps.front().phase || trace.steps[i].resumed) continue;
     source.step_names.push_back(std::move(file.step_names[i]));

@@ -6,7 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "stepbench/harness/recovery/recover.hpp"
 #include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
@@ -18,10 +20,17 @@ namespace fs = std::filesystem;
 Result load(const fs::path& path) {
   constexpr std::size_t largest_bytes = std::size_t{1} << 30;
   std::error_code ignored;
+  if (!fs::exists(path / "result.json", ignored)) {
+    for (const fs::path& journal : journals_in(path)) {
+      if (auto recovered = recover_file(journal)) return std::move(*recovered);
+    }
+  }
   const fs::path file = fs::is_directory(path, ignored) ? path / "result.json" : path;
   const std::string text = read_text_file(file, largest_bytes);
   try {
-    return result_from_json(text);
+    Result result = result_from_json(text);
+    result.inputs = {fs::absolute(file)};
+    return result;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }
@@ -40,6 +49,7 @@ Result load_with_trace(const fs::path& path) {
                     "without a timeline",
                     trace.string()));
   }
+  make_public(file.trace);
   result.trace = std::make_shared<const Trace>(std::move(file.trace));
   return result;
 }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/result/publish.hpp"
 
 namespace stepbench {
 namespace {
@@ -73,6 +74,7 @@ std::string pairing_name(const FoundRun& run, const VaryingMarks& varying) {
 Result merge_repeats(std::vector<Result> runs) {
   if (runs.size() == 1) return std::move(runs.front());
   Measurement whole = new_measurement(runs.front().kind, runs.front().name);
+  for (const Result& run : runs) add_inputs(run, whole);
   whole.parts = Repeats{std::move(runs)};
   return finish(std::move(whole));
 }
@@ -81,7 +83,10 @@ Result merge_repeats(std::vector<Result> runs) {
 
 std::array<std::vector<Result>, 2> name_runs(std::array<std::vector<FoundRun>, 2> sides) {
   VaryingMarks varying;
-  for (const auto& side : sides) add_varying_marks(side, varying);
+  for (auto& side : sides) {
+    for (FoundRun& run : side) make_public(run.result);  // as a run of an earlier release is not
+    add_varying_marks(side, varying);
+  }
   std::array<std::set<std::filesystem::path>, 2> places;
   for (std::size_t side = 0; side < 2; ++side) {
     for (const FoundRun& run : sides[side]) {

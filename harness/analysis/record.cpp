@@ -10,13 +10,16 @@
 #include "stepbench/harness/analysis/import_trace.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
-#include "stepbench/support/text.hpp"
+#include "stepbench/support/privacy/scrubber.hpp"
+#include "stepbench/support/privacy/values.hpp"
 
 namespace stepbench {
 namespace {
 
 Measurement measurement_of(TraceFile file, const RecordOptions& options) {
   const std::filesystem::path program = options.command.front();
+  const std::string arguments =
+      privacy::public_arguments({options.command.begin() + 1, options.command.end()});
   if (file.trace.steps.empty()) {
     Measurement empty = new_measurement("record", program.filename().string());
     empty.notes.emplace_back(
@@ -27,7 +30,8 @@ Measurement measurement_of(TraceFile file, const RecordOptions& options) {
   measurement.kind = "record";
   measurement.collect = options.collect;
   Imported& source = *measurement.source;
-  source.path = join(options.command, " ");
+  source.path = privacy::Scrubber{}.path(program.string());
+  if (options.command.size() > 1) source.path += " " + arguments;
   std::erase_if(source.suggested_steps, [](const RepeatingRange& range) {
     return range.name.ends_with(pool_share_suffix);
   });

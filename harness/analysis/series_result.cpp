@@ -12,6 +12,7 @@ Result result_of(Timings timings, double precision) {
     static_cast<Outcome&>(measurement) = {false, "error", std::move(timings.error)};
   }
   measurement.precision = precision;
+  if (!timings.file.empty()) measurement.inputs = {std::filesystem::absolute(timings.file)};
   if (!timings.times_ns.empty()) measurement.order = SampleOrder::from_first_call;
   measurement.samples_ns = std::move(timings.times_ns);
   measurement.notes = std::move(timings.notes);

@@ -6,12 +6,14 @@
 #include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
 
-Result compare(const CompareOptions& options, const std::vector<Workload*>& arms) {
+Result compare(const CompareOptions& given, const std::vector<Workload*>& arms) {
+  CompareOptions options = given;
   if (arms.size() < 2 || arms.size() > 26) throw InputError("a comparison takes 2 to 26 arms");
   if (!options.names.empty() && options.names.size() != arms.size()) {
     throw InputError("a comparison needs a name for each arm, or none");
@@ -21,6 +23,8 @@ Result compare(const CompareOptions& options, const std::vector<Workload*>& arms
   Measurement whole = new_measurement("compare", join(names, " against "));
   whole.settings = settings_of(options);
   mark_rank(whole.settings);
+  const DefaultJournal journal{options.run.journal, "compare", options.clock};
+  begin_comparison(whole, names, options.run.journal);
 
   Rounds rounds = round_here(options, arms);
   rounds.names = std::move(names);

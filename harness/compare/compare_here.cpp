@@ -36,15 +36,15 @@ void fix_schedule(RoundTask& task, std::size_t arms) {
   task.spare_ns = std::numeric_limits<Ns>::max();
 }
 
-Round round_in_job(LocalArms& local, Workload& messenger, RoundTask task) {
+Round round_in_job(LocalArms& local, Workload& messenger, RoundTask task, Journal* journal) {
   task.single_calls = true;  // the size of a batch depends on each machine's clock
   std::array<double, 1> greeting{};
   if (messenger.largest_across_ranks(greeting)) {
     JobArms arms{local, messenger};
-    return run_round(arms, task);
+    return run_round(arms, task, journal);
   }
   fix_schedule(task, local.size());
-  Round round = run_round(local, task);
+  Round round = run_round(local, task, journal);
   round.arms.front().notes.emplace_back(
       "The ranks have no torch.distributed group to agree through, so they took a fixed number of "
       "turns, whatever the budget. Each rank's verdict is from its own times.");
@@ -52,6 +52,14 @@ Round round_in_job(LocalArms& local, Workload& messenger, RoundTask task) {
 }
 
 }  // namespace
+
+void begin_comparison(const Measurement& whole, const std::vector<std::string>& names,
+                      Journal* journal) {
+  if (journal == nullptr) return;
+  Result outline{whole};
+  for (const std::string& name : names) outline.arms.emplace_back().name = name;
+  journal->add_result(Entry::whole, std::move(outline));
+}
 
 Rounds round_here(const CompareOptions& options, const std::vector<Workload*>& workloads,
                   std::vector<Settings> parameters) {
@@ -63,8 +71,8 @@ Rounds round_here(const CompareOptions& options, const std::vector<Workload*>& w
   const InterruptGuard guard;
   const LoadMeter load;
   Rounds all{.statistic = options.statistic};
-  all.rounds.push_back(in_job ? round_in_job(local, *workloads.front(), task)
-                              : run_round(local, task));
+  all.rounds.push_back(in_job ? round_in_job(local, *workloads.front(), task, run.journal)
+                              : run_round(local, task, run.journal));
   all.other_load = load.other_load();
   return all;
 }

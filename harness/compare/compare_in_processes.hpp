@@ -14,7 +14,7 @@ namespace stepbench {
 ///
 /// If a later process fails or Ctrl-C is pressed, the result holds the rounds so far and is
 /// incomplete.
-Result compare_in_processes(const CompareOptions& options, const std::vector<WorkloadRequest>& arms,
+Result compare_in_processes(CompareOptions options, const std::vector<WorkloadRequest>& arms,
                             const Settings& more_settings = {});
 
 }  // namespace stepbench

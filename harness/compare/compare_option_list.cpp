@@ -24,6 +24,7 @@ Options options_of(CompareOptions& options) {
              {"statistic", "auto|median|mean|pNN",
               "What the verdict goes by; auto is the mean wherever that differs from the median"}),
       cold_cache_option(options.run.cold_cache),
+      timeout_option(options.run.timeout),
       option(options.trace, kinds::off_switch,
              {"no-trace", "", "Only time the steps: no spans, counters or ledger"}),
   };
@@ -55,7 +56,7 @@ RoundTask first_round_of(const CompareOptions& options) {
                  .check_outputs = true,
                  .explain = true,
                  // A fake clock has no noise to average out, and its results must repeat.
-                 .seed = options.clock == now_ns ? std::random_device{}() : 1};
+                 .seed = options.clock == real_clock ? std::random_device{}() : 1};
   const auto statistic = stats::statistic_named(options.statistic);
   if (statistic && statistic->probability.value_or(0.5) != 0.5) {
     task.single_calls = true;  // a batch hides the tail

@@ -20,10 +20,10 @@ struct CompareOptions {
   std::vector<std::string> names{};      ///< of the arms; by default A, B, ...
   std::string statistic = "auto";        ///< or median, mean, or a percentile such as p99
   bool trace = true;
-  Ns (*clock)() = now_ns;
+  Ns (*clock)() = real_clock;
   bool optimized = STEPBENCH_OPTIMIZED;
   /// Further options for every arm. Those that apply are `cold_cache`, `trace_cap_bytes`,
-  /// `tracers`, `traced_iters`, `sample`, `collect` and `gpu`.
+  /// `tracers`, `traced_iters`, `sample`, `collect`, `gpu`, `timeout` and `journal`.
   RunOptions run{};
 };
 

@@ -8,6 +8,9 @@ namespace stepbench {
 
 Result compare_saved(SavedSides sides) {
   Measurement whole = new_measurement("compare", "old against new");
+  for (const auto* side : {&sides.before, &sides.after}) {
+    for (const Result& result : *side) add_inputs(result, whole);
+  }
   whole.parts = std::move(sides);
   return finish(std::move(whole));
 }

@@ -24,7 +24,7 @@ LocalArms::LocalArms(std::vector<Workload*> workloads, RunOptions options, std::
   std::vector<Workload*> order = workloads_;
   std::ranges::shuffle(order, std::mt19937_64{seed});
   for (Workload* workload : order) {
-    workload->set_up();
+    set_up(*workload);
     workload->pause();
   }
   timer_ = std::make_unique<StepTimer>(options_);

@@ -121,9 +121,9 @@ std::vector<Measurement> sides_of(Turns& turns, const Outcome& outcome) {
 
 }  // namespace
 
-Round run_round(Arms& arms, const RoundTask& task) {
+Round run_round(Arms& arms, const RoundTask& task, Journal* journal) {
   Round round;
-  Turns turns{arms, static_cast<std::uint64_t>(task.seed)};
+  Turns turns{arms, static_cast<std::uint64_t>(task.seed), journal};
   std::vector<Measurement> sides;
   try {
     take_turns(turns, task);

@@ -5,10 +5,11 @@
 
 namespace stepbench {
 
-Turns::Turns(Arms& arms, std::uint64_t seed)
+Turns::Turns(Arms& arms, std::uint64_t seed, Journal* journal)
     : samples_ns(arms.size()),
       records(arms.size()),
       arms_{arms},
+      journal_{journal},
       random_{seed},
       order_(arms.size()) {
   plan.bursty = arms.bursty();
@@ -53,6 +54,7 @@ void Turns::take(bool traced) {
     records[arm].lead_ins_ns.emplace_back(times[arm].begin(), first_sample);
     samples_ns[arm].insert(samples_ns[arm].end(), first_sample, times[arm].end());
   }
+  update_journal();
   ++taken_;
   total_ns_ += arms_.now() - start;
 }
@@ -64,6 +66,22 @@ void Turns::drop(std::int64_t turns) {
     auto& lead_ins = records[arm].lead_ins_ns;
     lead_ins.erase(lead_ins.begin(), lead_ins.begin() + turns);
   }
+  in_journal_ = 0;
+}
+
+void Turns::update_journal() {
+  if (journal_ == nullptr) return;
+  std::vector<double> numbers;
+  if (in_journal_ == 0) {
+    numbers.push_back(static_cast<double>(plan.block));
+    for (const ArmPlan& own : plan.arms)
+      numbers.push_back(static_cast<double>(own.calls_per_sample));
+    journal_->add(Entry::turns, std::exchange(numbers, {}));
+  }
+  for (; in_journal_ < samples_ns.front().size(); ++in_journal_) {
+    for (const std::vector<double>& samples : samples_ns) numbers.push_back(samples[in_journal_]);
+  }
+  journal_->extend(Entry::paired, numbers);
 }
 
 std::int64_t Turns::calls_after(std::size_t arm, std::int64_t turns) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/harness/compare/arms.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 
 namespace stepbench {
 
@@ -13,7 +14,7 @@ namespace stepbench {
 /// else the machine does slows them alike. It keeps the turns that every arm has finished.
 class Turns {
  public:
-  Turns(Arms& arms, std::uint64_t seed);
+  Turns(Arms& arms, std::uint64_t seed, Journal* journal);
 
   Arms& arms() const { return arms_; }
   std::int64_t count() const { return std::ssize(records.front().lead_ins_ns); }
@@ -39,7 +40,11 @@ class Turns {
   std::vector<ArmRecord> records;
 
  private:
+  void update_journal();
+
   Arms& arms_;
+  Journal* journal_;
+  std::size_t in_journal_ = 0;  // samples of each arm
   std::mt19937_64 random_;
   std::vector<std::size_t> order_;
   std::int64_t taken_ = 0;

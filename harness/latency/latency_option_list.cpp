@@ -35,7 +35,8 @@ Options options_of(LatencyOptions& options) {
   };
   Options as_in_a_run = options_of(options.run);
   std::erase_if(as_in_a_run, [](const Option& option) {
-    return option.name != "warmup" && option.name != "max-warmup" && option.name != "no-trace";
+    return option.name != "warmup" && option.name != "max-warmup" && option.name != "no-trace" &&
+           option.name != "timeout";
   });
   return joined({own, as_in_a_run, traced_pass_options(options.run)});
 }

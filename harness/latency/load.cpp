@@ -7,6 +7,7 @@
 #include <random>
 #include <thread>
 
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/vendor/vendor_tools.hpp"
@@ -19,7 +20,8 @@ class Schedule {
  public:
   Schedule(const Load& load, const LatencyOptions& options, ServedLoad& record)
       : load_{load}, options_{options}, record_{record}, random_{load.seed} {
-    record.queries.reserve(load.most_queries);  // address space only, until it is written
+    if (Journal* journal = options.run.journal)
+      journal->add(Entry::load, {static_cast<double>(options.concurrency), load.rate.value_or(0)});
     if (!load.rate) return;
     arrivals_ = arrivals_in(load.duration_ns, *load.rate);
     planned_ns_ = static_cast<double>(load.duration_ns);
@@ -30,6 +32,8 @@ class Schedule {
       planned_ns_ = static_cast<double>(arrivals_) / *load.rate * 1e9;
       last_start_ns_ = 1.25 * planned_ns_ + 1e9;
     }
+    // Growing the list would hold up the queries that are waiting.
+    record.queries.reserve(std::min(arrivals_, load.most_queries));
     if (load.stop_at_miss) {
       allowed_late_ =
           std::llround(static_cast<double>(arrivals_) * (1 - options.slo->percent / 100)) + 1;
@@ -101,6 +105,11 @@ class Schedule {
 
   void note(const Query& query, const ItemCount& items) {
     record_.queries.push_back(query);
+    if (Journal* journal = options_.run.journal) {
+      const auto since_start = [&](Ns time) { return static_cast<double>(time - *start_ns_); };
+      journal->extend(Entry::queries, {since_start(query.arrival_ns), since_start(query.ready_ns),
+                                       since_start(query.start_ns), since_start(query.end_ns)});
+    }
     record_.counted_items.add(items, 1);
     if (!load_.stop_at_miss ||
         static_cast<double>(query.end_ns - query.arrival_ns) <= options_.slo->limit_ns)
@@ -140,14 +149,15 @@ void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_
       }
       options.wait_until(query->arrival_ns);
       if (interrupted()) return;
-      timer.start();
-      timer.call(workload, on_gpu);
-      const Step step = timer.stop(on_gpu, Phase::measured, query->index);
-      query->start_ns = step.start_ns;
-      query->end_ns = step.end_ns;
+      timer.supervise(1, [&] {
+        timer.start();
+        timer.call(workload, on_gpu);
+        const Step step = timer.stop(on_gpu, Phase::measured, query->index);
+        query->start_ns = step.start_ns;
+        query->end_ns = step.end_ns;
+      });
     }
   } catch (...) {
-    timer.abandon();
     schedule.fail(std::current_exception(), query ? query->ready_ns : timer.now());
   }
 }
@@ -159,7 +169,7 @@ std::int64_t arrivals_in(Ns duration_ns, double rate) {
 }
 
 ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
-                      const LatencyOptions& options, Outcome& outcome) {
+                      const LatencyOptions& options, Facts& facts) {
   ServedLoad record{.rate = load.rate};
   Schedule schedule{load, options, record};
   RunOptions timing = options.run;
@@ -198,7 +208,10 @@ ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload
     }
     record.trace = timers[0]->take_trace({}, others);
   }
-  schedule.close(outcome);
+  for (const std::optional<StepTimer>& timer : timers) {
+    if (timer) facts.calls = facts.calls.value_or(0) + timer->calls();
+  }
+  schedule.close(facts);
   return record;
 }
 

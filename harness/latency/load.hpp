@@ -27,9 +27,10 @@ std::int64_t arrivals_in(Ns duration_ns, double rate);
 /// and waits for it if it is still to come. So a stall cannot hold arrivals back, a backlog takes
 /// no memory, and no hand-over between threads is added to the latency.
 ///
-/// If a query throws, `outcome` is marked incomplete, and only the queries that had ended before
+/// Its calls are added to `facts`.
+/// If a query throws, they are marked incomplete, and only the queries that had ended before
 /// that one began are kept: handling the error can delay the others.
 ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload>> workloads,
-                      const LatencyOptions& options, Outcome& outcome);
+                      const LatencyOptions& options, Facts& facts);
 
 }  // namespace stepbench

@@ -11,9 +11,11 @@
 
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/latency/latency_option_list.hpp"
 #include "stepbench/harness/latency/load.hpp"
 #include "stepbench/harness/run/measure_steps.hpp"
+#include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/support/interrupt.hpp"
 
@@ -51,7 +53,8 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   if (prelude) timing.iters = automatic;
   if (prelude) timing.gpu.trace = false;  // CUPTI would slow the queries that follow
   timing.duration = {prelude ? 200ms : options.duration.value_or(options.default_duration),
-                     prelude ? 1 : std::max<std::int64_t>(least_queries(options), 1), most_queries};
+                     prelude ? 1 : std::max<std::int64_t>(least_queries(options), 1),
+                     options.run.iters.value_or(most_queries)};
   Measurement measurement = measure_steps(in_lockstep(timing), workload);
   measurement.kind = "latency";
   measurement.settings = settings_of(options);
@@ -132,16 +135,16 @@ class RateSearch {
   Measurement& measurement_;
 };
 
-void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t count,
-                 std::int64_t warmup_calls) {
-  while (std::ssize(workloads) < count) {
+void add_workers(Workloads& workloads, const MakeWorkload& make, const LatencyOptions& options,
+                 Measurement& measurement) {
+  RunOptions untraced = options.run;
+  untraced.trace = untraced.cold_cache = false;
+  const std::int64_t calls = std::min<std::int64_t>(measurement.warmup.calls, 100);
+  while (std::ssize(workloads) < options.concurrency) {
     Workload& workload = *workloads.emplace_back(make());
-    workload.set_up();
-    for (std::int64_t call = 0; call < std::min<std::int64_t>(warmup_calls, 100); ++call) {
-      workload.reset();
-      workload.step();
-      workload.wait();
-    }
+    set_up(workload);
+    StepTimer{untraced}.skip(workload, calls);
+    *measurement.calls += calls;
   }
 }
 
@@ -149,7 +152,7 @@ void add_workers(Workloads& workloads, const MakeWorkload& make, std::int64_t co
 void measure_under_load(Workloads& workloads, const MakeWorkload& make,
                         const LatencyOptions& options, Measurement& measurement) {
   try {
-    add_workers(workloads, make, options.concurrency, measurement.warmup.calls);
+    add_workers(workloads, make, options, measurement);
   } catch (...) {
     return mark_incomplete(measurement, std::current_exception());
   }
@@ -177,6 +180,12 @@ Result measure_latency(const LatencyOptions& given, const MakeWorkload& make) {
   if (options.scenario == "auto")
     options.scenario = options.rate || options.slo ? "server" : "single";
 
+  const DefaultJournal journal{options.run.journal, options.run.name, options.run.clock};
+  if (options.run.journal != nullptr) {
+    Result outline{new_measurement("latency", options.run.name)};
+    outline.settings = settings_of(options);
+    options.run.journal->add_result(Entry::whole, std::move(outline));
+  }
   const InterruptGuard guard;
   Workloads workloads;
   Measurement measurement = measure_one_by_one(options, *workloads.emplace_back(make()));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/support/errors.hpp"
@@ -38,6 +39,13 @@ void mark_frontier(std::vector<SweepPoint>& points) {
   }
 }
 
+Result with_sweep(Result kept, std::vector<SweepPoint> points, std::size_t best) {
+  points[best].best = true;
+  mark_frontier(points);
+  kept.latency->sweep = std::move(points);
+  return kept;
+}
+
 }  // namespace
 
 Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& settings) {
@@ -49,7 +57,10 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
   std::size_t best = 0;
   Result kept;
   Measurement whole = new_measurement("latency", options.run.name);
+  const DefaultJournal journal{options.run.journal, options.run.name, options.run.clock};
   for (const SweepSetting& setting : settings) {
+    if (options.run.journal != nullptr && !points.empty())
+      options.run.journal->add_result(Entry::best, with_sweep(kept, points, best));
     options.run.parameters = setting.parameters;
     Result result = measure_latency(options, setting.make);
     if (!result.complete) {
@@ -62,10 +73,7 @@ Result sweep_latency(LatencyOptions options, const std::vector<SweepSetting>& se
     best = points.size() - 1;
     kept = std::move(result);
   }
-  points[best].best = true;
-  mark_frontier(points);
-  kept.latency->sweep = std::move(points);
-  whole.parts.emplace<Repeats>().runs.push_back(std::move(kept));
+  whole.parts.emplace<Repeats>().runs.push_back(with_sweep(std::move(kept), points, best));
   return finish(std::move(whole));
 }
 

@@ -30,6 +30,9 @@ struct LoopOptions {
   GpuOptions gpu{};
   /// A warm-up that moves the step time by more than this share is waited out or reported.
   double precision = stats::default_precision;
+  /// As in a run, until the window closes. Paused time does not count.
+  std::optional<std::chrono::nanoseconds> timeout{};
+  Journal* journal = nullptr;  ///< as in a run
 };
 
 }  // namespace stepbench

@@ -10,10 +10,12 @@
 #include <map>
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
 #include "stepbench/harness/loop/loop_window.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/timing/load_meter.hpp"
+#include "stepbench/harness/timing/memory_limit.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
 
@@ -21,7 +23,7 @@ namespace stepbench {
 namespace {
 
 // Besides the timed ones, to find periodic costs in.
-constexpr std::int64_t steps_remembered = 4096;
+constexpr std::int64_t steps_remembered = journal::recent_steps;
 
 bool is_automatic(StepWindow window) {
   return window.first == automatic_window.first && window.last == automatic_window.last;
@@ -40,18 +42,23 @@ class LoopProfiler::Loop {
         timing_{.precision = options_.precision,
                 .trace_cap_bytes = options_.trace_cap_bytes,
                 .gpu = options_.gpu,
-                .collect = options_.collect} {
+                .collect = options_.collect,
+                .timeout = options_.timeout} {
     validate(timing_);
-    timer_.emplace(timing_);
+    timer_.emplace(timing_, StepTimer::Threads{1, true}, window_.steps_to_log());
+    default_journal_.emplace(options_.journal, options_.name);
+    if (options_.journal != nullptr) options_.journal->add_result(Entry::run, Result{outline()});
+    note_window();
   }
 
   void expect_steps(std::int64_t total) { total_steps_ = total; }
-  bool paused() const { return !running_; }
+  bool forked() const { return home_.forked(); }
+  bool paused() const { return !running_ || forked(); }
   bool window_closed() const { return window_.closed_at(index_); }
   bool timing() const { return window_.timed(index_) || window_.timed(index_ + 1); }
 
   void resume() {
-    if (running_ || window_closed() || !timer_) return;
+    if (running_ || window_closed() || !timer_ || forked()) return;
     if (std::this_thread::get_id() != thread_) {
       throw Error("a loop's steps must be marked on the thread that started its profiler");
     }
@@ -62,7 +69,9 @@ class LoopProfiler::Loop {
       if (load_) other_load_ = load_->other_load();
       scope_.start(choose_tracers(options_.tracers ? options_.tracers() : Tracers{}, timing_,
                                   &timer_->gpu()));
+      memory_.emplace();
     }
+    timer_->watch_switches(window_.timed(index_));  // it slows each context switch
     vendor::set_collecting(phase == Phase::traced);
     timer_->prepare(window_.timed(index_));
     timer_->read_counters();
@@ -71,13 +80,13 @@ class LoopProfiler::Loop {
   }
 
   void pause() {
-    if (!running_) return;
+    if (paused()) return;
     stop_piece(true);
     begin_pause();
   }
 
   void discard() {
-    if (!timer_) return;
+    if (!timer_ || forked()) return;
     stop_piece(false);
     step_ns_.reset();
     step_items_ = {};
@@ -89,28 +98,27 @@ class LoopProfiler::Loop {
   }
 
   void step() {
-    if (!running_) return;
+    if (paused()) return;
     stop_piece(true);
-    times_ns_[index_] = static_cast<double>(*step_ns_);
-    if (step_items_.unit != nullptr) items_[index_] = step_items_;
-    if (const std::int64_t old = index_ - steps_remembered; old >= 0 && !window_.timed(old)) {
-      times_ns_.erase(old);
-      items_.erase(old);
-    }
+    remember_step();
+    bound_window();
     step_items_ = {};
     step_ns_.reset();
     ++index_;
     if (may_move_ && !tracing_ && window_.tracers_on(index_)) wait_for_warmup();
+    if (!tracing_ && index_ <= window_.traced().first) make_room_for_window();
     if (tracing_ && !window_.tracers_on(index_) && !window_closed()) stop_tracers();
     pieces_of_whole_steps_ = timer_->steps_logged();
     step_began_ns_.reset();
     resume();
   }
 
-  Result finish() {
+  Result finish(const std::exception_ptr& error) {
     if (!timer_) throw Error("this loop's profiler has finished already");
+    if (forked()) throw Error("this loop's profiler belongs to the parent process");
     discard();
-    Measurement measurement = new_measurement("run", options_.name);
+    Measurement measurement = outline();
+    if (error) mark_incomplete(outcome_, error);
     measurement.stop_reason = "iters";
     if (load_ && !other_load_) other_load_ = load_->other_load();
     stop_tracers();
@@ -120,11 +128,6 @@ class LoopProfiler::Loop {
     measurement.span_cost_ns = timer_->span_cost_ns();
     timer_.reset();
 
-    measurement.settings = settings_of(options_);
-    measurement.settings["window"] =
-        fmt::format("{},{}", window_.traced().first, window_.traced().last);
-    mark_rank(measurement.settings);
-    measurement.machine = describe_machine();
     measurement.machine->other_load = other_load_;
     measurement.items.emplace();
     measurement.collect = options_.collect;
@@ -132,10 +135,54 @@ class LoopProfiler::Loop {
     measurement.pauses = std::move(pauses_);
     for (const std::int64_t sampled : window_.add_times(times_ns_, index_, measurement))
       measurement.counted_items.add(items_[sampled], 1);
-    return stepbench::finish(std::move(measurement), options_.explain);
+    Result result = stepbench::finish(std::move(measurement), options_.explain);
+    default_journal_.reset();
+    return result;
   }
 
  private:
+  Measurement outline() const {
+    Measurement measurement = new_measurement("run", options_.name);
+    measurement.settings = settings_of(options_);
+    measurement.settings["window"] =
+        fmt::format("{},{}", window_.traced().first, window_.traced().last);
+    mark_rank(measurement.settings);
+    measurement.machine = describe_machine();
+    return measurement;
+  }
+
+  void note_window() const {
+    if (options_.journal != nullptr) options_.journal->add(Entry::window, window_.state());
+  }
+
+  void remember_step() {
+    const auto wall_ns = static_cast<double>(*step_ns_);
+    times_ns_[index_] = wall_ns;
+    if (step_items_.unit != nullptr) items_[index_] = step_items_;
+    if (const std::int64_t old = index_ - steps_remembered; old >= 0 && !window_.timed(old)) {
+      times_ns_.erase(old);
+      items_.erase(old);
+    }
+    if (options_.journal == nullptr) return;
+    if (!window_.timed(index_)) return options_.journal->add_recent(index_, wall_ns);
+    options_.journal->extend(Entry::loop_steps, {static_cast<double>(index_), wall_ns});
+  }
+
+  // A window of the usual length is traced whole, however much memory the loop itself takes.
+  void bound_window() {
+    constexpr std::int64_t usual_length = 100;
+    const StepWindow traced = window_.traced();
+    if (!tracing_ || index_ < traced.first + usual_length || index_ >= traced.last) return;
+    if (!memory_->passed(timer_->now())) return;
+    window_.end_at(index_);
+    note_window();
+  }
+
+  // The steps before the window may keep their spans only while the window does not need the room.
+  void make_room_for_window() {
+    if (timer_->used_more_than(window_.tracers_on(index_) ? 0.1 : 0.5)) timer_->discard_trace();
+  }
+
   // `wait` is off where the step is about to be thrown away.
   void stop_piece(bool wait) {
     if (!std::exchange(running_, false)) return;
@@ -165,9 +212,8 @@ class LoopProfiler::Loop {
   }
 
   void wait_for_warmup() {
-    if (!window_.wait_for_warmup(times_ns_, options_.precision, total_steps_)) return;
-    load_.reset();
-    if (timer_->used_more_than(0.25)) timer_->take_trace();  // the cap is for the window
+    if (window_.wait_for_warmup(times_ns_, options_.precision, total_steps_)) load_.reset();
+    note_window();
   }
 
   void stop_tracers() {
@@ -182,6 +228,9 @@ class LoopProfiler::Loop {
   std::optional<std::int64_t> total_steps_;
   RunOptions timing_;
   std::thread::id thread_ = std::this_thread::get_id();
+  HomeProcess home_;
+  std::optional<DefaultJournal> default_journal_;
+  std::optional<MemoryLimit> memory_;
   std::optional<StepTimer> timer_;  // empty once the profiler has finished
   TracerScope scope_;
   std::optional<LoadMeter> load_;
@@ -204,7 +253,10 @@ class LoopProfiler::Loop {
 
 LoopProfiler::LoopProfiler(LoopOptions options)
     : loop_{std::make_unique<Loop>(std::move(options))} {}
-LoopProfiler::~LoopProfiler() = default;
+
+LoopProfiler::~LoopProfiler() {
+  if (loop_->forked()) std::ignore = loop_.release();  // its threads and buffers are the parent's
+}
 
 void LoopProfiler::expect_steps(std::int64_t total) { loop_->expect_steps(total); }
 void LoopProfiler::resume() { loop_->resume(); }
@@ -214,6 +266,6 @@ void LoopProfiler::step() { loop_->step(); }
 bool LoopProfiler::paused() const { return loop_->paused(); }
 bool LoopProfiler::window_closed() const { return loop_->window_closed(); }
 bool LoopProfiler::timing() const { return loop_->timing(); }
-Result LoopProfiler::finish() { return loop_->finish(); }
+Result LoopProfiler::finish(const std::exception_ptr& error) { return loop_->finish(error); }
 
 }  // namespace stepbench

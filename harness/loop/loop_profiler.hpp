@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 
 #include "stepbench/harness/loop/loop_options.hpp"
@@ -11,7 +12,7 @@ namespace stepbench {
 /// Measures a loop that the user's own code runs. The steps in the window are traced, and give the
 /// ledger. The step time comes from the same number of untraced steps just before the window,
 /// or after it where there is no room before. No other run can start until it has finished. Use it
-/// from one thread.
+/// from one thread. In a forked child it does nothing.
 class LoopProfiler {
  public:
   /// Starts paused. Throws InputError for a bad window.
@@ -39,8 +40,9 @@ class LoopProfiler {
   /// Whether this step or the next is timed, so that queued work must be complete before `step`.
   bool timing() const;
 
-  /// The result of the whole steps so far. Once only.
-  Result finish();
+  /// The result of the whole steps so far. Once only. If the loop has failed, `error` says why, and
+  /// the result is incomplete.
+  Result finish(const std::exception_ptr& error = nullptr);
 
  private:
   class Loop;

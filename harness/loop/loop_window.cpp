@@ -96,11 +96,31 @@ bool may_recur(stats::Series times) {
 LoopWindow::LoopWindow(StepWindow window, std::int64_t trace_cap_bytes) {
   const auto [first, last] = window;
   const auto most = static_cast<std::int64_t>(TraceBudget{trace_cap_bytes}.steps / 4);
-  if (first < 0 || last < first || last - first >= most) {
-    throw InputError(fmt::format(
-        "steps {} to {}: expected 0 <= first <= last, and at most {} steps", first, last, most));
-  }
-  place(window);
+  if (first < 0 || last < first)
+    throw InputError(fmt::format("steps {} to {}: expected 0 <= first <= last", first, last));
+  shortened_ = last - first >= most;
+  place({first, shortened_ ? first + most - 1 : last});
+}
+
+LoopWindow::LoopWindow(const State& state)
+    : traced_{std::llround(state[0]), std::llround(state[1])},
+      measured_{std::llround(state[2]), std::llround(state[3])},
+      moved_{state[4] != 0} {}
+
+LoopWindow::State LoopWindow::state() const {
+  return {static_cast<double>(traced_.first), static_cast<double>(traced_.last),
+          static_cast<double>(measured_.first), static_cast<double>(measured_.last),
+          moved_ ? 1.0 : 0.0};
+}
+
+std::size_t LoopWindow::steps_to_log() const {
+  return static_cast<std::size_t>(4 * (2 * length_of(traced_) + latest_opening));
+}
+
+void LoopWindow::end_at(std::int64_t index) {
+  if (measured_.first > traced_.last) place({traced_.first, index});
+  traced_.last = index;
+  shortened_ = true;
 }
 
 void LoopWindow::place(StepWindow window) {
@@ -170,6 +190,7 @@ std::string LoopWindow::note_on(StepWindow samples, std::int64_t steps) const {
   const auto [first, last] = traced_;
   std::string note;
   if (moved_) note = "The loop had not settled, so its window was moved later. ";
+  if (shortened_ && steps > last) note += "The window was cut short, to bound its memory. ";
   if (steps <= last) {
     note += fmt::format("The loop ended after {} steps, before its window of {} to {} {}.", steps,
                         first, last, steps <= first ? "opened" : "closed");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -19,8 +20,18 @@ using LoopTimes = std::map<std::int64_t, double>;
 /// As many steps before it are the measured ones, or after it where there is no room before.
 class LoopWindow {
  public:
-  /// Throws InputError for a bad window, or one too large for the trace cap.
+  /// For a journal: the ends of the traced steps and of the measured ones, and whether it moved.
+  using State = std::array<double, 5>;
+
+  /// Throws InputError for a bad window. One that is too long for the trace cap is shortened.
   LoopWindow(StepWindow window, std::int64_t trace_cap_bytes);
+  explicit LoopWindow(const State& state);
+  State state() const;
+
+  /// The most steps that the trace must hold at a time, with room for a few pauses in each.
+  std::size_t steps_to_log() const;
+  /// Makes that step the window's last, to save memory.
+  void end_at(std::int64_t index);
 
   StepWindow traced() const { return traced_; }
   Phase phase_of(std::int64_t index) const;
@@ -57,6 +68,7 @@ class LoopWindow {
   StepWindow traced_;
   StepWindow measured_;
   bool moved_ = false;
+  bool shortened_ = false;
   std::optional<std::int64_t> awaited_;  // the slow step that the window waited to see again
 };
 

@@ -92,6 +92,13 @@ Option warmup_precision_option(double& precision) {
                  "The largest effect of a warm-up or a shift of level to ignore (default 1%)"});
 }
 
+Option timeout_option(std::optional<std::chrono::nanoseconds>& timeout) {
+  return option(
+      timeout, kinds::time,
+      {"timeout", "TIME", "End a step that takes longer, say where it was, and save the rest",
+       Recorded::never});
+}
+
 Option collect_option(Analyses& analyses) {
   return option(
       analyses, analyses_kind,
@@ -149,6 +156,7 @@ Options options_of(RunOptions& options) {
              {"calls-per-sample", "N|auto",
               "Calls to time together, for steps too short for the clock", always}),
       cold_cache_option(options.cold_cache),
+      timeout_option(options.timeout),
       option(
           options.processes, kinds::integer,
           {"processes", "N", "Repeat in N fresh processes, for an interval that should reproduce"}),

@@ -14,6 +14,7 @@ Option cold_cache_option(bool& cold_cache);
 Option trace_cap_option(std::int64_t& bytes);
 /// For commands that do not choose their number of steps, so that it only judges the warm-up.
 Option warmup_precision_option(double& precision);
+Option timeout_option(std::optional<std::chrono::nanoseconds>& timeout);
 Option collect_option(Analyses& analyses);
 Options gpu_options(GpuOptions& gpu);
 

@@ -21,6 +21,8 @@ void Channel::send(const Message& message) {
   }
 }
 
+void Channel::stop_receiving() { ::shutdown(socket_.get(), SHUT_RD); }
+
 bool Channel::read_more(const std::function<void()>& waiting) {
   for (pollfd ready{socket_.get(), POLLIN, 0}; waiting && ::poll(&ready, 1, 100) <= 0;) waiting();
   std::array<char, 1 << 16> block;

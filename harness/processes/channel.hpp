@@ -10,6 +10,8 @@ namespace stepbench {
 
 /// Where a worker finds its end of the channel. Its standard output stays the workload's own.
 inline constexpr int worker_descriptor = 3;
+/// Where a worker, or `bench rescue`, finds the journal of its parent.
+inline constexpr int journal_descriptor = 4;
 
 struct Message {
   std::string kind;
@@ -26,6 +28,9 @@ class Channel {
 
   /// Nothing once the other end has gone. Calls `waiting` ten times a second while nothing arrives.
   std::optional<Message> receive(const std::function<void()>& waiting = {});
+
+  /// Makes `receive` end with what has arrived so far.
+  void stop_receiving();
 
  private:
   bool read_more(const std::function<void()>& waiting);

@@ -8,7 +8,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 #include <filesystem>
 
 #include "stepbench/harness/processes/own_command.hpp"
@@ -23,16 +22,22 @@ std::pair<Descriptor, Descriptor> socket_pair() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error("cannot start a process: " + errno_message());
   }
-  return {Descriptor{ends[0]}, Descriptor{ends[1]}};
+  return {output_file(ends[0]), output_file(ends[1])};
+}
+
+bool has_ended(pid_t process) {
+  siginfo_t state{};
+  return ::waitid(P_PID, process, &state, WEXITED | WNOHANG | WNOWAIT) == 0 && state.si_pid != 0;
 }
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const std::string& program, const std::vector<std::string>& arguments)
-    : WorkerProcess{socket_pair(), program, arguments} {}
+WorkerProcess::WorkerProcess(const std::string& program, const std::vector<std::string>& arguments,
+                             int journal_file)
+    : WorkerProcess{socket_pair(), program, arguments, journal_file} {}
 
 WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
-                             const std::vector<std::string>& arguments)
+                             std::vector<std::string> arguments, int journal_file)
     : name_{program}, channel_{std::move(sockets.first)} {
   std::vector<std::string> words = own_command();
   std::error_code ignored;
@@ -41,6 +46,7 @@ WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const st
                                                        : program};
   }
   words.emplace_back("worker");
+  if (journal_file >= 0) arguments.emplace_back("--journal");
   words.insert(words.end(), arguments.begin(), arguments.end());
   const std::vector<char*> argv = argv_of(words);
 
@@ -48,6 +54,8 @@ WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const st
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, sockets.second.get(), worker_descriptor);
+  if (journal_file >= 0)
+    posix_spawn_file_actions_adddup2(&actions, journal_file, journal_descriptor);
   errno = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), environ);
   const std::string failure = errno == 0 ? "" : errno_message();
   posix_spawn_file_actions_destroy(&actions);
@@ -85,16 +93,16 @@ std::string WorkerProcess::reap() {
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;
-  return WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                                           strsignal(WTERMSIG(status)))
+  return WIFSIGNALED(status) ? "was killed by " + signal_name(WTERMSIG(status))
                              : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
 std::string WorkerProcess::receive(const std::function<void()>& waiting) {
   if (id_ == 0) throw Error("the worker process has ended");
   std::optional<Message> message = channel_.receive([&] {
-    if (interrupted() && !std::exchange(told_to_stop_, true)) ::kill(id_, SIGTERM);
+    if (interrupted() && !std::exchange(told_to_stop_, true)) ::kill(id_, interrupt_signal());
     if (waiting) waiting();
+    if (has_ended(id_)) channel_.stop_receiving();  // its children may hold the socket open
   });
   if (!message && !answered_ && !name_.empty()) {
     throw InputError(fmt::format(
@@ -104,6 +112,7 @@ std::string WorkerProcess::receive(const std::function<void()>& waiting) {
   answered_ = true;
   const std::string prefix = name_.empty() ? "" : name_ + ": ";
   if (message->kind == "bad_input") throw InputError(prefix + message->body);
+  if (message->kind == "timeout") throw Timeout(prefix + message->body);
   if (message->kind == "failed") throw Error(prefix + message->body);
   return std::move(message->body);
 }

@@ -13,8 +13,9 @@ namespace stepbench {
 class WorkerProcess {
  public:
   /// `program` is a bench program, or empty for this one. Throws InputError if it cannot be
-  /// started.
-  WorkerProcess(const std::string& program, const std::vector<std::string>& arguments);
+  /// started. Given a journal's descriptor, it adds its samples to that.
+  WorkerProcess(const std::string& program, const std::vector<std::string>& arguments,
+                int journal_file = -1);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -33,7 +34,7 @@ class WorkerProcess {
 
  private:
   WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
-                const std::vector<std::string>& arguments);
+                std::vector<std::string> arguments, int journal_file);
   std::string reap();
   void thaw();
 

@@ -17,6 +17,7 @@ struct WorkerTask {
   std::vector<WorkloadRequest> workloads{};
   std::int64_t seed = 0;
   RunOptions run{};
+  bool journal = false;  ///< the parent has passed its own on; WorkerProcess sets this
 };
 
 /// The flags of `bench worker`. With --vary program, the worker may be of another release, so flags

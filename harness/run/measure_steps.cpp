@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/harness/run/period_watch.hpp"
@@ -44,6 +45,12 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
   std::vector<double>& samples = measurement.samples_ns;
   samples.reserve(options.iters.value_or(0));
   measurement.calls_per_sample = choose_calls_per_sample(options, workload, measurement.warmup);
+  Journal* journal = options.journal;
+  if (journal != nullptr) {
+    journal->add(Entry::counts, {static_cast<double>(measurement.warmup.calls),
+                                 static_cast<double>(measurement.warmup.stride),
+                                 static_cast<double>(measurement.calls_per_sample)});
+  }
   stats::PrecisionRule rule{options.precision};
   std::string reason;  // set once the median is known well enough
   PeriodWatch periods{options.max_time.count()};
@@ -61,6 +68,7 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
       timer.abandon();
       return reason;  // it only cuts short the look for periodic costs
     }
+    if (journal != nullptr) journal->extend(Entry::samples, {samples.back()});
     measurement.counted_items.add(timer.last_items(), measurement.calls_per_sample);
     timer.progress({"measuring", index + 1, options.iters, samples});
     if (index + 1 == options.iters) return "iters";
@@ -97,7 +105,7 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
     ThreadCounters counters;
     const Ns start_ns = now_ns();
     measurement.stop_reason = take_samples(timer, workload, options, measurement);
-    if (options.clock == now_ns) {
+    if (options.clock == real_clock) {
       measurement.machine->preempted_share = static_cast<double>(counters.lap().preempted_ns) /
                                              static_cast<double>(now_ns() - start_ns);
     }
@@ -108,6 +116,7 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
     mark_incomplete(measurement, std::current_exception());
   }
   complete_trace(timer, workload, options, true, measurement);
+  measurement.calls = timer.calls();
   if (!measurement.trace) return;
   if (ledger_later &&
       std::ranges::count(measurement.trace->steps, Phase::traced, &Step::phase) == 0) {
@@ -135,8 +144,9 @@ Measurement measure_steps(const RunOptions& options, Workload& workload) {
 
   const Ns set_up_start = options.clock();
   vendor::set_collecting(false);
-  workload.set_up();
+  set_up(workload);
   measurement.set_up_ns = options.clock() - set_up_start;
+  if (options.journal != nullptr) options.journal->add_result(Entry::run, Result{measurement});
 
   const InterruptGuard guard;
   time_steps(workload, options, measurement);

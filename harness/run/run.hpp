@@ -14,7 +14,8 @@ namespace stepbench {
 ///
 /// Bad options throw InputError, and what `set_up` throws comes through. After that nothing is
 /// lost: if a step throws or Ctrl-C is pressed, the result holds the samples so far, with
-/// `complete` false and any exception in `exception`.
+/// `complete` false and any exception in `exception`. If the process crashes or gets a fatal
+/// signal, they are saved under runs/.
 Result run(const RunOptions& options, Workload& workload);
 
 /// Measures a callable; see CallableWorkload. `wait`, if given, blocks until the work that the step

@@ -11,9 +11,11 @@
 
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/harness/processes/worker_process.hpp"
 #include "stepbench/harness/processes/worker_task.hpp"
+#include "stepbench/harness/recovery/recover.hpp"
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/interrupt.hpp"
 
@@ -50,6 +52,10 @@ Result run_in_processes(RunOptions options,
   options.processes = 1;
   options.spread.reset();
 
+  const DefaultJournal default_journal{options.journal, options.name};
+  Journal* journal = options.journal;
+  if (journal != nullptr) journal->add_result(Entry::whole, Result{whole});
+
   const Ns start = now_ns();
   std::vector<Result> runs;
   runs.push_back(run_here(options));
@@ -60,6 +66,7 @@ Result run_in_processes(RunOptions options,
       {.task = "run", .workloads = {request}, .run = options_like(runs.front(), options, count)});
   try {
     for (std::int64_t done = 1; done < count && runs.back().complete && !interrupted(); ++done) {
+      if (journal != nullptr) journal->add_result(Entry::finished, runs.back());
       const auto waiting = [&] {
         if (options.on_progress) options.on_progress({"processes", done, count});
       };
@@ -68,10 +75,12 @@ Result run_in_processes(RunOptions options,
         std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(left * 1ns, 100ms));
       }
       if (!interrupted())
-        runs.push_back(result_from_json(WorkerProcess{"", words}.receive(waiting)));
+        runs.push_back(
+            result_from_json(WorkerProcess{"", words, descriptor_of(journal)}.receive(waiting)));
     }
   } catch (...) {
     mark_incomplete(whole, interrupted() ? nullptr : std::current_exception());
+    if (auto run = unfinished_run(journal)) runs.push_back(std::move(*run));
   }
   if (std::ssize(runs) < count) mark_incomplete(whole, nullptr);
   whole.parts = Repeats{std::move(runs)};

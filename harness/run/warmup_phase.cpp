@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
@@ -63,8 +64,10 @@ void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Fa
   // The time cap starts after the first call, which may compile for a minute.
   SteadyWatch watch{timer.now(), options.max_warmup.count(), options.precision};
   while (true) {
+    if (options.journal != nullptr)
+      options.journal->extend(Entry::warmup, {warmup.samples_ns.back()});
     if (traced && timer.used_more_than(0.25)) {
-      timer.take_trace();  // the cap is for the measured steps
+      timer.discard_trace();  // the cap is for the measured steps
       traced = false;
     }
     const bool done = options.warmup ? warmup.calls == *options.warmup

@@ -39,7 +39,8 @@ std::int64_t glibc_heap_bytes() {
 
 HeapUse watch_heap(StepTimer& timer, Workload& workload, const RunOptions& options) {
   constexpr std::int64_t most_automatic = 200;
-  const std::int64_t wanted = options.traced_iters.value_or(most_automatic);
+  const std::int64_t wanted =
+      options.traced_iters.value_or(std::min(most_automatic, longest_further_pass(options)));
   std::vector<std::int64_t> sizes;
   std::vector<std::int64_t> glibc_sizes;
   const std::int64_t unreserved = glibc_heap_bytes();

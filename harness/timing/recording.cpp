@@ -6,9 +6,9 @@ namespace stepbench {
 
 // A span takes about 160 bytes: its record, its event and a few segments. A step takes about 768,
 // since the log, the trace and the result each hold it.
-TraceBudget::TraceBudget(std::int64_t cap_bytes)
-    : spans{static_cast<std::size_t>(cap_bytes / 3 * 2 / 160)},
-      steps{static_cast<std::size_t>(cap_bytes / 3 / 768)} {}
+TraceBudget::TraceBudget(std::int64_t cap_bytes, std::size_t most_steps)
+    : steps{std::min(static_cast<std::size_t>(cap_bytes / 3 / 768), most_steps)},
+      spans{(static_cast<std::size_t>(cap_bytes) - steps * 768) / 160} {}
 
 void forget_switches(Trace& trace) {
   std::erase_if(trace.events, [](const Event& event) { return event.kind == EventKind::off_cpu; });

@@ -10,10 +10,11 @@ namespace stepbench {
 
 /// How many spans and steps fit in a trace cap, with the memory that analysing them takes.
 struct TraceBudget {
-  explicit TraceBudget(std::int64_t cap_bytes);
+  /// Where few steps are expected, the spans get the room of the rest.
+  explicit TraceBudget(std::int64_t cap_bytes, std::size_t most_steps = SIZE_MAX);
 
-  std::size_t spans;
   std::size_t steps;
+  std::size_t spans;
 };
 
 /// Stops `spans` and adds the light tracers' records to `trace`. Steps from the first dropped span

@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {
 
-StepTimer::StepTimer(const RunOptions& options, Threads threads)
-    : options_{options}, clock_{options.clock}, budget_{options.trace_cap_bytes} {
+StepTimer::StepTimer(const RunOptions& options, Threads threads, std::size_t most_steps)
+    : options_{options}, clock_{options.clock}, budget_{options.trace_cap_bytes, most_steps} {
   if (options.cold_cache) evictor_.emplace(describe_machine().last_level_cache_bytes);
   if (threads.count > 1) budget_.steps = budget_.steps / threads.count + 1;
   if (options.trace && threads.first) {
@@ -19,6 +20,7 @@ StepTimer::StepTimer(const RunOptions& options, Threads threads)
     spans_.emplace(budget_.spans);
   }
   if (options.trace) log_.emplace(budget_.steps);
+  if (options.timeout) watchdog_.emplace(*options.timeout);
   take_step_notes();
   last_end_ns_ = now();
   next_progress_ns_ = last_end_ns_ + 500'000'000;
@@ -35,11 +37,14 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
   vendor::set_collecting(phase == Phase::measured);
   const bool on_gpu = workload.may_use_gpu();
   prepare(traced);
-  read_counters();
-  now();  // system calls leave the clock's code out of the cache, which a short step would pay for
-  start();
-  for (std::int64_t i = 0; i < calls; ++i) call(workload, on_gpu);
-  const Step step = stop(on_gpu, phase, index);
+  Step step;
+  supervise(calls, [&] {
+    read_counters();
+    now();  // system calls leave the clock's code out of the cache; a short step would pay for that
+    start();
+    for (std::int64_t i = 0; i < calls; ++i) call(workload, on_gpu);
+    step = stop(on_gpu, phase, index);
+  });
   if (on_gpu && phase == Phase::measured) gpu_.read_clocks(step.end_ns);
   return static_cast<double>(step.wall_ns()) / static_cast<double>(calls);
 }
@@ -49,7 +54,7 @@ void StepTimer::skip(Workload& workload, std::int64_t calls) {
   if (calls > 0) record_spans(false);
   for (std::int64_t i = 0; i < calls; ++i) {
     reset(workload);
-    call(workload, workload.may_use_gpu());
+    supervise(1, [&] { call(workload, workload.may_use_gpu()); });
   }
   take_step_notes();
 }
@@ -58,8 +63,11 @@ Output StepTimer::probe(Workload& workload) {
   skip(workload, 0);
   record_spans(false);
   reset(workload);
-  Output output = workload.step_with_output();
-  if (workload.may_use_gpu() && !gpu_.wait_for_new_devices()) gpu_.wait();
+  Output output;
+  supervise(1, [&] {
+    output = workload.step_with_output();
+    if (workload.may_use_gpu() && !gpu_.wait_for_new_devices()) gpu_.wait();
+  });
   take_step_notes();
   return output;
 }
@@ -68,8 +76,10 @@ void StepTimer::reset(Workload& workload) {
   if (!workload.resets()) return;
   vendor::set_collecting(false);
   record_spans(false);
-  workload.reset();
-  if (workload.may_use_gpu()) gpu_.wait();
+  supervise(0, [&] {
+    workload.reset();
+    if (workload.may_use_gpu()) gpu_.wait();
+  });
   take_step_notes();
 }
 
@@ -84,13 +94,19 @@ bool StepTimer::prepare(bool traced) {
 Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
   step.start_ns = start_ns_;
   step.end_ns = last_end_ns_ = on_gpu && gpu_.wait_for_new_devices() ? now() : end_ns;
-  range_.reset();
+  abandon();
+  if (home_.forked()) return step;  // a child has no access to the kernel's buffers
   const StepNotes notes = take_step_notes();
   items_ = notes.items;
   // A GPU works on during that time, so it does belong to the step there.
   if (!on_gpu || !gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
   if (traced_) log_->end(step);
   return step;
+}
+
+void StepTimer::abandon() {
+  range_.reset();
+  if (watchdog_) watchdog_->end_step();
 }
 
 void StepTimer::record_spans(bool on) {
@@ -123,6 +139,12 @@ Trace StepTimer::take_trace(Trace earlier, std::span<StepTimer* const> others) {
   return earlier;
 }
 
+void StepTimer::discard_trace() {
+  if (!spans_) return;
+  spans_->discard();
+  log_.emplace(budget_.steps);
+}
+
 std::optional<OsUsage> StepTimer::last_usage() const {
   return log_ && !log_->steps().empty() ? log_->steps().back().os : std::nullopt;
 }
@@ -131,6 +153,11 @@ void StepTimer::progress(const Progress& state) {
   if (!options_.on_progress || last_end_ns_ < next_progress_ns_) return;
   next_progress_ns_ = last_end_ns_ + 250'000'000;
   options_.on_progress(state);
+}
+
+void set_up(Workload& workload) {
+  const Unguarded unguarded;
+  workload.set_up();
 }
 
 std::int64_t calls_for_clock(double step_ns) {

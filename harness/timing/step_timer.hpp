@@ -1,6 +1,9 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <span>
 
@@ -8,7 +11,9 @@
 #include "stepbench/harness/timing/cache_evictor.hpp"
 #include "stepbench/harness/timing/gpu_watch.hpp"
 #include "stepbench/harness/timing/recording.hpp"
+#include "stepbench/harness/timing/watchdog.hpp"
 #include "stepbench/harness/workload.hpp"
+#include "stepbench/support/forks.hpp"
 #include "stepbench/tracers/vendor/vendor_tools.hpp"
 
 namespace stepbench {
@@ -26,9 +31,10 @@ class StepTimer {
     bool first;
   };
 
-  /// Of `options`, the clock, the cold cache, the tracing and the GPU's apply. They must outlive
-  /// it.
-  explicit StepTimer(const RunOptions& options, Threads threads = {1, true});
+  /// Of `options`, the clock, the cold cache, the timeout, the tracing and the GPU's apply. They
+  /// must outlive it. No more than `most_steps` are traced at a time.
+  explicit StepTimer(const RunOptions& options, Threads threads = {1, true},
+                     std::size_t most_steps = SIZE_MAX);
   ~StepTimer();
 
   /// Runs `calls` calls as one step and returns their mean time. A step that is `traced` enters the
@@ -53,6 +59,7 @@ class StepTimer {
   }
   void start() {
     range_.emplace();
+    if (watchdog_) watchdog_->begin_step();
     start_ns_ = now();
   }
   /// One call, with the wait for the work that it queued.
@@ -67,7 +74,28 @@ class StepTimer {
     return log_step({.phase = phase, .index = index, .resumed = resumed}, end_ns, on_gpu);
   }
   /// Instead of `stop`, after a step has thrown.
-  void abandon() { range_.reset(); }
+  void abandon();
+
+  /// Does `work`, which calls the user's code `calls` times, under the timeout. If that code forks
+  /// and the child comes back from it, the child ends here: the run is its parent's.
+  template <class Work>
+  void supervise(std::int64_t calls, Work work) {
+    calls_ += calls;
+    if (watchdog_) watchdog_->begin_step();
+    try {
+      work();
+    } catch (...) {
+      if (home_.forked()) _exit(EXIT_FAILURE);
+      abandon();
+      throw;
+    }
+    if (home_.forked()) _exit(EXIT_SUCCESS);
+    if (!watchdog_) return;
+    watchdog_->end_step();
+    watchdog_->check();
+  }
+  /// All those that `supervise` has seen.
+  std::int64_t calls() const { return calls_; }
 
   /// Spans are recorded from a traced `prepare` on. This starts or stops that at another moment.
   void record_spans(bool on);
@@ -81,6 +109,8 @@ class StepTimer {
   /// Adds what was recorded so far, also by the timers of `others`, to `earlier`, and starts
   /// afresh.
   Trace take_trace(Trace earlier = {}, std::span<StepTimer* const> others = {});
+  /// Starts afresh without it.
+  void discard_trace();
   /// What the OS counted for the latest traced step.
   std::optional<OsUsage> last_usage() const;
   /// What recording one span costs; 0 with tracing off.
@@ -106,6 +136,9 @@ class StepTimer {
   std::optional<StepLog> log_;
   std::optional<CacheEvictor> evictor_;
   std::optional<vendor::StepRange> range_;
+  std::optional<Watchdog> watchdog_;
+  HomeProcess home_;
+  std::int64_t calls_ = 0;
   double span_cost_ns_ = 0;
   ItemCount items_;
   bool traced_ = false;
@@ -113,6 +146,9 @@ class StepTimer {
   Ns last_end_ns_;
   Ns next_progress_ns_;
 };
+
+/// Sets the workload up. Ctrl-C meanwhile has its usual effect, at once.
+void set_up(Workload& workload);
 
 /// How many calls to time together, so that reading the clock adds about 0.1% to a step of
 /// `step_ns`. It is 1 if the clock adds under 1% anyway.

@@ -5,37 +5,20 @@
 #include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/timing/heap_pass.hpp"
+#include "stepbench/harness/timing/memory_limit.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
 #include "stepbench/ledger/figures/tracing_cost.hpp"
 #include "stepbench/support/interrupt.hpp"
-#include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
 namespace {
-
-// A framework's profiler has no cap of its own, and its records can fragment the heap so that every
-// step takes fresh memory for its tensors.
-class MemoryLimit {
- public:
-  static constexpr std::int64_t mebibytes = 512;
-
-  bool passed(Ns now) {
-    constexpr Ns between_reads = 50'000'000;  // a read disturbs the next step
-    if (now < next_read_) return false;
-    next_read_ = now + between_reads;
-    return resident_bytes() - bytes_at_start_ > mebibytes * 1024 * 1024;
-  }
-
- private:
-  std::int64_t bytes_at_start_ = resident_bytes();
-  Ns next_read_ = 0;
-};
 
 std::int64_t period_of(const Measurement& measurement) {
   if (measurement.order == SampleOrder::in_turns && measurement.periodic_costs.empty()) return 1;
@@ -54,7 +37,20 @@ std::int64_t steps_wanted(const Tracers& tracers, const RunOptions& options,
     const double steps = static_cast<double>(tracer->wanted_ns()) / std::max(sample_ns, 1.0);
     enough = std::max(enough, static_cast<std::int64_t>(std::min(steps, 10'000.0)));
   }
-  return std::max<std::int64_t>(enough / period, 1) * period;
+  const std::int64_t longest = longest_further_pass(options);
+  return std::min(std::max<std::int64_t>(std::min(enough, longest) / period, 1) * period, longest);
+}
+
+void note_short_pass(const Tracers& tracers, const RunOptions& options, Measurement& measurement) {
+  constexpr double enough_ns = 160e6;  // for about 100 samples
+  const std::vector<double>& samples = measurement.traced_samples_ns;
+  const double pass_ns = std::reduce(samples.begin(), samples.end()) *
+                         static_cast<double>(measurement.calls_per_sample);
+  const bool sampled =
+      std::ranges::any_of(tracers, [](const auto& each) { return each->wanted_ns() > 0; });
+  if (!sampled || !options.iters || options.traced_iters || pass_ns >= enough_ns) return;
+  measurement.notes.emplace_back(
+      "The traced pass was too short for exact sampled figures; --traced-iters N makes it longer.");
 }
 
 void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& options,
@@ -81,6 +77,7 @@ void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& op
     }
   }
   if (interrupted()) mark_incomplete(measurement, nullptr);
+  note_short_pass(tracers, options, measurement);
 }
 
 void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
@@ -91,7 +88,7 @@ void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& opt
   const Tracers tracers =
       choose_tracers(workload.tracers(), options, workload.may_use_gpu() ? &timer.gpu() : nullptr);
   if (tracers.empty()) return;
-  if (timer.used_more_than(0.5)) timer.take_trace();  // the ledger will come from this pass
+  if (timer.used_more_than(0.5)) timer.discard_trace();  // the ledger will come from this pass
   scope.start(tracers);
   run_traced_steps(timer, workload, options, tracers, measurement);
 }

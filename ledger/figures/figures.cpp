@@ -24,6 +24,7 @@ void add_facts(const Measurement& whole, Result& result) {
   result.settings.insert(whole.settings.begin(), whole.settings.end());
   result.notes.insert(result.notes.end(), whole.notes.begin(), whole.notes.end());
   result.quality.insert(whole.quality.begin(), whole.quality.end());
+  add_inputs(whole, result);
   inherit_incompleteness(whole, result);
 }
 

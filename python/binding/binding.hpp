@@ -11,6 +11,9 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <functional>
 #include <memory>
 
@@ -25,6 +28,33 @@ void bind_result(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_loop(nb::module_& module);
 
+/// Lets the core's timeout find and break a step that runs in Python.
+void connect_timeouts();
+
+/// As the interpreter exits, it ends a daemon thread that asks for the GIL by unwinding its stack.
+/// Our frames would then use Python without the GIL, so the thread sleeps here instead, until the
+/// process ends.
+template <class Call>
+decltype(auto) parked_at_exit(Call&& call) {
+  try {
+    return call();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
+/// For work that takes long or waits for others, during which Python must be able to run.
+template <class Work>
+auto without_gil(Work work) {
+  struct Released {
+    PyThreadState* state = PyEval_SaveThread();
+    ~Released() {
+      parked_at_exit([this] { PyEval_RestoreThread(state); });
+    }
+  } const released;
+  return work();
+}
+
 /// Makes the calling thread known to Python until it ends, if it is not yet. Its thread-local
 /// state, which frameworks are slow to set up, then lasts from one call to the next.
 void adopt_thread();
@@ -34,12 +64,19 @@ class HoldGil {
  public:
   HoldGil() {
     if (PyGILState_Check() != 0) return;
-    adopt_thread();
-    acquired_.emplace();
+    parked_at_exit([this] {
+      adopt_thread();
+      before_ = PyGILState_Ensure();
+    });
+  }
+  HoldGil(const HoldGil&) = delete;
+  HoldGil& operator=(const HoldGil&) = delete;
+  ~HoldGil() {
+    if (before_) PyGILState_Release(*before_);
   }
 
  private:
-  std::optional<nb::gil_scoped_acquire> acquired_;
+  std::optional<PyGILState_STATE> before_;
 };
 
 /// An object that C++ may copy and drop on any thread.

@@ -40,25 +40,23 @@ void notice_ctrl_c(const Progress& /*progress*/) {
   });
 }
 
-// While it exists, `load` turns FILE.py:FUNCTION into a stepbench._loader.Spec.
+// While it exists, `load` turns FILE.py:FUNCTION and its script's arguments into a
+// stepbench._loader.Spec.
 class LoaderScope {
  public:
   explicit LoaderScope(nb::handle load) {
-    set_python_loader([load](const std::string& name) {
-      return in_python([&] { return workload_spec(load(nb::bytes{name.c_str()})); });
+    set_python_loader([load](const std::string& name, const std::vector<std::string>& arguments) {
+      return in_python([&] {
+        nb::list words;
+        for (const std::string& word : arguments) words.append(nb::bytes{word.c_str()});
+        return workload_spec(load(nb::bytes{name.c_str()}, words));
+      });
     });
   }
   LoaderScope(const LoaderScope&) = delete;
   LoaderScope& operator=(const LoaderScope&) = delete;
   ~LoaderScope() { set_python_loader({}); }
 };
-
-// For work that waits for other threads or processes, during which Python must be able to run.
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
 
 // `fresh()` is called only if more processes are asked for. It gives the command that starts one,
 // and the name under which that loads the step.

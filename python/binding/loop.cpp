@@ -3,6 +3,7 @@
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
 #include "stepbench/harness/loop/loop_profiler.hpp"
 #include "stepbench/report/run_folder.hpp"
@@ -10,25 +11,44 @@
 namespace stepbench::python {
 namespace {
 
-void make_loop(LoopProfiler* place, const nb::object& session, std::string name,
-               std::optional<std::pair<std::int64_t, std::int64_t>> window,
-               const nb::dict& keywords) {
-  const Shared held = share(session);
-  auto options = read_keywords<LoopOptions>(keywords);
-  options.name = std::move(name);
-  if (window) options.window = {window->first, window->second};
-  options.tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); };
-  options.explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); };
-  new (place) LoopProfiler{std::move(options)};
+// Without a folder, the loop was asked to write nothing, not even after a crash.
+class PythonLoop {
+ public:
+  PythonLoop(const nb::object& session, std::string name,
+             std::optional<std::pair<std::int64_t, std::int64_t>> window, const nb::dict& keywords,
+             RunFolder* folder) {
+    const Shared held = share(session);
+    auto options = read_keywords<LoopOptions>(keywords);
+    options.journal = folder != nullptr ? folder->journal(name) : &unsaved_.emplace(nullptr, name);
+    options.name = std::move(name);
+    if (window) options.window = {window->first, window->second};
+    options.tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); };
+    options.explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); };
+    profiler_.emplace(std::move(options));
+  }
+
+  LoopProfiler* operator->() { return &*profiler_; }
+
+ private:
+  std::optional<Journal> unsaved_;
+  std::optional<LoopProfiler> profiler_;
+};
+
+Result finish_loop(PythonLoop& loop, const nb::object& error) {
+  Result result = loop->finish(error.is_none() ? nullptr : core_error_of(error));
+  result.exception = nullptr;  // it would keep the frames of the user's loop alive
+  return result;
 }
 
+// With `inside`, it is a new folder in `out`.
 void make_folder(RunFolder* place, const std::optional<std::filesystem::path>& out,
-                 std::string_view name, bool overwrite) {
+                 std::string_view name, bool overwrite, bool inside) {
   const auto own = rank_folder(out, name);
-  if (own || out) {
-    new (place) RunFolder{own ? *own : *out, overwrite};
+  const std::filesystem::path path = own.value_or(out.value_or("runs"));
+  if ((own || out) && !inside) {
+    new (place) RunFolder{path, overwrite};
   } else {
-    new (place) RunFolder{"runs", name};
+    new (place) RunFolder{path, name};
   }
 }
 
@@ -36,23 +56,37 @@ void make_folder(RunFolder* place, const std::optional<std::filesystem::path>& o
 
 void bind_loop(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<LoopProfiler>(module, "Loop")
-      .def("__init__", &make_loop, "session"_a, "name"_a, "window"_a.none(), "options"_a)
-      .def("expect_steps", &LoopProfiler::expect_steps)
-      .def("resume", &LoopProfiler::resume)
-      .def("pause", &LoopProfiler::pause)
-      .def("discard", &LoopProfiler::discard)
-      .def("step", &LoopProfiler::step)
-      .def("finish", &LoopProfiler::finish)
-      .def_prop_ro("paused", &LoopProfiler::paused)
-      .def_prop_ro("timing", &LoopProfiler::timing)
-      .def_prop_ro("window_closed", &LoopProfiler::window_closed);
+  nb::class_<PythonLoop>(module, "Loop")
+      .def(nb::init<const nb::object&, std::string,
+                    std::optional<std::pair<std::int64_t, std::int64_t>>, const nb::dict&,
+                    RunFolder*>(),
+           "session"_a, "name"_a, "window"_a.none(), "options"_a, "folder"_a.none(),
+           nb::keep_alive<1, 6>())
+      .def("expect_steps", [](PythonLoop& loop, std::int64_t total) { loop->expect_steps(total); })
+      .def("resume", [](PythonLoop& loop) { loop->resume(); })
+      .def("pause", [](PythonLoop& loop) { loop->pause(); })
+      .def("discard", [](PythonLoop& loop) { loop->discard(); })
+      .def("step", [](PythonLoop& loop) { loop->step(); })
+      .def("finish", &finish_loop, nb::arg().none())
+      .def_prop_ro("paused", [](PythonLoop& loop) { return loop->paused(); })
+      .def_prop_ro("timing", [](PythonLoop& loop) { return loop->timing(); })
+      .def_prop_ro("window_closed", [](PythonLoop& loop) { return loop->window_closed(); });
   nb::class_<Completion>(module, "Completion")
       .def(nb::init<nb::object, bool>())
-      .def("__call__", &Completion::operator(), nb::arg().none());
+      .def(
+          "__call__",
+          [](Completion& complete, nb::handle outcome) {
+            parked_at_exit([&] { complete(outcome); });
+          },
+          nb::arg().none());
+  module.def("own_folder", [](const std::filesystem::path& out, std::string_view name) {
+    return rank_folder(out, name).value_or(out);
+  });
   nb::class_<RunFolder>(module, "RunFolder")
-      .def("__init__", &make_folder, "out"_a.none(), "name"_a, "overwrite"_a)
-      .def("save", &RunFolder::save, nb::call_guard<nb::gil_scoped_release>{})
+      .def("__init__", &make_folder, "out"_a.none(), "name"_a, "overwrite"_a, "inside"_a = false)
+      .def("save", [](RunFolder& folder,
+                      const Result& result) { without_gil([&] { folder.save(result); }); })
+      .def("keep_earlier_run", &RunFolder::keep_earlier_run)
       .def_prop_ro("path", &RunFolder::path);
 }
 

@@ -6,7 +6,7 @@ namespace {
 class AdoptedThread {
  public:
   ~AdoptedThread() {
-    PyEval_RestoreThread(state_);
+    stepbench::python::parked_at_exit([this] { PyEval_RestoreThread(state_); });
     PyGILState_Release(before_);
   }
 
@@ -30,4 +30,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_result(module);
   bind_commands(module);
   bind_loop(module);
+  connect_timeouts();
 }

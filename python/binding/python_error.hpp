@@ -9,12 +9,15 @@ namespace stepbench::python {
 /// one line, which turns back into the very same exception when it reaches Python.
 [[noreturn]] void throw_for_core(nb::python_error& error);
 
+/// The same for an exception that has been caught in Python, but without showing it.
+std::exception_ptr core_error_of(const nb::object& exception);
+
 /// Runs code that calls into Python, on behalf of the core and from any thread.
 template <class Call>
 auto in_python(Call&& call) {
   const HoldGil gil;
   try {
-    return call();
+    return parked_at_exit(call);
   } catch (nb::python_error& error) {
     throw_for_core(error);
   }

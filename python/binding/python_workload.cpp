@@ -7,6 +7,7 @@
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/harness/job.hpp"
+#include "stepbench/support/forks.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/host/span.hpp"
 
@@ -16,6 +17,12 @@ namespace {
 nb::object checked(PyObject* returned) {
   if (returned == nullptr) throw nb::python_error{};
   return nb::steal(returned);
+}
+
+// A step has forked, and the child has come back from it. It ends as a script would.
+[[noreturn]] void exit_child(bool raised) {
+  if (raised) PyErr_Print();  // for SystemExit, this exits with its status
+  Py_Exit(raised ? 1 : 0);
 }
 
 nb::module_ background() { return nb::module_::import_("stepbench._background"); }
@@ -44,7 +51,7 @@ class Batches {
  private:
   nb::object next_in_epoch() const {
     if (!epoch_.is_valid()) return {};
-    PyObject* batch = PyIter_Next(epoch_.ptr());
+    PyObject* batch = parked_at_exit([this] { return PyIter_Next(epoch_.ptr()); });
     if (batch == nullptr && PyErr_Occurred() != nullptr) throw nb::python_error{};
     return nb::steal(batch);
   }
@@ -62,7 +69,7 @@ class PythonWorkload final : public Workload {
   ~PythonWorkload() override {
     const HoldGil gil;
     try {
-      if (live_) live_->session.attr("close")();
+      if (live_) parked_at_exit([this] { live_->session.attr("close")(); });
     } catch (nb::python_error& error) {
       error.discard_as_unraisable("closing a stepbench session");
     }
@@ -179,8 +186,11 @@ class PythonWorkload final : public Workload {
   // `batch` is empty for a step that takes none.
   nb::object call(nb::object batch) {
     PyObject* step = live_->step.ptr();
-    nb::object outcome = checked(batch.is_valid() ? PyObject_CallOneArg(step, batch.ptr())
-                                                  : PyObject_CallNoArgs(step));
+    PyObject* returned = parked_at_exit([&] {
+      return batch.is_valid() ? PyObject_CallOneArg(step, batch.ptr()) : PyObject_CallNoArgs(step);
+    });
+    if (home_.forked()) exit_child(returned == nullptr);
+    nb::object outcome = checked(returned);
     batch.reset();
     called_ = true;
     live_->complete(outcome);
@@ -189,6 +199,7 @@ class PythonWorkload final : public Workload {
     return outcome;
   }
 
+  HomeProcess home_;
   Shared spec_;
   Settings parameters_;
   std::optional<Live> live_;

@@ -8,6 +8,7 @@
 #include "frame_reader.hpp"
 #include "python_error.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/tracers/collect/quiet_frees.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
 namespace stepbench::python {
@@ -37,10 +38,12 @@ class FrameworkTracer final : public Tracer {
   void want_op_sizes() override { sizes_ = true; }
 
   void start() override {
+    const QuietFrees quiet;
     in_python([&] { profile_->attr("start")(sizes_); });
   }
 
   void stop(Trace& trace) override {
+    const QuietFrees quiet;
     const Ns offset_ns = clock_minus_unix_ns();
     in_python([&] {
       using Files = std::vector<std::pair<std::filesystem::path, Ns>>;

@@ -27,25 +27,25 @@ Category parse_category(std::string_view name) {
 class OpenSpan {
  public:
   OpenSpan(std::string_view name, std::string_view category)
-      : name_{name}, category_{parse_category(category)} {}
+      : text_{name}, category_{parse_category(category)} {}
 
   void enter() {
     if (latest_.thread != nullptr) earlier_.push_back(latest_);
     latest_ = {PyThreadState_Get(), host::tick_source.load(std::memory_order_relaxed)};
     if (latest_.source == host::TickSource::off) return;
-    latest_.ticks = host::open_span(latest_.source, name_.c_str());
+    latest_.ticks = host::open_span(latest_.source, name());
   }
 
   void exit() {
     const Start start = take_start();
     if (start.source == host::TickSource::off) return;
-    host::append({start.ticks, host::close_span(start.source), name_.c_str(), category_,
-                  host::RecordKind::span});
+    host::append(
+        {start.ticks, host::close_span(start.source), name(), category_, host::RecordKind::span});
   }
 
   nb::object decorate(nb::handle function) const {
     return nb::module_::import_("stepbench._spans")
-        .attr("decorate")(function, name_.c_str(), name_of(category_));
+        .attr("decorate")(function, text_, name_of(category_));
   }
 
  private:
@@ -54,6 +54,14 @@ class OpenSpan {
     host::TickSource source = host::TickSource::off;
     std::int64_t ticks = 0;
   };
+
+  // It is looked up only while recording, so the names of a long loop's other steps take no room.
+  const char* name() {
+    const std::uint32_t generation = host::name_generation.load(std::memory_order_relaxed);
+    if (std::exchange(generation_, generation) != generation || name_ == nullptr)
+      name_ = host::passing_name(text_);
+    return name_;
+  }
 
   Start take_start() {
     const PyThreadState* thread = PyThreadState_Get();
@@ -66,7 +74,9 @@ class OpenSpan {
     return start;
   }
 
-  SpanName name_;
+  std::string text_;
+  const char* name_ = nullptr;
+  std::uint32_t generation_ = 0;
   Category category_;
   Start latest_;
   std::vector<Start> earlier_;
@@ -87,7 +97,7 @@ void record_past_span(std::string_view name, std::string_view category, Ns start
   const auto ticks_at = [&](Ns time) {
     return ticks - static_cast<std::int64_t>(static_cast<double>(now - time) * ticks_per_ns);
   };
-  host::append({ticks_at(start_ns), ticks_at(end_ns), SpanName{name}.c_str(),
+  host::append({ticks_at(start_ns), ticks_at(end_ns), host::passing_name(name),
                 parse_category(category), host::RecordKind::span});
 }
 

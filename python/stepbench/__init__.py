@@ -9,7 +9,7 @@ The manual is docs/python.md in the source tree.
 from stepbench._api import analyze, compare, latency, run
 from stepbench._core import Result, count_items, declare_work, load, span
 from stepbench._core import version as __version__
-from stepbench._errors import Error, InputError
+from stepbench._errors import Error, InputError, Timeout
 from stepbench._profiler import Profiler, profile
 from stepbench._workload import Workload, setup
 
@@ -18,6 +18,7 @@ __all__ = [
     "InputError",
     "Profiler",
     "Result",
+    "Timeout",
     "Workload",
     "__version__",
     "analyze",

@@ -9,9 +9,10 @@ from typing import Any, Literal
 
 from stepbench import _arms, _core, _fresh
 from stepbench._core import Result
-from stepbench._errors import InputError, interrupts_to_core
-from stepbench._loader import Spec, spec_of
+from stepbench._errors import InputError
+from stepbench._loader import Spec, spec_of, taking_bytes
 from stepbench._options import with_keywords_of
+from stepbench._signals import interruptible, interrupts_to_core
 from stepbench._thread_modes import with_callers_modes
 from stepbench._workload import Workload
 
@@ -89,10 +90,12 @@ def _compare_files(
         if value is not None:
             raise InputError(f"{key}: a step from a file takes this from its own Workload")
     arms = [(name or step, os.fsencode(step)) for name, step in named]
+
+    def load(name: str, arguments: tuple[str, ...]) -> Spec:
+        return _with_ctrl_c(interruptible(_arms.load_arm)(name, arguments))
+
     with interrupts_to_core():
-        return _core.compare_files(
-            arms, options, _fresh.bench_command(), lambda name: _arms.load_arm(os.fsdecode(name))
-        )
+        return _core.compare_files(arms, options, _fresh.bench_command(), taking_bytes(load))
 
 
 @with_keywords_of("latency")
@@ -118,7 +121,9 @@ def latency(
         data = _OneAtATime(batches)
     spec = _spec(step, name, data=data, wait=wait, reset=reset, ops=ops, sample=sample)
     with interrupts_to_core():
-        return _core.latency(with_callers_modes(spec), {"scenario": scenario, **options})
+        return _core.latency(
+            _with_ctrl_c(with_callers_modes(spec)), {"scenario": scenario, **options}
+        )
 
 
 @with_keywords_of("analyze")
@@ -140,6 +145,10 @@ class _OneAtATime:
     def __next__(self) -> Any:
         with self._lock:
             return next(self._batches)
+
+
+def _with_ctrl_c(spec: Spec) -> Spec:
+    return spec._replace(make=interruptible(spec.make))
 
 
 def _spec(step: Step, name: str | None, **changes: Any) -> Spec:

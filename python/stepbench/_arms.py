@@ -26,12 +26,12 @@ def as_arm(spec: Spec, of_file: Surroundings | None = None) -> Spec:
     return spec._replace(make=make)
 
 
-def load_arm(name: str) -> Spec:
+def load_arm(name: str, arguments: tuple[str, ...]) -> Spec:
     """Loads FILE.py:FUNCTION, for a rank of a job."""
     file = Path(name.rpartition(":")[0]).expanduser().absolute()
     of_file = _of_files.setdefault(file, Surroundings(OwnModules()))
     with _setting_up(of_file):
-        return as_arm(_loader.load(name), of_file)
+        return as_arm(_loader.load(name, arguments), of_file)
 
 
 @contextmanager

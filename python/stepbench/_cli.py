@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 
 from stepbench import _arms, _core, _errors, _fresh, _loader
+from stepbench._messages import lossy_standard_error
+from stepbench._signals import interrupts_to_core
 from stepbench._thread_modes import with_callers_modes
 
 
@@ -15,21 +17,24 @@ def main() -> int:
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     if sys.argv[1:2] == ["latency"]:
-        return _bench(sys.argv[1:], lambda name: with_callers_modes(_loader.load(name)))
+        return _bench(sys.argv[1:], lambda *script: with_callers_modes(_loader.load(*script)))
     return _bench(sys.argv[1:], _arms.load_arm if sys.argv[1:2] == ["compare"] else _loader.load)
 
 
 def fresh_main() -> int:
     """A worker of `run(step, processes=N)`. Its first argument names the pickled step."""
     path, *arguments = sys.argv[1:]
-    return _fresh.take_over(path, lambda load: _bench(arguments, lambda _: load()))
+    return _fresh.take_over(path, lambda load: _bench(arguments, lambda *_: load()))
 
 
-def _bench(arguments: list[str], load: Callable[[str], _loader.Spec]) -> int:
+def _bench(arguments: list[str], load: Callable[[str, tuple[str, ...]], _loader.Spec]) -> int:
     words = [os.fsencode(word) for word in arguments]
     again = [os.fsencode(sys.executable), b"-m", b"stepbench"]
     # Standard output is for the result, so the workload's prints go with the messages.
-    with contextlib.redirect_stdout(sys.stderr), _errors.interrupts_to_core():
-        return _core.bench_main(
-            words, again, lambda name: load(os.fsdecode(name)), _errors.print_traceback
-        )
+    with contextlib.redirect_stdout(lossy_standard_error()), interrupts_to_core():
+        return _core.bench_main(words, again, _loader.taking_bytes(load), _show)
+
+
+def _show(error: BaseException) -> None:
+    with contextlib.redirect_stderr(sys.stdout):
+        _errors.print_traceback(error)

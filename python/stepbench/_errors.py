@@ -1,10 +1,6 @@
 """The package's exceptions, and how the user's own are described."""
 
-import signal
-import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parent) + "/"
@@ -18,6 +14,10 @@ class InputError(Error, ValueError):
     """An option, a parameter or a file is wrong, and the message says how."""
 
 
+class Timeout(Error):
+    """A step took longer than its `timeout`. The message says where it was."""
+
+
 def one_line(error: BaseException) -> str:
     """The exception's type and message, for a result's `error`."""
     if isinstance(error, Error):
@@ -27,24 +27,13 @@ def one_line(error: BaseException) -> str:
     return " ".join(text.split()).encode(errors="replace").decode()
 
 
+def is_harness(file: str) -> bool:
+    return file.startswith((_PACKAGE, "<frozen importlib"))
+
+
 def print_traceback(error: BaseException) -> None:
     """Prints it as Python would, from the user's first frame on."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith((_PACKAGE, "<frozen importlib")):
+    while frames and is_harness(frames.tb_frame.f_code.co_filename):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
-
-
-@contextmanager
-def interrupts_to_core() -> Iterator[None]:
-    """Lets the core take Ctrl-C, which Python would notice only on its main thread, in bytecode."""
-    usual = signal.default_int_handler
-    main = threading.current_thread() is threading.main_thread()
-    if not main or signal.getsignal(signal.SIGINT) is not usual:
-        yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)

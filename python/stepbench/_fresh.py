@@ -10,13 +10,13 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import IO, Any, NoReturn
 
 from stepbench._errors import InputError, one_line
 from stepbench._loader import Spec
+from stepbench._scratch import scratch_folder
 from stepbench.frameworks import FRAMEWORKS
 
 _WORKER = """import sys
@@ -59,7 +59,7 @@ def hand_over(make_spec: Callable[[], Spec], cleanup: ExitStack) -> tuple[list[b
         setting["init_main_from_path"] = os.path.abspath(main.__file__ or "")
     restore = [each.save_settings() for each in FRAMEWORKS if each.in_use()]
 
-    folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="stepbench-"))
+    folder = cleanup.enter_context(scratch_folder())
     path = os.path.join(folder, "step.pickle")
     with open(path, "wb") as file:
         pickle.dump((setting, _State.measurements), file)

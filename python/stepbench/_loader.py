@@ -4,16 +4,15 @@ import ast
 import dataclasses
 import difflib
 import functools
-import importlib.util
 import inspect
-import sys
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from stepbench._errors import InputError
 from stepbench._options import Value
+from stepbench._scripts import run_script
 from stepbench._session import Session
 from stepbench._workload import Workload, as_workload, is_setup
 
@@ -50,12 +49,12 @@ def spec_of(target: Any, name: str, **changes: Any) -> Spec:
     return Spec(name, shown, make)
 
 
-def load(name: str) -> Spec:
-    """Runs the file, as a module of its own name, and finds the function in it."""
+def load(name: str, arguments: tuple[str, ...] = ()) -> Spec:
+    """Runs the file or module, with those arguments of its own, and finds the function in it."""
     file, _, function = name.rpartition(":")
-    if not file.endswith(".py") or not function:
+    if not file or not function:
         raise InputError(f"{name}: name the function too, as in {name.rstrip(':')}:step")
-    target: Any = _run_file(Path(file).expanduser().absolute())
+    target: Any = run_script(file, arguments)
     for part in function.split("."):
         if not hasattr(target, part):
             near = difflib.get_close_matches(part, dir(target), 1)
@@ -67,19 +66,11 @@ def load(name: str) -> Spec:
     return spec_of(target, name)
 
 
-@functools.cache
-def _run_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    # Under its own name, DataLoader workers that are spawned can import it again.
-    name = path.stem if path.stem not in sys.modules else f"_workload_{path.stem}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(path.parent))
-    sys.argv = [str(path)]  # for a file that parses its arguments: those were bench's
-    spec.loader.exec_module(module)
-    return module
+def taking_bytes(
+    load: Callable[[str, tuple[str, ...]], Spec],
+) -> Callable[[bytes, list[bytes]], Spec]:
+    """For the core, whose words need not be UTF-8."""
+    return lambda name, words: load(os.fsdecode(name), tuple(map(os.fsdecode, words)))
 
 
 def _signature(function: Any) -> inspect.Signature | None:

@@ -1,15 +1,21 @@
 """Measures a loop that the user's own code runs."""
 
+import atexit
 import operator
 import os
 import sys
+import tempfile
+import threading
 import warnings
+import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from stepbench import _core, _fresh
 from stepbench._errors import Error, InputError
+from stepbench._messages import say
 from stepbench._options import with_keywords_of
 from stepbench._session import Session
 from stepbench._workload import Workload
@@ -30,6 +36,41 @@ def window_of(steps: int | tuple[int, int] | None) -> tuple[int, int] | None:
     ):
         raise InputError(f"expected a step or (first, last), counted from 0, not {steps!r}")
     return ends[0], ends[1]
+
+
+def _folder_for(
+    out: str | os.PathLike[str] | None, name: str, overwrite: bool
+) -> _core.RunFolder | None:
+    """Only a wrong `out` raises. A full disk, or a job that starts again, must not end the loop."""
+    try:
+        return _core.RunFolder(out, name, overwrite)
+    except Error as error:
+        if out is not None and isinstance(error, InputError):
+            return _beside_unfinished_run(out, name, error)
+        say(f"stepbench: {error}")
+    with suppress(Error, OSError):
+        return _core.RunFolder(tempfile.gettempdir(), f"stepbench {name}", False, inside=True)
+    return None
+
+
+def _beside_unfinished_run(
+    out: str | os.PathLike[str], name: str, refusal: InputError
+) -> _core.RunFolder:
+    with suppress(Error):
+        if not _core.load(_core.own_folder(out, name)).complete:
+            return _core.RunFolder(out, name, False, inside=True)
+    raise refusal
+
+
+_open_profilers: "weakref.WeakSet[Profiler]" = weakref.WeakSet()
+
+
+@atexit.register
+def _close_open_profilers() -> None:
+    failure = getattr(sys, "last_value", None)  # what ended the script, if anything
+    for profiler in list(_open_profilers):
+        if profiler._thread == threading.get_ident():
+            profiler._finish(failure)
 
 
 class Profiler:
@@ -67,17 +108,19 @@ class Profiler:
         self._loop: _core.Loop | None = None
         _fresh.note_measurement()
         window = window_of(steps)
-        self._destination = _core.RunFolder(out, name, overwrite) if save else None
         self._quiet = quiet
         self._process = os.getpid()
+        self._thread = threading.get_ident()
         self._marks = 0
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         self._complete = _core.Completion(self._session, False)
         try:
-            self._loop = _core.Loop(self._session, name, window, options)
+            self._destination = _folder_for(out, name, overwrite) if save else None
+            self._loop = _core.Loop(self._session, name, window, options, self._destination)
         except BaseException:
             self._session.close()
             raise
+        _open_profilers.add(self)
         self._loop.resume()
 
     def expect_steps(self, total: int) -> None:
@@ -137,37 +180,48 @@ class Profiler:
 
     def close(self) -> None:
         """Reports on the whole steps so far, if the window has not closed yet."""
+        self._finish(None)
+
+    def _finish(self, failure: BaseException | None, may_replace: bool = True) -> None:
         loop, self._loop = self._loop, None
         if loop is None or os.getpid() != self._process:
             return
         destination, self._destination = self._destination, None
         try:
-            result = self.result = loop.finish()
+            result = self.result = loop.finish(failure)
         finally:
             self._session.close()
+        if destination is not None:
+            if not may_replace:
+                destination.keep_earlier_run()
+            self._save(result, destination)
         if not self._quiet:
-            print(f"\n{result}", file=sys.stderr)
-        if destination is None:
-            return
+            say(f"\n{result}" + (f"\nsaved in {self.folder}" if self.folder else ""))
+
+    def _save(self, result: _core.Result, destination: _core.RunFolder) -> None:
         try:
             destination.save(result)
-        except Error as error:  # a full disk must not end the training
-            warnings.warn(f"stepbench could not save its report: {error}", stacklevel=2)
+        except Error as error:  # a full disk must not end the training, nor must this warning
+            message = f"stepbench could not save its report: {error}"
+            try:
+                warnings.warn(message, stacklevel=4)
+            except (Warning, OSError, ValueError):
+                say(message)
             return
         self.folder = destination.path
-        if not self._quiet:
-            print(f"saved in {self.folder}", file=sys.stderr)
 
     def __enter__(self) -> "Profiler":
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, GeneratorExit):
+            # A generator is closed alike after a `break` and after an exception in the loop's body.
+            return self._finish(None, may_replace=False)
+        ended_well = isinstance(error, SystemExit) and not error.code
+        return self._finish(None if ended_well else error)
 
     def __del__(self) -> None:
-        if self._loop is not None and os.getpid() == self._process:
-            self._loop = None
-            self._session.close()
+        self._finish(None, may_replace=False)
 
 
 def _length_of(batches: Iterable[Any]) -> int:

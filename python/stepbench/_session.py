@@ -2,17 +2,16 @@
 
 import inspect
 import sys
-import tempfile
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from stepbench._apart import Surroundings
 from stepbench._buffers import buffers_of
 from stepbench._errors import InputError, one_line
 from stepbench._hooks import hooks
+from stepbench._scratch import scratch_folder
 from stepbench._waits import refuse_unstarted
 from stepbench._workload import Workload
 from stepbench.frameworks import FRAMEWORKS
@@ -147,9 +146,9 @@ class Profile:
 
     def start(self, op_sizes: bool) -> None:
         try:
-            folder = self._folder.enter_context(tempfile.TemporaryDirectory(prefix="stepbench-"))
+            folder = self._folder.enter_context(scratch_folder())
             self._files = self._running.enter_context(
-                self.framework.profile(Request(Path(folder), self.gpu, op_sizes))
+                self.framework.profile(Request(folder, self.gpu, op_sizes))
             )
         except Exception as error:
             self.fail(one_line(error))

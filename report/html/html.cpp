@@ -1,13 +1,13 @@
 #include "stepbench/report/html/html.hpp"
 
 #include <ostream>
-#include <sstream>
 
 #include "stepbench/report/html/assets.hpp"
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/text_stream.hpp"
 
 namespace stepbench {
 namespace {
@@ -50,11 +50,11 @@ void write_script_data(std::ostream& out, std::string_view json) {
 void write_html(const Result& result, std::ostream& out) { write_html(result, out, {}); }
 
 void write_html(const Result& result, std::ostream& out, const HtmlOptions& options) {
-  std::ostringstream data;
-  JsonWriter json{data, 0};
-  html::write_view(json, result, options.max_events.value_or(default_max_events(result)));
-  std::ostringstream summary;
-  summary << result;
+  const std::string data = text_written_by([&](std::ostream& text) {
+    JsonWriter json{text, 0};
+    html::write_view(json, result, options.max_events.value_or(default_max_events(result)));
+  });
+  const std::string summary = text_written_by([&](std::ostream& text) { text << result; });
 
   out << "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -63,10 +63,10 @@ void write_html(const Result& result, std::ostream& out, const HtmlOptions& opti
   out << " · stepbench</title>\n<style>";
   for (const std::string_view file : html::style_files()) out << file;
   out << "</style>\n</head>\n<body>\n<noscript><pre>";
-  write_text(out, summary.view());
+  write_text(out, summary);
   out << "\nThe charts and the timeline need JavaScript.</pre></noscript>\n"
          "<script type=\"application/json\" id=\"data\">";
-  write_script_data(out, data.view());
+  write_script_data(out, data);
   out << "</script>\n<script type=\"module\">";
   for (const std::string_view file : html::script_files()) out << file;
   out << "</script>\n</body>\n</html>\n";

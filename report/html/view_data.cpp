@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/html/step_graph.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
-#include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/json/messages.hpp"
 
 namespace stepbench::html {
 namespace {
@@ -37,9 +36,7 @@ std::string brief_json(Result result) {
   for (Straggler& step : result.stragglers) step.ranks.clear();
   if (result.source) result.source->step_names.clear();
   if (result.device_diagnosis) keep_first(result.device_diagnosis->launches, 8);
-  std::ostringstream text;
-  write_json(result, text);
-  return std::move(text).str();
+  return to_json(result);
 }
 
 double per_step_ns(const Result& result, Ns total) {

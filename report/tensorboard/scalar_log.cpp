@@ -92,7 +92,7 @@ void ScalarLog::queue(std::span<const double> samples_ns, const Metrics& metrics
 }
 
 bool ScalarLog::flush() {
-  if (!file_) file_ = Descriptor{::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)};
+  if (!file_) file_ = output_file(::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   while (file_ && !unwritten_.empty()) {
     const ssize_t written = ::write(file_.get(), unwritten_.data(), unwritten_.size());
     if (written < 0 && errno != EINTR) return false;

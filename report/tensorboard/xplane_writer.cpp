@@ -204,19 +204,19 @@ class SpaceWriter {
     std::vector<EventIndex> waiting(index_.events_on(id).begin(), index_.events_on(id).end());
     while (!waiting.empty()) {
       std::vector<Ns> open_ends;
-      std::vector<EventIndex> straddling;
+      std::size_t straddling = 0;
       for (const EventIndex index : waiting) {
         const Event& event = trace_.events[index];
         while (!open_ends.empty() && open_ends.back() <= event.start_ns) open_ends.pop_back();
         if (!open_ends.empty() && open_ends.back() < event.end_ns) {
-          straddling.push_back(index);
+          waiting[straddling++] = index;
           continue;
         }
         open_ends.push_back(event.end_ns);
         add(event);
       }
       plane.end_line(++last_line_, track.name);
-      waiting = std::move(straddling);
+      waiting.resize(straddling);
     }
   }
 

@@ -9,8 +9,10 @@ void heading_section(Page& page, const Result& result) {
   std::string title = result.name;
   for (const auto& [name, value] : result.parameters) {
     const std::string text = to_text(value);
-    if (!text.empty()) title += fmt::format(" {}={}", name, text);
+    if (!text.empty() && name != script_arguments_key) title += fmt::format(" {}={}", name, text);
   }
+  if (result.parameters.contains(script_arguments_key))
+    title += " -- " + text_of(result.parameters, script_arguments_key);
   page.paragraph(title, Tone::strong);
 
   std::vector<std::string> context = result.notes;

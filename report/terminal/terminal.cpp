@@ -9,17 +9,10 @@
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
 #include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/support/environment.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {
-namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 Terminal terminal_for(int descriptor) {
   Terminal terminal;

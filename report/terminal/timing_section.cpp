@@ -105,6 +105,15 @@ void warmup_fields(Page& page, const Result& result) {
              warmup.steady == false ? Tone::warning : Tone::plain);
 }
 
+// Only where there were more than the warm-up and the samples show.
+void calls_field(Page& page, const Result& result) {
+  const std::int64_t processes = std::max<std::int64_t>(std::ssize(result.processes), 1);
+  const std::int64_t shown =
+      processes * result.warmup.calls + result.stats.n * result.calls_per_sample;
+  if (!result.calls || *result.calls <= shown) return;
+  page.field("calls", {format_count(*result.calls) + " in all, with those of further passes"});
+}
+
 void outside_fields(Page& page, const Result& result) {
   std::vector<std::string> apart;
   apart.reserve(result.set_apart.size());
@@ -140,6 +149,7 @@ void timing_section(Page& page, const Result& result) {
   for (const PeriodicCost& cost : result.periodic_costs) page.field("periodic", {describe(cost)});
   outside_fields(page, result);
   warmup_fields(page, result);
+  calls_field(page, result);
   std::vector<std::string> metrics;
   for (const auto& [name, value] : result.metrics)
     metrics.push_back(name + " " + format_number(value));

@@ -1,9 +1,9 @@
 #include <variant>
 
-#include <sstream>
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/support/json_writer.hpp"
+#include "stepbench/support/text_stream.hpp"
 
 namespace stepbench {
 namespace {
@@ -80,9 +80,7 @@ class ValueWriter {
 
 template <class T>
 std::string text_of_json(const T& value) {
-  std::ostringstream out;
-  ValueWriter{out}.write(value);
-  return std::move(out).str();
+  return text_written_by([&](std::ostream& out) { ValueWriter{out}.write(value); });
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ names_python_workload() {
   for word in "$@"; do
     [[ $previous == --config ]] && word=--config=$word
     [[ $previous == --workload ]] && word=--workload=$word
-    [[ $word == --workload=*.py || $word == *.py:* ]] && return
-    [[ $word == --config=* ]] && grep -qsF .py: -- "${word#*=}" && return
+    [[ $word == --workload=*.py || $word == *.py:* || $word == ?(--|--vary=)workload=*:* ]] && return
+    [[ $word == --config=* ]] && grep -qsE '\.py:|"workload"\s*:\s*"[^"]*:' -- "${word#*=}" && return
     previous=$word
   done
   return 1

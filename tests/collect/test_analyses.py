@@ -10,6 +10,7 @@ import pytest
 from tests.testing.programs import BUILD, Program, analysis_of, check_result, codes
 
 QUICK = "--warmup", 3, "--iters", 10
+SAMPLED = "--warmup", 3, "--max-time", "2s"  # a fixed count would bound the traced pass too
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def message(result, code):
 
 
 def test_a_hot_function_is_named_with_its_callers(cases, tmp_path):
-    text = cases("--workload", "hot", *QUICK, "--collect", "hotspots", "--out", "run").stdout
+    text = cases("--workload", "hot", *SAMPLED, "--collect", "hotspots", "--out", "run").stdout
     result = check_result(json.loads((tmp_path / "run" / "result.json").read_text()))
     functions = analysis_of(result, "compute", "hotspots")["functions"]
     assert [function["name"] for function in functions[:2]] == ["planted::hot", "planted::cool"]
@@ -40,7 +41,7 @@ def test_a_hot_function_is_named_with_its_callers(cases, tmp_path):
 @pytest.mark.hardware
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it takes two CPUs")
 def test_a_contended_lock_an_oversubscribed_pool_and_uneven_shares_are_told_apart(cases):
-    result = cases.result("--workload", "threading", *QUICK, "--collect", "threading")
+    result = cases.result("--workload", "threading", *SAMPLED, "--collect", "threading")
     assert "locked" in message(result, "lock_contention")
     assert "crowded" in message(result, "oversubscribed")
     assert "uneven" in message(result, "thread_imbalance")
@@ -122,7 +123,7 @@ def test_a_wrong_name_or_no_tracing_is_refused(bench):
 
 
 def test_threads_that_end_early_or_sleep_are_not_taken_for_a_hot_function_or_a_lock(cases):
-    result = cases.result("--workload", "free_threads", *QUICK, "--collect", "hotspots,threading")
+    result = cases.result("--workload", "free_threads", *SAMPLED, "--collect", "hotspots,threading")
     assert "lock_contention" not in codes(result)
     top = analysis_of(result, "brief", "hotspots")["functions"][0]
     assert top["name"].startswith("(not sampled") and top["share"] > 0.3

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.testing.outputs import hidden
 from tests.testing.programs import BUILD, codes
 
 RUN = "--workload", "queue", "--warmup", 1, "--iters", 3
@@ -32,7 +33,8 @@ def test_the_timeline_has_an_arrow_from_each_launch(user, tmp_path):
 
 def test_a_cupti_can_be_named(user):
     file = BUILD / "stand_in" / "cupti" / "libcupti.so.13"
-    assert user.result(*RUN, "--cupti", file, without=["cupti"])["gpu"]["traced_by"] == str(file)
+    traced_by = user.result(*RUN, "--cupti", file, without=["cupti"])["gpu"]["traced_by"]
+    assert traced_by == f"{hidden(str(file.parent))}/{file.name}"
 
 
 def test_an_untraceable_gpu_reads_not_measured(user):

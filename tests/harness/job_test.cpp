@@ -41,3 +41,22 @@ TEST_CASE("a Slurm batch script, a job of one and nonsense are no jobs") {
   CHECK_FALSE(current_job());
   CHECK_FALSE(in_lockstep({}).warmup);
 }
+
+TEST_CASE("two steps of a Slurm job have folders of their own") {
+  const Environment job{
+      {"SLURM_JOB_ID", "77"}, {"SLURM_PROCID", "1"}, {"SLURM_STEP_NUM_TASKS", "2"}};
+  const auto folder_of_step = [](const char* number) {
+    const Environment step{{"SLURM_STEP_ID", number}};
+    return rank_folder(std::nullopt, "step");
+  };
+  CHECK(folder_of_step("0") == "runs/step-job-77_0/rank-1");
+  CHECK(folder_of_step("1") == "runs/step-job-77_1/rank-1");
+}
+
+TEST_CASE("an interactive Slurm shell is no rank, but the tasks that it starts are") {
+  const Environment shell{
+      {"SLURM_PROCID", "0"}, {"SLURM_STEP_NUM_TASKS", "8"}, {"SLURM_PTY_PORT", "1"}};
+  CHECK_FALSE(current_job());
+  const Environment task{{"SLURM_PROCID", "3"}};
+  CHECK(current_job());
+}

@@ -68,7 +68,9 @@ def test_no_installed_header_needs_another_library(prefix):
         (header.name, name)
         for header in installed_headers(prefix)
         for name in re.findall(r'#\s*include [<"](.*)[>"]', header.read_text())
-        if not re.fullmatch(r"stepbench/.*|[a-z_]+|(linux|sys)/.*|unistd\.h|x86intrin\.h", name)
+        if not re.fullmatch(
+            r"stepbench/.*|[a-z_]+|(linux|sys)/.*|(unistd|fcntl)\.h|x86intrin\.h", name
+        )
     }
     assert foreign == {("google_benchmark.hpp", "benchmark/benchmark.h")}
 

@@ -114,7 +114,7 @@ def test_the_ranks_of_a_job_keep_the_default_window(monkeypatch):
     assert profiler.result.to_dict()["settings"]["window"] == "30,49"
 
 
-@pytest.mark.parametrize("steps", [(5, 2), (-1, 3), "5,6", (1, 2, 3), (0, 10**9)])
+@pytest.mark.parametrize("steps", [(5, 2), (-1, 3), "5,6", (1, 2, 3), (0, 2**63)])
 def test_a_bad_window_is_refused_before_the_loop_starts(steps, tmp_path):
     with pytest.raises(stepbench.InputError, match="first"):
         stepbench.Profiler(steps, save=False)

@@ -47,7 +47,7 @@ def test_planted_costs_land_in_their_rows_and_the_functions_are_named():
     result = check_planted_costs()
     assert share(result, "unattributed") < 0.05
     functions = {each["name"]: each for each in result["sampling"]["functions"]}
-    assert functions["python_loop"]["file"] == __file__
+    assert functions["python_loop"]["file"].endswith("/test_sampler.py")
     assert functions["python_loop"]["self_ns"] > result["ledger_ns"]["python"] / 2
     assert functions["nap"]["wait_ns"] > result["ledger_ns"]["wait"] / 2
     assert "pytest_pyfunc_call" not in functions  # it only started the run
@@ -82,7 +82,7 @@ def test_they_also_do_for_a_user_without_privileges_on_one_cpu():
 
 
 def test_the_traced_pass_lasts_long_enough_within_its_cap():
-    result = checked(stepbench.run(python_loop, warmup=1, iters=3, max_time=0.3))
+    result = checked(stepbench.run(python_loop, warmup=1, max_time=0.3))
     assert 0.2e9 < sum(step["wall_ns"] for step in result["steps"]) < 1.5e9
     assert "interpreter" in finding(result, "overhead_bound")["message"]
 
@@ -168,7 +168,7 @@ def test_where_perf_events_are_refused_it_says_so_and_still_names_functions():
 
 
 def test_it_serves_a_cpp_workload_too(bench):
-    result = bench.result("--workload", "mnist_mlp", "--sample", "--iters", 5, "--max-time", "0.3s")
-    assert result["traced_pass"]["steps"] > 5
+    result = bench.result("--workload", "mnist_mlp", "--sample", "--max-time", "0.3s")
+    assert result["traced_pass"]["steps"] > 100
     assert result["sampling"]["refused"] == ""
     assert result["ledger_ns"]["python"] is None

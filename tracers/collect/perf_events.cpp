@@ -49,6 +49,7 @@ PerfEvents::PerfEvents(PerfPlan plan) : plan_{std::move(plan)} {
     }
   }
   rings_.clear();
+  clocks_.clear();
   counters_.clear();
   refused_ = "the kernel refuses perf events (" + refused_ + "; perf_event_paranoid is " +
              read_system_file("/proc/sys/kernel/perf_event_paranoid") +
@@ -57,6 +58,7 @@ PerfEvents::PerfEvents(PerfPlan plan) : plan_{std::move(plan)} {
 
 std::string PerfEvents::open_all(std::size_t pages) {
   rings_.clear();
+  clocks_.clear();
   counters_.clear();
   ids_.clear();
   unwatched_ = 0;
@@ -65,15 +67,30 @@ std::string PerfEvents::open_all(std::size_t pages) {
         event.counter,
         Opened{.event = event, .refused = event.config ? "" : "no event is known for this CPU"});
   }
+  const DescriptorRoom room;
+  const auto cpus = online_cpus();
+  fit_counters(std::ssize(cpus) + std::ssize(plan_.others), room.size());
   // An event that new threads inherit can have a buffer only if it is tied to one CPU.
-  for (const auto& [cpu, node] : online_cpus()) {
-    if (std::string error = open({plan_.root, cpu}, pages); !error.empty()) return error;
+  for (const auto& [cpu, node] : cpus) {
+    if (std::string error = open({plan_.root, cpu}, pages, room); !error.empty()) return error;
   }
   for (const pid_t thread : plan_.others) {
-    const bool watched = open({thread, -1}, pages).empty();
+    const bool watched = open({thread, -1}, pages, room).empty();
     if (!watched && std::filesystem::exists("/proc/" + std::to_string(thread))) ++unwatched_;
   }
   return "";
+}
+
+// Each counter needs a descriptor for each target, and one more for the target's clock.
+void PerfEvents::fit_counters(std::int64_t targets, std::int64_t room) {
+  std::int64_t needed = targets;
+  for (auto& [counter, opened] : counters_) {
+    if (!opened.refused.empty()) continue;
+    needed += targets;
+    if (needed <= room) continue;
+    opened.refused = "the limit on open files is too low for " + std::to_string(targets) +
+                     " CPUs and threads; raise it with ulimit -Hn";
+  }
 }
 
 perf_event_attr PerfEvents::attributes(PerfTarget target) const {
@@ -88,7 +105,7 @@ perf_event_attr PerfEvents::attributes(PerfTarget target) const {
   return common;
 }
 
-std::string PerfEvents::open(PerfTarget target, std::size_t pages) {
+std::string PerfEvents::open(PerfTarget target, std::size_t pages, const DescriptorRoom& room) {
   perf_event_attr clock = attributes(target);
   clock.type = PERF_TYPE_SOFTWARE;
   clock.config = PERF_COUNT_SW_CPU_CLOCK;
@@ -98,7 +115,7 @@ std::string PerfEvents::open(PerfTarget target, std::size_t pages) {
   clock.sample_stack_user = plan_.stack_bytes;
   clock.sample_id_all = clock.context_switch = clock.mmap = clock.task = 1;
   clock.comm = clock.comm_exec = 1;
-  const PerfRing& ring = rings_.emplace_back(clock, pages, target);
+  PerfRing& ring = rings_.emplace_back(clock, pages, target);
   if (std::string error = ring.error(); !error.empty()) {
     rings_.pop_back();
     return error;
@@ -115,12 +132,14 @@ std::string PerfEvents::open(PerfTarget target, std::size_t pages) {
     if (event && ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.descriptor()) == 0 &&
         ioctl(event.get(), PERF_EVENT_IOC_ID, &id) == 0) {
       ids_[id] = counter;
-      opened.descriptors.push_back(std::move(event));
+      opened.descriptors.push_back(room.keep(std::move(event)));
     } else if (errno != ESRCH) {
       opened.refused = why_no_counter();
       opened.descriptors.clear();
     }
   }
+  Descriptor of_clock = ring.take_descriptor();
+  if (std::ssize(clocks_) < room.size()) clocks_.push_back(room.keep(std::move(of_clock)));
   return "";
 }
 
@@ -138,7 +157,7 @@ void PerfEvents::disable() {
     for (const Descriptor& event : opened.descriptors)
       ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
   }
-  for (const PerfRing& ring : rings_) ioctl(ring.descriptor(), PERF_EVENT_IOC_DISABLE, 0);
+  for (const Descriptor& clock : clocks_) ioctl(clock.get(), PERF_EVENT_IOC_DISABLE, 0);
 }
 
 Activity::Ticks PerfEvents::outcome(Counter counter, std::int64_t ticks) const {
@@ -148,7 +167,7 @@ Activity::Ticks PerfEvents::outcome(Counter counter, std::int64_t ticks) const {
   Reading own;
   Reading clock;
   for (const Descriptor& event : opened.descriptors) own.add(event.get());
-  for (const PerfRing& ring : rings_) clock.add(ring.descriptor());
+  for (const Descriptor& event : clocks_) clock.add(event.get());
   if (own.running_ns == 0) return {.refused = "other users kept the hardware counters busy"};
   if (opened.event.type == PERF_TYPE_SOFTWARE) clock = own;  // these are never multiplexed
   return {.weight = opened.event.unit * tick_weight(own.count, static_cast<double>(ticks),

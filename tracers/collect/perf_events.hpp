@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stepbench/tracers/collect/counter_events.hpp"
+#include "stepbench/tracers/collect/descriptor_room.hpp"
 #include "stepbench/tracers/os/perf_ring.hpp"
 
 namespace stepbench::collect {
@@ -51,14 +52,16 @@ class PerfEvents {
   };
 
   perf_event_attr attributes(PerfTarget target) const;
-  std::string open(PerfTarget target, std::size_t pages);
+  std::string open(PerfTarget target, std::size_t pages, const DescriptorRoom& room);
   std::string open_all(std::size_t pages);
+  void fit_counters(std::int64_t targets, std::int64_t room);
 
   PerfPlan plan_;
   bool kernel_ = true;
   std::string refused_;
   std::int64_t unwatched_ = 0;
   std::list<PerfRing> rings_;
+  std::vector<Descriptor> clocks_;  // of the rings, as far as there is room
   std::map<Counter, Opened> counters_;
   std::map<std::uint64_t, Counter> ids_;
 };

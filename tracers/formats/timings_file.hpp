@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Timings {
   std::optional<Machine> machine{};
   /// How the benchmark failed, if it did. The times, if any, are of its runs that did not fail.
   std::string error{};
+  std::filesystem::path file{};  ///< that it was read from, if any
 };
 
 struct TimingsOptions {

@@ -33,11 +33,13 @@ struct alignas(2048) Chunk {
 static_assert(sizeof(Chunk) == 2048);
 
 constexpr std::size_t prefault_batch = 128;  // chunks; a multiple of every page size
+constexpr std::size_t segment_chunks = 1024;
 constexpr std::int64_t no_drop = std::numeric_limits<std::int64_t>::max();
 
 struct Pool {
-  Chunk* chunks = nullptr;  // never unmapped
-  std::size_t mapped = 0;
+  // Mapped as recordings ask for more room, and never unmapped.
+  std::array<Chunk*, most_records / records_per_chunk / segment_chunks> segments{};
+  std::size_t mapped = 0;  // chunks
   std::atomic<std::size_t> limit{0};
   std::atomic<std::size_t> next{0};
   std::atomic<std::int64_t> dropped{0};
@@ -60,22 +62,28 @@ void retire_chunk() {
   thread_cursor = {};
 }
 
-void map_pool() {
-  // This reserves only address space until it is written. Under `ulimit -v`, retry with less.
-  for (pool.mapped = most_records / records_per_chunk; pool.mapped >= prefault_batch;
-       pool.mapped /= 2) {
-    void* memory = mmap(nullptr, pool.mapped * sizeof(Chunk), PROT_READ | PROT_WRITE,
+Chunk& chunk_at(std::size_t index) {
+  return pool.segments[index / segment_chunks][index % segment_chunks];
+}
+
+void hook_threads_and_forks() {
+  pthread_key_create(&pool.exit_hook, [](void*) { retire_chunk(); });
+  pthread_atfork(nullptr, nullptr, [] {
+    tick_source = TickSource::off;
+    retire_chunk();
+    self.identity.tid = 0;
+  });
+}
+
+// This takes only address space until it is written. Under `ulimit -v`, less may have to do.
+void map_chunks(std::size_t wanted) {
+  for (; pool.mapped < wanted; pool.mapped += segment_chunks) {
+    void* memory = mmap(nullptr, segment_chunks * sizeof(Chunk), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) continue;
-    pool.chunks = static_cast<Chunk*>(memory);
-    pthread_key_create(&pool.exit_hook, [](void*) { retire_chunk(); });
-    pthread_atfork(nullptr, nullptr, [] {
-      retire_chunk();
-      self.identity.tid = 0;
-    });
-    return;
+    if (memory == MAP_FAILED) break;
+    pool.segments[pool.mapped / segment_chunks] = static_cast<Chunk*>(memory);
   }
-  throw Error("cannot map the span buffer: " + errno_message());
+  if (pool.mapped == 0) throw Error("cannot map the span buffer: " + errno_message());
 }
 
 std::size_t chunks_claimed() {
@@ -100,7 +108,7 @@ bool next_chunk(std::int64_t start_ticks) noexcept {
   for (State free = State::claimed; free != State::free;) {
     const std::size_t index = pool.next.fetch_add(1, std::memory_order_relaxed);
     if (index >= limit) return count_drop(start_ticks);
-    chunk = &pool.chunks[index];
+    chunk = &chunk_at(index);
     free = State::free;
     chunk->state.compare_exchange_strong(free, State::claimed, std::memory_order_acquire);
   }
@@ -117,8 +125,9 @@ bool next_chunk(std::int64_t start_ticks) noexcept {
 }
 
 void open_pool(std::size_t capacity) {
-  static std::once_flag mapped;
-  std::call_once(mapped, map_pool);
+  static std::once_flag hooked;
+  std::call_once(hooked, hook_threads_and_forks);
+  map_chunks(std::clamp(capacity, records_per_chunk, most_records) / records_per_chunk);
   drain_pool([](const ThreadIdentity&, std::span<const Record>) {});
   pool.limit.store(std::clamp<std::size_t>(capacity / records_per_chunk, 1, pool.mapped),
                    std::memory_order_release);
@@ -134,7 +143,7 @@ void prefault_pool() {
     // Unlike a write, this cannot race with the threads that record. Before Linux 5.14 it fails,
     // and a step then pays one fault for every 124 spans.
     constexpr int populate_write = 23;
-    madvise(&pool.chunks[pool.faulted], prefault_batch * sizeof(Chunk), populate_write);
+    madvise(&chunk_at(pool.faulted), prefault_batch * sizeof(Chunk), populate_write);
   }
 }
 
@@ -142,7 +151,8 @@ std::size_t pool_size() { return (chunks_claimed() + 1) * records_per_chunk; }
 
 Drops drain_pool(const std::function<void(const ThreadIdentity&, std::span<const Record>)>& take) {
   pool.ever_used = std::max(pool.ever_used, chunks_claimed());
-  for (Chunk& chunk : std::span{pool.chunks, pool.ever_used}) {
+  for (std::size_t index = 0; index < pool.ever_used; ++index) {
+    Chunk& chunk = chunk_at(index);
     const State state = chunk.state.load(std::memory_order_acquire);
     if (state != State::owned && state != State::retired) continue;
     const Record* first = chunk.records.data();

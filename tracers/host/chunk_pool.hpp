@@ -7,7 +7,7 @@
 
 #include "stepbench/tracers/host/span.hpp"
 
-// The span buffer: one mapping, handed to threads a chunk at a time. Only `next_chunk` and thread
+// The span buffer, handed to threads a chunk at a time. Only `next_chunk` and thread
 // exit run on the recording threads; the functions here belong to the one thread that collects.
 namespace stepbench::host {
 

@@ -10,6 +10,12 @@
 
 namespace stepbench {
 
+/// Any text but a string literal.
+template <class Text>
+concept RunTimeText = std::convertible_to<Text, std::string_view> &&
+                      (!std::is_array_v<std::remove_reference_t<Text>> ||
+                       !std::is_const_v<std::remove_reference_t<Text>>);
+
 /// A name that lasts as long as the process: a string literal as it is, any other text as a copy.
 /// Each distinct text is copied once, and found again without a lock. To skip that look-up in a hot
 /// loop, make the SpanName once.
@@ -18,9 +24,7 @@ class SpanName {
   template <std::size_t N>
   constexpr SpanName(const char (&literal)[N]) noexcept : text_{literal} {}
 
-  template <std::convertible_to<std::string_view> Text>
-    requires(!std::is_array_v<std::remove_reference_t<Text>> ||
-             !std::is_const_v<std::remove_reference_t<Text>>)
+  template <RunTimeText Text>
   SpanName(Text&& text)  // NOLINT(bugprone-forwarding-reference-overload): constrained to text
       : text_{intern(std::string_view{text})} {}
 
@@ -40,7 +44,11 @@ class Span {
   explicit Span(Name&& name, Category category = Category::host_ops)
       : source_{host::tick_source.load(std::memory_order_relaxed)}, category_{category} {
     if (source_ == host::TickSource::off) return;
-    name_ = SpanName{name}.c_str();
+    if constexpr (RunTimeText<Name>) {
+      name_ = host::passing_name(name);
+    } else {
+      name_ = SpanName{name}.c_str();
+    }
     start_ticks_ = host::open_span(source_, name_);
   }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 #include "stepbench/support/clock.hpp"
 #include "stepbench/trace/category.hpp"
@@ -22,6 +23,12 @@ extern std::atomic<TickSource> tick_source;
 
 /// Whether an analysis wants what `declare_work` declares.
 extern std::atomic<bool> work_wanted;
+
+/// A copy of the text that lasts for the current recording, and for the one after it.
+const char* passing_name(std::string_view text) noexcept;
+
+/// While this stays the same, so does what `passing_name` returns for a text.
+extern std::atomic<std::uint32_t> name_generation;
 
 inline std::int64_t cycle_counter() noexcept {
 #if defined(__x86_64__)

@@ -1,5 +1,7 @@
 #include "stepbench/tracers/host/span_recorder.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <limits>
 #include <unordered_map>
@@ -15,7 +17,7 @@ namespace {
 
 constexpr Ns anchor_interval_ns = 20'000'000;
 
-std::atomic<bool> recorder_exists{false};
+std::atomic<pid_t> recording_process{0};  // a forked child may have a recorder of its own
 
 Mark::Kind mark_kind(host::RecordKind kind) {
   return static_cast<Mark::Kind>(static_cast<int>(kind) -
@@ -133,20 +135,21 @@ class Decoder {
 
 SpanRecorder::SpanRecorder(std::size_t capacity)
     : clock_{std::make_unique<host::TickClock>(host::best_tick_source())} {
-  if (recorder_exists.exchange(true)) {
+  if (recording_process.exchange(getpid()) == getpid()) {
     throw Error("another run is being measured in this process; runs cannot nest or overlap");
   }
   try {
     host::open_pool(capacity);
+    host::make_room_for_names();
   } catch (...) {
-    recorder_exists = false;
+    recording_process = 0;
     throw;
   }
 }
 
 SpanRecorder::~SpanRecorder() {
   set_recording(false);
-  recorder_exists = false;
+  recording_process = 0;
 }
 
 void SpanRecorder::set_recording(bool on) {
@@ -169,9 +172,16 @@ std::optional<Ns> SpanRecorder::collect(Trace& trace) {
   const host::Drops drops =
       host::drain_pool([&](const auto& thread, auto records) { decoder.add(thread, records); });
   decoder.finish();
+  host::make_room_for_names();
   trace.quality["dropped_spans"] += drops.count;
   if (!drops.first_ticks) return std::nullopt;
   return clock_->to_ns(*drops.first_ticks);
+}
+
+void SpanRecorder::discard() {
+  set_recording(false);
+  host::drain_pool([](const auto&, auto) {});
+  host::make_room_for_names();
 }
 
 double SpanRecorder::span_cost_ns() {

@@ -36,6 +36,9 @@ class SpanRecorder {
   /// and returns the instant from which the record has holes.
   std::optional<Ns> collect(Trace& trace);
 
+  /// Stops, and forgets the spans.
+  void discard();
+
   /// What recording one span costs on this machine, measured once. No recorder may exist.
   static double span_cost_ns();
 

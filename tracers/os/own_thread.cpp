@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include <csignal>
+#include "stepbench/support/interrupt.hpp"
 
 namespace stepbench {
 namespace {
@@ -13,15 +13,11 @@ __thread bool is_own_thread __attribute__((tls_model("initial-exec"))) = false;
 }  // namespace
 
 std::jthread start_own_thread(std::function<void(const std::stop_token&)> work) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const SignalsHeld held;  // the new thread inherits that
   std::jthread thread{[work = std::move(work)](const std::stop_token& stop) {
     is_own_thread = true;
     work(stop);
   }};
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_setname_np(thread.native_handle(), std::string{own_thread_name}.c_str());
   return thread;
 }

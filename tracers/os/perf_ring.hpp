@@ -38,6 +38,8 @@ class PerfRing {
   void drain(const Take& take);
 
   int descriptor() const { return event_.get(); }
+  /// The event goes on for as long as its buffer exists, also without its descriptor.
+  Descriptor take_descriptor() { return std::move(event_); }
 
  private:
   Descriptor event_;

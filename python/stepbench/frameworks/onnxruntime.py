@@ -11,6 +11,8 @@ from typing import Any
 
 from stepbench.frameworks.base import Framework, Request, TraceFile, loaded, patched
 
+_CHANGED_OPTIONS = ("enable_profiling", "profile_file_prefix", "optimized_model_filepath")
+
 
 class OnnxRuntime(Framework):
     name = "onnxruntime"
@@ -56,8 +58,9 @@ class _Twins:
     def make(self, session: Any) -> Any:
         """The twin's native session; or where there can be none, the original's."""
         options = session.get_session_options()
-        before = options.enable_profiling, options.profile_file_prefix
+        before = {name: getattr(options, name) for name in _CHANGED_OPTIONS}
         options.enable_profiling = True
+        options.optimized_model_filepath = ""  # that file is the user's
         options.profile_file_prefix = str(self._folder / f"session{len(self.made)}")
         self._making = True
         try:
@@ -73,7 +76,8 @@ class _Twins:
             return vars(session)["_sess"]
         finally:
             self._making = False
-            options.enable_profiling, options.profile_file_prefix = before
+            for name, value in before.items():
+                setattr(options, name, value)
         self.made.append(twin)
         return vars(twin)["_sess"]
 

@@ -37,7 +37,7 @@ def test_op_counts_match_torchs_own_profiler():
 
 
 def test_the_gap_of_the_mlp_is_python_and_framework_code():
-    result = checked(stepbench.run(example("mlp")["pytorch"], warmup=3, iters=10, max_time=1))
+    result = checked(stepbench.run(example("mlp")["pytorch"], warmup=3, max_time=1))
     assert share(result, "python") > 0.02 and share(result, "framework") > 0.02
     assert share(result, "unattributed") < 0.05
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.testing.browser import page_data
 from tests.testing.made_traces import twelve_steps
+from tests.testing.programs import Program
 
 PLANTED = ("--workload", "planted", "--warmup", 3, "--iters", 20)
 
@@ -64,6 +65,7 @@ def test_bad_input_is_named_and_the_old_page_stays(planted, tmp_path):
 
 
 def test_a_page_that_cannot_be_written_does_not_cost_the_result(planted, tmp_path):
-    (tmp_path / "run" / "report.html" / "occupied").mkdir(parents=True)
-    assert "report.html" in planted(*PLANTED, "--out", "run", status=1).stderr
+    small_files = Program("prlimit", tmp_path)
+    done = small_files("--fsize=60000", *planted.command(*PLANTED, "--out", "run"), status=1)
+    assert "report.html" in done.stderr and not (tmp_path / "run" / "report.html").exists()
     assert json.loads((tmp_path / "run" / "result.json").read_text())["stats"]["n"] == 20

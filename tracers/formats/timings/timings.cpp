@@ -49,13 +49,13 @@ std::vector<Timings> parse_timings(std::string_view bytes, const TimingsOptions&
 std::vector<Timings> read_timings(const std::filesystem::path& path,
                                   const TimingsOptions& options) {
   std::error_code ignored;
-  const std::string bytes =
-      read_file(std::filesystem::is_directory(path, ignored) ? path / "result.json" : path,
-                largest_timings_bytes);
+  const auto file = std::filesystem::is_directory(path, ignored) ? path / "result.json" : path;
+  const std::string bytes = read_file(file, largest_timings_bytes);
   const std::string name = path == "-" ? "standard input" : path.string();
   try {
     std::vector<Timings> all = parse_timings(bytes, options);
     if (all.front().name.empty()) all.front().name = path == "-" ? name : path.filename().string();
+    for (Timings& series : all) series.file = path == "-" ? "/dev/stdin" : file;
     return all;
   } catch (const InputError& error) {
     throw InputError(name + ": " + error.what());

@@ -88,6 +88,7 @@ export function timeCard({ result }) {
           `${duration(Math.abs(extra))} ${extra < 0 ? "less" : "more"}. `,
       ),
       outsideTheSteps(result),
+      result.calls && `The step was called ${plural(result.calls, "time")} in all. `,
       batch > 1 && `Each sample is the mean of ${count(batch)} calls. `,
       STOP_REASONS[result.stop_reason] && `Measuring ${STOP_REASONS[result.stop_reason]}.`,
     ),
