@@ -10,7 +10,6 @@
 #include "stepbench/cli/restart.hpp"
 #include "stepbench/cli/standard_streams.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/text.hpp"
 #include "stepbench/workloads/builtin.hpp"
 
 namespace stepbench {
@@ -45,7 +44,7 @@ int dispatch(const std::vector<std::string>& words) {
 }
 
 int fail(int status) {
-  std::cerr << "bench: " << printable(message_of(std::current_exception())) << '\n';
+  cli::tell("bench: " + message_of(std::current_exception()));
   return status;
 }
 

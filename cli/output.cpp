@@ -11,7 +11,6 @@
 #include "stepbench/result/json/result_json.hpp"
 #include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/text.hpp"
 #include "stepbench/support/text_stream.hpp"
 
 namespace stepbench::cli {
@@ -75,11 +74,11 @@ int Output::deliver(Result result) {
     throw;
   }
   print_result(result, format_);
-  if (folder_) std::cerr << "saved in " << printable(folder_->path().string()) << '\n';
+  if (folder_) tell("saved in " + folder_->path().string());
   if (result.complete) return exit_done;
   // The result's own text may have lost a path that the user needs to see.
   const std::string cause = result.exception ? message_of(result.exception) : result.error;
-  std::cerr << "bench: " << (cause.empty() ? "interrupted" : printable(cause)) << '\n';
+  tell("bench: " + (cause.empty() ? "interrupted" : cause));
   return exit_failed;
 }
 

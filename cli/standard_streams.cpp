@@ -1,11 +1,15 @@
 #include "stepbench/cli/standard_streams.hpp"
 
+#include <poll.h>
+
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <iostream>
 
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/errors.hpp"
+#include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -34,6 +38,13 @@ void release_standard_output() {
 }
 
 int result_descriptor() { return reserved_output ? reserved_output.get() : STDOUT_FILENO; }
+
+void tell(std::string_view line) {
+  const std::string text = printable(line) + '\n';
+  pollfd room{STDERR_FILENO, POLLOUT, 0};
+  for (std::size_t at = 0; at < text.size() && poll(&room, 1, 1000) > 0; at += PIPE_BUF)
+    std::cerr << std::string_view{text}.substr(at, PIPE_BUF);
+}
 
 void print_result_text(std::string_view text) {
   while (!text.empty()) {

@@ -18,6 +18,10 @@ void release_standard_output();
 /// Where the result goes.
 int result_descriptor();
 
+/// Writes a line to standard error, as printable text. It gives up if nobody reads that for a
+/// second.
+void tell(std::string_view line);
+
 /// Throws Error if it cannot be written.
 void print_result_text(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "stepbench/report/own_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <regex>
 
@@ -11,6 +12,9 @@
 
 namespace stepbench {
 namespace {
+
+constexpr std::array run_files{"result.json", "trace.json"};
+constexpr std::array view_files{"steps.csv", "ops.csv", "stacks.folded", "report.html"};
 
 std::string start_of_file(const std::filesystem::path& file, std::size_t bytes) {
   std::string start(bytes, '\0');
@@ -66,6 +70,26 @@ std::filesystem::path own_place_for(std::filesystem::path file) {
   while (is_taken(file) && !is_own_file(file))
     file.replace_filename("stepbench-" + file.filename().string());
   return file;
+}
+
+bool holds_a_run(const std::filesystem::path& folder) {
+  return std::ranges::any_of(run_files,
+                             [&](const char* name) { return is_own_file(folder / name); });
+}
+
+bool has_foreign_run_file(const std::filesystem::path& folder) {
+  return std::ranges::any_of(run_files, [&](const char* name) {
+    return is_taken(folder / name) && !is_own_file(folder / name);
+  });
+}
+
+std::vector<std::filesystem::path> own_files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  files.reserve(view_files.size() + run_files.size());
+  for (const char* name : view_files) files.push_back(own_place_for(folder / name));
+  for (const char* name : run_files) files.push_back(folder / name);
+  std::erase_if(files, [](const std::filesystem::path& file) { return !is_own_file(file); });
+  return files;
 }
 
 }  // namespace stepbench

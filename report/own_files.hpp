@@ -19,4 +19,13 @@ bool is_among(const std::filesystem::path& file, const std::vector<std::filesyst
 /// needed.
 std::filesystem::path own_place_for(std::filesystem::path file);
 
+bool holds_a_run(const std::filesystem::path& folder);
+
+/// Whether its result.json or trace.json is somebody else's. Other commands read those by their
+/// names, so unlike the views, they cannot take another.
+bool has_foreign_run_file(const std::filesystem::path& folder);
+
+/// The result, the trace and the views of a run in that folder.
+std::vector<std::filesystem::path> own_files_in(const std::filesystem::path& folder);
+
 }  // namespace stepbench

@@ -5,7 +5,6 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <ostream>
 
@@ -25,28 +24,8 @@
 #include "stepbench/tracers/formats/chrome_writer.hpp"
 
 namespace stepbench {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Other commands read these by their names. The views are only for people, and may take others.
-constexpr std::array run_files{"result.json", "trace.json"};
-constexpr std::array view_files{"steps.csv", "ops.csv", "stacks.folded", "report.html"};
-
-bool holds_a_run(const fs::path& folder) {
-  return std::ranges::any_of(run_files,
-                             [&](const char* name) { return is_own_file(folder / name); });
-}
-
-std::vector<fs::path> own_files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const char* name : view_files) files.push_back(own_place_for(folder / name));
-  for (const char* name : run_files) files.push_back(folder / name);
-  std::erase_if(files, [](const fs::path& file) { return !is_own_file(file); });
-  return files;
-}
-
-}  // namespace
 
 // All of a run's files are written before any of an earlier run's is touched.
 class RunFolder::Drafts {
@@ -112,9 +91,7 @@ ScalarLog& RunFolder::scalars() {
 
 bool RunFolder::may_go_here(const Result& result) const {
   const fs::path folder = folder_->absolute();
-  for (const char* name : run_files) {
-    if (is_taken(folder / name) && !is_own_file(folder / name)) return false;
-  }
+  if (has_foreign_run_file(folder)) return false;
   std::vector<fs::path> earlier = own_files_in(folder);
   earlier.push_back(profile_file_in(folder));
   if (std::ranges::any_of(earlier, [&](const auto& file) { return is_among(file, result.inputs); }))

@@ -1,12 +1,12 @@
 // `bench rescue`: what a process starts as it crashes, to save its journal. It is not for users.
 
-#include <iostream>
+#include <optional>
 
 #include "stepbench/cli/commands.hpp"
 #include "stepbench/cli/output.hpp"
+#include "stepbench/cli/standard_streams.hpp"
 #include "stepbench/harness/processes/channel.hpp"
 #include "stepbench/harness/recovery/recover.hpp"
-#include "stepbench/support/text.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -23,15 +23,14 @@ int rescue_journal(const Arguments& arguments) {
     return exit_done;
   }
   const Result result = recover(contents, "the process exited while it was being measured");
-  std::string message = "stepbench: " + result.error;
+  std::optional<RunFolder> folder;
   if (const auto path = arguments.text("folder")) {
-    RunFolder folder{*path, true};  // an incomplete run goes beside an earlier one
-    folder.save(result);
+    folder.emplace(*path, true).save(result);  // an incomplete run goes beside an earlier one
     remove_journal(arguments);
-    message += "\nstepbench: the samples so far are saved in " + folder.path().string();
   }
   if (const auto format = arguments.text("print")) print_result(result, *format);
-  for (const std::string& line : split(message, '\n')) std::cerr << printable(line) << '\n';
+  tell("stepbench: " + result.error);
+  if (folder) tell("stepbench: the samples so far are saved in " + folder->path().string());
   return exit_done;
 }
 

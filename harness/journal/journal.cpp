@@ -88,6 +88,11 @@ void Journal::mark_saved() {
   if (header() != nullptr) header()->saved = 1;
 }
 
+bool Journal::keep() {
+  std::error_code error;
+  return kept_ = file_size(file_, error) > journal::block_bytes && !error;
+}
+
 bool Journal::any_open() { return foremost_process == getpid(); }
 
 void Journal::end_process_for_timeout(const std::string& cause) {

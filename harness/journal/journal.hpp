@@ -53,7 +53,7 @@ class Journal {
   /// The run's own files now hold all of it.
   void mark_saved();
   /// Leaves the file behind, since the run could not be saved. Returns whether there is one.
-  bool keep() { return kept_ = !file_.empty(); }
+  bool keep();
 
   /// -1 where it keeps nothing.
   int descriptor() const { return log_ ? log_->descriptor() : -1; }

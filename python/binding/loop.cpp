@@ -6,6 +6,8 @@
 #include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
 #include "stepbench/harness/loop/loop_profiler.hpp"
+#include "stepbench/harness/recovery/recover.hpp"
+#include "stepbench/report/own_files.hpp"
 #include "stepbench/report/run_folder.hpp"
 
 namespace stepbench::python {
@@ -79,8 +81,9 @@ void bind_loop(nb::module_& module) {
             parked_at_exit([&] { complete(outcome); });
           },
           nb::arg().none());
-  module.def("own_folder", [](const std::filesystem::path& out, std::string_view name) {
-    return rank_folder(out, name).value_or(out);
+  module.def("has_run", [](const std::filesystem::path& out, std::string_view name) {
+    const std::filesystem::path folder = rank_folder(out, name).value_or(out);
+    return holds_a_run(folder) || !journals_in(folder).empty();
   });
   nb::class_<RunFolder>(module, "RunFolder")
       .def("__init__", &make_folder, "out"_a.none(), "name"_a, "overwrite"_a, "inside"_a = false)

@@ -46,7 +46,6 @@ void bind_result(nb::module_& module) {
   nb::class_<Result>(module, "Result",
                      "Everything that one measurement found. Print it for the report.")
       .def_ro("name", &Result::name)
-      .def_ro("complete", &Result::complete)
       .def_ro("samples_ns", &Result::samples_ns)
       .def_prop_ro("median_ns",
                    [](const Result& result) {

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from stepbench._errors import InputError
 from stepbench._options import Value
-from stepbench._scripts import run_script
+from stepbench._scripts import exit_explained, run_script
 from stepbench._session import Session
 from stepbench._workload import Workload, as_workload, is_setup
 
@@ -63,7 +63,8 @@ def load(name: str, arguments: tuple[str, ...] = ()) -> Spec:
         target = getattr(target, part)
     if not callable(target) and not isinstance(target, Workload):
         raise InputError(f"{name} is a {type(target).__name__}, not a function")
-    return spec_of(target, name)
+    spec = spec_of(target, name)
+    return spec._replace(make=exit_explained(file, arguments)(spec.make))
 
 
 def taking_bytes(

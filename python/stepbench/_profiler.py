@@ -3,20 +3,17 @@
 import atexit
 import operator
 import os
-import sys
-import tempfile
 import threading
-import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from stepbench import _core, _fresh
-from stepbench._errors import Error, InputError
+from stepbench._errors import InputError
 from stepbench._messages import say
 from stepbench._options import with_keywords_of
+from stepbench._saving import folder_for, save_or_warn, uncaught_error
 from stepbench._session import Session
 from stepbench._workload import Workload
 
@@ -38,39 +35,14 @@ def window_of(steps: int | tuple[int, int] | None) -> tuple[int, int] | None:
     return ends[0], ends[1]
 
 
-def _folder_for(
-    out: str | os.PathLike[str] | None, name: str, overwrite: bool
-) -> _core.RunFolder | None:
-    """Only a wrong `out` raises. A full disk, or a job that starts again, must not end the loop."""
-    try:
-        return _core.RunFolder(out, name, overwrite)
-    except Error as error:
-        if out is not None and isinstance(error, InputError):
-            return _beside_unfinished_run(out, name, error)
-        say(f"stepbench: {error}")
-    with suppress(Error, OSError):
-        return _core.RunFolder(tempfile.gettempdir(), f"stepbench {name}", False, inside=True)
-    return None
-
-
-def _beside_unfinished_run(
-    out: str | os.PathLike[str], name: str, refusal: InputError
-) -> _core.RunFolder:
-    with suppress(Error):
-        if not _core.load(_core.own_folder(out, name)).complete:
-            return _core.RunFolder(out, name, False, inside=True)
-    raise refusal
-
-
 _open_profilers: "weakref.WeakSet[Profiler]" = weakref.WeakSet()
 
 
 @atexit.register
 def _close_open_profilers() -> None:
-    failure = getattr(sys, "last_value", None)  # what ended the script, if anything
     for profiler in list(_open_profilers):
         if profiler._thread == threading.get_ident():
-            profiler._finish(failure)
+            profiler._finish(uncaught_error())
 
 
 class Profiler:
@@ -115,9 +87,10 @@ class Profiler:
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         self._complete = _core.Completion(self._session, False)
         try:
-            self._destination = _folder_for(out, name, overwrite) if save else None
+            self._destination = folder_for(out, name, overwrite) if save else None
             self._loop = _core.Loop(self._session, name, window, options, self._destination)
         except BaseException:
+            self._destination = None
             self._session.close()
             raise
         _open_profilers.add(self)
@@ -194,21 +167,10 @@ class Profiler:
         if destination is not None:
             if not may_replace:
                 destination.keep_earlier_run()
-            self._save(result, destination)
+            if save_or_warn(result, destination):
+                self.folder = destination.path
         if not self._quiet:
             say(f"\n{result}" + (f"\nsaved in {self.folder}" if self.folder else ""))
-
-    def _save(self, result: _core.Result, destination: _core.RunFolder) -> None:
-        try:
-            destination.save(result)
-        except Error as error:  # a full disk must not end the training, nor must this warning
-            message = f"stepbench could not save its report: {error}"
-            try:
-                warnings.warn(message, stacklevel=4)
-            except (Warning, OSError, ValueError):
-                say(message)
-            return
-        self.folder = destination.path
 
     def __enter__(self) -> "Profiler":
         return self

@@ -6,22 +6,32 @@ import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from stepbench._apart import is_library
 from stepbench._errors import InputError
 
 
 def run_script(file_or_module: str, arguments: tuple[str, ...]) -> ModuleType:
     """Runs it once, as a module of its own name, so that its `__main__` block does not run."""
-    try:
+    with exit_explained(file_or_module, arguments):
         if file_or_module.endswith(".py"):
             return _run_file(Path(file_or_module).expanduser().absolute(), arguments)
         return _run_module(file_or_module, os.getcwd(), arguments)
+
+
+@contextmanager
+def exit_explained(script: str, arguments: tuple[str, ...]) -> Iterator[None]:
+    """For code that may parse its arguments, and exit if it does not like them."""
+    try:
+        yield
     except SystemExit as end:
         hint = "" if arguments else "; if it needs arguments, give them after --"
-        raise InputError(f"{file_or_module} exited as it was loaded ({end.code}){hint}") from None
+        raise InputError(f"{script} exited before its first step ({end.code}){hint}") from None
 
 
 @functools.cache
@@ -48,7 +58,8 @@ def _run_file(path: Path, arguments: tuple[str, ...]) -> ModuleType:
     while (root / "__init__.py").is_file() and root != root.parent:
         root = root.parent
     if levels:
-        name = ".".join(path.with_suffix("").relative_to(root).parts).removesuffix(".__init__")
+        parts = *path.parent.relative_to(root).parts, path.stem.replace(".", "_")
+        name = ".".join(parts).removesuffix(".__init__")
         sys.path.insert(0, str(root))
     else:
         # Under its own name, DataLoader workers that are spawned can import it again.
@@ -68,7 +79,10 @@ def _import_from_package(name: str, path: Path) -> ModuleType:
             f"{path} has relative imports, but the name of its package, '{package}', "
             "belongs to another module; rename the folder"
         )
-    return importlib.import_module(name)
+    if "." not in path.stem:
+        return importlib.import_module(name)
+    importlib.import_module(name.rpartition(".")[0])
+    return _execute(name, path)
 
 
 def _execute(name: str, path: Path) -> ModuleType:
@@ -99,8 +113,24 @@ def _stand_in_for_main(name: str, argv: list[str]) -> None:
     sys.argv = argv
 
     def find(attribute: str) -> Any:
-        if attribute.startswith("__") or name not in sys.modules:
-            raise AttributeError(f"module '__main__' has no attribute '{attribute}'")
-        return getattr(sys.modules[name], attribute)
+        if not attribute.startswith("__"):
+            own = vars(sys.modules[name]) if name in sys.modules else {}
+            if attribute in own:
+                return own[attribute]
+            if len(classes := _classes_named(attribute)) == 1:
+                return classes[0]
+        raise AttributeError(f"module '__main__' has no attribute '{attribute}'")
 
     vars(sys.modules["__main__"])["__getattr__"] = find
+
+
+def _classes_named(name: str) -> list[type]:
+    """Those that the user's modules define: any of them may have been the script that pickled."""
+    spaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    return [
+        space[name]
+        for space in spaces
+        if isinstance(space.get(name), type)
+        and space[name].__module__ == space.get("__name__")
+        and not is_library(space.get("__file__"))
+    ]

@@ -11,7 +11,7 @@
 
 #include "stepbench/support/environment.hpp"
 #include "stepbench/support/privacy/hidden.hpp"
-#include "stepbench/support/privacy/words.hpp"
+#include "stepbench/support/privacy/quoted_values.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::privacy {
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t nowhere = std::string::npos;
 constexpr std::string_view url_ends = " \t\r\n\"'`<>";
-constexpr std::string_view path_ends = " \t\r\n\"'`<>()[],;:";
+constexpr std::string_view path_ends = " \t\r\n\"'`<>()[]{},;:";
 
 fs::path current_folder() {
   std::error_code ignored;
@@ -44,7 +44,8 @@ bool is_alphanumeric(char letter) { return std::isalnum(static_cast<unsigned cha
 bool is_common_name(std::string_view name) {
   constexpr std::array common{"root",   "user",  "admin", "ubuntu", "debian", "localhost", "runner",
                               "python", "bench", "build", "train",  "test",   "main",      "worker",
-                              "host",   "node",  "model", "data",   "app",    "gpu",       "cpu"};
+                              "host",   "node",  "model", "data",   "app",    "adam",      "max",
+                              "bert",   "sam",   "gpu",   "cpu"};
   return name.size() < 3 || std::ranges::count(common, lower_case(name)) > 0;
 }
 
@@ -64,8 +65,10 @@ bool is_kernel_file(std::string_view path) {
 }
 
 bool is_surely_a_path(std::string_view text) {
-  constexpr std::array tops{"home", "Users", "root", "tmp",     "usr",    "opt", "var",
-                            "mnt",  "media", "srv",  "scratch", "lustre", "nfs", "private"};
+  constexpr std::array tops{"home",     "Users",   "root",  "tmp",      "usr",     "opt",
+                            "var",      "mnt",     "media", "srv",      "scratch", "lustre",
+                            "gpfs",     "fsx",     "data",  "datasets", "work",    "workspace",
+                            "projects", "storage", "nfs",   "private"};
   constexpr std::array extensions{".py",  ".pyc", ".ipynb",      ".so",   ".cpp",  ".cc",
                                   ".cu",  ".h",   ".hpp",        ".json", ".onnx", ".pt",
                                   ".pth", ".pb",  ".csv",        ".txt",  ".gz",   ".npy",
@@ -77,21 +80,11 @@ bool is_surely_a_path(std::string_view text) {
           (!parts[1].empty() && access(("/" + parts[1] + "/" + parts[2]).c_str(), F_OK) == 0));
 }
 
-// Hides each long random word, and whatever follows a word such as "password=".
-std::string without_tokens(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t length = std::ranges::find_if_not(text, is_alphanumeric) - text.begin();
-    const std::string_view word = text.substr(0, std::max<std::size_t>(length, 1));
-    safe += looks_random(word) ? hidden(word) : word;
-    text.remove_prefix(word.size());
-    if (!text.starts_with('=') || !names_a_secret(word)) continue;
-    const std::size_t start = std::min(text.find_first_not_of("\"'", 1), text.size());
-    const std::string_view value = text.substr(start, text.find_first_of(url_ends, start) - start);
-    safe.append(text.substr(0, start)).append(value.empty() ? "" : hidden(value));
-    text.remove_prefix(start + value.size());
-  }
-  return safe;
+// In an error, only the names of devices and of ONNX's nodes are taken for no path.
+bool may_be_a_path(std::string_view text) {
+  const std::size_t last = text.rfind('/') + 1;
+  return last > 1 &&
+         (last == text.size() || std::isupper(static_cast<unsigned char>(text[last])) == 0);
 }
 
 }  // namespace
@@ -137,11 +130,13 @@ std::string Scrubber::without_folder(std::string_view path) const {
 
 std::string Scrubber::path(std::string_view path) const {
   if (path.find("://") != nowhere) return name(path);
-  return without_known(without_folder(path), secrets_);
+  return without_known(without_folder(path), false);
 }
 
-// A path ends at a space, unless that is in a folder that we know.
-std::size_t Scrubber::path_length(std::string_view text) const {
+// A path ends at a space, unless that is in a folder that we know, or the path is in quotes.
+std::size_t Scrubber::path_length(std::string_view text, char before) const {
+  const std::size_t closing = before == '\'' || before == '"' ? text.find(before) : nowhere;
+  if (closing < text.find_first_of(":\n")) return closing;
   std::size_t known = text.starts_with(home_) ? home_.size() : 0;
   for (const std::string& project : projects_) {
     if (text.starts_with(std::string_view{project}.substr(0, project.size() - 1)))
@@ -153,6 +148,7 @@ std::size_t Scrubber::path_length(std::string_view text) const {
 std::string Scrubber::without_places(std::string_view text, bool any_path) const {
   std::string safe;
   for (std::size_t slash = text.find('/'); slash != nowhere; slash = text.find('/')) {
+    if (text.substr(0, slash).ends_with("..")) slash -= 2;
     safe += text.substr(0, slash);
     text.remove_prefix(slash);
     std::size_t length = 1;
@@ -161,26 +157,30 @@ std::string Scrubber::without_places(std::string_view text, bool any_path) const
       safe += "//" + hidden(text.substr(2, length - 2));
     } else if (safe.empty() || safe.back() == '=' || safe.back() == '@' ||
                path_ends.find(safe.back()) != nowhere) {
-      length = path_length(text);
+      length = path_length(text, safe.empty() ? ' ' : safe.back());
       const std::string_view path = text.substr(0, length);
-      const bool is_path = (any_path && length > 1) || is_surely_a_path(path) || path == home_;
+      const bool is_path = path.starts_with("../") || is_surely_a_path(path) || path == home_ ||
+                           (any_path && may_be_a_path(path));
       safe += is_path ? without_folder(path) : path;
     } else {
-      safe += '/';
+      length = text.find('/') + 1;
+      safe += text.substr(0, length);
     }
     text.remove_prefix(length);
   }
   return safe.append(text);
 }
 
-std::string Scrubber::without_known(std::string text,
-                                    const std::vector<std::string>& secrets) const {
-  for (const std::string& secret : secrets) {
+std::string Scrubber::without_known(std::string text, bool in_error) const {
+  for (const std::string& secret : in_error ? possible_secrets_ : secrets_) {
     if (text.find(secret) != nowhere) boost::replace_all(text, secret, hidden(secret));
   }
   for (const std::string& name : identities_) {
     for (std::size_t at = 0; (at = find_word(text, name, at)) != nowhere;) {
-      const std::string stand_in = hidden(name);
+      // A short name could be that of an op, so it counts only as a folder.
+      const bool counts =
+          name.size() >= 5 || text.compare(at + name.size(), 1, "/") == 0 || in_error;
+      const std::string stand_in = counts ? hidden(name) : name;
       text.replace(at, name.size(), stand_in);
       at += stand_in.size();
     }
@@ -189,11 +189,11 @@ std::string Scrubber::without_known(std::string text,
 }
 
 std::string Scrubber::name(std::string_view text) const {
-  return without_known(without_places(text, false), secrets_);
+  return without_known(without_places(text, false), false);
 }
 
 std::string Scrubber::message(std::string_view text) const {
-  return without_tokens(without_known(without_places(text, true), possible_secrets_));
+  return without_quoted_values(without_known(without_places(text, true), true));
 }
 
 bool Scrubber::has_identity(std::string_view text) const {

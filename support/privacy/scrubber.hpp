@@ -27,9 +27,9 @@ class Scrubber {
   bool has_identity(std::string_view text) const;
 
  private:
-  std::string without_known(std::string text, const std::vector<std::string>& secrets) const;
+  std::string without_known(std::string text, bool in_error) const;
   std::string without_places(std::string_view text, bool any_path) const;
-  std::size_t path_length(std::string_view text) const;
+  std::size_t path_length(std::string_view text, char before) const;
   std::string without_folder(std::string_view path) const;
 
   std::vector<std::string> secrets_;

@@ -28,13 +28,17 @@ bool comes_from_environment(std::string_view text) {
   constexpr std::size_t shortest = 8;
   for (char** variable = environ; *variable != nullptr && text.size() >= shortest; ++variable) {
     const std::string_view entry = *variable;
-    if (entry.substr(entry.find('=') + 1) == text) return true;
+    const std::size_t sign = entry.find('=');
+    if (entry.substr(sign + 1) == text && !names_a_setting(entry.substr(0, sign))) return true;
   }
   return false;
 }
 
 std::string hide_everywhere(std::string_view text, bool surely_secret = true) {
-  remember_secret(text, surely_secret || is_one_token(text) ? Secrecy::likely : Secrecy::possible);
+  // A short plain word may well be part of an op's name.
+  const bool likely = (surely_secret || is_one_token(text)) &&
+                      (text.size() > 8 || !is_plain_name(text) || to_number(text));
+  remember_secret(text, likely ? Secrecy::likely : Secrecy::possible);
   return hidden(text);
 }
 
@@ -48,7 +52,8 @@ bool exists(std::string_view path) { return access(std::string{path}.c_str(), F_
 
 // Nothing says what a bare word or the value of a one-letter flag is for, as in `mysql -p hunter2`.
 std::string public_operand(std::string_view flag, const std::string& word) {
-  if (flag.starts_with("--") || flag == "-m" || to_number(word) || exists(word))
+  const bool number = to_number(word) && (flag != "-p" || word.size() < 6);
+  if (flag.starts_with("--") || flag == "-m" || number || exists(word))
     return public_value(flag, word);
   if (word == "|" || word == "&&") return word;
   // A shell's script. With quotes, a secret could have several words.

@@ -21,4 +21,10 @@ bool names_a_secret(std::string_view key);
 /// Whether it holds a person's or a machine's name: "user", "master_addr".
 bool names_an_identity(std::string_view key);
 
+/// Whether it holds a common setting of a model or a run: "model", "BACKEND".
+bool names_a_setting(std::string_view key);
+
+/// Whether it is an IPv4 address, or a name with a domain such as .com or .internal.
+bool is_network_address(std::string_view text);
+
 }  // namespace stepbench::privacy

@@ -53,7 +53,7 @@ def test_the_programs_signal_handlers_are_left_alone_and_ours_go_again():
         stepbench.run(int, iters=1)  # the first thread makes the C library take a signal
         before = caught()
         result = stepbench.run(lambda: os.kill(os.getpid(), 15), warmup=0, iters=3, trace=False)
-        print(len(got), result.complete, caught() == before)
+        print(len(got), result.to_dict()['complete'], caught() == before)
     """)
     assert printed == "3 True True\n"
 

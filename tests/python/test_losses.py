@@ -154,11 +154,21 @@ def test_a_loop_ends_by_its_signal_and_keeps_its_samples(python_bench, fault):
     assert (result["stats"]["n"], result["complete"]) == (21, False) and fault in result["error"]
 
 
-def test_a_loop_that_starts_again_after_a_crash_saves_beside_it():
-    script("SIGTERM", LOOP.format(options=""))
+@pytest.mark.parametrize("first_end", ["SIGTERM", "SIGKILL", "SIGWINCH"])
+def test_a_job_that_starts_again_saves_beside_its_earlier_run(monkeypatch, first_end):
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    script(first_end, LOOP.format(options=""))
+    earlier = {file: file.read_bytes() for file in Path("run/rank-1").glob("*.j*")}
     assert script("SIGWINCH", LOOP.format(options="")).returncode == 0
-    (later,) = Path("run").glob("loop-*")
-    assert saved(later)["complete"] and not saved("run")["complete"]
+    assert saved("run/run-2/rank-1")["complete"]
+    assert earlier and all(file.read_bytes() == data for file, data in earlier.items())
+
+
+def test_an_exception_that_ends_the_script_saves_the_samples():
+    assert script("raise", "stepbench.run(call, warmup=5, iters=100)").returncode == 1
+    (folder,) = Path("runs").iterdir()
+    assert saved(folder)["stats"]["n"] == 45
 
 
 @pytest.mark.parametrize(("fault", "reason"), [("raise", "error"), ("hang", "timeout")])

@@ -55,6 +55,8 @@ def test_a_script_gets_the_words_after_the_dashes_in_every_process(python_bench)
 def test_wrong_arguments_are_explained(python_bench):
     write("train.py", PARSES + REPORTS)
     assert "after --" in python_bench.error("--workload", "train.py:step")
+    write("late.py", "import stepbench\nstep = stepbench.setup(lambda: __import__('train'))\n")
+    assert "after --" in python_bench.error("--workload", "late.py:step")
     assert "unexpected argument" in python_bench.error("--workload", "train.py:step", "stray")
     assert "--set" in python_bench.error("--workload", "matmul", "--", "--size", 7)
 
@@ -69,3 +71,15 @@ def test_a_pickle_finds_the_class_that_the_script_defined_as_main(python_bench):
     )
     subprocess.run([sys.executable, "train.py"], check=True)
     assert python_bench.result("--workload", "train.py:step", *FEW)["metrics"] == {"size": 7}
+    write(
+        "other.py",
+        "import pickle, train\nSIZE = pickle.load(open('net.pkl', 'rb')).size\n" + REPORTS,
+    )
+    assert python_bench.result("--workload", "other.py:step", *FEW)["metrics"] == {"size": 7}
+
+
+def test_a_file_in_a_package_may_have_any_name(python_bench):
+    write("project/config.py", "SIZE = 7\n")
+    write("project/my-train.v2.py", "from .config import SIZE\n" + REPORTS)
+    result = python_bench.result("--workload", "project/my-train.v2.py:step", *FEW)
+    assert result["metrics"] == {"size": 7}

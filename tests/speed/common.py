@@ -52,11 +52,14 @@ def peer(script, *arguments, **options):
     return output_of(FRAMEWORKS_PYTHON, path, *arguments, **options)
 
 
-def python_peer(script, *arguments):
-    """The same, where it can import stepbench, and with each framework on one thread."""
+def peer_environment():
+    """One in which stepbench can be imported, and each framework has one thread."""
     threads = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
-    env = {**os.environ, **dict.fromkeys(threads, "1"), "PYTHONPATH": str(BUILD / "python")}
-    return peer(script, *arguments, env=env)
+    return {**os.environ, **dict.fromkeys(threads, "1"), "PYTHONPATH": str(BUILD / "python")}
+
+
+def python_peer(script, *arguments, **options):
+    return peer(script, *arguments, env=peer_environment(), **options)
 
 
 def cost_of(*command):

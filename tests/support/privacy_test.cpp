@@ -23,7 +23,8 @@ TEST_CASE("numbers and plain names stay as a parameter's value") {
       GENERATE("128", "1e-4", "resnet50", "cuda:0", "bf16", "AdamW", "rmsprop", "cache+prefetch",
                "(1, 2)", "sentence-transformers/all-MiniLM-L6-v2", "Qwen/Qwen2.5-0.5B-Instruct",
                "1x3x224x224", "distilbert-base-uncased-finetuned-sst-2-english",
-               "input_ids=1x128;mask=1x128", "None", "AutoModelForCausalLM");
+               "input_ids=1x128;mask=1x128", "None", "AutoModelForCausalLM", "MobileNetV3Large",
+               "ResNet50V2", "CPUExecutionProvider", "fp8_e4m3", "train[:10%]");
   CHECK(public_value("model", text) == text);
 }
 
@@ -90,6 +91,37 @@ TEST_CASE("the names of ops stay, although they look like paths or like tokens")
       GENERATE("/encoder/layer.0/attention/MatMul", "/job:localhost/replica:0/device:GPU:0",
                "dense1/matmul", "sm80_xmma_gemm_f16f16_f32_tn_n_tilesize128x128x32", "a / b");
   CHECK(Scrubber{}.name(name) == name);
+}
+
+TEST_CASE("an error loses the secrets, people and places that it quotes") {
+  const auto [message, secret] = GENERATE(table<std::string, std::string>({
+      {"Command '['ssh', '--password', 'Tr0ub 4dor&3', '-v']' failed", "4dor"},
+      {"cannot reach alice@gpu7:22", "gpu7"},
+      {"HTTPSConnectionPool(host='mlflow', port=443)", "mlflow"},
+      {"no route to db7.acme.internal.", "acme"},
+      {"refused by 10.1.2.3", "10.1"},
+      {"authentication failed for user \"alice\"", "alice"},
+      {"bad settings {'password': 'hunter2!x'}", "hunter2"},
+      {"no file '/fast/My Experiments/alice/shard.bin'", "alice"},
+      {"no file ../../../../../../home/alice/z", "alice"},
+      {"401 for hf_QmZx8Lk2Vb7Rt4Wn9Ys3", "QmZx"},
+  }));
+  CHECK_THAT(Scrubber{}.message(message), !MENTIONS(secret));
+}
+
+TEST_CASE("an error keeps the names of classes, ops and keys") {
+  const std::string message = GENERATE(
+      "Conv2DBackpropInput and FusedBatchNormV3 in XLMRobertaForSequenceClassification",
+      "node '/model/layer1/Conv' on /job:localhost/replica:0, 3 /4", "KeyError: 'labels'",
+      "Unexpected key 'fc.weight' in scipy.io", "max_tokens=4096, but the token is missing",
+      "CUDNN_STATUS_EXECUTION_FAILED: cudaErrorIllegalAddress in x @ w");
+  CHECK(Scrubber{}.message(message) == message);
+}
+
+TEST_CASE("a hidden word of a parameter leaves the names of ops alone") {
+  CHECK(public_value("output_key", "linear") == "linear");
+  CHECK(is_hidden(public_value("password", "linear")));
+  CHECK(Scrubber{}.name("aten::linear") == "aten::linear");
 }
 
 TEST_CASE("scrubbing any text twice gives the same as once") {

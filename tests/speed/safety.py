@@ -1,0 +1,128 @@
+"""A PyTorch training job, with and without stepbench: what it changes, loses and leaks."""
+
+import contextlib
+import json
+import math
+import os
+import random
+import resource
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import mean, median, stdev
+
+from tests.speed.common import Figure, bench, peer_environment, python_peer
+from tests.testing.outputs import files_with, half_written
+from tests.testing.programs import FRAMEWORKS_PYTHON
+
+NEEDS = ["install_frameworks", "build_python", "apt_install dataset-fashion-mnist"]
+
+JOB = Path(__file__).parent / "peers" / "training_job.py"
+SIGNALS = ["SIGSEGV", "SIGABRT", "SIGHUP", "SIGTERM", "SIGKILL"]
+
+
+def same_training(folder):
+    plain_losses, plain_weights = python_peer(JOB, "losses", "", cwd=folder)
+    for way in ("profile", "iterate", "step"):
+        losses, weights = python_peer(JOB, "losses", way, cwd=folder)
+        differing = sum(a != b for a, b in zip(losses, plain_losses, strict=True))
+        what = f"losses and checkpoints that differ, with {way}"
+        yield Figure(what, differing + (weights != plain_weights), 0, detail="of 400 and 1")
+
+
+def median_steps_in_turns(folder, places):
+    with contextlib.ExitStack() as stack:
+        jobs = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [FRAMEWORKS_PYTHON, JOB, "turns", place],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    cwd=folder,
+                    env=peer_environment(),
+                    text=True,
+                )
+            )
+            for place in places
+        ]
+        times = {job: [] for job in jobs}
+        for job in jobs:
+            job.stdout.readline()
+        for _ in range(25):
+            for job in random.sample(jobs, len(jobs)):
+                print(file=job.stdin, flush=True)
+                times[job] += json.loads(job.stdout.readline())
+        for job in jobs:
+            job.communicate()
+    return [median(times[job]) for job in jobs]
+
+
+def slowdown(folder, rounds):
+    steps_ns = [
+        median_steps_in_turns(folder, ["without", "before", "after"]) for _ in range(rounds)
+    ]
+    for place, column in (("before", 1), ("after", 2)):
+        percents = [100 * (row[column] / row[0] - 1) for row in steps_ns]
+        error = 2 * stdev(percents) / math.sqrt(rounds)
+        detail = f"± {error:.2f}, of {median(row[0] for row in steps_ns) / 1e6:.2f} ms"
+        yield Figure(f"% slower {place} the window", mean(percents), 0.5, detail=detail)
+
+
+def steps_kept(folder):
+    """The most of the warm-up and the samples that a run in the folder holds."""
+    for journal in list(folder.rglob("*.journal")):
+        bench("report", journal.parent)
+    results = [json.loads(file.read_text()) for file in folder.rglob("result.json")]
+    counts = [
+        each["warmup"]["calls"] + each["stats"]["n"] + len(each["set_apart"]) for each in results
+    ]
+    return max(counts, default=0)
+
+
+def losses_when_killed(folder, trials):
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for name, runs in python_peer(JOB, "kills", trials, *SIGNALS, cwd=folder).items():
+        broken = sum(len(half_written(folder / run)) for run in runs)
+        lost = [max(min(done, 100) - steps_kept(folder / run), 0) for run, done in runs.items()]
+        # The step that has just returned may not have been written down yet.
+        detail = f"{sum(done < 100 for done in runs.values())} of {trials} while measuring"
+        yield Figure(f"{name}: most finished steps lost", max(lost), 1, detail=detail)
+        yield Figure(f"{name}: files half written", broken, 0)
+
+
+def leaks(folder):
+    token, password = "plainlookingword", "Xq7vT2mZp9LkR4wB"
+    planted = ["--set", f"token={token}", "--set", f"source=s3://me:{password}@bucket/a"]
+    workload = ["--workload", f"{JOB}:workload", "--warmup", "5", "--traced-iters", "20", *planted]
+    python = [FRAMEWORKS_PYTHON, "-m", "stepbench"]
+    for command in (
+        [*python, *workload, "--iters", "20", "--collect", "all", "--out", "runs/run"],
+        [*python, "latency", *workload, "--iters", "20"],
+        [*python, "compare", *workload, "--vary", f"token={token},{password}", "--budget", "2s"],
+        [*python, "analyze", folder / "runs" / "run"],
+        [*python, "record", "--", FRAMEWORKS_PYTHON, JOB, "losses", f"--api-key={password}"],
+    ):
+        subprocess.run(command, cwd=folder, env=peer_environment(), capture_output=True, check=True)
+    secrets = [token, password, str(folder), str(JOB.parent), str(FRAMEWORKS_PYTHON.parents[1])]
+    secrets += [name for name in (os.uname().nodename, str(Path.home())) if len(name) > 5]
+    found = files_with(secrets, folder / "runs")
+    files = sum(file.is_file() for file in (folder / "runs").rglob("*"))
+    yield Figure("planted secrets and paths found", len(found), 0, detail=f"in {files} files")
+
+
+def growth(folder):
+    early, late = python_peer(JOB, "memory", cwd=folder)
+    yield Figure("MiB more after a million steps than after 100,000", (late - early) / 2**20, 1)
+
+
+def measure(options):
+    for part, *arguments in (
+        [same_training],
+        [leaks],
+        [losses_when_killed, options.trials or 50],
+        [slowdown, max(options.trials or 16, 2)],
+        [growth],
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from part(Path(folder), *arguments)
