@@ -10,13 +10,13 @@ from typing import Any, TextIO
 
 def say(text: str) -> None:
     """Prints a line if it can. It neither raises nor waits for more than a moment."""
-    stream = sys.stderr
+    own = sys.__stderr__
     with suppress(OSError, ValueError):
-        if stream is not None and stream is sys.__stderr__:
+        if own is not None and sys.stderr is own:
             # Not through the stream: what stayed in its buffer would make the exit status 120.
-            _write_patiently(stream.fileno(), f"{text}\n".encode(stream.encoding, "replace"))
-        elif stream is not None:
-            print(text, file=stream)
+            _write_patiently(own.fileno(), f"{text}\n".encode(own.encoding, "replace"))
+        elif sys.stderr is not None:
+            print(text, file=sys.stderr)
 
 
 def _write_patiently(descriptor: int, data: bytes) -> None:

@@ -84,13 +84,13 @@ std::string public_value(std::string_view key, std::string_view text) {
   }
   if (names_a_secret(key) || names_an_identity(key)) return hide_everywhere(text);
 
-  const Scrubber scrubber;
+  // A Scrubber copies every secret so far, so none is made for a value that is plainly one.
   if (text.starts_with('/') || text.starts_with("../") || exists(text)) {
-    const std::string path = scrubber.path(text);
+    const std::string path = Scrubber{}.path(text);
     return has_plain_parts(path) ? path : hidden(text);
   }
   const bool plain =
-      has_plain_parts(text) && !comes_from_environment(text) && !scrubber.has_identity(text);
+      has_plain_parts(text) && !comes_from_environment(text) && !Scrubber{}.has_identity(text);
   return plain ? std::string{text} : hide_everywhere(text, comes_from_environment(text));
 }
 

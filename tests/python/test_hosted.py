@@ -211,6 +211,7 @@ def test_collecting_from_many_threads_leaves_the_program_its_descriptors(perf_ev
             for descriptor in [os.open(os.devnull, os.O_RDONLY) for _ in range(20)]:
                 os.close(descriptor)
         result = stepbench.run(step, iters=20, collect="threading,memory-access").to_dict()
-        print(result["quality"].get("unwatched_threads"), resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        print(result["quality"].get("unwatched_threads"), limit)
     """)
     assert printed == "0 64\n"

@@ -24,6 +24,7 @@ import stepbench
 from stepbench._cli import main as bench
 
 IMAGES = Path("/usr/share/datasets/fashion-mnist")
+OWN_DATA = Path.home() / "data"
 FAR = (10**8, 10**8 + 19)
 
 
@@ -98,7 +99,7 @@ def turns(where):
 
 
 def memory():
-    """Resident bytes after 100,000 steps and after a million, of a linear model on single images."""
+    """Resident bytes after 100,000 steps and a million, of a linear model on single images."""
     job, sizes = Job(tiny=True), []
     job.loader = torch.utils.data.DataLoader(
         dataset(), 2496, num_workers=2, persistent_workers=True
@@ -119,7 +120,7 @@ finished = mmap.mmap(-1, 8)
 
 
 @stepbench.setup
-def workload(token="", source="", data=Path.home() / "data"):
+def workload(token="", source="", data=OWN_DATA):
     job = Job()
 
     def step(batch):
