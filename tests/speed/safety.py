@@ -30,7 +30,8 @@ def same_training(folder):
         yield Figure(what, differing + (weights != plain_weights), 0, detail="of 400 and 1")
 
 
-def median_steps_in_turns(folder, places):
+def pairs_in_turns(folder, places):
+    """For each place, a process's times of steps with the profiler and without it."""
     with contextlib.ExitStack() as stack:
         jobs = [
             stack.enter_context(
@@ -55,18 +56,34 @@ def median_steps_in_turns(folder, places):
                 times[job] += json.loads(job.stdout.readline())
         for job in jobs:
             job.communicate()
-    return [median(times[job]) for job in jobs]
+    return list(times.values())
+
+
+def percent_slower(what, ratios, target=None):
+    error = 200 * stdev(ratios) / math.sqrt(len(ratios))
+    return Figure(f"% slower {what}", 100 * (mean(ratios) - 1), target, detail=f"± {error:.2f}")
 
 
 def slowdown(folder, rounds):
-    steps_ns = [
-        median_steps_in_turns(folder, ["without", "before", "after"]) for _ in range(rounds)
-    ]
-    for place, column in (("before", 1), ("after", 2)):
-        percents = [100 * (row[column] / row[0] - 1) for row in steps_ns]
-        error = 2 * stdev(percents) / math.sqrt(rounds)
-        detail = f"± {error:.2f}, of {median(row[0] for row in steps_ns) / 1e6:.2f} ms"
-        yield Figure(f"% slower {place} the window", mean(percents), 0.5, detail=detail)
+    places = {
+        "before": "before the window",
+        "after": "after the window",
+        "without": "with no profiler, as a control",
+    }
+    plain, *others = zip(
+        *(pairs_in_turns(folder, ["without", *places]) for _ in range(rounds)), strict=True
+    )
+
+    def step_ns(pairs):
+        return median(watched for watched, _ in pairs)
+
+    yield Figure("ms in a step", median(map(step_ns, plain)) / 1e6, None)
+    for (place, name), runs in zip(places.items(), others, strict=True):
+        paired = [median(watched / direct for watched, direct in pairs) for pairs in runs]
+        yield percent_slower(f"{name}, in pairs", paired, None if place == "without" else 0.5)
+        # This would also show an effect on the whole process, but it cannot resolve 0.5%.
+        apart = [step_ns(ours) / step_ns(theirs) for ours, theirs in zip(runs, plain, strict=True)]
+        yield percent_slower(f"{name}, against another process", apart)
 
 
 def steps_kept(folder):

@@ -83,19 +83,25 @@ def losses(way):
 
 
 def turns(where):
-    """Trains for 20 steps at each line of standard input, and prints their times."""
+    """Trains for 20 pairs of steps at each line of standard input, and prints their times.
+
+    One step of a pair takes its batch through the profiler and the other directly, in random order.
+    """
     job = Job()
-    batches = job.batches()
+    direct = watched = job.batches()
     if where != "without":
-        batches = stepbench.profile(batches, steps=FAR if where == "before" else (30, 49))
+        watched = stepbench.profile(direct, steps=FAR if where == "before" else (30, 49))
 
-    def timed_step():
-        start = time.perf_counter_ns()
-        job.train(next(batches))
-        return time.perf_counter_ns() - start
+    def timed_pair():
+        pair = [0, 0]
+        for side in random.sample([0, 1], 2):
+            start = time.perf_counter_ns()
+            job.train(next(direct if side else watched))
+            pair[side] = time.perf_counter_ns() - start
+        return pair
 
-    for count in itertools.chain([150], (20 for _ in sys.stdin)):
-        print(json.dumps([timed_step() for _ in range(count)]), flush=True)
+    for count in itertools.chain([75], (20 for _ in sys.stdin)):
+        print(json.dumps([timed_pair() for _ in range(count)]), flush=True)
 
 
 def memory():
