@@ -56,6 +56,9 @@ void draw_findings(Result& result) {
     result.findings.push_back(std::move(*finding));
   }
   std::ranges::stable_sort(result.findings, std::greater{}, &Finding::stake_ns);
+  // This one has no time at stake, but the reader needs it to judge all the others.
+  std::ranges::stable_partition(result.findings,
+                                [](const Finding& each) { return each.code == "incomplete"; });
 }
 
 }  // namespace stepbench

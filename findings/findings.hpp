@@ -5,8 +5,8 @@
 namespace stepbench {
 
 /// Applies every rule in rules.def to a result that has its figures, and orders the findings by the
-/// time at stake. What the rules found earlier is replaced, so drawing again gives the same
-/// findings.
+/// time at stake, after `incomplete`. What the rules found earlier is replaced, so drawing again
+/// gives the same findings.
 ///
 /// A workload's own finding stays, and takes the place of a rule's with the same code. A comparison
 /// also shows those of its arms' workloads.

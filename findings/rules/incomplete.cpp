@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "stepbench/result/result.hpp"
@@ -15,8 +14,7 @@ std::optional<Finding> incomplete(const Result& result) {
       "incomplete",
       fmt::format("The run {}{}. Its figures cover only what was measured until then.",
                   failed ? "failed" : "was interrupted", cause),
-      failed ? "Fix the error and run again." : "Run again to the end before you quote them.",
-      std::max(result.stats.max_ns, 1.0)};
+      failed ? "Fix the error and run again." : "Run again to the end before you quote them.", 0};
 }
 
 }  // namespace stepbench::rules

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/recovery/snapshot.hpp"
@@ -11,6 +13,16 @@
 
 namespace stepbench {
 namespace {
+
+// A process that has just been killed keeps its lock until the kernel has freed its memory.
+bool writer_lives_on(int descriptor) {
+  using namespace std::chrono_literals;
+  for (auto waited = 0ms; waited < 2s; waited += 10ms) {
+    if (!journal::has_writer(descriptor)) return false;
+    std::this_thread::sleep_for(10ms);
+  }
+  return true;
+}
 
 Outcome outcome_of(const journal::Contents& contents, const std::string& unknown_cause) {
   if (contents.timed_out) return {false, "timeout", contents.cause};
@@ -99,7 +111,7 @@ std::optional<Result> recover_file(const std::filesystem::path& file) {
   try {
     const Descriptor opened{::open(file.c_str(), O_RDONLY | O_CLOEXEC)};
     if (!opened) throw InputError(errno_message());
-    if (journal::has_writer(opened.get())) throw InputError("its run is still going on");
+    if (writer_lives_on(opened.get())) throw InputError("its run is still going on");
     const journal::Contents contents = journal::read_contents(opened.get());
     if (contents.saved) return std::nullopt;
     return recover(contents,

@@ -1,7 +1,9 @@
 """A C++ step that ends the process, hangs or forks."""
 
+import fcntl
 import json
 import signal
+import threading
 
 import pytest
 
@@ -39,6 +41,16 @@ def test_report_recovers_a_killed_run_and_a_gate_fails_on_it(planted, tmp_path):
     result = saved(tmp_path / "new")
     assert (result["stats"]["n"], result["complete"]) == (45, False)
     assert not list(tmp_path.rglob("*.journal"))
+
+
+def test_report_waits_for_a_killed_process_that_is_still_ending(planted, tmp_path):
+    planted(*RUN, "--set", "fault=kill", "--out", "run", status=-signal.SIGKILL)
+    with next(tmp_path.rglob("*.journal")).open("r+b") as journal:
+        fcntl.lockf(journal, fcntl.LOCK_EX)
+        threading.Timer(0.3, journal.close).start()
+        planted("report", "run")
+    first = saved(tmp_path / "run")["findings"][0]
+    assert (first["code"], first["stake_ns"]) == ("incomplete", 0)
 
 
 def test_a_timeout_ends_a_step_that_hangs_and_says_where(planted, tmp_path):
