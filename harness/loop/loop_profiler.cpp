@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <memory_resource>
 #include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include <map>
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/journal/journal.hpp"
@@ -237,8 +238,11 @@ class LoopProfiler::Loop {
   std::optional<double> other_load_;
   Trace trace_;  // up to where the tracers stopped
   Outcome outcome_;
-  LoopTimes times_ns_;
-  std::map<std::int64_t, ItemCount> items_;  // of the steps in `times_ns_` that reported any
+  // A lasting malloc between two steps splits a block that the next step would have reused. That
+  // made a PyTorch step 3% slower, so the maps take their nodes from a pool.
+  std::pmr::unsynchronized_pool_resource nodes_{{.max_blocks_per_chunk = 1024}};
+  LoopTimes times_ns_{&nodes_};
+  std::pmr::map<std::int64_t, ItemCount> items_{&nodes_};  // of the steps that reported any
   ItemCount step_items_;
   std::vector<Step> pauses_;
   std::optional<Ns> paused_since_;

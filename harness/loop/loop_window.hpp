@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <string>
 
@@ -14,7 +15,7 @@
 namespace stepbench {
 
 /// The times of a loop's whole steps, by index.
-using LoopTimes = std::map<std::int64_t, double>;
+using LoopTimes = std::pmr::map<std::int64_t, double>;
 
 /// Which of a loop's steps are timed, and in which phase each is. The window is the traced pass.
 /// As many steps before it are the measured ones, or after it where there is no room before.

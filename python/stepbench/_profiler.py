@@ -21,6 +21,11 @@ _Batch = TypeVar("_Batch")
 _FETCH = _core.span("next batch", "input")
 
 
+def _fetch(source: Iterator[_Batch]) -> _Batch:
+    with _FETCH:
+        return next(source)
+
+
 def window_of(steps: int | tuple[int, int] | None) -> tuple[int, int] | None:
     if steps is None:
         return None
@@ -140,11 +145,10 @@ class Profiler:
             while self._loop is not None:
                 marks = self._marks
                 try:
-                    with _FETCH:
-                        batch = next(source)
+                    # No variable may hold the batch: that would delay freeing it.
+                    yield _fetch(source)
                 except StopIteration:
                     return
-                yield batch
                 if self._marks == marks:  # unless the loop's body marked it, to pass its results
                     self.step()
             yield from source

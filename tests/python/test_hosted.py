@@ -1,8 +1,10 @@
 """The program that stepbench runs in behaves as it would without it."""
 
+import ctypes
 import itertools
 import json
 import re
+import weakref
 from pathlib import Path
 
 import pytest
@@ -215,3 +217,29 @@ def test_collecting_from_many_threads_leaves_the_program_its_descriptors(perf_ev
         print(result["quality"].get("unwatched_threads"), limit)
     """)
     assert printed == "0 64\n"
+
+
+def test_the_loop_profiler_keeps_no_batch_alive():
+    class Batch:
+        pass
+
+    with stepbench.Profiler(save=False, quiet=True) as profiler:
+        for batch in profiler.iterate(Batch() for _ in range(60)):
+            seen = weakref.ref(batch)
+            del batch
+            assert seen() is None
+
+
+def test_the_loop_profiler_leaves_the_heap_alone_between_steps():
+    class HeapInfo(ctypes.Structure):
+        _fields_ = (("others", ctypes.c_size_t * 7), ("used", ctypes.c_size_t * 3))
+
+    heap_info = ctypes.CDLL(None).mallinfo2
+    heap_info.restype = HeapInfo
+    changes = 0
+    with stepbench.Profiler(steps=(10**6, 10**6 + 9), save=False, quiet=True) as profiler:
+        for _ in range(1000):
+            before = heap_info().used[0]
+            profiler.step()
+            changes += heap_info().used[0] != before
+    assert changes < 50

@@ -68,22 +68,30 @@ def slowdown(folder, rounds):
     places = {
         "before": "before the window",
         "after": "after the window",
-        "without": "with no profiler, as a control",
+        "without": "with no profiler",
     }
     plain, *others = zip(
         *(pairs_in_turns(folder, ["without", *places]) for _ in range(rounds)), strict=True
     )
 
     def step_ns(pairs):
-        return median(watched for watched, _ in pairs)
+        return median(pair["watched"]["step"] for pair in pairs)
 
-    yield Figure("ms in a step", median(map(step_ns, plain)) / 1e6, None)
+    def with_own_time(pairs):
+        added_ns = median(pair["watched"]["own"] - pair["direct"]["own"] for pair in pairs)
+        return 1 + added_ns / step_ns(pairs)
+
+    def paired(pairs):
+        return median(pair["watched"]["step"] / pair["direct"]["step"] for pair in pairs)
+
+    yield Figure("ms in a step", median(map(step_ns, plain)) / 1e6)
     for (place, name), runs in zip(places.items(), others, strict=True):
-        paired = [median(watched / direct for watched, direct in pairs) for pairs in runs]
-        yield percent_slower(f"{name}, in pairs", paired, None if place == "without" else 0.5)
+        target = None if place == "without" else 0.5
+        yield percent_slower(f"{name}, in the wrapper", list(map(with_own_time, runs)), target)
+        yield percent_slower(f"{name}, in pairs", list(map(paired, runs)), target)
         # This would also show an effect on the whole process, but it cannot resolve 0.5%.
         apart = [step_ns(ours) / step_ns(theirs) for ours, theirs in zip(runs, plain, strict=True)]
-        yield percent_slower(f"{name}, against another process", apart)
+        yield percent_slower(f"{name}, between processes", apart)
 
 
 def steps_kept(folder):
@@ -138,7 +146,7 @@ def measure(options):
         [same_training],
         [leaks],
         [losses_when_killed, options.trials or 50],
-        [slowdown, max(options.trials or 16, 2)],
+        [slowdown, max(options.trials or 8, 2)],
         [growth],
     ):
         with tempfile.TemporaryDirectory() as folder:

@@ -86,19 +86,32 @@ def turns(where):
     """Trains for 20 pairs of steps at each line of standard input, and prints their times.
 
     One step of a pair takes its batch through the profiler and the other directly, in random order.
+    A step's times are its whole, and the part that is neither training nor the loader's.
     """
     job = Job()
-    direct = watched = job.batches()
+    batches, loader_ns = job.batches(), []
+
+    def fetch():
+        start = time.perf_counter_ns()
+        batch = next(batches)
+        loader_ns.append(time.perf_counter_ns() - start)
+        return batch
+
+    direct = watched = iter(fetch, None)
     if where != "without":
         watched = stepbench.profile(direct, steps=FAR if where == "before" else (30, 49))
 
+    def timed_step(source):
+        start = time.perf_counter_ns()
+        batch = next(source)
+        fetched = time.perf_counter_ns()
+        job.train(batch)
+        del batch
+        return {"step": time.perf_counter_ns() - start, "own": fetched - start - loader_ns.pop()}
+
     def timed_pair():
-        pair = [0, 0]
-        for side in random.sample([0, 1], 2):
-            start = time.perf_counter_ns()
-            job.train(next(direct if side else watched))
-            pair[side] = time.perf_counter_ns() - start
-        return pair
+        sides = random.sample([("watched", watched), ("direct", direct)], 2)
+        return {side: timed_step(source) for side, source in sides}
 
     for count in itertools.chain([75], (20 for _ in sys.stdin)):
         print(json.dumps([timed_pair() for _ in range(count)]), flush=True)
