@@ -36,6 +36,13 @@ class PythonLoop {
   std::optional<LoopProfiler> profiler_;
 };
 
+// One call does it all far from the window, where each call costs microseconds in cold caches.
+bool step_if_untimed(PythonLoop& loop) {
+  if (loop->paused() || loop->timing()) return false;
+  loop->step();
+  return true;
+}
+
 Result finish_loop(PythonLoop& loop, const nb::object& error) {
   Result result = loop->finish(error.is_none() ? nullptr : core_error_of(error));
   result.exception = nullptr;  // it would keep the frames of the user's loop alive
@@ -69,6 +76,7 @@ void bind_loop(nb::module_& module) {
       .def("pause", [](PythonLoop& loop) { loop->pause(); })
       .def("discard", [](PythonLoop& loop) { loop->discard(); })
       .def("step", [](PythonLoop& loop) { loop->step(); })
+      .def("step_if_untimed", &step_if_untimed)
       .def("finish", &finish_loop, nb::arg().none())
       .def_prop_ro("paused", [](PythonLoop& loop) { return loop->paused(); })
       .def_prop_ro("timing", [](PythonLoop& loop) { return loop->timing(); })

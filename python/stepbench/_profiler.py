@@ -109,14 +109,16 @@ class Profiler:
     def step(self, outcome: Any = None) -> None:
         """Ends a step and begins the next. Pass the step's results if they are asynchronous."""
         loop = self._loop
-        if loop is None or loop.paused:
+        if loop is None:
             return
-        self._marks += 1
-        if loop.timing:
+        if loop.step_if_untimed():
+            self._marks += 1
+        elif not loop.paused:
+            self._marks += 1
             self._complete(outcome)
-        loop.step()
-        if loop.window_closed:
-            self.close()
+            loop.step()
+            if loop.window_closed:
+                self.close()
 
     def pause(self) -> None:
         """Until `resume`, no time counts and `step` is ignored: for validation or a checkpoint."""

@@ -160,7 +160,7 @@ TEST_CASE("a run, a loop and an imported trace all notice a step that settles la
                  [&] { testing::fake_now_ns += Ns{1000} * cost_us(call++); });
   }
   SECTION("loop") {
-    std::map<std::int64_t, double> times_ns;
+    LoopTimes times_ns;
     for (std::int64_t step = 0; step < 210; ++step) times_ns[step] = 1000.0 * cost_us(step);
     Measurement measurement;
     measurement.trace.emplace();
@@ -179,7 +179,7 @@ TEST_CASE("a run, a loop and an imported trace all notice a step that settles la
 }
 
 TEST_CASE("a late window is judged by its own steps, not by the loop's start long before") {
-  std::map<std::int64_t, double> times_ns;
+  LoopTimes times_ns;
   for (std::int64_t step = 0; step < calls_always_timed; ++step) times_ns[step] = 100'000;
   for (std::int64_t step = 459; step < 540; ++step) times_ns[step] = 400'000;
   Measurement measurement;
