@@ -89,6 +89,7 @@ class Profiler:
         self._process = os.getpid()
         self._thread = threading.get_ident()
         self._marks = 0
+        self._untimed = False
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         self._complete = _core.Completion(self._session, False)
         try:
@@ -111,7 +112,8 @@ class Profiler:
         loop = self._loop
         if loop is None:
             return
-        if loop.step_if_untimed():
+        self._untimed = loop.step_if_untimed()
+        if self._untimed:
             self._marks += 1
         elif not loop.paused:
             self._marks += 1
@@ -148,7 +150,7 @@ class Profiler:
                 marks = self._marks
                 try:
                     # No variable may hold the batch: that would delay freeing it.
-                    yield _fetch(source)
+                    yield next(source) if self._untimed else _fetch(source)
                 except StopIteration:
                     return
                 if self._marks == marks:  # unless the loop's body marked it, to pass its results
