@@ -153,3 +153,21 @@ def test_cudas_driver_loads_it_and_the_kernels_are_in_the_ledger(record):
     assert result["device"]["kernels"] == 3 and result["ledger_ns"]["device_ops"] >= 6_000_000
     result = record("--", BUILD / "cuda_user_program", env=stand_ins("taken"))
     assert result["device"] is None and "was not measured" in " ".join(result["notes"])
+
+
+def test_a_range_that_another_thread_ends_is_no_threads_work(record, nvtx_program):
+    result = record("--step", "iteration", "--", nvtx_program)
+    (across,) = [op for op in result["ops"] if op["name"] == "across threads"]
+    assert (across["category"], across["count"]) == ("group", 10)
+
+
+@pytest.mark.full
+def test_itt_marks_without_an_end_spoil_no_other_task(record, tmp_path):
+    itt, source = ROOT / ".deps" / "ittapi", ROOT / "tests" / "programs" / "itt_marks.c"
+    libraries = [itt / "lib" / "libittnotify.a", "-ldl", "-pthread"]
+    program = tmp_path / "itt_marks"
+    subprocess.run(["cc", "-I", itt / "include", source, *libraries, "-o", program], check=True)
+    result = record("--", program)
+    assert counts(result) == {"loop": 600, "tick": 600, "work": 600}
+    assert next(op["total_ns"] for op in result["ops"] if op["name"] == "tick") == 0
+    assert result["quality"]["unfinished_ranges"] == 600

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import os
 import subprocess
 from pathlib import Path
@@ -11,6 +12,8 @@ import jsonschema
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("STEPBENCH_BUILD", ROOT / "build" / "release"))
 FRAMEWORKS_PYTHON = ROOT / ".deps" / "frameworks" / "bin" / "python"
+NEWEST_PYTHON = ROOT / ".deps" / "newest" / "bin" / "python"
+FREE_THREADED_PYTHON = ROOT / ".deps" / "free_threaded" / "bin" / "python"
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 
 
@@ -29,6 +32,9 @@ def check_result(result):
         assert sum(ns or 0 for ns in step["ledger_ns"].values()) == step["wall_ns"]
     total = sum(ns or 0 for ns in result["ledger_ns"].values())
     assert total == sum(step["wall_ns"] for step in result["steps"])
+    if result["steps"] and result["stats"]["n"]:
+        split_ns = sum(ns or 0 for ns in result["breakdown_ns"].values())
+        assert math.isclose(split_ns, result["stats"]["mean_ns"], rel_tol=1e-6)
     return result
 
 
@@ -41,8 +47,8 @@ def analysis_of(result, op, analysis):
 
 
 def share(result, row):
-    ledger = result["ledger_ns"]
-    return (ledger[row] or 0) / sum(ns or 0 for ns in ledger.values())
+    rows = result["breakdown_ns"]
+    return (rows[row] or 0) / sum(ns or 0 for ns in rows.values())
 
 
 class Program:

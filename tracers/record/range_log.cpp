@@ -57,12 +57,13 @@ LogContents RangeLog::read(Ns start_ns, Ns end_ns) const {
       continue;
     if (kind == EntryKind::thread_name) {
       contents.thread_names[entry.thread] = text_of(entry.name);
-    } else if (kind == EntryKind::range || kind == EntryKind::frame) {
-      const Ns end = entry.end_ns;
+    } else if (kind == EntryKind::range || kind == EntryKind::frame || kind == EntryKind::event) {
+      const Ns end =
+          kind == EntryKind::event && entry.end_ns == 0 ? entry.start_ns : entry.end_ns.load();
       contents.ranges.push_back(
           {entry.start_ns, end < entry.start_ns || end > end_ns ? std::nullopt : std::optional{end},
            entry.process, entry.thread, entry.name == 0 ? "(too many names)" : text_of(entry.name),
-           text_of(entry.domain), kind == EntryKind::frame});
+           text_of(entry.domain), kind == EntryKind::frame, entry.ended_elsewhere});
     } else {
       controls.emplace_back(entry.start_ns, kind == EntryKind::resume);
     }

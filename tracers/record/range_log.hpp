@@ -20,6 +20,7 @@ struct Range {
   std::string_view name{};
   std::string_view domain{};
   bool frame = false;
+  bool across_threads = false;  ///< another thread ended it, so it is no one thread's work
 };
 
 /// What the recorded processes wrote. Its texts last as long as the log.

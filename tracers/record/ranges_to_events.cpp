@@ -42,9 +42,9 @@ std::set<std::int32_t> pool_threads(std::vector<Range> ranges) {
 
 std::pair<std::string, Category> meaning_of(const Range& range, bool in_pool) {
   if (!is_primitive(range)) {
-    // Frames, and our own ranges around a step and around the measured steps, only group other
-    // ranges.
-    const bool groups = range.frame || (range.domain == "stepbench" && range.name == "measured");
+    // These only group other ranges, as do our own around a step and around the measured steps.
+    const bool groups = range.frame || range.across_threads ||
+                        (range.domain == "stepbench" && range.name == "measured");
     return {valid_utf8(range.name),
             groups ? Category::group
                    : formats::host_meaning(range.name, formats::Origin::unknown).category};
@@ -75,6 +75,13 @@ void add_ranges(const LogContents& log, std::int32_t root, Trace& trace) {
   };
   track_of(root);
 
+  // Such a range may overlap any of a thread's own, so it gets a track beside that thread's.
+  const auto track_across = [&](std::int32_t thread) {
+    const std::string name = "from " + trace.tracks[track_of(thread)].name + " to other threads";
+    const auto [entry, added] = tracks.try_emplace(-thread);
+    return added ? entry->second = trace.add_track({.name = name, .id = -thread}) : entry->second;
+  };
+
   const std::set<std::int32_t> pool = pool_threads(log.ranges);
   trace.quality["dropped_ranges"] = log.dropped;
   trace.quality["unfinished_ranges"] = 0;
@@ -84,8 +91,9 @@ void add_ranges(const LogContents& log, std::int32_t root, Trace& trace) {
       continue;
     }
     const auto [name, category] = meaning_of(range, pool.contains(range.thread));
-    trace.events.push_back({range.start_ns, *range.end_ns, trace.names.intern(name),
-                            track_of(range.thread), category});
+    trace.events.push_back(
+        {range.start_ns, *range.end_ns, trace.names.intern(name),
+         range.across_threads ? track_across(range.thread) : track_of(range.thread), category});
   }
   trace.observed[Category::host_ops] = !trace.events.empty();
 }

@@ -47,7 +47,8 @@ void choose_recorded_steps(const LogContents& log, const std::string& step_name,
 void assign_recorded_roles(const LogContents& log, TraceFile& file) {
   std::map<std::int64_t, std::size_t> processes;
   for (const auto& [id, thread] : file.trace.activity->threads) processes[id] = thread.process;
-  for (const Range& range : log.ranges) processes[range.thread] = range.process;
+  for (const Range& range : log.ranges)
+    processes[range.thread] = processes[-range.thread] = range.process;
   std::vector<formats::ThreadFacts> facts;
   facts.reserve(file.trace.tracks.size());
   for (const Track& track : file.trace.tracks)

@@ -17,7 +17,16 @@ inline constexpr const char* captures_variable = "STEPBENCH_RECORD_CAPTURES";
 /// A slot of `SharedLog::name_offsets`. 0 stands for no name, or for one that found no room.
 using NameSlot = std::uint32_t;
 
-enum class EntryKind : std::uint8_t { unwritten, range, frame, thread_name, pause, resume, detach };
+enum class EntryKind : std::uint8_t {
+  unwritten,
+  range,
+  frame,
+  event,
+  thread_name,
+  pause,
+  resume,
+  detach
+};
 
 struct LogEntry {
   std::int64_t start_ns;
@@ -26,7 +35,8 @@ struct LogEntry {
   std::int32_t thread;
   NameSlot name;
   NameSlot domain;
-  std::atomic<EntryKind> kind;  ///< written last
+  std::atomic<bool> ended_elsewhere;  ///< by another thread than `thread`
+  std::atomic<EntryKind> kind;        ///< written last
 };
 
 struct SharedLog {

@@ -42,12 +42,21 @@ NameSlot slot_of(const IttString* name) {
   return slot_of(name == nullptr ? "(unnamed task)" : name->text);
 }
 
-enum class Family : std::uint8_t { task = 1, overlapped_task, frame, event };
+enum class Family : std::uint8_t { task = 1, overlapped_task, event };
 
 std::uint64_t key_of(Family family, NameSlot slot, const IttId& id = {}) {
   const std::uint64_t mixed = (id.parts[0] * 31 + id.parts[1]) * 31 + id.parts[2];
   return mixed << 24 | std::uint64_t{slot} << 4 | static_cast<std::uint64_t>(family);
 }
+
+// A domain has one frame at a time, which any thread may begin or end.
+struct Frame {
+  std::atomic<std::uint64_t> range;
+  std::atomic<std::uint64_t> id;  // 0 for none
+};
+std::array<Frame, SharedLog::name_slots> frames;
+
+std::uint64_t frame_id(const IttId* id) { return id == nullptr ? 0 : key_of(Family::task, 0, *id); }
 
 }  // namespace
 
@@ -99,12 +108,15 @@ void __itt_task_end_overlapped(const IttDomain* domain, IttId id) {
 // A frame has only its domain for a name.
 void __itt_frame_begin_v3(const IttDomain* domain, const IttId* id) {
   const NameSlot slot = slot_of(domain);
-  push_range(key_of(Family::frame, slot, id == nullptr ? IttId{} : *id), slot, slot,
-             EntryKind::frame);
+  Frame& frame = frames[slot];
+  if (frame.id.exchange(frame_id(id)) == frame_id(id) && id != nullptr && frame.range != 0) return;
+  finish_range(frame.range.exchange(0));
+  frame.range = open_range(slot, slot, EntryKind::frame);
 }
 
 void __itt_frame_end_v3(const IttDomain* domain, const IttId* id) {
-  pop_range(key_of(Family::frame, slot_of(domain), id == nullptr ? IttId{} : *id));
+  Frame& frame = frames[slot_of(domain)];
+  if (id == nullptr || frame.id == frame_id(id)) finish_range(frame.range.exchange(0));
 }
 
 int __itt_event_create(const char* name, int length) {
@@ -114,7 +126,8 @@ int __itt_event_create(const char* name, int length) {
 
 int __itt_event_start(int event) {
   const NameSlot slot = static_cast<NameSlot>(event) % SharedLog::name_slots;
-  push_range(key_of(Family::event, slot), slot, 0);
+  pop_range(key_of(Family::event, slot), false);  // an event needs no end, and is then an instant
+  push_range(key_of(Family::event, slot), slot, 0, EntryKind::event);
   return 0;
 }
 

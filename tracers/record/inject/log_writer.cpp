@@ -22,7 +22,6 @@ struct Writer {
   std::int32_t process;
   std::int32_t thread;
   std::size_t depth;
-  std::size_t too_deep;  // ranges beyond `open`, which are not recorded
   std::array<OpenRange, 256> open;
 };
 thread_local Writer writer;
@@ -71,6 +70,10 @@ int depth_of(const Writer& self, std::uint64_t key) {
       std::ranges::count(std::span{self.open}.first(self.depth), key, &OpenRange::key));
 }
 
+void forget(Writer& self, std::size_t place) {
+  std::shift_left(self.open.begin() + place, self.open.begin() + self.depth--, 1);
+}
+
 }  // namespace
 
 NameSlot intern(std::string_view name) {
@@ -108,24 +111,26 @@ std::uint64_t open_range(NameSlot name, NameSlot domain, EntryKind kind) {
 
 void finish_range(std::uint64_t range) {
   if (shared_log == nullptr || range == 0 || range > shared_log->capacity) return;
-  shared_log->entries()[range - 1].end_ns.store(monotonic_ns(), std::memory_order_relaxed);
+  LogEntry& entry = shared_log->entries()[range - 1];
+  entry.end_ns.store(monotonic_ns(), std::memory_order_relaxed);
+  if (entry.thread != writer.thread) entry.ended_elsewhere.store(true, std::memory_order_relaxed);
 }
 
 int push_range(std::uint64_t key, NameSlot name, NameSlot domain, EntryKind kind) {
   Writer& self = writer;
   const int depth = depth_of(self, key);
-  if (self.depth == self.open.size()) return depth + static_cast<int>(self.too_deep++);
+  // The oldest of so many open ranges is the likeliest never to end.
+  if (self.depth == self.open.size()) forget(self, 0);
   self.open[self.depth++] = {key, open_range(name, domain, kind)};
   return depth;
 }
 
-int pop_range(std::uint64_t key) {
+int pop_range(std::uint64_t key, bool ends) {
   Writer& self = writer;
-  if (self.too_deep > 0) return depth_of(self, key) + static_cast<int>(--self.too_deep);
   for (std::size_t i = self.depth; i-- > 0;) {
     if (self.open[i].key != key) continue;
-    finish_range(self.open[i].range);
-    std::shift_left(self.open.begin() + i, self.open.begin() + self.depth--, 1);
+    if (ends) finish_range(self.open[i].range);
+    forget(self, i);
     return depth_of(self, key);
   }
   return -1;

@@ -20,7 +20,8 @@ void finish_range(std::uint64_t range);
 /// key. Both return the range's depth among those, or -1 if there is none.
 int push_range(std::uint64_t key, NameSlot name, NameSlot domain,
                EntryKind kind = EntryKind::range);
-int pop_range(std::uint64_t key);
+/// Unless it `ends`, the range is left without an end.
+int pop_range(std::uint64_t key, bool ends = true);
 
 /// `thread` is 0 for the calling one.
 void name_thread(std::int32_t thread, std::string_view name);
