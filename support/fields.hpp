@@ -24,11 +24,12 @@ enum class Merge : std::uint8_t {
   least,
   most,
   mean,
-  append,   ///< lists, one after the other
-  unite,    ///< lists, without repeating an element
-  each,     ///< a struct, field by field. In a list, the elements with equal keys are merged
-  key,      ///< identifies an element of such a list
-  derived,  ///< computed again from the merged fields, in result/merge.cpp
+  per_step,  ///< a mean in which each part counts by its samples, and as 0 where it has no value
+  append,    ///< lists, one after the other
+  unite,     ///< lists, without repeating an element
+  each,      ///< a struct, field by field. In a list, the elements with equal keys are merged
+  key,       ///< identifies an element of such a list
+  derived,   ///< computed again from the merged fields, in result/merge.cpp
 };
 
 template <Merge Rule, bool OfLedger>

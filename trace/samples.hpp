@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "stepbench/support/clock.hpp"
@@ -9,6 +10,9 @@
 #include "stepbench/trace/stack_table.hpp"
 
 namespace stepbench {
+
+/// The name of an extra, innermost frame on the stack of a thread that waits for Python's GIL.
+inline constexpr std::string_view gil_wait_frame = "(waiting for the GIL)";
 
 /// Compiled code that samples hit.
 struct CodeSite {
@@ -32,6 +36,8 @@ struct Samples {
   std::int64_t thread_id = 0;
   /// The CPU time that one of `code` stands for.
   Ns period_ns = 0;
+  /// What sampling takes from the thread in each such period.
+  Ns cost_ns = 0;
   /// Why there are no samples of compiled code; empty if the kernel allowed them.
   std::string refused{};
   /// Whether the process has a Python interpreter, and so could have had time in it.

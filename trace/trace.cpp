@@ -6,13 +6,7 @@
 namespace stepbench {
 
 OsUsage& OsUsage::operator+=(const OsUsage& other) {
-  cpu_ns += other.cpu_ns;
-  blocked_ns += other.blocked_ns;
-  preempted_ns += other.preempted_ns;
-  minor_faults += other.minor_faults;
-  major_faults += other.major_faults;
-  voluntary_switches += other.voluntary_switches;
-  involuntary_switches += other.involuntary_switches;
+  for_each_field<OsUsage>([&](const char*, auto member, auto) { this->*member += other.*member; });
   return *this;
 }
 

@@ -97,6 +97,8 @@ struct OsUsage {
   std::int64_t major_faults = 0;
   std::int64_t voluntary_switches = 0;
   std::int64_t involuntary_switches = 0;
+  /// The part of `cpu_ns` in the kernel. It is counted in clock ticks, so only long sums are exact.
+  Ns system_ns = 0;
 
   OsUsage& operator+=(const OsUsage& other);
 };
@@ -108,6 +110,7 @@ STEPBENCH_FIELDS(OsUsage) {
   STEPBENCH_FIELD(major_faults, sum);
   STEPBENCH_FIELD(voluntary_switches, sum);
   STEPBENCH_FIELD(involuntary_switches, sum);
+  STEPBENCH_FIELD(system_ns, sum);
 }
 
 /// Calls `visit(name, counter)` for each counter of an OsUsage, by the name that it has in files.
@@ -179,6 +182,18 @@ struct ProfilerOverhead {
   NameId name = 0;
 };
 
+/// What a heavy tracer adds to a thread's time for each event that has one of `names`. Both times
+/// are 0 where that was not calibrated.
+struct EventCost {
+  NameId tracer = 0;
+  Ns inside_ns = 0;   ///< between the event's start and its end
+  Ns outside_ns = 0;  ///< just before and after it
+  std::vector<NameId> names{};
+
+  Ns total_ns() const { return inside_ns + outside_ns; }
+  bool operator==(const EventCost&) const = default;
+};
+
 /// An amount, such as an allocation's size, that counts for the op that its thread was in at the
 /// time.
 struct Mark {
@@ -210,6 +225,10 @@ struct Trace {
   std::vector<Link> links{};  ///< of every kind but `launch`
   std::vector<OpDetail> details{};
   std::vector<ProfilerOverhead> overheads{};
+  /// At least one for each heavy tracer that ran. Together they name all its events.
+  std::vector<EventCost> costs{};
+  /// Whether all threads shared one CPU, so that none ran while the step's thread did.
+  bool one_cpu = false;
   StackTable stacks{};  ///< those of `details`, `samples` and `activity`
   Quality quality{};
   std::shared_ptr<const Samples> samples{};  ///< from the sampler, where it ran

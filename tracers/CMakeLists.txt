@@ -1,4 +1,4 @@
-stepbench_layer(tracers USES formats LINKS ${CMAKE_DL_LIBS}
+stepbench_layer(tracers USES formats LINKS ${CMAKE_DL_LIBS} protozero::protozero
   EXCLUDE /tracers/formats/ /collect/code_file_ /record/inject/)
 
 # Optional: elfutils, which names native functions and unwinds their stacks.

@@ -1,8 +1,23 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
 #include "stepbench/trace/trace.hpp"
 
 namespace stepbench {
+
+class Tracer;
+
+/// What it takes to measure a tracer's cost for each event, away from the user's program.
+struct Calibration {
+  std::shared_ptr<Tracer> tracer{};  ///< a second one of the same kind, to watch the programs
+  /// Each should give about a hundred events or more, and do next to no work in them. Two programs,
+  /// one of ops and one of the framework's own calls, give each of those kinds its own cost.
+  std::vector<std::function<void()>> programs{};
+};
 
 /// A source of events that slows the step, such as CUPTI or a framework's profiler. It runs only in
 /// the traced pass, after the measured steps. Both calls come from the steps' thread.
@@ -13,6 +28,12 @@ class Tracer {
   /// Called before `start` if the `hpc` analysis is on. The tracer should then add each op's
   /// operations and bytes to the trace's `marks`.
   virtual void want_op_sizes() {}
+
+  /// For reports, such as "CUPTI".
+  virtual std::string name() const { return "another tracer"; }
+
+  /// Asked for once, before `start`. Without one, the tracer's cost is not taken out of the rows.
+  virtual Calibration calibration() { return {}; }
 
   virtual void start() = 0;
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <set>
 
 namespace stepbench::collect {
 namespace {
@@ -64,24 +65,43 @@ void rewrite_library(const dl_phdr_info& library, std::span<const Redirection> r
       const auto redirection = std::ranges::find(redirections, name, &Redirection::symbol);
       if (redirection == redirections.end()) continue;
       auto* slot = reinterpret_cast<void**>(base + entry.r_offset);
-      write_slot(slot, rewrite(slot, *redirection), headers, base);
+      if (void* value = rewrite(slot, *redirection); value != *slot)
+        write_slot(slot, value, headers, base);
     }
   }
 }
 
 // NOLINTEND(performance-no-int-to-ptr)
 
-// Walking the libraries anew each time leaves out those that have been unloaded.
-void rewrite_all(std::span<const Redirection> redirections, const Rewrite& rewrite) {
-  auto visit = [&](const dl_phdr_info& library) {
-    rewrite_library(library, redirections, rewrite);
-  };
+using VisitLibrary = std::function<void(const dl_phdr_info& library)>;
+
+void for_each_library(VisitLibrary visit) {
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* visitor) {
-        (*static_cast<decltype(visit)*>(visitor))(*library);
+        (*static_cast<VisitLibrary*>(visitor))(*library);
         return 0;
       },
       &visit);
+}
+
+// The loader lists a library before it has filled its slots, and would then add to what we wrote or
+// find their page read-only. So only those are changed that were listed before a call to dlopen,
+// which waits for any other thread's. The second walk leaves out those that have been unloaded.
+void rewrite_all(std::span<const Redirection> redirections, const Rewrite& rewrite) {
+  std::set<const void*> listed;
+  unsigned long long unloads = 0;
+  for (bool done = false; !done; listed.clear()) {
+    for_each_library([&](const dl_phdr_info& library) {
+      listed.insert(library.dlpi_phdr);
+      unloads = library.dlpi_subs;
+    });
+    dlclose(dlopen(nullptr, RTLD_LAZY));
+    for_each_library([&](const dl_phdr_info& library) {
+      done = library.dlpi_subs == unloads;  // else a new library may have an old one's address
+      if (done && listed.contains(library.dlpi_phdr))
+        rewrite_library(library, redirections, rewrite);
+    });
+  }
 }
 
 }  // namespace

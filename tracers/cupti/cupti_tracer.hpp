@@ -26,6 +26,7 @@ class CuptiTracer final : public Tracer {
   ~CuptiTracer() override;
 
   /// Throws Unavailable, and leaves CUPTI as it was. Does nothing if it has started already.
+  std::string name() const override { return "CUPTI"; }
   void start() override;
 
   /// Removes the steps that ran after the buffers filled up. If none of the records can be trusted,

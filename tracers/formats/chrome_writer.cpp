@@ -10,6 +10,7 @@
 
 #include "stepbench/support/json_writer.hpp"
 #include "stepbench/trace/trace_index.hpp"
+#include "stepbench/tracers/formats/costs_json.hpp"
 #include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 
@@ -69,6 +70,8 @@ class ChromeWriter {
     json_.end().key("quality").begin_object();
     for (const auto& [name, count] : trace_.quality) json_.key(name).integer(count);
     json_.end();
+    if (trace_.one_cpu) json_.key("one_cpu").boolean(true);
+    if (!trace_.costs.empty()) formats::write_costs(trace_, json_);
     if (trace_.samples) formats::write_samples(trace_, origin_, json_.key("samples"));
     if (!trace_.details.empty() || !trace_.overheads.empty()) {
       formats::write_details(trace_, origin_, json_.key("details"));

@@ -24,19 +24,15 @@ void read_details(JsonCursor& cursor, Trace& trace) {
   trace.details.clear();
   trace.overheads.clear();
   StackReader stacks{trace.stacks};
-  const auto name_in = [&](const JsonText& cell) {
-    DamageSet ignored;
-    return trace.names.intern(sound_name(unescape(cell), ignored));
-  };
   const auto read_op = [&](const TableRow& row) {
     require_sound_table(trace.details.size() < max_op_details);
-    trace.details.push_back(
-        {name_in(row[0]), name_in(row[1]), stacks.read(std::span{row}.subspan(2))});
+    trace.details.push_back({name_in(row[0], trace.names), name_in(row[1], trace.names),
+                             stacks.read(std::span{row}.subspan(2))});
   };
   const auto read_overhead = [&](const TableRow& row) {
     const Ns start = time_in(row[1]);
     const Ns duration = integer_in(row[2], 0, max_duration_ns);
-    trace.overheads.push_back({start, start + duration, name_in(row[0])});
+    trace.overheads.push_back({start, start + duration, name_in(row[0], trace.names)});
   };
   require_sound_table(cursor.object([&](std::string_view key) {
     if (key == "functions") return stacks.read_functions(cursor);

@@ -16,6 +16,11 @@ std::int64_t integer_in(const JsonText& cell, std::int64_t least, std::int64_t m
 
 Ns time_in(const JsonText& cell) { return integer_in(cell, -max_time_ns, max_time_ns); }
 
+NameId name_in(const JsonText& cell, Names& names) {
+  DamageSet ignored;
+  return names.intern(sound_name(unescape(cell), ignored));
+}
+
 std::uint32_t index_in(const JsonText& cell, std::size_t size) {
   return static_cast<std::uint32_t>(integer_in(cell, 0, static_cast<std::int64_t>(size) - 1));
 }

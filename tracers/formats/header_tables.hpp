@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/support/json_writer.hpp"
+#include "stepbench/trace/names.hpp"
 #include "stepbench/trace/stack_table.hpp"
 #include "stepbench/tracers/formats/json_cursor.hpp"
 
@@ -18,6 +19,7 @@ using TableRow = std::vector<JsonText>;
 void require_sound_table(bool sound);
 std::int64_t integer_in(const JsonText& cell, std::int64_t least, std::int64_t most);
 Ns time_in(const JsonText& cell);
+NameId name_in(const JsonText& cell, Names& names);
 /// A position in a list of `size` items.
 std::uint32_t index_in(const JsonText& cell, std::size_t size);
 

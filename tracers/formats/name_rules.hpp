@@ -49,6 +49,14 @@ inline constexpr NamePattern xla_collectives[] = {
     "all-to-all*",
     "collective-permute*",
     "collective-broadcast*",
+    // JAX names them after its own primitives.
+    "psum*",
+    "pmax*",
+    "pmin*",
+    "ppermute*",
+    "all_gather*",
+    "all_to_all*",
+    "reduce_scatter*",
 };
 
 /// Names that mean the same on an op, an annotation or any other range on the host.
@@ -211,6 +219,8 @@ inline constexpr NameRule<Category> python_frames[] = {
 /// bookkeeping by tf.data and by XLA's executor.
 inline constexpr NameRule<bool> trace_me_dropped[] = {
     {"end: *", true},
+    // Within an op, while threads that record nothing do the rest of its work.
+    {"SlinkyThreadPool::Await", true},
     // A name with a space is the user's.
     {"* *", false},
     {"*Produce", true},

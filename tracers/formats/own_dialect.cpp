@@ -6,6 +6,7 @@
 
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/costs_json.hpp"
 #include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
@@ -54,11 +55,16 @@ class OwnDialect : public ChromeDialect {
         (key == "samples" ? read_samples : read_details)(cursor, trace_);
         return true;
       }
+      if (key == "costs") {
+        read_costs(cursor, trace_);
+        return true;
+      }
       if (key == "quality") return cursor.object(read_counter);
       const bool sound = cursor.value(text);
       const std::int64_t count =
           std::clamp<std::int64_t>(scaled_integer(text.raw).value_or(0), 0, most_calls);
       if (key == "calls_per_step") trace_.calls_per_step = count;
+      if (key == "one_cpu") trace_.one_cpu = text.raw == "true";
       if (key == "warmup_calls") trace_.warmup_calls = count;
       if (key == "format" && scaled_integer(text.raw) != 1) {
         throw BadTrace("a later version of stepbench wrote it; this one reads format 1");

@@ -31,6 +31,7 @@ bool read_member(JsonCursor& cursor, std::string_view key, StackReader& stacks, 
   constexpr Ns longest_period_ns = 10'000'000'000;
   if (key == "thread") samples.thread_id = time_in(text);
   if (key == "period_ns") samples.period_ns = integer_in(text, 1, longest_period_ns);
+  if (key == "cost_ns") samples.cost_ns = integer_in(text, 0, longest_period_ns);
   if (key == "refused") samples.refused = unescape(text);
   if (key == "interpreter") samples.interpreter = text.raw == "true";
   return true;
@@ -42,7 +43,7 @@ void write_samples(const Trace& trace, Ns origin_ns, JsonWriter& json) {
   const Samples& samples = *trace.samples;
   if (origin_ns > max_time_ns) origin_ns = 0;  // a trace with nothing but samples has no origin
   json.begin_object().key("thread").integer(samples.thread_id);
-  json.key("period_ns").integer(samples.period_ns);
+  json.key("period_ns").integer(samples.period_ns).key("cost_ns").integer(samples.cost_ns);
   json.key("refused").string(samples.refused).key("interpreter").boolean(samples.interpreter);
   write_table(json, "sites", samples.sites, [&](const CodeSite& site) {
     json.string(site.library).string(site.called_from).string(name_of(site.row));

@@ -108,6 +108,7 @@ void TraceBuilder::name_thread(std::string_view process, std::string_view thread
 void TraceBuilder::add(const RawEvent& event) {
   Lane& lane = lanes_[event.lane];
   lane.first_ns = lane.events++ == 0 ? event.start_ns : std::min(lane.first_ns, event.start_ns);
+  async_ops_.note(event.name, event.start_ns, names_);
   if (!lane.settled_trace_me || !will_be_dropped(event)) events_.push_back(event);
 }
 
@@ -229,6 +230,8 @@ void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts
     thread.works |= meaning.launches_kernel || category <= Category::collective ||
                     category == Category::compile ||
                     (category == Category::framework && origin != Origin::python_frame);
+    if (origin == Origin::op && lane.trace_me)
+      async_ops_.extend_last(raw.name, base_ns, trace, facts);
   });
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stepbench/trace/work.hpp"
+#include "stepbench/tracers/formats/async_ops.hpp"
 #include "stepbench/tracers/formats/block_list.hpp"
 #include "stepbench/tracers/formats/classify.hpp"
 #include "stepbench/tracers/formats/detail_collector.hpp"
@@ -87,6 +88,7 @@ class TraceBuilder {
   BlockList<RawEvent> events_;
   DetailCollector details_{file_.trace};
   LinkCollector links_;
+  AsyncOps async_ops_;
   std::vector<std::pair<RawEvent, Work>> work_;
   std::vector<Lane> lanes_;
   std::unordered_map<std::string, LaneId> lane_ids_;

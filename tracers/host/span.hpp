@@ -89,7 +89,7 @@ enum class ThreadRole : std::uint8_t {
 };
 
 /// Names the calling thread's track. A thread that is not named is a worker, unless it records an
-/// `input` span: then it is taken for a background loader.
+/// `input` span or its spans do not keep pace with the steps: then it is a background thread.
 void name_thread(SpanName name, ThreadRole role = ThreadRole::worker) noexcept;
 
 }  // namespace stepbench

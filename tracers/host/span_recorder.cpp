@@ -11,6 +11,7 @@
 #include "stepbench/tracers/host/chunk_pool.hpp"
 #include "stepbench/tracers/host/name_pool.hpp"
 #include "stepbench/tracers/host/tick_clock.hpp"
+#include "stepbench/tracers/host/unrelated_threads.hpp"
 
 namespace stepbench {
 namespace {
@@ -70,6 +71,12 @@ class Decoder {
       TrackRole& role = trace_.tracks[id].role;
       if (role == TrackRole::worker && !named_.contains(id)) role = TrackRole::background;
     }
+    std::vector<TrackId> unnamed;
+    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
+      if (trace_.tracks[id].role == TrackRole::worker && !named_.contains(id))
+        unnamed.push_back(id);
+    }
+    host::set_unrelated_threads_apart(unnamed, trace_);
     for (const auto& [id, flow] : flows_) {
       if (flow.from_ns != 0 && flow.to_ns != 0) trace_.links.push_back(flow);
     }

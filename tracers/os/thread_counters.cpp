@@ -45,7 +45,9 @@ OsUsage ThreadCounters::lap() {
               .minor_faults = usage.ru_minflt - totals_.minor_faults,
               .major_faults = usage.ru_majflt - totals_.major_faults,
               .voluntary_switches = usage.ru_nvcsw - totals_.voluntary_switches,
-              .involuntary_switches = usage.ru_nivcsw - totals_.involuntary_switches};
+              .involuntary_switches = usage.ru_nivcsw - totals_.involuntary_switches,
+              .system_ns = usage.ru_stime.tv_sec * 1'000'000'000 + usage.ru_stime.tv_usec * 1000 -
+                           totals_.system_ns};
   const Ns off_cpu = std::max<Ns>(now - std::exchange(wall_ns_, now) - lap.cpu_ns, 0);
   // With no switch, the two clocks differ only by the jitter of reading them.
   if (lap.voluntary_switches + lap.involuntary_switches > 0) {

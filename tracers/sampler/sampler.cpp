@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <random>
 #include <thread>
 
 #include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/os/own_thread.hpp"
 #include "stepbench/tracers/sampler/counter_samples.hpp"
+#include "stepbench/tracers/sampler/sample_cost.hpp"
 
 namespace stepbench {
 namespace {
@@ -18,7 +20,11 @@ thread_local bool thread_is_sampled = false;
 class Sampling {
  public:
   explicit Sampling(const SamplerOptions& options)
-      : options_{options}, counter_{options.period_ns, options.kernel_samples} {
+      : options_{options},
+        cost_ns_{sampler::sample_cost_ns(options.kernel_samples)},
+        period_ns_{std::max(options.period_ns,
+                            static_cast<Ns>(static_cast<double>(cost_ns_) / options.most_cost))},
+        counter_{period_ns_, options.kernel_samples} {
     watcher_ = start_own_thread([this](const std::stop_token& stop) { watch(stop); });
     thread_is_sampled = true;
   }
@@ -34,6 +40,7 @@ class Sampling {
       for (Samples::Stack& sample : samples.stacks) sample.stack = ids[sample.stack];
     }
     counter_.finish(samples);
+    samples.cost_ns = samples.refused.empty() ? cost_ns_ * (samples.period_ns / period_ns_) : 0;
     trace.quality["dropped_samples"] += counter_.lost();
     trace.samples = std::make_shared<const Samples>(std::move(samples));
   }
@@ -41,7 +48,7 @@ class Sampling {
  private:
   void watch(const std::stop_token& stop) {
     // Wake rarely: on a shared CPU, each wake-up costs the step two context switches.
-    const Ns mean_ns = options_.stacks ? 2 * options_.period_ns : 10 * options_.period_ns;
+    const Ns mean_ns = options_.stacks ? 2 * period_ns_ : 10 * options_.period_ns;
     std::minstd_rand random;
     std::uniform_int_distribution<Ns> pause_ns{mean_ns / 2, mean_ns * 3 / 2};
     while (!stop.stop_requested()) {
@@ -54,6 +61,8 @@ class Sampling {
   }
 
   const SamplerOptions& options_;
+  Ns cost_ns_;
+  Ns period_ns_;
   pid_t process_id_ = getpid();
   pid_t thread_id_ = gettid();
   sampler::CounterSamples counter_;
@@ -65,6 +74,8 @@ class Sampler final : public Tracer {
  public:
   explicit Sampler(SamplerOptions options) : options_{std::move(options)} {}
   ~Sampler() override { abandon_if_forked(); }
+
+  std::string name() const override { return "the sampler"; }
 
   void start() override {
     if (!thread_is_sampled) sampling_ = std::make_unique<Sampling>(options_);

@@ -20,9 +20,10 @@ class StackSource {
 };
 
 struct SamplerOptions {
-  /// Not a round number, so that samples do not fall in step with periodic work. In a virtual
-  /// machine, a sample can cost the step 25 µs.
+  /// Not a round number, so that samples do not fall in step with periodic work.
   Ns period_ns = 1'637'000;
+  /// The period grows where the samples would take more than this share of the thread's time.
+  double most_cost = 0.02;
   /// How long the traced pass should last. Three seconds bound a row to about 2% of the step.
   Ns wanted_ns = 3'000'000'000;
   /// If false, the sampler asks only for what a user without privileges may have.

@@ -176,3 +176,23 @@ TEST_CASE("the kernel of an eager TensorFlow op is an op, but that of a tf.funct
   }
   CHECK(ops == decltype(ops){{"MatMul", 30}});
 }
+
+TEST_CASE("an op that a thread pool finishes lasts until its end mark") {
+  constexpr std::int64_t us = 1'000'000;
+  const Trace trace =
+      parse_trace(
+          plane_of("/host:CPU",
+                   {{"pool", {{"end: conv", 900 * us, us}}},
+                    {"executor",
+                     {{"conv", 0, 50 * us, "hlo_op", 1},
+                      {"add", 60 * us, 10 * us, "hlo_op", 1},
+                      {"end: add", 69 * us, us / 2},
+                      {"ThunkExecutor::Execute (wait for completion)", 80 * us, 830 * us}}}}))
+          .trace;
+  std::map<std::string, const Event*> named;
+  for (const Event& event : trace.events) named[trace.names[event.name]] = &event;
+  REQUIRE(named.size() == 3);
+  CHECK(named["conv"]->end_ns - named["conv"]->start_ns == 900'000);
+  CHECK(named["add"]->end_ns - named["add"]->start_ns == 10'000);
+  CHECK(named["conv"]->track != named["add"]->track);
+}

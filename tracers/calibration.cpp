@@ -1,0 +1,163 @@
+#include "stepbench/tracers/calibration.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "stepbench/trace/nesting.hpp"
+#include "stepbench/trace/trace_index.hpp"
+
+namespace stepbench {
+namespace {
+
+bool costs_as_op(const Event& event) { return event.category <= Category::collective; }
+
+double middle_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// Calls of one program in a row.
+struct Burst {
+  Step whole{};
+  double calls = 0;
+  double call_ns = 0;
+};
+
+std::vector<Burst> run_programs(const Calibration& calibration, Ns (*clock)()) {
+  constexpr Ns least_ns = 8'000'000;
+  constexpr std::size_t fewest_calls = 7;
+  std::vector<Burst> bursts;
+  for (const auto& program : calibration.programs) {
+    program();  // it may compile, and a tracer sets itself up in the first call that it sees
+    std::vector<double> times;
+    Step whole{clock()};
+    for (whole.end_ns = whole.start_ns;
+         times.size() < fewest_calls || whole.wall_ns() < least_ns;) {
+      program();
+      const Ns now = clock();
+      times.push_back(static_cast<double>(now - std::exchange(whole.end_ns, now)));
+    }
+    bursts.push_back({whole, static_cast<double>(times.size()), middle_of(times)});
+  }
+  return bursts;
+}
+
+// For one call: `ops` times the cost of an op, plus `others` times that of the rest, is `extra_ns`.
+struct Equation {
+  double ops = 0;
+  double others = 0;
+  double extra_ns = 0;
+};
+
+// Returns the costs of an op and of another event. They are equal unless two programs differ enough
+// to tell them apart.
+std::pair<double, double> solve(std::span<const Equation> equations) {
+  Equation sum;
+  for (const Equation& each : equations) {
+    sum = {sum.ops + each.ops, sum.others + each.others, sum.extra_ns + each.extra_ns};
+  }
+  if (sum.ops + sum.others == 0) return {0, 0};
+  const Equation& a = equations.front();
+  const Equation& b = equations.back();
+  const double determinant = a.ops * b.others - a.others * b.ops;
+  if (std::abs(determinant) > 0.15 * (a.ops + a.others) * (b.ops + b.others)) {
+    const double op = (a.extra_ns * b.others - a.others * b.extra_ns) / determinant;
+    const double other = (a.ops * b.extra_ns - a.extra_ns * b.ops) / determinant;
+    if (op >= 0 && other >= 0) return {op, other};
+  }
+  const double shared = std::max(sum.extra_ns, 0.0) / (sum.ops + sum.others);
+  return {shared, shared};
+}
+
+// The shortest kind of event does next to nothing, so its own time is the tracer's.
+double shortest_event_ns(const Trace& trace, bool ops) {
+  constexpr std::size_t fewest_events = 20;
+  const TraceIndex index{trace};
+  std::vector<double> self_ns(trace.events.size());
+  for (TrackId id = 0; id < trace.tracks.size(); ++id) {
+    for_each_innermost(
+        trace, index.events_on(id), [](const Event&) { return true; },
+        [&](Ns start, Ns end, const Event& event) {
+          self_ns[&event - trace.events.data()] += static_cast<double>(end - start);
+        });
+  }
+  std::map<NameId, std::vector<double>> by_name;
+  for (std::size_t i = 0; i < self_ns.size(); ++i) {
+    if (costs_as_op(trace.events[i]) == ops) by_name[trace.events[i].name].push_back(self_ns[i]);
+  }
+  double shortest = std::numeric_limits<double>::infinity();
+  for (const auto& [name, times] : by_name) {
+    if (times.size() >= fewest_events) shortest = std::min(shortest, middle_of(times));
+  }
+  return shortest;
+}
+
+EventCost split_cost(double cost_ns, double shortest_ns) {
+  const Ns inside =
+      std::llround(std::isinf(shortest_ns) ? cost_ns / 2 : std::min(shortest_ns, cost_ns));
+  return {.inside_ns = inside, .outside_ns = std::llround(cost_ns) - inside};
+}
+
+}  // namespace
+
+TracerCosts calibrate(const Calibration& calibration, Ns (*clock)()) {
+  if (calibration.programs.empty()) return {};
+  const std::vector<Burst> before = run_programs(calibration, clock);
+  Trace trace;
+  trace.add_track({.role = TrackRole::step, .id = gettid()});
+  calibration.tracer->start();
+  std::vector<Burst> traced;
+  try {
+    traced = run_programs(calibration, clock);
+  } catch (...) {
+    calibration.tracer->stop(trace);
+    throw;
+  }
+  for (const Burst& burst : traced) trace.steps.push_back(burst.whole);
+  calibration.tracer->stop(trace);
+  const std::vector<Burst> after = run_programs(calibration, clock);
+
+  // The user's input pipeline may be running meanwhile.
+  std::erase_if(trace.events, [&](const Event& event) {
+    return trace.tracks[event.track].role == TrackRole::background ||
+           step_at(trace.steps, event.start_ns) == nullptr;
+  });
+  std::vector<Equation> equations(traced.size());
+  for (std::size_t i = 0; i < traced.size(); ++i)
+    equations[i].extra_ns = traced[i].call_ns - std::min(before[i].call_ns, after[i].call_ns);
+  for (const Event& event : trace.events) {
+    const auto i = step_at(trace.steps, event.start_ns) - trace.steps.data();
+    (costs_as_op(event) ? equations[i].ops : equations[i].others) += 1 / traced[i].calls;
+  }
+  const auto [op_ns, other_ns] = solve(equations);
+  return {split_cost(op_ns, shortest_event_ns(trace, true)),
+          split_cost(other_ns, shortest_event_ns(trace, false))};
+}
+
+void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const TracerCosts& costs) {
+  if (first >= trace.events.size()) return trace.costs.push_back({trace.names.intern(tracer)});
+  std::array<EventCost, 3> kinds{costs.op, costs.other, EventCost{}};
+  std::vector<bool> seen(trace.names.size());
+  for (const Event& event : std::span{trace.events}.subspan(first)) {
+    if (seen[event.name]) continue;
+    seen[event.name] = true;
+    const bool of_device = event.kind != EventKind::span || event.correlation != 0;
+    kinds[of_device ? 2 : costs_as_op(event) ? 0 : 1].names.push_back(event.name);
+  }
+  const bool calibrated = costs.op.total_ns() + costs.other.total_ns() > 0;
+  for (EventCost& kind : kinds) {
+    if (kind.names.empty()) continue;
+    const bool apart = calibrated && &kind == &kinds.back();
+    kind.tracer = trace.names.intern(std::string{tracer} + (apart ? " on the device" : ""));
+    trace.costs.push_back(std::move(kind));
+  }
+}
+
+}  // namespace stepbench
