@@ -42,9 +42,11 @@ bool calls_keras_predict(const Result& result) {
 std::string largest_op_in(const Result& result, Category row) {
   // Kernels' names carry their template arguments, and run to thousands of characters.
   constexpr std::size_t longest = 60;
-  const auto op = std::ranges::find_if(
-      result.ops, [&](const Op& other) { return other.category == row && !other.background; });
-  if (op == result.ops.end()) return "";
+  const std::vector<const Op*> ops = ops_by_step_time(result);
+  const auto found = std::ranges::find_if(
+      ops, [&](const Op* other) { return other->category == row && !other->background; });
+  if (found == ops.end()) return "";
+  const Op* op = *found;
   const std::size_t end = op->name.size() <= longest ? longest : op->name.find_first_of("(<");
   return fmt::format(" The largest is '{}'.", op->name.substr(0, end));
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 
 namespace stepbench::rules {
 

@@ -6,6 +6,7 @@ namespace stepbench {
 namespace {
 
 thread_local constinit StepNotes notes_of_thread;
+thread_local constinit bool thread_runs_steps = false;
 
 }  // namespace
 
@@ -14,6 +15,9 @@ void count_items(double count, SpanName unit) noexcept {
 }
 
 void leave_out_of_step(Ns time_ns) noexcept { notes_of_thread.left_out_ns += time_ns; }
+
+bool runs_steps() noexcept { return thread_runs_steps; }
+void set_runs_steps(bool runs) noexcept { thread_runs_steps = runs; }
 
 StepNotes take_step_notes() noexcept { return std::exchange(notes_of_thread, {}); }
 

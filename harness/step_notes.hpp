@@ -16,6 +16,10 @@ void count_items(double count, SpanName unit = "") noexcept;
 /// Takes time that the harness itself spent inside the step on this thread out of that step.
 void leave_out_of_step(Ns time_ns) noexcept;
 
+/// Whether a measurement times steps on this thread now.
+bool runs_steps() noexcept;
+void set_runs_steps(bool runs) noexcept;
+
 struct StepNotes {
   ItemCount items{};
   Ns left_out_ns = 0;

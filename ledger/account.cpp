@@ -36,7 +36,8 @@ std::vector<Step> ledger_steps(const Trace& trace) {
   return steps;
 }
 
-void account(const TraceIndex& index, std::span<const Step> steps, Result& result) {
+void account(const TraceIndex& index, std::span<const Step> steps, Result& result,
+             std::span<const float> stacks_kept) {
   const Trace& trace = index.trace();
   const Partition partition{index};
   result.device = device_totals(trace, partition);
@@ -76,7 +77,7 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
   if (!trace.observed[Category::preempted]) {
     result.estimates = estimate_off_cpu(result.steps, result.ledger_ns);
   }
-  share_samples(trace, partition, steps, result);
+  share_samples(trace, partition, steps, stacks_kept, result);
 }
 
 }  // namespace stepbench

@@ -12,6 +12,8 @@ std::vector<Step> ledger_steps(const Trace& trace);
 
 /// Fills in what a trace says about `steps`: `steps`, `ledger_ns`, `estimates`, `overlap_ns`,
 /// `ops`, `device` and `quality`. Live runs and imported files both come through here.
-void account(const TraceIndex& index, std::span<const Step> steps, Result& result);
+/// `stacks_kept` is for `share_samples`.
+void account(const TraceIndex& index, std::span<const Step> steps, Result& result,
+             std::span<const float> stacks_kept = {});
 
 }  // namespace stepbench

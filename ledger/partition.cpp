@@ -45,18 +45,12 @@ Tier tier_of(Category row, bool own) {
 
 Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bool own) {
   Segments input;
-  Segments off_cpu;
   for (const EventIndex index : order) {
     const Event& event = trace.events[index];
-    if (event.category == Category::input) {
+    if (event.category == Category::input)
       append(input, claim(event.start_ns, event.end_ns, Category::input, Tier::input));
-    } else if (own && event.kind == EventKind::off_cpu) {
-      const Ns start =
-          off_cpu.empty() ? event.start_ns : std::max(event.start_ns, off_cpu.back().end_ns);
-      append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu));
-    }
   }
-  const Segments sparse = overlay(input, off_cpu);
+  const Segments sparse = own ? overlay(input, off_cpu_of(trace, order)) : input;
 
   // Overlay in batches, so that the segments of a thread with millions of events are in memory only
   // once.
@@ -100,7 +94,22 @@ void add_device_claims(const Trace& trace, std::span<const EventIndex> order,
 
 }  // namespace
 
-Partition::Partition(const TraceIndex& index) : own_(index.trace().tracks.size()) {
+Segments off_cpu_of(const Trace& trace, std::span<const EventIndex> order) {
+  Segments off_cpu;
+  for (const EventIndex index : order) {
+    const Event& event = trace.events[index];
+    if (event.kind != EventKind::off_cpu) continue;
+    const Ns start =
+        off_cpu.empty() ? event.start_ns : std::max(event.start_ns, off_cpu.back().end_ns);
+    append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu));
+  }
+  return off_cpu;
+}
+
+Partition::Partition(const TraceIndex& index)
+    : own_(index.trace().tracks.size()),
+      off_cpu_(own_.size()),
+      takes_turns_{index.trace().one_cpu && index.trace().observed[Category::preempted]} {
   const Trace& trace = index.trace();
   std::vector<bool> runs_steps(trace.tracks.size());
   for (const Step& step : trace.steps) runs_steps[step.track] = true;
@@ -114,6 +123,7 @@ Partition::Partition(const TraceIndex& index) : own_(index.trace().tracks.size()
       continue;
     }
     if (runs_steps[id]) own_[id] = thread_claims(trace, index.events_on(id), true);
+    if (runs_steps[id] && takes_turns_) off_cpu_[id] = off_cpu_of(trace, index.events_on(id));
     if (role == TrackRole::worker)
       workers.push_back(thread_claims(trace, index.events_on(id), false));
   }
@@ -122,8 +132,13 @@ Partition::Partition(const TraceIndex& index) : own_(index.trace().tracks.size()
 }
 
 Segments Partition::host(const Step& step) const {
-  return overlay(clip(own_[step.track], step.start_ns, step.end_ns),
-                 clip(workers_, step.start_ns, step.end_ns));
+  const Segments own = clip(own_[step.track], step.start_ns, step.end_ns);
+  if (!takes_turns_) return overlay(own, clip(workers_, step.start_ns, step.end_ns));
+  Segments workers;
+  for (const Segment& turn : clip(off_cpu_[step.track], step.start_ns, step.end_ns)) {
+    for (const Segment& part : clip(workers_, turn.start_ns, turn.end_ns)) append(workers, part);
+  }
+  return overlay(own, workers);
 }
 
 Segments Partition::of(const Step& step) const {

@@ -7,6 +7,9 @@
 
 namespace stepbench {
 
+/// When a thread was blocked (`wait`) or `preempted`. `order` is `TraceIndex::events_on` its track.
+Segments off_cpu_of(const Trace& trace, std::span<const EventIndex> order);
+
 /// Applies the ledger's rules (docs/ledger.md) to a trace. Making one takes O(n log n) in the
 /// events; a step then takes time in proportion to what happens within it.
 class Partition {
@@ -27,6 +30,8 @@ class Partition {
 
  private:
   std::vector<Segments> own_;  // by track: its claims in steps that it runs
+  std::vector<Segments> off_cpu_;
+  bool takes_turns_;  // on one CPU, a worker runs only while the step's thread does not
   Segments workers_;
   Segments device_;
 };

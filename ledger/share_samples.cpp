@@ -77,7 +77,7 @@ void share_code(const Samples& samples, const Segments& outside, Result& result)
 }
 
 std::vector<FunctionTime> function_times(const Samples& samples, const StackTable& table,
-                                         const Segments& outside) {
+                                         const Segments& outside, std::span<const float> kept) {
   // Blocked time and running time are divided separately. The sampler's thread gets a CPU more
   // easily while the steps' thread is blocked, so it reads more stacks then.
   const auto kind_of = [](const Segment& segment) {
@@ -107,6 +107,9 @@ std::vector<FunctionTime> function_times(const Samples& samples, const StackTabl
     const std::vector<FrameId> frames = table.frames_of(stack.stack);
     const Ns weight = time[kind_of(*segment)] / count[kind_of(*segment)];
     times[frames.front()].self_ns += weight;
+    if (!kept.empty())
+      times[frames.front()].step_ns +=
+          static_cast<double>(weight) * kept[&stack - samples.stacks.data()];
     if (segment->row == Category::wait) times[frames.front()].wait_ns += weight;
     for (const FrameId function : frames) {
       if (std::exchange(counted_in[function], &stack) != &stack) times[function].total_ns += weight;
@@ -129,7 +132,7 @@ std::vector<FunctionTime> function_times(const Samples& samples, const StackTabl
 }  // namespace
 
 void share_samples(const Trace& trace, const Partition& partition, std::span<const Step> steps,
-                   Result& result) {
+                   std::span<const float> stacks_kept, Result& result) {
   if (!trace.samples) return;
   const Samples& samples = *trace.samples;
   Segments outside;
@@ -145,7 +148,7 @@ void share_samples(const Trace& trace, const Partition& partition, std::span<con
   }
   result.sampling = {.period_ns = samples.period_ns,
                      .refused = samples.refused,
-                     .functions = function_times(samples, trace.stacks, outside)};
+                     .functions = function_times(samples, trace.stacks, outside, stacks_kept)};
   share_code(samples, outside, result);
 }
 

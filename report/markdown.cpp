@@ -4,10 +4,12 @@
 
 #include <ostream>
 
+#include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/failure.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -102,10 +104,16 @@ void write_run(const Result& result, std::ostream& out) {
 void write_ledger(const Result& result, std::ostream& out) {
   heading(out, {"Ledger", "Per step", "Share"});
   for (const Category category : ledger_rows) {
-    if (result.ledger_ns[category].value_or(0) == 0) continue;
+    if (!shows_row(result, category)) continue;
     row(out, {std::string{name_of(category)}, format_duration(row_per_step_ns(result, category)),
-              format_percent(share_of(result.ledger_ns, category))});
+              format_percent(row_per_step_ns(result, category) / total_ns(result.breakdown_ns))});
   }
+  if (result.breakdown_basis.kind != "measured")
+    out << "\nBasis: " << escaped(join(basis_phrases(result), "; ")) << ".\n";
+  if (result.breakdown_basis.uncertain)
+    out << "\nNote that " << escaped(doubt_text(result)) << ".\n";
+  if (path_has_detail(result))
+    out << "\nCritical path: " << join(path_phrases(result), "; ") << ".\n";
   if (const auto& between = result.between_steps; between && between->share >= 0.01) {
     out << "\nBetween the steps: " << format_duration(between->per_step_ns()) << " a step, "
         << format_percent(between->share) << " of the loop's time.\n";

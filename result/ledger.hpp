@@ -59,6 +59,7 @@ struct Op {
   Ns self_ns = 0;  ///< without the events nested inside, or ops that it handed to a pool
   Ns total_ns = 0;
   bool background = false;  ///< ran on a thread that never counts for a step
+  double step_ns = 0;       ///< its self time in one mean measured step, as in the breakdown
 };
 STEPBENCH_FIELDS(Op) {
   STEPBENCH_FIELD(name, key);
@@ -67,6 +68,7 @@ STEPBENCH_FIELDS(Op) {
   STEPBENCH_FIELD(self_ns, ranked_sum);
   STEPBENCH_FIELD(total_ns, sum);
   STEPBENCH_FIELD(background, key);
+  STEPBENCH_FIELD(step_ns, per_step);
 }
 
 /// The time between the steps that have a ledger, which is in none of them. Times are totals.

@@ -68,6 +68,7 @@ struct SavedSides {
 struct Peaks {
   double (*gflops)(int threads) = nullptr;
   double (*bytes_per_second)(int threads, std::int64_t bytes) = nullptr;
+  double (*page_fault_ns)() = nullptr;  ///< to get a fresh page, touch it and give it back
 };
 
 /// How the samples relate to the warm-up.

@@ -3,6 +3,7 @@
 #include <compare>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/stats/between_runs.hpp"
 
 namespace stepbench {
@@ -19,6 +21,7 @@ template <class T>
 struct Part {
   const T* value;
   bool in_ledger;  // see FieldRule::of_ledger
+  double weight;   // its share of the samples of those parts
 };
 
 template <class T>
@@ -37,6 +40,14 @@ void add_to(T& sum, const T& more) {
     for (const auto& [key, value] : more) sum[key] += value;
   } else {
     sum += more;
+  }
+}
+
+void add_weighted(double& sum, double more, double weight) { sum += more * weight; }
+
+void add_weighted(Breakdown& sum, const Breakdown& more, double weight) {
+  for (const Category row : ledger_rows) {
+    if (more[row]) sum[row] = sum[row].value_or(0) + *more[row] * weight;
   }
 }
 
@@ -63,8 +74,9 @@ T merged_struct(const Parts<T>& parts) {
   for_each_field<T>(
       [&]<class Field, class Owner, class Rule>(const char*, Field Owner::* member, Rule) {
         Parts<Field> fields;
-        for (const auto& [value, in_ledger] : parts) {
-          if (in_ledger || !Rule::of_ledger) fields.push_back({&(value->*member), in_ledger});
+        for (const auto& [value, in_ledger, weight] : parts) {
+          if (in_ledger || !Rule::of_ledger)
+            fields.push_back({&(value->*member), in_ledger, weight});
         }
         if (!fields.empty()) whole.*member = merged<Rule::merge>(fields);
       });
@@ -75,11 +87,11 @@ template <class T>
 std::vector<T> merged_list(const Parts<std::vector<T>>& lists) {
   std::map<const T*, std::size_t, ByKeys> places;
   std::vector<Parts<T>> groups;
-  for (const auto& [list, in_ledger] : lists) {
+  for (const auto& [list, in_ledger, weight] : lists) {
     for (const T& element : *list) {
       const auto [place, added] = places.try_emplace(&element, groups.size());
       if (added) groups.emplace_back();
-      groups[place->second].push_back({&element, in_ledger});
+      groups[place->second].push_back({&element, in_ledger, weight});
     }
   }
   std::vector<T> whole;
@@ -119,10 +131,14 @@ T merged(const Parts<T>& parts) {
     return *parts.front().value;
   } else if constexpr (is_a<T, std::optional>) {
     Parts<typename T::value_type> present;
-    for (const auto& [value, in_ledger] : parts) {
-      if (*value) present.push_back({&**value, in_ledger});
+    for (const auto& [value, in_ledger, weight] : parts) {
+      if (*value) present.push_back({&**value, in_ledger, weight});
     }
     return present.empty() ? T{} : T{merged<Rule>(present)};
+  } else if constexpr (Rule == Merge::per_step) {
+    T whole{};
+    for (const Part<T>& part : parts) add_weighted(whole, *part.value, part.weight);
+    return whole;
   } else if constexpr (Rule == Merge::each && is_a<T, std::vector>) {
     return merged_list(parts);
   } else if constexpr (Rule == Merge::each) {
@@ -144,10 +160,34 @@ Parts<Result> parts_of(const std::vector<Result>& runs) {
   const bool traced = std::ranges::any_of(
       runs, [&](const Result& run) { return same_calls(run) && run.traced_pass; });
   Parts<Result> parts;
+  double samples = 0;
   for (const Result& run : runs) {
-    parts.push_back({&run, same_calls(run) && run.traced_pass.has_value() == traced});
+    const bool in_ledger = same_calls(run) && run.traced_pass.has_value() == traced;
+    const bool counts = in_ledger && has_breakdown(run);
+    parts.push_back(
+        {&run, in_ledger, counts ? std::max(static_cast<double>(run.stats.n), 1e-9) : 0});
+    samples += parts.back().weight;
   }
+  for (Part<Result>& part : parts) part.weight /= samples > 0 ? samples : 1;
   return parts;
+}
+
+// Runs without a ledger still count in the mean, so the breakdown is scaled to it once more.
+void derive_breakdown_fields(Result& whole) {
+  const double split_ns = total_ns(whole.breakdown_ns);
+  if (split_ns <= 0 || whole.stats.n == 0) return;
+  const double scale = whole.stats.mean_ns / split_ns;
+  for (std::optional<double>& time : whole.breakdown_ns.values) {
+    if (time) *time *= scale;
+  }
+  for (Op& op : whole.ops) op.step_ns *= scale;
+  if (whole.critical_path)
+    std::ranges::stable_sort(whole.critical_path->parts, std::greater{}, &PathPart::step_ns);
+  BreakdownBasis& basis = whole.breakdown_basis;
+  if (!basis.replayed_ns) return;
+  basis.replay_error = *basis.replayed_ns / split_ns - 1;
+  basis.uncertain = std::abs(*basis.replay_error) > uncertain_beyond;
+  if (!basis.uncertain) basis.reason.clear();
 }
 
 void derive_fields(const std::vector<Result>& runs, Result& whole) {
@@ -178,12 +218,13 @@ Result merge(std::vector<Result> runs) {
   if (runs.size() == 1) return std::move(runs.front());
   Result whole = merged_struct(parts_of(runs));
   derive_fields(runs, whole);
+  derive_breakdown_fields(whole);
   whole.trace = runs.front().trace;
   return whole;
 }
 
 GpuDevice merge(const GpuDevice& device, const GpuDevice& more) {
-  return merged_struct<GpuDevice>({{&device, true}, {&more, true}});
+  return merged_struct<GpuDevice>({{&device, true, 0.5}, {&more, true, 0.5}});
 }
 
 }  // namespace stepbench

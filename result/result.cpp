@@ -22,14 +22,6 @@ double per_step(const Result& result, double total) {
   return calls == 0 ? 0 : total / static_cast<double>(calls);
 }
 
-double row_per_step_ns(const Result& result, Category row) {
-  return per_step(result, static_cast<double>(result.ledger_ns[row].value_or(0)));
-}
-
-double ledger_step_ns(const Result& result) {
-  return per_step(result, static_cast<double>(total_ns(result.ledger_ns)));
-}
-
 bool drifts(const Result& result) { return result.warmup.drift_ns && result.warmup.swing >= 0.05; }
 
 bool lacks_step_marks(const Result& result) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "stepbench/result/breakdown.hpp"
 #include "stepbench/result/collected.hpp"
 #include "stepbench/result/comparison.hpp"
 #include "stepbench/result/diagnosis.hpp"
@@ -38,6 +39,13 @@ struct Result : Facts {
   stats::Summary stats{};
   std::optional<Throughput> throughput{};
   std::vector<ProcessSummary> processes{};
+
+  /// One mean measured step: it sums to `stats.mean_ns`. `steps` and `ledger_ns` are its evidence,
+  /// as they were traced.
+  Breakdown breakdown_ns{};
+  BreakdownBasis breakdown_basis{};
+  std::optional<CriticalPath> critical_path{};
+  std::optional<ThreadUse> thread_use{};
 
   std::vector<StepLedger> steps{};
   Ledger ledger_ns{};
@@ -97,6 +105,10 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(latency, first);
   STEPBENCH_FIELD(metrics, first);
   STEPBENCH_FIELD(findings, each);
+  STEPBENCH_LEDGER_FIELD(breakdown_ns, per_step);
+  STEPBENCH_LEDGER_FIELD(breakdown_basis, each);
+  STEPBENCH_LEDGER_FIELD(critical_path, each);
+  STEPBENCH_LEDGER_FIELD(thread_use, each);
   STEPBENCH_LEDGER_FIELD(ledger_ns, sum);
   STEPBENCH_LEDGER_FIELD(between_steps, first);
   STEPBENCH_LEDGER_FIELD(estimates, each);
@@ -127,11 +139,9 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(arms, first);
 }
 
-/// Turns a total over the steps that have a ledger, such as an op's time, into that of one call.
+/// Divides a total over the steps that have a ledger, such as an op's count, by their calls. For a
+/// time that is free of the tracers' cost, see step_shares.hpp.
 double per_step(const Result& result, double total);
-double row_per_step_ns(const Result& result, Category row);
-/// The mean time of one call in the steps that have a ledger.
-double ledger_step_ns(const Result& result);
 
 /// Whether the step time keeps rising or falling by so much that it gets no interval.
 bool drifts(const Result& result);

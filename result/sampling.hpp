@@ -15,12 +15,14 @@ struct LibraryTime {
   std::string called_from{};
   Category row = Category::other_code;
   Ns self_ns = 0;
+  double step_ns = 0;  ///< the same in one mean measured step
 };
 STEPBENCH_FIELDS(LibraryTime) {
   STEPBENCH_FIELD(name, key);
   STEPBENCH_FIELD(called_from, key);
   STEPBENCH_FIELD(row, key);
   STEPBENCH_FIELD(self_ns, ranked_sum);
+  STEPBENCH_FIELD(step_ns, per_step);
 }
 
 /// The time outside ops and input during which a Python function was running, with the compiled
@@ -29,9 +31,10 @@ struct FunctionTime {
   std::string name{};
   std::string file{};
   std::int64_t line = 0;
-  Ns self_ns = 0;   ///< as the innermost Python function
-  Ns total_ns = 0;  ///< anywhere on the stack
-  Ns wait_ns = 0;   ///< the part of `self_ns` in which the thread was blocked
+  Ns self_ns = 0;      ///< as the innermost Python function
+  Ns total_ns = 0;     ///< anywhere on the stack
+  Ns wait_ns = 0;      ///< the part of `self_ns` in which the thread was blocked
+  double step_ns = 0;  ///< `self_ns` in one mean measured step
 };
 STEPBENCH_FIELDS(FunctionTime) {
   STEPBENCH_FIELD(name, key);
@@ -40,6 +43,7 @@ STEPBENCH_FIELDS(FunctionTime) {
   STEPBENCH_FIELD(self_ns, ranked_sum);
   STEPBENCH_FIELD(total_ns, sum);
   STEPBENCH_FIELD(wait_ns, sum);
+  STEPBENCH_FIELD(step_ns, per_step);
 }
 
 /// What the sampler found in the time outside ops. Each list has the most self time first.

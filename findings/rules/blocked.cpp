@@ -8,9 +8,11 @@
 namespace stepbench::rules {
 
 std::optional<Finding> blocked(const Result& result) {
-  const double share = share_of(result.ledger_ns, Category::wait);
+  const double share = row_share(result, Category::wait);
   if (share < 0.1 || is_whole_program(result)) return std::nullopt;
-  const double wait_ns = row_per_step_ns(result, Category::wait);
+  const double wait_ns = share * work_step_ns(result);
+  // `gil_contention` names that cause.
+  if (result.thread_use && result.thread_use->gil_wait_ns > 0.7 * wait_ns) return std::nullopt;
   return Finding{
       "blocked",
       fmt::format("For {} of the step ({}) its thread is blocked, and no traced work runs.",

@@ -13,7 +13,7 @@ std::optional<Finding> copy_heavy(const Result& result) {
   const double transfer_ns = row_per_step_ns(result, Category::transfer);
   const double copying_ns = per_step(result, static_cast<double>(result.device_diagnosis->copy_ns));
   const double computing_ns = row_per_step_ns(result, Category::device_ops);
-  const double share = share_of(result.ledger_ns, Category::transfer);
+  const double share = row_share(result, Category::transfer);
   // In a trace with much idle time the share is small, so copies are also compared with kernels.
   const bool heavy = share >= 0.1 || std::min(copying_ns, transfer_ns) > 0.5 * computing_ns;
   if (copying_ns == 0 || !heavy) return std::nullopt;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -16,7 +16,7 @@ std::optional<Finding> damaged_trace(const Result& result) {
         "The end of the file is lost. Profilers do not write events in order of time, so "
         "any step may lack some, most likely its device work.",
         "Record again, and let the profiler finish writing, before you quote the ledger.",
-        ledger_step_ns(result)};
+        work_step_ns(result)};
   }
   const std::int64_t lost = quality_count(result, "skipped_events") +
                             quality_count(result, "skipped_deep_events") +

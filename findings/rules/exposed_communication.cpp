@@ -8,7 +8,7 @@
 namespace stepbench::rules {
 
 std::optional<Finding> exposed_communication(const Result& result) {
-  const double share = share_of(result.ledger_ns, Category::collective);
+  const double share = row_share(result, Category::collective);
   if (share < 0.05) return std::nullopt;
   const double exposed_ns = row_per_step_ns(result, Category::collective);
   return Finding{

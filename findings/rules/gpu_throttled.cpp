@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench::rules {

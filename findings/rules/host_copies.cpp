@@ -14,9 +14,9 @@ std::optional<Finding> host_copies(const Result& result) {
   const auto& libraries = result.sampling->libraries;
   double copying_ns = 0;
   for (const LibraryTime& library : libraries) {
-    if (library.row == Category::transfer) copying_ns += static_cast<double>(library.self_ns);
+    if (library.row == Category::transfer) copying_ns += library.step_ns;
   }
-  const double share = copying_ns / static_cast<double>(total_ns(result.ledger_ns));
+  const double share = copying_ns / work_step_ns(result);
   if (share < 0.2) return std::nullopt;
   const std::string& caller =
       std::ranges::find(libraries, Category::transfer, &LibraryTime::row)->called_from;
@@ -31,9 +31,9 @@ std::optional<Finding> host_copies(const Result& result) {
             "it.";
   return Finding{"host_copies",
                  fmt::format("{} of the step ({}) goes to copying memory outside any op{}{}.",
-                             format_percent(share), format_duration(per_step(result, copying_ns)),
+                             format_percent(share), format_duration(copying_ns),
                              caller.empty() ? "" : ", mostly for ", caller),
-                 remedy, share * result.stats.mean_ns};
+                 remedy, copying_ns};
 }
 
 }  // namespace stepbench::rules

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -38,13 +38,13 @@ double input_between_steps_ns(const Result& result) {
 }  // namespace
 
 std::optional<Finding> input_bound(const Result& result) {
-  double share = share_of(result.ledger_ns, Category::input);
+  double share = row_share(result, Category::input);
   double input_ns = row_per_step_ns(result, Category::input);
   const double between_ns = input_between_steps_ns(result);
   const bool in_loop = between_ns > input_ns / 10;
   if (in_loop) {
     input_ns += between_ns;
-    share = input_ns / (ledger_step_ns(result) + result.between_steps->per_step_ns());
+    share = input_ns / (work_step_ns(result) + result.between_steps->per_step_ns());
   }
   if (share < moderately_input_bound) return std::nullopt;
   Finding finding{

@@ -9,7 +9,7 @@ namespace stepbench::rules {
 
 std::optional<Finding> kernels_launched_one_by_one(const Result& result) {
   constexpr double least_share = 0.05;
-  const double share = share_of(result.ledger_ns, Category::launch);
+  const double share = row_share(result, Category::launch);
   if (!gpu_switch_is(result, "cuda_graph", false) || share < least_share) return std::nullopt;
   const double launch_ns = row_per_step_ns(result, Category::launch);
   return Finding{

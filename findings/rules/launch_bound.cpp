@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -13,20 +13,20 @@ std::optional<Finding> launch_bound(const Result& result) {
   using enum Category;
   double issuing_ns = 0;
   for (const Category row : {launch, host_ops, python, framework, other_code}) {
-    issuing_ns += per_step(result, static_cast<double>(device.idle_ns[row].value_or(0)));
+    issuing_ns += as_measured_ns(result, row, device.idle_ns[row].value_or(0));
   }
   const double kernels = per_step(result, static_cast<double>(device.kernels));
   const double computing_ns = row_per_step_ns(result, device_ops);
   // Beyond a millisecond for each kernel, the host is doing something other than launching.
   const bool bound = kernels >= 10 && device.median_kernel_ns < 50'000 &&
-                     issuing_ns >= 0.2 * ledger_step_ns(result) &&
-                     issuing_ns >= 0.5 * computing_ns && issuing_ns < 1e6 * kernels;
+                     issuing_ns >= 0.2 * work_step_ns(result) && issuing_ns >= 0.5 * computing_ns &&
+                     issuing_ns < 1e6 * kernels;
   if (!bound) return std::nullopt;
   return Finding{
       "launch_bound",
       fmt::format("The step is launch-bound: for {} of it ({}) the device is idle while the host "
                   "prepares and launches work. It runs {} kernels, with a median of {}.",
-                  format_percent(issuing_ns / ledger_step_ns(result)), format_duration(issuing_ns),
+                  format_percent(issuing_ns / work_step_ns(result)), format_duration(issuing_ns),
                   format_number(kernels),
                   format_duration(static_cast<double>(device.median_kernel_ns))),
       "Launch fewer, larger kernels: a larger batch, fused ops (torch.compile, XLA) or CUDA "

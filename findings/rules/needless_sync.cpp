@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -10,8 +10,8 @@ namespace stepbench::rules {
 std::optional<Finding> needless_sync(const Result& result) {
   if (!result.device_diagnosis) return std::nullopt;
   const MidStepSyncs& syncs = result.device_diagnosis->syncs;
-  const double idle_ns = per_step(result, static_cast<double>(syncs.idle_ns));
-  if (idle_ns <= 0.01 * ledger_step_ns(result)) return std::nullopt;
+  const double idle_ns = as_measured_ns(result, syncs.idle_ns);
+  if (idle_ns <= 0.01 * work_step_ns(result)) return std::nullopt;
   return Finding{
       "needless_sync",
       fmt::format(

@@ -30,10 +30,9 @@ std::string overhead_remedy(const Result& result) {
 
 std::optional<Finding> overhead_bound(const Result& result) {
   if (!well_sampled(result) || is_whole_program(result)) return std::nullopt;
-  const double python = share_of(result.ledger_ns, Category::python);
-  const double framework = share_of(result.ledger_ns, Category::framework);
-  const double compile =
-      calls_keras_predict(result) ? share_of(result.ledger_ns, Category::compile) : 0;
+  const double python = row_share(result, Category::python);
+  const double framework = row_share(result, Category::framework);
+  const double compile = calls_keras_predict(result) ? row_share(result, Category::compile) : 0;
   const double overhead = python + framework + compile;
   if (overhead < 0.4) return std::nullopt;
   std::vector<std::string> parts{format_percent(python) + " in the Python interpreter"};
@@ -42,7 +41,7 @@ std::optional<Finding> overhead_bound(const Result& result) {
   return Finding{"overhead_bound",
                  fmt::format("{} of the step is overhead outside any op: {}.",
                              format_percent(overhead), join(parts, ", ")),
-                 overhead_remedy(result), overhead * result.stats.mean_ns};
+                 overhead_remedy(result), overhead * work_step_ns(result)};
 }
 
 }  // namespace stepbench::rules

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -15,7 +15,7 @@ std::optional<Finding> pageable_input(const Result& result) {
   // mnist_mlp has a parameter for this, so there it is reported however little it costs.
   const bool has_switch = result.parameters.contains("pinned");
   const double copy_ns = per_step(result, static_cast<double>(copies->total_ns));
-  const double step_ns = ledger_step_ns(result);
+  const double step_ns = work_step_ns(result);
   if (!has_switch && copy_ns < least_share * step_ns) return std::nullopt;
   return Finding{
       "pageable_input",

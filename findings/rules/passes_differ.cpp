@@ -31,7 +31,7 @@ std::optional<Finding> passes_differ(const Result& result) {
       fmt::format(
           "The traced pass saw other work than the measured steps: tracing aside, its steps "
           "took {:.2f}× as long. The batches differ in size, the step's state grew, or the "
-          "machine's speed changed. The ledger describes those later steps.",
+          "machine's speed changed. The ops are those of the later steps.",
           ratio),
       "Shuffle batches that are sorted by length, or measure a whole epoch with --iters. Give a "
       "step whose state grows a reset hook.",

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 
 namespace stepbench::rules {
 

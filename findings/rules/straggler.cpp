@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "stepbench/result/result.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
@@ -26,7 +26,7 @@ std::optional<Finding> straggler(const Result& result) {
     blame.steps += step.excess_ns > 0 ? 1 : 0;
     blame.causes[step.cause] += step.excess_ns;
   }
-  if (excess_ns <= 0.02 * ledger_step_ns(result)) return std::nullopt;
+  if (excess_ns <= 0.02 * work_step_ns(result)) return std::nullopt;
   const auto worst =
       std::ranges::max_element(ranks, {}, [](const auto& rank) { return rank.second.excess_ns; });
   const Category cause =

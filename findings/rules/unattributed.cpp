@@ -23,13 +23,13 @@ const char* unattributed_remedy(const Result& result) {
 }  // namespace
 
 std::optional<Finding> unattributed(const Result& result) {
-  const double share = share_of(result.ledger_ns, Category::unattributed);
+  const double share = row_share(result, Category::unattributed);
   const double gap_ns = row_per_step_ns(result, Category::unattributed);
   if (share < 0.1 || gap_ns < 1000) return std::nullopt;
   // Time that only --wall adds has a finding of its own, `outside_timeline`.
   const Ns outside_ns = result.source ? result.source->outside_timeline_ns.value_or(0) : 0;
   if (outside_ns > 0 &&
-      gap_ns - per_step(result, static_cast<double>(outside_ns)) < 0.1 * ledger_step_ns(result)) {
+      gap_ns - per_step(result, static_cast<double>(outside_ns)) < 0.1 * work_step_ns(result)) {
     return std::nullopt;
   }
   return Finding{"unattributed",

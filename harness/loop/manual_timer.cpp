@@ -2,6 +2,7 @@
 
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/result/step_shares.hpp"
 
 namespace stepbench {
 
@@ -29,7 +30,7 @@ std::map<std::string, double> ManualTimer::ledger_ns() {
   const Result result = finish(std::move(measurement));
   std::map<std::string, double> rows;
   for (const Category row : ledger_rows) {
-    if (result.ledger_ns[row]) rows[std::string{name_of(row)}] = row_per_step_ns(result, row);
+    if (result.breakdown_ns[row]) rows[std::string{name_of(row)}] = row_per_step_ns(result, row);
   }
   return rows;
 }

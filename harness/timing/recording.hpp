@@ -24,4 +24,8 @@ void assemble_trace(SpanRecorder& spans, std::span<StepLog* const> logs, Trace& 
 /// For a trace that lacks some of the context switches. The ledger then uses each step's counters.
 void forget_switches(Trace& trace);
 
+/// Keeps the last tenth of a full trace's steps, with their events. That leaves room for a traced
+/// pass, and still shows the breakdown what the measured steps held.
+Trace thinned(Trace trace);
+
 }  // namespace stepbench

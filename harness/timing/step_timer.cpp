@@ -21,6 +21,7 @@ StepTimer::StepTimer(const RunOptions& options, Threads threads, std::size_t mos
   }
   if (options.trace) log_.emplace(budget_.steps);
   if (options.timeout) watchdog_.emplace(*options.timeout);
+  set_runs_steps(true);
   take_step_notes();
   last_end_ns_ = now();
   next_progress_ns_ = last_end_ns_ + 500'000'000;
@@ -28,6 +29,7 @@ StepTimer::StepTimer(const RunOptions& options, Threads threads, std::size_t mos
 
 StepTimer::~StepTimer() {
   abandon();
+  set_runs_steps(false);
   vendor::set_collecting(false);
 }
 

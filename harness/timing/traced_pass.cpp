@@ -12,6 +12,7 @@
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/timing/heap_pass.hpp"
 #include "stepbench/harness/timing/memory_limit.hpp"
+#include "stepbench/harness/timing/recording.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
 #include "stepbench/ledger/figures/tracing_cost.hpp"
@@ -81,14 +82,15 @@ void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& op
 }
 
 void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
-                     TracerScope& scope, Measurement& measurement) {
+                     TracerScope& scope, Trace& earlier, Measurement& measurement) {
   measurement.collect = options.collect;
   if (options.collect.contains(Analysis::memory))
     measurement.heap = watch_heap(timer, workload, options);
   const Tracers tracers =
       choose_tracers(workload.tracers(), options, workload.may_use_gpu() ? &timer.gpu() : nullptr);
   if (tracers.empty()) return;
-  if (timer.used_more_than(0.5)) timer.discard_trace();  // the ledger will come from this pass
+  if (timer.used_more_than(0.5)) earlier = thinned(timer.take_trace(std::move(earlier)));
+  timer.record_spans(false);
   scope.start(tracers);
   run_traced_steps(timer, workload, options, tracers, measurement);
 }
@@ -112,7 +114,7 @@ void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& opti
   TracerScope scope;
   try {
     if (traced_pass && options.trace && measurement.complete)
-      run_traced_pass(timer, workload, options, scope, measurement);
+      run_traced_pass(timer, workload, options, scope, earlier, measurement);
   } catch (const OutOfData&) {
     measurement.notes.emplace_back("The data ran out, which cut the traced pass short.");
   } catch (...) {

@@ -25,9 +25,12 @@ TracerScope::~TracerScope() {
 }
 
 void TracerScope::start(const Tracers& tracers) {
-  for (const auto& tracer : tracers) {
-    tracer->start();
-    running_.push_back(tracer);
+  std::vector<Running> calibrated;
+  for (const auto& tracer : tracers)
+    calibrated.push_back({tracer, calibrate(tracer->calibration())});
+  for (Running& each : calibrated) {
+    each.tracer->start();
+    running_.push_back(std::move(each));
   }
 }
 
@@ -35,7 +38,10 @@ void TracerScope::stop(Trace& trace, Outcome& outcome) {
   bool failed = false;
   for (; !running_.empty(); running_.pop_back()) {
     try {
-      running_.back()->stop(trace);
+      const auto& [tracer, costs] = running_.back();
+      const std::size_t first = trace.events.size();
+      tracer->stop(trace);
+      add_costs(trace, first, tracer->name(), costs);
     } catch (...) {
       mark_incomplete(outcome, std::current_exception());
       failed = true;

@@ -6,6 +6,7 @@
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/timing/gpu_watch.hpp"
 #include "stepbench/result/facts.hpp"
+#include "stepbench/tracers/calibration.hpp"
 
 namespace stepbench {
 
@@ -24,7 +25,7 @@ class TracerScope {
   /// Stops those that still run, and drops what they saw.
   ~TracerScope();
 
-  /// If one of them throws, those before it keep running until `stop`.
+  /// Calibrates them all first. If one throws, those before it keep running until `stop`.
   void start(const Tracers& tracers);
 
   /// Adds what they saw to `trace`. If one fails, the work is marked incomplete, and the steps of
@@ -32,7 +33,12 @@ class TracerScope {
   void stop(Trace& trace, Outcome& outcome);
 
  private:
-  Tracers running_;
+  struct Running {
+    std::shared_ptr<Tracer> tracer;
+    TracerCosts costs;
+  };
+
+  std::vector<Running> running_;
 };
 
 }  // namespace stepbench

@@ -16,6 +16,7 @@
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/version.hpp"
 #include "stepbench/tracers/host/span.hpp"

@@ -1,8 +1,11 @@
 #include "stepbench/ledger/figures/judge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
@@ -29,37 +32,30 @@ std::vector<Change> largest_first(const std::map<std::string, Change>& changes, 
   return list;
 }
 
-// The arms' traced passes run one after the other, and tracing slows each by a different amount.
-// Set side by side as they are, they can show the slower arm as the faster.
-double traced_to_measured(const Result& arm) {
-  if (!arm.traced_pass || ledger_step_ns(arm) <= 0) return 1;
-  const bool has_queueing = arm.latency && arm.latency->service;
-  return (has_queueing ? *arm.latency->service : arm.stats).mean_ns / ledger_step_ns(arm);
-}
-
 void attribute(const Result& first, const Result& second, Comparison& comparison, Result& result) {
   if (first.steps.empty() || second.steps.empty()) return;
   if (first.traced_pass.has_value() != second.traced_pass.has_value()) {
     const Result& untraced = first.traced_pass ? second : first;
     // What the other arm's tracers see would look like a change.
-    if (share_of(untraced.ledger_ns, Category::unattributed) >= 0.1) {
+    if (row_share(untraced, Category::unattributed) >= 0.1) {
       return note_once(untraced.name + " had no traced pass, so rows and ops are not compared",
                        result);
     }
   }
-  if (first.traced_pass || second.traced_pass) {
-    note_once("rows and ops are their shares of a traced pass, times the measured mean step",
+  for (const Result* arm : {&first, &second}) {
+    if (!arm->breakdown_basis.uncertain) continue;
+    note_once(fmt::format("the rows and ops of {} are uncertain: {}", arm->name,
+                          arm->breakdown_basis.reason),
               result);
   }
   std::map<std::string, Change> rows;
   std::map<std::string, Change> ops;
   const auto add = [&](const Result& arm, double Change::* side) {
-    const double scale = traced_to_measured(arm);
     for (const Category row : ledger_rows)
-      rows[std::string{name_of(row)}].*side = scale * row_per_step_ns(arm, row);
+      rows[std::string{name_of(row)}].*side = row_share(arm, row) * work_step_ns(arm);
     for (const Op& op : arm.ops) {
       if (op.background || op.category == Category::group) continue;
-      ops[op.name].*side += scale * per_step(arm, static_cast<double>(op.self_ns));
+      ops[op.name].*side += op.step_ns;
     }
   };
   add(first, &Change::before_ns);
@@ -83,7 +79,7 @@ void add_comparison(Comparison comparison, double negligible, Result& result) {
   for (const auto& [blind, other] : {std::pair{&first, &second}, {&second, &first}}) {
     std::vector<std::string> rows;
     for (const Category row : ledger_rows) {
-      if (!blind->ledger_ns[row] && share_of(other->ledger_ns, row) >= 0.01)
+      if (!blind->breakdown_ns[row] && row_share(*other, row) >= 0.01)
         rows.emplace_back(name_of(row));
     }
     if (rows.empty() || comparison.rows.empty()) continue;

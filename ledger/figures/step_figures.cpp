@@ -10,6 +10,7 @@
 
 #include "stepbench/ledger/account.hpp"
 #include "stepbench/ledger/between_steps.hpp"
+#include "stepbench/ledger/breakdown/breakdown.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
 #include "stepbench/ledger/figures/own_timing.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
@@ -23,6 +24,8 @@
 
 namespace stepbench {
 namespace {
+
+using Replayed = std::optional<breakdown::ReplayedSteps>;
 
 // A step that was paused is several pieces in the trace, and one step in the result.
 void join_pieces(std::span<const Step> pieces, std::vector<StepLedger>& ledgers) {
@@ -44,9 +47,10 @@ void join_pieces(std::span<const Step> pieces, std::vector<StepLedger>& ledgers)
 
 // `wanted` is the number of steps that should have a ledger, where the trace's cap may prevent
 // that.
-void add_ledger(const TraceIndex& index, std::optional<std::int64_t> wanted, Result& result) {
+void add_ledger(const TraceIndex& index, std::optional<std::int64_t> wanted,
+                const Replayed& replayed, Result& result) {
   const std::vector<Step> steps = ledger_steps(index.trace());
-  account(index, steps, result);
+  account(index, steps, result, replayed ? replayed->stacks_kept : std::span<const float>{});
   join_pieces(steps, result.steps);
   if (wanted) result.quality["steps_without_ledger"] = *wanted - std::ssize(result.steps);
   if (result.gpu && result.device) result.gpu->spans = launching_spans(index, steps);
@@ -72,12 +76,11 @@ void estimate_tracing_overhead(double span_cost_ns, Result& result) {
   if (rest_ns > 0) result.tracing_overhead = cost_ns / rest_ns;
 }
 
-void add_trace_figures(const Measurement& measurement, Result& result) {
+void add_trace_figures(const Measurement& measurement, const Replayed& replayed, Result& result) {
   const TraceIndex index{*measurement.trace};
-  add_traced_pass(measurement, result);
   std::optional<std::int64_t> wanted = measurement.steps_to_trace;
   if (wanted && result.traced_pass) wanted = result.traced_pass->steps;
-  add_ledger(index, wanted, result);
+  add_ledger(index, wanted, replayed, result);
   analyse_ops(index, measurement, result);
   estimate_tracing_overhead(measurement.span_cost_ns, result);
   find_pauses(index.trace(), result);
@@ -103,7 +106,7 @@ void add_load_trace(Measurement& measurement, Result& result) {
     result.latency->tail =
         explain_tail(index, Phase::measured, load.rate ? load.queries : std::span<const Query>{});
     if (result.traced_pass) return;
-    add_ledger(index, std::ssize(load.queries), result);
+    add_ledger(index, std::ssize(load.queries), {}, result);
     find_pauses(index.trace(), result);
   }
   measurement.trace = std::move(load.trace);
@@ -128,9 +131,13 @@ Result figures_of_steps(Measurement measurement) {
   if (measurement.order != SampleOrder::in_turns && result.calls_per_sample == 1)
     result.periodic_costs = as_costs(recurrences_in(result));
   if (measurement.latency) result.latency.emplace();
+  Replayed replayed;
   if (trace) {
     std::ranges::stable_sort(trace->marks, {}, &Mark::time_ns);
-    add_trace_figures(measurement, result);
+    add_traced_pass(measurement, result);
+    if (result.traced_pass && !measurement.samples_are_traced && !measurement.wall_ns)
+      replayed = breakdown::replay_steps(*trace, ledger_steps(*trace));
+    add_trace_figures(measurement, replayed, result);
   }
   if (measurement.wall_ns) stretch_to_wall(*measurement.wall_ns, result);
 
@@ -154,6 +161,7 @@ Result figures_of_steps(Measurement measurement) {
     if (latency->load) add_load_trace(measurement, result);
     add_latency_figures(*latency, measurement.items.value_or(Items{}), result);
   }
+  if (trace) breakdown::add_breakdown(*trace, std::move(replayed), measurement.peaks, result);
   if (trace && measurement.keep_trace) keep_trace(std::move(*trace), result);
   result.quality.insert(measurement.quality.begin(), measurement.quality.end());
   // NOLINTEND(bugprone-use-after-move)

@@ -59,12 +59,12 @@ void write_steps_csv(const Result& result, std::ostream& out) {
 }
 
 void write_ops_csv(const Result& result, std::ostream& out) {
-  write_table(result, out, "name,category,count,self_ns,total_ns,background",
+  write_table(result, out, "name,category,count,self_ns,total_ns,background,step_ns",
               [&](const Result& of, const std::string& prefix) {
                 for (const Op& op : of.ops) {
-                  out << fmt::format("{}{},{},{},{},{},{}\r\n", prefix, cell(op.name),
+                  out << fmt::format("{}{},{},{},{},{},{},{:.1f}\r\n", prefix, cell(op.name),
                                      name_of(op.category), op.count, op.self_ns, op.total_ns,
-                                     op.background);
+                                     op.background, op.step_ns);
                 }
               });
 }

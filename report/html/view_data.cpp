@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/html/step_graph.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/json/messages.hpp"
+#include "stepbench/result/step_shares.hpp"
 
 namespace stepbench::html {
 namespace {
@@ -39,25 +41,40 @@ std::string brief_json(Result result) {
   return to_json(result);
 }
 
-double per_step_ns(const Result& result, Ns total) {
-  return per_step(result, static_cast<double>(total));
+void write_texts(JsonWriter& json, const std::vector<std::string>& texts) {
+  json.begin_array();
+  for (const std::string& text : texts) json.string(text);
+  json.end();
 }
 
 void write_ledger(JsonWriter& json, const Result& result) {
+  const double step_ns = total_ns(result.breakdown_ns);
   json.key("ledger").begin_object().key("steps").integer(std::ssize(result.steps));
-  json.key("step_ns").number(per_step_ns(result, total_ns(result.ledger_ns)));
-  json.key("overlap_ns").number(per_step_ns(result, result.overlap_ns.value_or(0)));
-  json.key("rows").begin_array();
+  json.key("step_ns").number(step_ns).key("title").string(breakdown_title(result));
+  json.key("overlap_ns")
+      .number(per_step(result, static_cast<double>(result.overlap_ns.value_or(0))));
+  write_texts(json.key("basis"), basis_phrases(result));
+  json.key("doubt").string(doubt_text(result));
+  write_texts(json.key("path"), path_phrases(result));
+  json.key("path_places").begin_array();
+  if (path_has_detail(result)) {
+    for (const PathPart& part : result.critical_path->parts) json.string(place_text(part));
+  }
+  json.end().key("rows").begin_array();
   for (const Category row : ledger_rows) {
-    if (!result.ledger_ns[row]) continue;
-    json.begin_object().key("row").string(name_of(row));
+    if (!result.breakdown_ns[row]) continue;
+    json.begin_object()
+        .key("row")
+        .string(name_of(row))
+        .key("shown")
+        .boolean(shows_row(result, row));
     json.key("step_ns").number(row_per_step_ns(result, row));
-    json.key("share").number(share_of(result.ledger_ns, row));
+    json.key("share").number(step_ns > 0 ? row_per_step_ns(result, row) / step_ns : 0);
     const auto estimate = std::ranges::find(result.estimates, row, &RowEstimate::row);
     if (estimate != result.estimates.end() && estimate->high_ns > 0) {
       json.key("estimate").begin_object().key("source").string(estimate->source);
-      json.key("low_ns").number(per_step_ns(result, estimate->low_ns));
-      json.key("high_ns").number(per_step_ns(result, estimate->high_ns)).end();
+      json.key("low_ns").number(as_measured_ns(result, row, estimate->low_ns));
+      json.key("high_ns").number(as_measured_ns(result, row, estimate->high_ns)).end();
     }
     json.end();
   }
@@ -65,33 +82,27 @@ void write_ledger(JsonWriter& json, const Result& result) {
 }
 
 void write_ops(JsonWriter& json, const Result& result, std::size_t most_ops) {
-  const auto wall_ns = static_cast<double>(total_ns(result.ledger_ns));
-  json.key("op_count").integer(std::ssize(result.ops)).key("ops").begin_array();
-  for (const Op& op : std::span{result.ops}.first(std::min(result.ops.size(), most_ops))) {
-    json.begin_object().key("name").string(op.name).key("row").string(name_of(op.category));
-    json.key("background").boolean(op.background).key("count").integer(op.count);
-    json.key("self_ns").integer(op.self_ns).key("total_ns").integer(op.total_ns);
-    json.key("step_ns").number(per_step_ns(result, op.self_ns));
-    json.key("share").number(static_cast<double>(op.self_ns) / wall_ns).end();
+  const std::vector<const Op*> ops = ops_by_step_time(result);
+  json.key("op_count").integer(std::ssize(ops)).key("ops").begin_array();
+  for (const Op* op : std::span{ops}.first(std::min(ops.size(), most_ops))) {
+    json.begin_object().key("name").string(op->name).key("row").string(name_of(op->category));
+    json.key("place").integer(op - result.ops.data());
+    json.key("background").boolean(op->background).key("count").integer(op->count);
+    json.key("total_ns").integer(op->total_ns);
+    json.key("step_ns").number(op->step_ns);
+    json.key("share").number(op->step_ns / total_ns(result.breakdown_ns)).end();
   }
   json.end();
 }
 
 void write_op_tables(JsonWriter& json, const Collected& collected) {
-  const auto write_texts = [&](const std::vector<std::string>& texts) {
-    json.begin_array();
-    for (const std::string& text : texts) json.string(text);
-    json.end();
-  };
   json.key("op_tables").begin_array();
   for (const OpTable& table : op_tables(collected, {.ops = 12, .parts = 5})) {
     json.begin_object().key("analysis").string(table.analysis).key("title").string(table.title);
-    json.key("columns");
-    write_texts(table.columns);
-    json.key("notes");
-    write_texts(table.notes);
+    write_texts(json.key("columns"), table.columns);
+    write_texts(json.key("notes"), table.notes);
     json.key("rows").begin_array();
-    std::ranges::for_each(table.rows, write_texts);
+    for (const auto& cells : table.rows) write_texts(json, cells);
     json.end().end();
   }
   json.end();

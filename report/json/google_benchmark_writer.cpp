@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/result/failure.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/json_writer.hpp"
 
 namespace stepbench {
@@ -72,7 +73,7 @@ void write_benchmark(const Result& result, const Result& whole, std::int64_t fam
         .number(repetition.mean_ns * share);
     json.key("time_unit").string("ns").key("median_ns").number(repetition.median_ns);
     for (const Category row : ledger_rows) {
-      if (result.ledger_ns[row])
+      if (result.breakdown_ns[row])
         json.key(std::string{name_of(row)} + "_ns").number(row_per_step_ns(result, row));
     }
     json.end();

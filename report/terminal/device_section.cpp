@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -13,12 +14,12 @@ constexpr std::size_t most_rows = 5;
 
 void idle_table(Page& page, const Result& result) {
   const DeviceDiagnosis& diagnosis = *result.device_diagnosis;
-  const auto a_step = [&](Ns ns) {
-    return format_duration(per_step(result, static_cast<double>(ns)));
-  };
-  std::vector<std::string> phrases{a_step(total_ns(diagnosis.idle_ns)) + " a step"};
+  Breakdown idle;
+  for (const Category row : ledger_rows)
+    idle[row] = as_measured_ns(result, row, diagnosis.idle_ns[row].value_or(0));
+  std::vector<std::string> phrases{format_duration(total_ns(idle)) + " a step"};
   for (const Category row : ledger_rows) {
-    const double share = share_of(diagnosis.idle_ns, row);
+    const double share = *idle[row] / total_ns(idle);
     if (share >= 0.01) phrases.push_back(fmt::format("{} {}", name_of(row), format_percent(share)));
   }
   page.gap();
@@ -28,7 +29,7 @@ void idle_table(Page& page, const Result& result) {
   for (const IdleCause& cause : diagnosis.idle_causes) {
     if (rows.size() > most_rows) break;
     rows.push_back({{cause.name},
-                    {a_step(cause.idle_ns)},
+                    {format_duration(as_measured_ns(result, cause.category, cause.idle_ns))},
                     {std::string{name_of(cause.category)}, Tone::faint}});
   }
   if (rows.size() > 1) page.table({Column::name, Column::figure, Column::extra}, std::move(rows));

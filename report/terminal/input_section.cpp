@@ -2,6 +2,7 @@
 
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/result/input_profile.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -10,7 +11,7 @@ void input_section(Page& page, const Result& result) {
   if (!result.input) return;
   const InputProfile& input = *result.input;
   page.gap();
-  if (share_of(result.ledger_ns, Category::input) < moderately_input_bound) {
+  if (row_share(result, Category::input) < moderately_input_bound) {
     page.field("input", {"not input-bound", "no change of pipeline would gain anything"});
   } else {
     std::vector<std::string> stages;

@@ -2,61 +2,36 @@
 
 #include <algorithm>
 
+#include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
-namespace {
-
-std::string time_per_step(const Result& result, Ns total) {
-  return format_duration(per_step(result, static_cast<double>(total)));
-}
-
-void tracing_field(Page& page, const Result& result) {
-  std::vector<std::string> phrases;
-  if (const auto& pass = result.traced_pass) {
-    phrases.push_back(
-        fmt::format("the ledger comes from {} extra, traced steps", format_count(pass->steps)));
-    if (const auto& overhead = result.tracing_overhead) {
-      // Under load, the result's median includes queueing, so it is not the untraced step's.
-      phrases.push_back(
-          fmt::format("median {} traced, {} untraced ({:+.1f}%)", format_duration(pass->median_ns),
-                      format_duration(pass->median_ns / (1 + *overhead)), *overhead * 100));
-    }
-  } else if (result.tracing_overhead) {
-    phrases.push_back(fmt::format("spans add {} to the step, by their count and calibrated cost",
-                                  format_percent(*result.tracing_overhead)));
-  }
-  page.field("tracing", phrases);
-}
-
-}  // namespace
 
 void ledger_section(Page& page, const Result& result) {
-  if (result.steps.empty()) return;
+  if (!has_breakdown(result)) return;
+  const double step_ns = total_ns(result.breakdown_ns);
   std::vector<std::vector<Cell>> rows{
-      {{"ledger"},
-       {"per step"},
-       {"share"},
-       {fmt::format("mean of {} step{}", format_count(std::ssize(result.steps)),
-                    result.steps.size() == 1 ? "" : "s")}}};
+      {{"ledger"}, {"per step"}, {"share"}, {breakdown_title(result)}}};
   std::vector<std::string> unmeasured;
   std::vector<std::string> estimates;
   for (const Category row : ledger_rows) {
-    const std::optional<Ns>& time = result.ledger_ns[row];
+    const std::optional<double>& time = result.breakdown_ns[row];
     if (!time) unmeasured.emplace_back(name_of(row));
     const auto estimate = std::ranges::find(result.estimates, row, &RowEstimate::row);
     const bool estimated = estimate != result.estimates.end() && estimate->high_ns > 0;
-    if (!time || (*time == 0 && !estimated)) continue;
+    if (!shows_row(result, row) && !(time && estimated)) continue;
     if (estimated) {
-      estimates.push_back(fmt::format("{} {} to {}, from {}", name_of(row),
-                                      time_per_step(result, estimate->low_ns),
-                                      time_per_step(result, estimate->high_ns), estimate->source));
+      estimates.push_back(fmt::format(
+          "{} {} to {}, from {}", name_of(row),
+          format_duration(as_measured_ns(result, row, estimate->low_ns)),
+          format_duration(as_measured_ns(result, row, estimate->high_ns)), estimate->source));
     }
-    const double share = share_of(result.ledger_ns, row);
+    const double share = step_ns > 0 ? *time / step_ns : 0;
     rows.push_back({{std::string{name_of(row)}},
-                    {(estimated ? "~" : "") + time_per_step(result, *time)},
+                    {(estimated ? "~" : "") + format_duration(*time)},
                     {format_percent(share)},
                     {bar(share, std::clamp(page.field_width() - 22, 6, 40)), Tone::accent}});
   }
@@ -69,13 +44,15 @@ void ledger_section(Page& page, const Result& result) {
     const auto counted = [](std::int64_t count, const char* one, const char* many) {
       return format_count(count) + " " + (count == 1 ? one : many);
     };
-    page.field("device", {counted(device->kernels, "kernel", "kernels"),
-                          counted(device->copies, "copy", "copies"),
-                          counted(device->memsets, "memset", "memsets"),
-                          time_per_step(result, result.overlap_ns.value_or(0)) +
-                              " of host work in each step overlaps device work"});
+    page.field(
+        "device",
+        {counted(device->kernels, "kernel", "kernels"), counted(device->copies, "copy", "copies"),
+         counted(device->memsets, "memset", "memsets"),
+         format_duration(per_step(result, static_cast<double>(result.overlap_ns.value_or(0)))) +
+             " of host work in each step overlaps device work"});
   }
-  tracing_field(page, result);
+  page.field("basis", basis_phrases(result));
+  if (result.breakdown_basis.uncertain) page.paragraph(doubt_text(result), Tone::warning);
   std::vector<std::string> flaws;
   for (const auto& [name, count] : result.quality) {
     if (count != 0) flaws.push_back(fmt::format("{} {}", name, format_count(count)));
@@ -85,26 +62,44 @@ void ledger_section(Page& page, const Result& result) {
 
 void ops_section(Page& page, const Result& result) {
   constexpr std::size_t most_ops = 5;
-  const auto wall_ns = static_cast<double>(total_ns(result.ledger_ns));
+  const double step_ns = total_ns(result.breakdown_ns);
   std::vector<std::vector<Cell>> rows{
       {{"top ops"}, {"self/step"}, {"share"}, {"calls/step"}, {"row"}}};
-  for (const Op& op : result.ops) {
-    if (op.background || op.category == Category::group || wall_ns == 0) continue;
+  for (const Op* op : ops_by_step_time(result)) {
+    if (op->background || op->category == Category::group || step_ns == 0) continue;
     // Skip a range that only waits for ops on other threads: the ledger gives its time to those
     // ops.
-    const bool wraps = op.category == Category::wait || op.category == Category::framework;
-    if (wraps && op.self_ns > result.ledger_ns[op.category].value_or(0) / 2 * 3) continue;
+    const bool wraps = op->category == Category::wait || op->category == Category::framework;
+    if (wraps && op->step_ns > 1.5 * row_per_step_ns(result, op->category)) continue;
     if (rows.size() > most_ops) break;
-    rows.push_back({{op.name},
-                    {time_per_step(result, op.self_ns)},
-                    {format_percent(static_cast<double>(op.self_ns) / wall_ns)},
-                    {format_number(per_step(result, static_cast<double>(op.count)))},
-                    {std::string{name_of(op.category)}, Tone::faint}});
+    rows.push_back(
+        {{op->name},
+         {format_duration(op->step_ns)},
+         {format_percent(op->step_ns / step_ns)},
+         {op->count == 0 ? "" : format_number(per_step(result, static_cast<double>(op->count)))},
+         {std::string{name_of(op->category)}, Tone::faint}});
   }
   if (rows.size() == 1) return;
   page.gap();
   page.table({Column::name, Column::figure, Column::figure, Column::figure, Column::extra},
              std::move(rows));
+}
+
+void critical_path_section(Page& page, const Result& result) {
+  constexpr std::size_t most_parts = 5;
+  if (!result.critical_path) return;
+  page.gap();
+  page.field("critical path", path_phrases(result));
+  if (!path_has_detail(result)) return;
+  std::vector<std::vector<Cell>> rows{{{"on that path"}, {"per step"}, {"share"}, {"where"}}};
+  for (const PathPart& part : result.critical_path->parts) {
+    if (rows.size() > most_parts) break;
+    rows.push_back({{part.name.empty() ? "(outside ops)" : part.name},
+                    {format_duration(part.step_ns)},
+                    {format_percent(part.step_ns / total_ns(result.breakdown_ns))},
+                    {place_text(part), Tone::faint}});
+  }
+  page.table({Column::name, Column::figure, Column::figure, Column::extra}, std::move(rows));
 }
 
 }  // namespace stepbench::terminal

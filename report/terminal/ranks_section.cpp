@@ -3,6 +3,7 @@
 #include <map>
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -28,7 +29,7 @@ void rank_table(Page& page, const Result& job) {
     rows.push_back({{rank.name},
                     {number ? std::to_string(*number) : ""},
                     {format_duration(rank.stats.median_ns)},
-                    {rank.ledger_ns[Category::collective]
+                    {rank.breakdown_ns[Category::collective]
                          ? format_duration(row_per_step_ns(rank, Category::collective))
                          : ""},
                     {wait.steps > 0 ? format_duration(wait.total_ns / wait.steps) : ""},

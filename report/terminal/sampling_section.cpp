@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
@@ -13,24 +15,28 @@ constexpr double least_share = 0.01;
 
 std::string duration(Ns time) { return format_duration(static_cast<double>(time)); }
 
-double share_of_step(const Result& result, Ns time) {
-  return static_cast<double>(time) / static_cast<double>(total_ns(result.ledger_ns));
+double share_of_step(const Result& result, double time_ns) {
+  return time_ns / total_ns(result.breakdown_ns);
 }
 
 void functions_table(Page& page, const Result& result) {
   std::vector<std::vector<Cell>> rows{
       {{"Python outside ops"}, {"self/step"}, {"share"}, {"where"}}};
-  for (const FunctionTime& function : result.sampling->functions) {
-    const double share = share_of_step(result, function.self_ns);
+  std::vector<FunctionTime> functions = result.sampling->functions;
+  std::ranges::stable_sort(functions, std::greater{}, &FunctionTime::step_ns);
+  for (const FunctionTime& function : functions) {
+    const double share = share_of_step(result, function.step_ns);
     if (rows.size() > most_listed || !(share >= least_share)) break;
     const std::filesystem::path file = function.file;
     const bool library = function.file.find("-packages/") != std::string::npos;
     const auto shown = library ? file.parent_path().filename() / file.filename() : file.filename();
+    const bool blocked = 2 * function.wait_ns > function.self_ns && function.name != gil_wait_frame;
     rows.push_back(
-        {{function.name + (2 * function.wait_ns > function.self_ns ? " (blocked)" : "")},
-         {"~" + format_duration(per_step(result, static_cast<double>(function.self_ns)))},
+        {{function.name + (blocked ? " (blocked)" : "")},
+         {"~" + format_duration(function.step_ns)},
          {format_percent(share)},
-         {fmt::format("{}:{}", shown.string(), function.line), Tone::faint}});
+         {function.file.empty() ? "" : fmt::format("{}:{}", shown.string(), function.line),
+          Tone::faint}});
   }
   if (rows.size() == 1) return;
   page.gap();
@@ -40,7 +46,7 @@ void functions_table(Page& page, const Result& result) {
 void other_code_field(Page& page, const Result& result) {
   std::vector<std::string> phrases;
   for (const LibraryTime& library : result.sampling->libraries) {
-    const double share = share_of_step(result, library.self_ns);
+    const double share = share_of_step(result, library.step_ns);
     if (library.row != Category::other_code || share < least_share || phrases.size() == most_listed)
       continue;
     phrases.push_back(fmt::format("{}{}{} {}", library.name,

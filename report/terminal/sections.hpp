@@ -11,6 +11,7 @@ void timing_section(Page& page, const Result& result);
 void latency_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);
+void critical_path_section(Page& page, const Result& result);
 void sampling_section(Page& page, const Result& result);
 void collected_section(Page& page, const Result& result);
 void gpu_section(Page& page, const Result& result);

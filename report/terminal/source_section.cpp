@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "stepbench/report/terminal/analysis_sections.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -89,7 +90,7 @@ void steps_section(Page& page, const Result& result) {
 
 void gaps_section(Page& page, const Result& result) {
   constexpr std::size_t most_gaps = 5;
-  if (!result.source || share_of(result.ledger_ns, Category::unattributed) < 0.01) return;
+  if (!result.source || row_share(result, Category::unattributed) < 0.01) return;
   std::vector<std::vector<Cell>> rows{{{"largest gaps"}, {"step"}, {"length"}, {"inside"}}};
   for (const Gap& gap : result.gaps) {
     if (rows.size() > most_gaps) break;

@@ -37,6 +37,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   ledger_section(page, result);
   ops_section(page, result);
   sampling_section(page, result);
+  critical_path_section(page, result);
   device_section(page, result);
   gaps_section(page, result);
   gpu_section(page, result);

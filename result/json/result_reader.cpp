@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/json/result_json.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/parse_json.hpp"
 
@@ -102,6 +104,13 @@ struct ValueReader {
   }
 };
 
+// Release 0.1 saved no breakdown.
+void add_missing_breakdowns(Result& result) {
+  if (!has_breakdown(result)) derive_breakdown(result);
+  std::ranges::for_each(result.arms, add_missing_breakdowns);
+  std::ranges::for_each(result.ranks, add_missing_breakdowns);
+}
+
 }  // namespace
 
 Result result_from_json(std::string_view text) {
@@ -116,6 +125,7 @@ Result result_from_json(std::string_view text) {
   ValueReader::read(document, result);
   for (const double sample : result.samples_ns) expect(sample >= 0, "samples_ns to hold times");
   expect(result.calls_per_sample >= 1, "calls_per_sample to be 1 or more");
+  add_missing_breakdowns(result);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "stepbench/findings/findings.hpp"
 
+#include "stepbench/result/step_shares.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;
@@ -16,6 +17,7 @@ Result ten_steps(Ns input_ms = 0) {
   for (std::int64_t i = 0; i < 10; ++i) result.steps.push_back({i, 10 * ms});
   result.ledger_ns[Category::input] = 10 * input_ms * ms;
   result.ledger_ns[Category::host_ops] = 10 * (10 - input_ms) * ms;
+  derive_breakdown(result);
   return result;
 }
 
@@ -43,7 +45,7 @@ TEST_CASE("drawing again gives the same findings, and drops one whose evidence i
   result.findings.push_back({"own", "Only the workload knows.", "Act.", 5 * ms, "workload"});
   CHECK(codes_drawn(result) == Codes{"own", "input_bound"});
   CHECK(codes_drawn(result) == Codes{"own", "input_bound"});
-  result.ledger_ns = ten_steps().ledger_ns;
+  result.breakdown_ns = ten_steps().breakdown_ns;
   CHECK(codes_drawn(result) == Codes{"own"});
 }
 

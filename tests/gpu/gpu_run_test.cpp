@@ -2,6 +2,7 @@
 #include "stepbench/harness/loop/loop_profiler.hpp"
 #include "stepbench/harness/run/cold_start.hpp"
 #include "stepbench/harness/run/run.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/host/span.hpp"
 #include "tests/gpu/stand_in_gpu.hpp"

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "tests/testing/catch.hpp"
 
 using namespace stepbench;
@@ -90,7 +91,7 @@ TEST_CASE("an evaluation is named, and left out of the step time, the throughput
     return step == 0 ? 90 : step == at ? 202 : 2;
   });
   CHECK(result.throughput->per_second == Approx(500));
-  CHECK(ledger_step_ns(result) == Approx(2e6));
+  CHECK(work_step_ns(result) == Approx(2e6));
   REQUIRE(result.set_apart.size() == 1);
   CHECK(result.set_apart[0].index == at);
   CHECK_THAT(find_finding(result, "step_set_apart")->message, MENTIONS("'evaluate'"));

@@ -67,7 +67,8 @@ void check_same_figures(const Result& live, const Result& imported) {
   CHECK(imported.stats.mean_ns == Approx(live.stats.mean_ns));
   CHECK(imported.steps.size() == live.steps.size());
   CHECK(imported.ledger_ns == live.ledger_ns);
-  CHECK(ledger_step_ns(imported) == ledger_step_ns(live));
+  for (const Category row : ledger_rows)
+    CHECK(row_per_step_ns(imported, row) == Approx(row_per_step_ns(live, row)).margin(1e-3));
   CHECK(imported.warmup.calls == live.warmup.calls);
   CHECK(imported.warmup.steady == live.warmup.steady);
 }

@@ -4,12 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
+#include <utility>
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/input_file.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/host/span.hpp"
+#include "stepbench/tracers/onnx_profiler.hpp"
 #include "stepbench/workloads/onnx/session.hpp"
 #include "stepbench/workloads/onnx/table_sizes.hpp"
 
@@ -30,6 +33,11 @@ std::map<std::string, std::string> parse_list(const Parameters& parameters,
   return entries;
 }
 
+std::filesystem::path scratch_name() {
+  return std::filesystem::temp_directory_path() /
+         fmt::format("stepbench-{}-{}", gettid(), now_ns());
+}
+
 class Model final : public Workload {
  public:
   explicit Model(const Parameters& parameters)
@@ -37,6 +45,8 @@ class Model final : public Workload {
         threads_{static_cast<int>(parameters.integer("threads"))},
         request_{parse_list(parameters, "shape"), parse_list(parameters, "input"),
                  parameters.integer("batch")} {}
+
+  explicit Model(std::string file) : file_{std::move(file)}, threads_{1} {}
 
   void set_up() override {
     if (file_.empty()) throw InputError("the onnx workload needs a model: --set model=FILE.onnx");
@@ -57,8 +67,14 @@ class Model final : public Workload {
   void step() override {
     // Without the profiler, the whole call counts as one op. With it, the nodes are the ops, and
     // the time around them is the framework's.
-    const Span span{"Run", profiled_ ? Category::framework : Category::host_ops};
-    (profiled_ ? profiled_ : session_)->run();
+    if (profiled_) {
+      const Ns start_ns = now_ns();
+      profiled_->run();
+      profiled_calls_.emplace_back(start_ns, now_ns());
+    } else {
+      const Span span{"Run"};
+      session_->run();
+    }
   }
 
   bool may_use_gpu() const override { return false; }
@@ -91,10 +107,21 @@ class Model final : public Workload {
 
     void want_op_sizes() override { sizes_ = true; }
 
+    std::string name() const override { return "ONNX Runtime's profiler"; }
+
+    Calibration calibration() override {
+      const std::filesystem::path file = scratch_name();
+      std::ofstream{file, std::ios::binary} << onnx_calibration_model(100);
+      const std::shared_ptr<Model> own{new Model{file.string()}, [file](const Model* model) {
+                                         delete model;
+                                         ::unlink(file.c_str());
+                                       }};
+      own->set_up();
+      return {std::make_shared<Profiler>(*own), {[own] { own->step(); }}};
+    }
+
     void start() override {
-      const auto prefix = std::filesystem::temp_directory_path() /
-                          fmt::format("stepbench-{}-{}", gettid(), now_ns());
-      model_.profiled_.emplace(model_.file_, model_.threads_, prefix).bind(model_.inputs_);
+      model_.profiled_.emplace(model_.file_, model_.threads_, scratch_name()).bind(model_.inputs_);
       model_.profiled_->run();  // a session's first call is slow
       offset_ns_ = clock_minus_unix_ns();
     }
@@ -105,11 +132,17 @@ class Model final : public Workload {
       const std::unique_ptr<const char, int (*)(const char*)> remove_file{profile.file.c_str(),
                                                                           ::unlink};
       Trace nodes = read_trace(profile.file, {.infer_work = sizes_});
-      // Keep only the nodes. Our own span covers the rest of the call, and is more precise.
+      constexpr Ns mean_rounding_ns = 500;  // it rounds down to whole microseconds
+      const Ns offset_ns = profile.start_unix_ns + offset_ns_ + mean_rounding_ns;
+      drop_steps_beyond_onnx_profile(trace, nodes, offset_ns);
+      // Keep only the nodes. Our own times cover the rest of the call, and are more precise.
       std::erase_if(nodes.events,
                     [](const Event& event) { return event.category != Category::host_ops; });
-      constexpr Ns mean_rounding_ns = 500;  // it rounds down to whole microseconds
-      merge_trace(trace, nodes, profile.start_unix_ns + offset_ns_ + mean_rounding_ns);
+      const NameId run = trace.names.intern("Run");
+      const TrackId track = trace.thread_track(gettid());
+      for (const auto& [start_ns, end_ns] : std::exchange(model_.profiled_calls_, {}))
+        trace.events.push_back({start_ns, end_ns, run, track, Category::framework});
+      merge_trace(trace, nodes, offset_ns);
     }
 
    private:
@@ -125,6 +158,7 @@ class Model final : public Workload {
   std::vector<Tensor> inputs_;
   std::optional<Session> session_;
   std::optional<Session> profiled_;
+  std::vector<std::pair<Ns, Ns>> profiled_calls_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@ import { analysisCards } from "./sections/analyses.js";
 import { findingsCard, ledgerCard, timeCard } from "./sections/answer.js";
 import { changesCards, verdictCard } from "./sections/comparison.js";
 import { contextCards } from "./sections/context.js";
-import { deviceCard, gapsCard, samplingCard } from "./sections/diagnosis.js";
+import { deviceCard, gapsCard, pathCard, samplingCard } from "./sections/diagnosis.js";
 import { distributionCard } from "./sections/distribution.js";
 import { inputCard } from "./sections/input.js";
 import { latencyCards } from "./sections/latency.js";
@@ -25,6 +25,7 @@ function detailCards(view, timeline) {
     distributionCard(view),
     timeline?.node,
     opsCard(view, timeline),
+    pathCard(view, timeline),
     analysisCards(view),
     deviceCard(view, timeline),
     samplingCard(view),

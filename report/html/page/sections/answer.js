@@ -96,8 +96,7 @@ export function timeCard({ result }) {
 }
 
 function ledgerNotes({ result, ledger }) {
-  const unmeasured = Object.keys(ROWS).filter((row) => result.ledger_ns[row] === null);
-  const { traced_pass: pass, tracing_overhead: overhead } = result;
+  const unmeasured = Object.keys(ROWS).filter((row) => result.breakdown_ns[row] === null);
   return [
     ledger.rows
       .filter((entry) => entry.estimate)
@@ -106,18 +105,9 @@ function ledgerNotes({ result, ledger }) {
       ),
     result.device &&
       note(figure(ledger.overlap_ns, duration), " of host work in each step overlaps device work."),
-    pass &&
-      note(
-        `The ledger comes from ${count(pass.steps)} extra, traced steps. The median is `,
-        figure(pass.median_ns, duration, "traced_pass.median_ns"),
-        overhead === null
-          ? " traced."
-          : [
-              ` traced, ${duration(result.stats.median_ns)} untraced (${overhead >= 0 ? "+" : ""}`,
-              figure(overhead, percent, "tracing_overhead"),
-              ").",
-            ],
-      ),
+    ledger.basis.length > 0 && note(`Basis: ${ledger.basis.join("; ")}.`),
+    ledger.doubt && el("p.message", `Note that ${ledger.doubt}.`),
+    ledger.path.length > 0 && note(`Critical path: ${ledger.path.join("; ")}.`),
     unmeasured.length > 0 && note(`Not measured: ${unmeasured.join(", ")}.`),
   ];
 }
@@ -125,12 +115,12 @@ function ledgerNotes({ result, ledger }) {
 export function ledgerCard(view) {
   const { ledger } = view;
   if (ledger.steps === 0) return null;
-  const rows = ledger.rows.filter((entry) => entry.step_ns > 0 || entry.estimate);
+  const rows = ledger.rows.filter((entry) => entry.shown || entry.estimate);
   return card(
     {
       id: "ledger",
       title: "Where the time goes",
-      aside: [figure(ledger.step_ns, duration), `, the mean of ${plural(ledger.steps, "step")}`],
+      aside: [figure(ledger.step_ns, duration), `, ${ledger.title}`],
     },
     ledgerBar(ledger),
     table(

@@ -1,6 +1,6 @@
-// Why the device was idle, what ran outside ops, and where the ledger has no evidence.
+// The critical path, why the device was idle, what ran outside ops, and where the ledger has no evidence.
 import { card, el, figure, longName, note, table } from "../dom.js";
-import { count, duration } from "../format.js";
+import { count, duration, percent } from "../format.js";
 import { rowLabel } from "../rows.js";
 
 const MOST_LINES = 8;
@@ -40,6 +40,24 @@ export function deviceCard({ result: { device_diagnosis: diagnosis } }, timeline
   );
 }
 
+export function pathCard({ result: { critical_path: path }, ledger }, timeline) {
+  if (ledger.path_places.length === 0) return null;
+  const row = (part, i) => [
+    part.name ? longName(part.name, timeline && (() => timeline.find(part.name))) : "(outside ops)",
+    ledger.path_places[i],
+    figure(part.step_ns, duration, `critical_path.parts.${i}.step_ns`),
+    figure(part.step_ns / ledger.step_ns, percent),
+  ];
+  return card(
+    { id: "path", title: "Critical path", aside: ledger.path.join(" · ") },
+    table(
+      [["On the path", "name"], ["Where"], ["Per step", "num"], ["Of step", "num"]],
+      path.parts.slice(0, MOST_LINES).map(row),
+    ),
+    note("The chain of work that sets the step's time. Only a gain here makes the step shorter."),
+  );
+}
+
 export function gapsCard({ result: { gaps }, ledger }, timeline) {
   const share = ledger.rows.find((entry) => entry.row === "unattributed")?.share;
   if (gaps.length === 0 || !(share >= 0.01)) return null;
@@ -71,25 +89,25 @@ export function gapsCard({ result: { gaps }, ledger }, timeline) {
 
 export function samplingCard({ result: { sampling } }) {
   if (!sampling || sampling.functions.length + sampling.libraries.length === 0) return null;
-  const time = (list, i) => [
-    "~",
-    figure(sampling[list][i].self_ns, duration, `sampling.${list}.${i}.self_ns`),
-  ];
-  const functions = sampling.functions
-    .slice(0, MOST_LINES)
-    .map(({ name, file, line }, i) => [
-      longName(name),
-      longName(`${file.split("/").slice(-2).join("/")}:${line}`),
-      time("functions", i),
-    ]);
-  const libraries = sampling.libraries
-    .slice(0, MOST_LINES)
-    .map((library, i) => [
-      longName(library.called_from ? `${library.name} for ${library.called_from}` : library.name),
-      rowLabel(library.row),
-      time("libraries", i),
-    ]);
-  const total = ["All steps", "num"];
+  const dearest = (list) =>
+    sampling[list]
+      .map((entry, i) => ({
+        ...entry,
+        time: ["~", figure(entry.step_ns, duration, `sampling.${list}.${i}.step_ns`)],
+      }))
+      .sort((a, b) => b.step_ns - a.step_ns)
+      .slice(0, MOST_LINES);
+  const functions = dearest("functions").map(({ name, file, line, time }) => [
+    longName(name),
+    longName(file && `${file.split("/").slice(-2).join("/")}:${line}`),
+    time,
+  ]);
+  const libraries = dearest("libraries").map(({ name, called_from: caller, row, time }) => [
+    longName(caller ? `${name} for ${caller}` : name),
+    rowLabel(row),
+    time,
+  ]);
+  const total = ["Per step", "num"];
   return card(
     { id: "sampling", title: "Time outside ops", aside: "Estimated from samples" },
     el(

@@ -7,11 +7,10 @@ const OPS_AT_FIRST = 12;
 const OP_COLUMNS = [
   { key: "name", title: "Name", kind: "name" },
   { key: "row", title: "Row" },
-  { key: "count", title: "Calls", kind: "num", format: count, saved: true },
-  { key: "total_ns", title: "Total", kind: "num", format: duration, saved: true },
-  { key: "self_ns", title: "Self", kind: "num", format: duration, saved: true },
-  { key: "step_ns", title: "Self per step", kind: "num", format: duration },
+  { key: "step_ns", title: "Self per step", kind: "num", format: duration, saved: true },
   { key: "share", title: "Of step", kind: "num", format: percent },
+  { key: "count", title: "Calls traced", kind: "num", format: count, saved: true },
+  { key: "total_ns", title: "Total traced", kind: "num", format: duration, saved: true },
 ];
 
 function opRow(op, timeline) {
@@ -28,8 +27,8 @@ function opRow(op, timeline) {
 
 export function opsCard(view, timeline) {
   if (view.ops.length === 0) return null;
-  const ops = view.ops.map((op, place) => ({ ...op, place }));
-  const state = { key: "self_ns", sign: -1, all: false };
+  const { ops } = view;
+  const state = { key: "step_ns", sign: -1, all: false };
   const body = el("tbody");
   const filter = el("input", {
     type: "search",
@@ -68,7 +67,8 @@ export function opsCard(view, timeline) {
     el(
       "footer",
       note(
-        `Over ${plural(view.ledger.steps, "step")}. Self time leaves out what is nested inside. `,
+        `Calls and totals are over ${plural(view.ledger.steps, "step")}. `,
+        "Self time is as in the ledger, and leaves out what is nested inside. ",
         "Threads and streams overlap, so only the ledger adds up to the step. ",
         view.op_count > ops.length &&
           `These are the costliest ${count(ops.length)} of ${count(view.op_count)} in result.json.`,

@@ -9,17 +9,13 @@ export function partsCard(view, key, open) {
   const parts = view[key];
   if (parts.length === 0) return null;
   const ledgers = parts.map((part) => part.ledger);
-  // Tracing slows each arm differently, so a traced arm's bar is as long as its measured step.
-  const lengths = parts.map(({ result, ledger }) =>
-    key === "arms" && result.traced_pass ? result.stats.mean_ns : ledger.step_ns,
-  );
-  const longest = Math.max(...lengths);
+  const longest = Math.max(...ledgers.map((ledger) => ledger.step_ns));
   const row = ({ result: { name, source, stats }, ledger }, i) => [
     longName(Number.isInteger(source?.rank) ? `rank ${source.rank}: ${name}` : name, () => open(i)),
     el("b", figure(stats.median_ns, duration, `${key}.${i}.stats.median_ns`)),
     el("span.faint", stats.median_ci_ns ? medianInterval(stats, `${key}.${i}.`) : "–"),
     figure(stats.mean_ns, duration, `${key}.${i}.stats.mean_ns`),
-    ledger.steps > 0 && ledgerBar(ledger, (longest * ledger.step_ns) / lengths[i]),
+    ledger.steps > 0 && ledgerBar(ledger, longest),
   ];
   const [noun, label] = key === "arms" ? ["Arm", "Arms"] : ["Rank", "Ranks"];
   const title = longest > 0 ? "Ledgers side by side" : label;

@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "stepbench/ledger/replay/graph.hpp"
+
+namespace stepbench::replay {
+namespace {
+
+// A shorter gap between a thread's events is its own work, and no wait for another thread.
+constexpr Ns shortest_wait_ns = 20'000;
+// How long a thread may take to wake up.
+constexpr Ns wake_up_ns = 100'000;
+
+class EdgeFinder {
+ public:
+  EdgeFinder(const TraceIndex& index, Graph& graph)
+      : index_{index}, trace_{index.trace()}, graph_{graph}, runs_steps_(trace_.tracks.size()) {
+    for (const Step& step : trace_.steps) runs_steps_[step.track] = true;
+  }
+
+  void add_recorded() {
+    queues_.resize(trace_.tracks.size());
+    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
+      if (on_device(id)) add_launches(id);
+    }
+    for (const Link& link : trace_.links) {
+      if (link.kind == LinkKind::producer || link.kind == LinkKind::flow) add_hand_over(link);
+      if (is_wait(link.kind)) add_device_wait(link);
+    }
+  }
+
+  void add_inferred() {
+    find_rests();
+    for (const Node& node : graph_.nodes) {
+      if (node.ready_ns > node.start_ns || !counts(node.track) || on_device(node.track)) continue;
+      if (idles(node)) {
+        add_wake_up(node);
+      } else if (may_wait(node)) {
+        add_end_of_wait(node);
+      }
+    }
+  }
+
+ private:
+  struct Queued {
+    Ns launched_ns;  // of this work and all before it on its stream
+    Ns end_ns;
+    const Node* gap;  // just before it
+  };
+  // The instant at which a thread or a stream stopped working.
+  struct Rest {
+    Ns time_ns;
+    TrackId track;
+  };
+
+  bool on_device(TrackId id) const { return trace_.tracks[id].role == TrackRole::device; }
+  bool counts(TrackId id) const {
+    return runs_steps_[id] || on_device(id) || trace_.tracks[id].role == TrackRole::worker;
+  }
+
+  bool between_tasks(const Node& node) const {
+    return !runs_steps_[node.track] && graph_.category_of(node) == Category::unattributed;
+  }
+  bool idles(const Node& node) const {
+    return between_tasks(node) && (node.end_ns - node.start_ns >= shortest_wait_ns ||
+                                   graph_.starts_track(graph_.id_of(node)));
+  }
+  bool waits(const Node& node) const {
+    return node.state != CpuState::running || graph_.category_of(node) == Category::wait;
+  }
+  // Without records of context switches, any long stretch outside ops may be a wait.
+  bool may_wait(const Node& node) const {
+    const bool switches_known = runs_steps_[node.track] && trace_.observed[Category::preempted];
+    return waits(node) || (!switches_known && graph_.category_of(node) >= Category::python &&
+                           node.end_ns - node.start_ns >= shortest_wait_ns);
+  }
+
+  void add(TrackId from_track, Ns from_ns, const Node* to, EdgeKind kind) {
+    if (to == nullptr || to->track == from_track) return;
+    from_ns = std::min(from_ns, to->end_ns);  // the clocks of a host and a device differ a little
+    const Node* from = graph_.node_until(from_track, from_ns);
+    if (from == nullptr) return;
+    graph_.edges.push_back({graph_.id_of(*from), graph_.id_of(*to), from_ns, kind});
+    Ns& ready_ns = graph_.nodes[graph_.id_of(*to)].ready_ns;
+    ready_ns = std::max(ready_ns, from_ns);
+  }
+
+  void add_launches(TrackId stream) {
+    Ns launched_ns = std::numeric_limits<Ns>::min();
+    for (const Node& node : graph_.nodes_on(stream)) {
+      if (node.event == TraceIndex::no_event) continue;
+      const Event& work = trace_.events[node.event];
+      if (work.start_ns != node.start_ns) continue;
+      const Node* gap = &node - 1;
+      if (const TraceIndex::Call* launch = index_.launch_of(work)) {
+        const Event& call = trace_.events[launch->event];
+        launched_ns = std::max(launched_ns, call.start_ns);
+        add(call.track, call.end_ns, gap, EdgeKind::launch);
+        if (work.kind == EventKind::copy && call.start_ns < work.end_ns &&
+            work.end_ns <= call.end_ns)
+          add(stream, work.end_ns, graph_.node_until(call.track, call.end_ns), EdgeKind::sync);
+      }
+      queues_[stream].push_back({launched_ns, work.end_ns, gap});
+    }
+  }
+
+  auto first_queued_from(TrackId stream, Ns time) const {
+    return std::ranges::lower_bound(queues_[stream], time, {}, &Queued::launched_ns);
+  }
+
+  void add_device_wait(const Link& link) {
+    const Node* to = nullptr;
+    if (link.kind != LinkKind::stream_wait) {
+      to = graph_.node_until(link.to_track, link.to_ns);
+    } else if (const auto next = first_queued_from(link.to_track, link.to_ns);
+               next != queues_[link.to_track].end()) {
+      to = next->gap;
+    }
+    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
+      const bool same_device = trace_.tracks[id].device == trace_.tracks[link.from_track].device;
+      if (link.kind == LinkKind::device_sync ? !same_device : id != link.from_track) continue;
+      const auto later = first_queued_from(id, link.from_ns);
+      if (later == queues_[id].begin()) continue;
+      add(id, std::prev(later)->end_ns, to,
+          link.kind == LinkKind::stream_wait ? EdgeKind::stream_wait : EdgeKind::sync);
+    }
+  }
+
+  // The consumer marks a hand-over a little after its wait for it has ended.
+  void add_hand_over(const Link& link) {
+    constexpr int most_nodes_back = 8;
+    const Node* marked = graph_.node_until(link.to_track, link.to_ns);
+    if (marked == nullptr || link.from_ns > link.to_ns || on_device(link.to_track)) return;
+    const Node* first = graph_.nodes_on(link.to_track).data();
+    for (const Node* node = marked; marked - node < most_nodes_back; --node) {
+      if (node->end_ns < link.from_ns || node->end_ns + wake_up_ns < link.to_ns) break;
+      if (between_tasks(*node) || may_wait(*node) || graph_.category_of(*node) == Category::input) {
+        if (node->start_ns < link.from_ns)
+          return add(link.from_track, link.from_ns, node, EdgeKind::hand_over);
+      }
+      if (node == first) break;
+    }
+    if (link.from_ns <= marked->start_ns)
+      add(link.from_track, link.from_ns, marked, EdgeKind::hand_over);
+  }
+
+  void find_rests() {
+    const auto works = [&](const Node& node) {
+      return !idles(node) && !waits(node) && node.ready_ns == node.start_ns;
+    };
+    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
+      if (!counts(id) || runs_steps_[id]) continue;
+      const std::span<const Node> nodes = graph_.nodes_on(id);
+      for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (between_tasks(nodes[i]) || waits(nodes[i])) continue;
+        // Other threads may wait for any kernel, and not only for the last of a row.
+        if (on_device(id) || i + 1 == nodes.size() || !works(nodes[i + 1]))
+          rests_.push_back({nodes[i].end_ns, id});
+      }
+    }
+    std::ranges::sort(rests_, {}, &Rest::time_ns);
+  }
+
+  // The latest rest of another track in (after_ns, until_ns]; null if there is none.
+  const Rest* latest_rest(const Node& node, Ns after_ns, Ns until_ns, bool of_devices) const {
+    constexpr int most_passed_over = 64;
+    auto rest = std::ranges::upper_bound(rests_, until_ns, {}, &Rest::time_ns);
+    for (int i = 0; i < most_passed_over && rest != rests_.begin(); ++i) {
+      if ((--rest)->time_ns <= after_ns) break;
+      if (rest->track != node.track && (of_devices || !on_device(rest->track))) return &*rest;
+    }
+    return nullptr;
+  }
+
+  // A wait that ends just as other work does was a wait for that work. Any other, such as a sleep,
+  // keeps its length.
+  void add_end_of_wait(const Node& node) {
+    const Ns length = node.end_ns - node.start_ns;
+    const Ns lag = std::min(std::max(wake_up_ns, length / 10), waits(node) ? length : length / 2);
+    // A worker still has its own ranges to close after it has signalled.
+    const Rest* rest = latest_rest(node, node.end_ns - lag, node.end_ns, waits(node));
+    if (rest == nullptr)
+      rest = latest_rest(node, node.end_ns, node.end_ns + shortest_wait_ns, false);
+    if (rest != nullptr) add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
+  }
+
+  // An idle worker is woken by the step's thread or, while that waits, by another worker.
+  void add_wake_up(const Node& node) {
+    const auto next = std::ranges::lower_bound(trace_.steps, node.end_ns, {}, &Step::start_ns);
+    if (next == trace_.steps.begin()) return;
+    const TrackId stepping = std::prev(next)->track;
+    const Node* waker = graph_.node_until(stepping, node.end_ns);
+    if (waker != nullptr && may_wait(*waker)) {
+      const Ns since_ns = std::max({node.start_ns, waker->start_ns, node.end_ns - wake_up_ns});
+      if (const Rest* rest = latest_rest(node, since_ns, node.end_ns, false))
+        return add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
+    }
+    add(stepping, node.end_ns, &node, EdgeKind::inferred);
+  }
+
+  const TraceIndex& index_;
+  const Trace& trace_;
+  Graph& graph_;
+  std::vector<bool> runs_steps_;
+  std::vector<std::vector<Queued>> queues_;  // by track
+  std::vector<Rest> rests_;
+};
+
+}  // namespace
+
+void add_edges(const TraceIndex& index, Graph& graph) {
+  EdgeFinder finder{index, graph};
+  finder.add_recorded();
+  finder.add_inferred();
+  std::ranges::stable_sort(graph.edges, {}, &Edge::to);
+}
+
+}  // namespace stepbench::replay

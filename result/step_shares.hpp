@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "stepbench/result/result.hpp"
+
+// Reading a result's breakdown. Every view, finding and comparison goes through these.
+namespace stepbench {
+
+bool has_breakdown(const Result& result);
+
+/// A row of `breakdown_ns`, or 0.
+double row_per_step_ns(const Result& result, Category row);
+
+/// The step that the breakdown describes, without a query's time in the queue.
+double work_step_ns(const Result& result);
+
+/// The row's part of that step, from 0 to 1.
+double row_share(const Result& result, Category row);
+
+/// Turns a total within one row of `ledger_ns`, such as a bound of its estimate, into the time of
+/// one measured step.
+double as_measured_ns(const Result& result, Category row, Ns total);
+
+/// The same for a total that may lie in any row on the host.
+double as_measured_ns(const Result& result, Ns total);
+
+/// The ops, with the most time in a measured step first.
+std::vector<const Op*> ops_by_step_time(const Result& result);
+
+/// Makes the breakdown from `ledger_ns`, where there is no calibrated cost to take out: for steps
+/// with only the light tracers, for another profiler's trace, and for a result of release 0.1.
+void derive_breakdown(Result& result);
+
+/// Sets the `step_ns` of the sampler's libraries, and the latency's queueing, once the rows and ops
+/// describe one served step.
+void complete_breakdown(Result& result);
+
+/// The mean time of a call, without any time in a queue. It is 0 if no step was measured.
+double served_ns(const Result& result);
+
+}  // namespace stepbench
