@@ -9,6 +9,7 @@
 
 #include "binding.hpp"
 #include "code_lifetimes.hpp"
+#include "gil_watch.hpp"
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/encoding.hpp"
 
@@ -115,6 +116,7 @@ class FrameReader final : public StackSource {
     std::vector<Address> running = codes();
     running.resize(running.size() - std::min(running.size(), outer_frames_in(running)));
     std::vector<FrameId> frames;
+    if (gil_.waiting()) frames.push_back(table_.add_frame({gil_wait_frame}));
     for (const Address code : running) {
       if (const auto frame = frame_of(code)) frames.push_back(*frame);
     }
@@ -198,6 +200,7 @@ class FrameReader final : public StackSource {
 
   const PyThreadState* thread_ = PyThreadState_Get();
   OwnMemory memory_;
+  GilWatch gil_;
   std::vector<Address> callers_;
   std::uint64_t walks_ = 0;
   std::unordered_map<Address, KnownCode> known_;

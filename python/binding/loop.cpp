@@ -79,6 +79,7 @@ void bind_loop(nb::module_& module) {
       .def("step_if_untimed", &step_if_untimed)
       .def("finish", &finish_loop, nb::arg().none())
       .def_prop_ro("paused", [](PythonLoop& loop) { return loop->paused(); })
+      .def_prop_ro("timing", [](PythonLoop& loop) { return loop->timing(); })
       .def_prop_ro("window_closed", [](PythonLoop& loop) { return loop->window_closed(); });
   nb::class_<Completion>(module, "Completion")
       .def(nb::init<nb::object, bool>())

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "completion.hpp"
+#include "fetching.hpp"
 #include "outputs.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/support/forks.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/tracers/host/span.hpp"
 
 namespace stepbench::python {
 namespace {
@@ -33,7 +33,7 @@ class Batches {
   explicit Batches(nb::object data) : data_{std::move(data)} {}
 
   nb::object next() {
-    const Span span{"next batch", Category::input};
+    const Fetching fetching;
     nb::object batch = next_in_epoch();
     if (!batch.is_valid()) {
       epoch_ = nb::iter(data_);

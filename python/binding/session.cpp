@@ -7,9 +7,11 @@
 #include <fmt/format.h>
 #include "frame_reader.hpp"
 #include "python_error.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/collect/quiet_frees.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
+#include "stepbench/tracers/onnx_profiler.hpp"
 
 namespace stepbench::python {
 namespace {
@@ -33,9 +35,28 @@ void identify_own_thread(Trace& imported) {
 class FrameworkTracer final : public Tracer {
  public:
   explicit FrameworkTracer(const nb::object& profile)
-      : profile_{share(profile)}, gpu_{nb::cast<bool>(profile.attr("gpu"))} {}
+      : profile_{share(profile)},
+        name_{nb::cast<std::string>(profile.attr("name"))},
+        gpu_{nb::cast<bool>(profile.attr("gpu"))} {}
 
   void want_op_sizes() override { sizes_ = true; }
+
+  std::string name() const override { return name_; }
+
+  Calibration calibration() override {
+    const QuietFrees quiet;
+    return in_python([&] {
+      const nb::object made = profile_->attr("calibration")();
+      const auto twin = std::make_shared<FrameworkTracer>(made[0]);
+      twin->sizes_ = sizes_;
+      Calibration calibration{twin};
+      for (const nb::handle program : made[1]) {
+        calibration.programs.emplace_back(
+            [held = share(nb::borrow(program))] { in_python([&] { (*held)(); }); });
+      }
+      return calibration;
+    });
+  }
 
   void start() override {
     const QuietFrees quiet;
@@ -50,7 +71,10 @@ class FrameworkTracer final : public Tracer {
       const std::size_t before = trace.events.size();
       for (const auto& [path, base_ns] : nb::cast<Files>(profile_->attr("stop")())) {
         try {
-          Trace imported = read_trace(path, {.infer_work = sizes_});
+          TraceFile file = read_trace_file(path, {.infer_work = sizes_});
+          Trace& imported = file.trace;
+          if (file.source.format == "onnxruntime")
+            drop_steps_beyond_onnx_profile(trace, imported, offset_ns + base_ns);
           identify_own_thread(imported);
           if (!imported.events.empty()) merge_trace(trace, imported, offset_ns + base_ns);
         } catch (const InputError& error) {
@@ -65,6 +89,7 @@ class FrameworkTracer final : public Tracer {
 
  private:
   Shared profile_;
+  std::string name_;
   bool gpu_;
   bool sizes_ = false;
 };
@@ -95,12 +120,17 @@ void explain_with(const nb::object& session, Result& result) {
     with_versions.push_back(fmt::format("{} {}", name, version));
   }
   if (!with_versions.empty()) result.settings["frameworks"] = join(with_versions, ", ");
+  std::map<std::string, double> calls;
+  for (const Op& op : result.ops) calls[op.name] += per_step(result, static_cast<double>(op.count));
+  const nb::object findings = session.attr("all_findings")(
+      work_step_ns(result), row_per_step_ns(result, Category::python), calls);
+  for (const nb::handle finding : findings) {
+    const auto text = [&](const char* part) { return nb::cast<std::string>(finding.attr(part)); };
+    result.findings.push_back({text("code"), text("message"), text("remedy"),
+                               nb::cast<double>(finding.attr("stake_ns"))});
+  }
   for (const nb::handle note : session.attr("notes"))
     result.notes.push_back(nb::cast<std::string>(note));
-  for (const nb::handle finding : session.attr("all_findings")()) {
-    auto texts = nb::cast<std::vector<std::string>>(finding);
-    result.findings.push_back({texts[0], texts[1], texts[2], result.stats.median_ns});
-  }
 }
 
 }  // namespace stepbench::python

@@ -6,11 +6,14 @@
 #include <utility>
 
 #include "binding.hpp"
+#include "fetching.hpp"
 #include "stepbench/harness/step_notes.hpp"
 #include "stepbench/ledger/pauses.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
 #include "stepbench/tracers/host/span.hpp"
+#include "stepbench/tracers/onnx_profiler.hpp"
 
 namespace stepbench::python {
 namespace {
@@ -148,6 +151,15 @@ void bind_spans(nb::module_& module) {
       },
       "count"_a, "unit"_a = "",
       "Reports the work of the current step, such as its tokens, for the throughput.");
+  module.def("fetch", [](nb::handle function, nb::handle argument) {
+    const Fetching fetching;
+    return parked_at_exit([&] { return function(argument); });
+  });
+  module.def("duration_text", [](double ns) { return format_duration(ns); });
+  module.def("onnx_calibration_model", [](int nodes) {
+    const std::string bytes = onnx_calibration_model(nodes);
+    return nb::bytes{bytes.data(), bytes.size()};
+  });
   module.def("record_past_span", &record_past_span);
   module.def("on_garbage_collection", &on_garbage_collection);
 }

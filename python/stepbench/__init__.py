@@ -6,6 +6,15 @@
 The manual is docs/python.md in the source tree.
 """
 
+import sys
+
+if not getattr(sys, "_is_gil_enabled", lambda: True)():
+    # Loading the compiled module would switch the GIL on, and so change the program's speed.
+    raise ImportError(
+        "stepbench needs the GIL, and this Python runs without it. Use a regular Python, or set "
+        "PYTHON_GIL=1 to measure this one with the GIL on."
+    )
+
 from stepbench._api import analyze, compare, latency, run
 from stepbench._core import Result, count_items, declare_work, load, span
 from stepbench._core import version as __version__

@@ -18,12 +18,6 @@ from stepbench._session import Session
 from stepbench._workload import Workload
 
 _Batch = TypeVar("_Batch")
-_FETCH = _core.span("next batch", "input")
-
-
-def _fetch(source: Iterator[_Batch]) -> _Batch:
-    with _FETCH:
-        return next(source)
 
 
 def window_of(steps: int | tuple[int, int] | None) -> tuple[int, int] | None:
@@ -107,6 +101,11 @@ class Profiler:
         if self._loop is not None:
             self._loop.expect_steps(min(total, 2**62))
 
+    @property
+    def timing(self) -> bool:
+        """Whether this step or the next is timed. Other steps need not be waited for."""
+        return self._loop is not None and self._loop.timing
+
     def step(self, outcome: Any = None) -> None:
         """Ends a step and begins the next. Pass the step's results if they are asynchronous."""
         loop = self._loop
@@ -144,13 +143,12 @@ class Profiler:
         self.discard()
         self.resume()
         try:
-            with _FETCH:
-                source = iter(batches)
+            source: Iterator[_Batch] = _core.fetch(iter, batches)
             while self._loop is not None:
                 marks = self._marks
                 try:
                     # No variable may hold the batch: that would delay freeing it.
-                    yield next(source) if self._untimed else _fetch(source)
+                    yield next(source) if self._untimed else _core.fetch(next, source)
                 except StopIteration:
                     return
                 if self._marks == marks:  # unless the loop's body marked it, to pass its results

@@ -5,23 +5,19 @@ import sys
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
+from stepbench._aids import aid_findings
 from stepbench._apart import Surroundings
 from stepbench._buffers import buffers_of
 from stepbench._errors import InputError, one_line
+from stepbench._findings import Finding, StepCosts
 from stepbench._hooks import hooks
 from stepbench._scratch import scratch_folder
 from stepbench._waits import refuse_unstarted
 from stepbench._workload import Workload
 from stepbench.frameworks import FRAMEWORKS
-from stepbench.frameworks.base import Framework, Request, TraceFile, Wait
-
-
-class Finding(NamedTuple):
-    code: str
-    message: str
-    remedy: str
+from stepbench.frameworks.base import Framework, Program, Request, TraceFile, Wait
 
 
 class Abandonable(Protocol):
@@ -103,7 +99,7 @@ class Session:
         for framework in _in_use() if self.workload.ops else []:
             gpu = framework.uses_cupti() and not gpu_taken
             gpu_taken |= gpu
-            self._profiles.append(Profile(framework, gpu, self))
+            self._profiles.append(Profile(framework, gpu, self.findings))
         return self._profiles
 
     def metrics(self) -> dict[str, float]:
@@ -116,9 +112,13 @@ class Session:
         chosen = seen if self._profiles else _in_use()
         return [(each.name, each.version()) for each in chosen]
 
-    def all_findings(self) -> list[Finding]:
+    def all_findings(
+        self, step_ns: float, python_ns: float, calls: dict[str, float]
+    ) -> list[Finding]:
+        costs = StepCosts(step_ns, python_ns, calls)
         idle = [profile.framework for profile in self._profiles if profile.events == 0]
-        return self.findings + [
+        used = [framework for framework in _in_use() if framework not in idle]
+        unawaited = [
             Finding(
                 "async_not_awaited",
                 f"The step returns nothing to wait for, and {framework.name} works in the "
@@ -126,23 +126,39 @@ class Session:
                 "drops may be missing from the time.",
                 "Return the step's results, or in a loop give them to profiler.step. Pass wait= if "
                 "the step waits by itself.",
+                step_ns,
             )
             for framework in self._blind
             if framework not in idle
         ]
+        self.notes += [note for framework in _in_use() for note in framework.notes(costs)]
+        aids = (aid for framework in used for aid in framework.aids(costs))
+        failures = [finding._replace(stake_ns=step_ns) for finding in self.findings]
+        return failures + unawaited + aid_findings(aids, costs) + hooks.findings()
 
 
 class Profile:
     """A framework's profiler for one traced pass. If it fails, the run goes on without its ops."""
 
-    def __init__(self, framework: Framework, gpu: bool, session: Session) -> None:
+    def __init__(self, framework: Framework, gpu: bool, findings: list[Finding]) -> None:
         self.framework = framework
+        self.name = f"{framework.title}'s profiler"
         self.gpu = gpu
         self.events: int | None = None
-        self._findings = session.findings
+        self._findings = findings
         self._files: list[TraceFile] = []
         self._running = ExitStack()
         self._folder = ExitStack()
+
+    def calibration(self) -> "tuple[Profile, list[Program]]":
+        """A second profile, on the host alone, and programs for it. Without any if one fails."""
+        try:
+            programs = self.framework.calibration()
+            for program in programs:
+                program()
+        except Exception:  # the report then says that this profiler's cost was not taken out
+            programs = []
+        return Profile(self.framework, False, []), programs
 
     def start(self, op_sizes: bool) -> None:
         try:

@@ -21,12 +21,36 @@ def _stack() -> list[FrameType]:
     return [frame for frame, _ in traceback.walk_stack(sys._getframe())]
 
 
+class _Batches:
+    """Counts an epoch's batches. Keras begins each on the loop's thread, and may end it on another."""
+
+    def __init__(self) -> None:
+        self.thread = threading.get_ident()
+        self.begun = self.ended = self.marked = 0
+        self._change = threading.Condition()
+        self._patience_s = 60.0
+
+    def end_one(self) -> None:
+        with self._change:
+            self.ended += 1
+            self._change.notify()
+
+    def wait_until_ended(self, count: int) -> None:
+        """If an earlier callback raises, ours is not called. So this gives up, and then for good."""
+        with self._change:
+            if not self._change.wait_for(lambda: self.ended >= count, self._patience_s):
+                self._patience_s = 0
+
+
 class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     """Reports on the batches from first to last of `profile_batch` in fit, evaluate or predict.
 
     Batches count from 0, and on across epochs. The validation within `fit` is left out. Each call
     gets its own report: the first in `out`, later ones in folders below it.
     """
+
+    async_safe = True
+    """Lets Keras end batches on other threads, and so run ahead, as it does without a callback."""
 
     def __init__(
         self,
@@ -45,6 +69,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._mode = ""
         self._profiler: Profiler | None = None
         self._caller: tuple[int, FrameType] | None = None
+        self._batches = _Batches()
 
     @property
     def result(self) -> Result | None:
@@ -53,6 +78,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def close(self) -> None:
         """Reports on the batches so far. Keras does not tell callbacks of an exception."""
+        self._end_last_step()
         self._mode = ""
         self._caller = None
         if self._profiler:
@@ -72,8 +98,10 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if out is not None and self._calls > 1:
             out /= f"{mode}-{self._calls}"
         self._mode = mode
+        name = f"{self.model.name}.{mode}"
+        # A batch is waited for where it ends, which may be on another thread.
         self._profiler = Profiler(
-            self._window, out=out, name=f"{self.model.name}.{mode}", **self._options
+            self._window, out=out, name=name, wait=lambda _: None, **self._options
         )
         params = self.params or {}
         if steps := params.get("steps"):
@@ -85,9 +113,41 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
             self._caller = threading.get_ident(), frame
             abandonable.add(self)
 
-    def _step(self, mode: str, logs: Any) -> None:
-        if self._profiler and mode == self._mode:
-            self._profiler.step(logs)
+    def _begin_batch(self, mode: str) -> None:
+        if self._profiler is None or mode != self._mode:
+            return
+        batches = self._batches
+        if batches.marked < batches.begun:
+            if self._profiler.timing:
+                # With a long queue of batches, a short window would time only their dispatch.
+                batches.wait_until_ended(batches.begun - 1)
+            self._mark()
+        batches.begun += 1
+
+    def _end_batch(self, mode: str, logs: Any) -> None:
+        if self._profiler is None or mode != self._mode:
+            return
+        batches = self._batches
+        if self._profiler.timing:
+            for value in keras.tree.flatten(logs):
+                if hasattr(value, "block_until_ready"):
+                    value.block_until_ready()
+        batches.end_one()
+        if threading.get_ident() == batches.thread:
+            self._mark()
+
+    def _mark(self) -> None:
+        self._batches.marked += 1
+        if self._profiler:
+            self._profiler.step()
+
+    def _end_last_step(self) -> None:
+        """No batch follows an epoch's last. One that found the data at its end never ended."""
+        batches = self._batches
+        mine = threading.get_ident() == batches.thread
+        if self._profiler and mine and batches.marked < batches.begun <= batches.ended:
+            self._mark()
+        self._batches = _Batches()
 
     def on_train_begin(self, logs: Any = None) -> None:
         self._begin("fit")
@@ -97,8 +157,14 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
             self._profiler.discard()
             self._profiler.resume()
 
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self._end_last_step()
+
+    def on_train_batch_begin(self, batch: int, logs: Any = None) -> None:
+        self._begin_batch("fit")
+
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
-        self._step("fit", logs)
+        self._end_batch("fit", logs)
 
     def on_train_end(self, logs: Any = None) -> None:
         self.close()
@@ -106,19 +172,29 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     def on_test_begin(self, logs: Any = None) -> None:
         if self._mode != "fit":
             self._begin("evaluate")
+        elif self._profiler:
+            self._profiler.pause()
+
+    def on_test_batch_begin(self, batch: int, logs: Any = None) -> None:
+        self._begin_batch("evaluate")
 
     def on_test_batch_end(self, batch: int, logs: Any = None) -> None:
-        self._step("evaluate", logs)
+        self._end_batch("evaluate", logs)
 
     def on_test_end(self, logs: Any = None) -> None:
         if self._mode == "evaluate":
             self.close()
+        elif self._profiler:
+            self._profiler.resume()
 
     def on_predict_begin(self, logs: Any = None) -> None:
         self._begin("predict")
 
+    def on_predict_batch_begin(self, batch: int, logs: Any = None) -> None:
+        self._begin_batch("predict")
+
     def on_predict_batch_end(self, batch: int, logs: Any = None) -> None:
-        self._step("predict", logs)
+        self._end_batch("predict", logs)
 
     def on_predict_end(self, logs: Any = None) -> None:
         self.close()

@@ -142,6 +142,15 @@ install_other_python() {
   conda_install other_python "python=$version"
 }
 
+# The newest release of each framework, whatever it is today, for the adapters' tests.
+install_newest_frameworks() {
+  conda_install newest python=3.13 pytorch-cpu pip
+  pip_install "$root/.deps/newest/bin/python" "$root/scripts/requirements/newest.txt"
+}
+
+# A Python without the GIL, to test that importing stepbench leaves it off.
+install_free_threaded_python() { conda_install free_threaded python-freethreading; }
+
 install_ittapi() { conda_install ittapi ittapi-static=3.26.7; }
 
 install_onnxruntime() { conda_install onnxruntime 'onnxruntime-cpp=1.24.2=*cpu'; }

@@ -1,4 +1,4 @@
-"""Runs frameworks/NAME_cases.py with the frameworks' Python, in one process each."""
+"""Runs frameworks/NAME_cases.py with the pinned frameworks and the newest, in one process each."""
 
 import os
 import subprocess
@@ -6,15 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.testing.programs import FRAMEWORKS_PYTHON, ROOT
+from tests.testing.programs import FRAMEWORKS_PYTHON, NEWEST_PYTHON, ROOT
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["torch", "tensorflow", "jax", "onnxruntime"])
-def test_the_cases_of_a_framework_pass(name):
+@pytest.mark.parametrize("name", ["torch", "tensorflow", "jax", "keras_jax", "onnxruntime"])
+@pytest.mark.parametrize("python", [FRAMEWORKS_PYTHON, NEWEST_PYTHON], ids=["pinned", "newest"])
+def test_the_cases_of_a_framework_pass(name, python):
     cases = Path(__file__).parent / "frameworks" / f"{name}_cases.py"
     done = subprocess.run(
-        [FRAMEWORKS_PYTHON, "-m", "pytest", "--all", "-p", "no:cacheprovider", cases],
+        [python, "-m", "pytest", "--all", "-p", "no:cacheprovider", cases],
         cwd=ROOT,
         env={**os.environ, "OMP_NUM_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "2"},
         capture_output=True,

@@ -2,8 +2,9 @@
 
 from stepbench.frameworks.base import Framework
 from stepbench.frameworks.jax import Jax
+from stepbench.frameworks.keras import Keras
 from stepbench.frameworks.onnxruntime import OnnxRuntime
 from stepbench.frameworks.tensorflow import TensorFlow
 from stepbench.frameworks.torch import Torch
 
-FRAMEWORKS: tuple[Framework, ...] = (Torch(), TensorFlow(), Jax(), OnnxRuntime())
+FRAMEWORKS: tuple[Framework, ...] = (Torch(), TensorFlow(), Jax(), OnnxRuntime(), Keras())

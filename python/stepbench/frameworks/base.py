@@ -1,14 +1,20 @@
 """What the harness needs from a framework."""
 
+import functools
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
+
+from stepbench import _core
+from stepbench._findings import Aid, StepCosts
 
 Wait = Callable[[Any], object]
 Mode = Callable[[], AbstractContextManager[object]]
+Hook = AbstractContextManager[object]
+Program = Callable[[], object]
 
 THREAD_MARK = "stepbench thread"
 """A range of this name tells the core which thread of an XPlane runs the steps."""
@@ -35,20 +41,61 @@ class Setting(NamedTuple):
     set: Callable[[Any], object]
 
 
-class Framework(ABC):
+class Private(NamedTuple):
+    """A name that its owner may change in any release. Each adapter lists all of its own."""
+
+    module: str
+    path: str
+    purpose: str
+    """What stops working without it."""
+    comes_with: str
+    """The module whose import should make it exist."""
+
+    def get(self) -> Any:
+        """None if it is not there, or not yet."""
+        first, *rest = self.path.split(".")
+        found = _contents(self.module).get(first)
+        return functools.reduce(lambda owner, name: getattr(owner, name, None), rest, found)
+
+    def is_missing(self) -> bool:
+        contents = _contents(self.comes_with)
+        importing = getattr(contents.get("__spec__"), "_initializing", False)
+        lazy = type(sys.modules.get(self.comes_with)).__name__ == "_LazyModule"
+        return bool(contents) and not importing and not lazy and self.get() is None
+
+    def __str__(self) -> str:
+        return f"{self.module}.{self.path}"
+
+
+class Framework:
     name: str
     """That of its top module."""
+    title: str
+    privates: tuple[Private, ...] = ()
 
     def version(self) -> str:
         return str(getattr(sys.modules[self.name], "__version__", ""))
 
-    @abstractmethod
     def in_use(self) -> bool:
-        """Whether it has run anything. Frameworks import each other, so loaded is not used."""
+        """Whether it has run ops of its own. Frameworks import each other, so loaded is not used."""
+        return False
 
-    @abstractmethod
     def profile(self, request: Request) -> AbstractContextManager[list[TraceFile]]:
         """Runs its profiler. On leaving, the list holds the files that it wrote."""
+        return nullcontext([])
+
+    def calibration(self) -> list[Program]:
+        """Programs of many tiny ops on the CPU, by which the core measures that profiler's cost.
+
+        They must leave no trace in the user's program, and so draw no random numbers.
+        """
+        return []
+
+    def aids(self, costs: StepCosts) -> list[Aid]:
+        return []
+
+    def notes(self, costs: StepCosts) -> list[str]:
+        return []
 
     def uses_cupti(self) -> bool:
         """Whether it runs on a GPU that its own profiler traces."""
@@ -90,15 +137,32 @@ class Framework(ABC):
         """What gives a new thread the modes of this one, such as that gradients are off."""
         return []
 
-    def watch_compiles(self) -> AbstractContextManager[object] | None:
-        """Records its compilation as spans. None while its compiler is not loaded."""
-        return None
+    def hooks(self) -> dict[str, Callable[[], Hook | None]]:
+        """By what it records as spans. Each gives None while that part is not loaded."""
+        return {}
+
+
+def _contents(name: str) -> dict[str, Any]:
+    """A module's names. Asking the module itself would make a lazy import run."""
+    module = sys.modules.get(name)
+    return object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
 
 
 def loaded(name: str, attribute: str) -> Any:
     """The module, if it has been imported and has that attribute; else None."""
-    module = sys.modules.get(name)
-    return module if hasattr(module, attribute) else None
+    return sys.modules[name] if attribute in _contents(name) else None
+
+
+def timed_fetches(iterator: type | None) -> Hook | None:
+    """Makes `next` on that class of iterator count as input."""
+    if iterator is None:
+        return None
+    fetch = vars(iterator)["__next__"]
+
+    def timed_next(self: object) -> Any:
+        return _core.fetch(fetch, self)
+
+    return patched(iterator, "__next__", timed_next)
 
 
 @contextmanager

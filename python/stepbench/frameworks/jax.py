@@ -1,17 +1,23 @@
 """JAX, whose calls return before their work is done."""
 
+import functools
+import importlib
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from stepbench import _core
+from stepbench._findings import Aid, StepCosts
 from stepbench.frameworks.base import (
     THREAD_MARK,
     Framework,
+    Hook,
     Mode,
+    Private,
+    Program,
     Request,
     Setting,
     TraceFile,
@@ -26,14 +32,36 @@ _COMPILE_STAGES = {
     "/jax/core/compile/backend_compile_duration": "compile",
 }
 _SETTINGS = "jax_enable_x64", "jax_default_matmul_precision", "jax_debug_nans", "jax_disable_jit"
+_AIDS = "jax_debug_nans", "jax_debug_infs", "jax_disable_jit", "jax_check_tracer_leaks"
+
+_HAS_RUN = Private(
+    "jax._src.xla_bridge", "backends_are_initialized", "telling whether JAX has run", "jax"
+)
+_LISTENERS = Private(
+    "jax._src.monitoring", "get_event_duration_listeners", "timing JAX's compilation", "jax"
+)
 
 
 class Jax(Framework):
     name = "jax"
+    title = "JAX"
+    privates = _HAS_RUN, _LISTENERS
 
     def in_use(self) -> bool:
-        bridge = loaded("jax._src.xla_bridge", "backends_are_initialized")
-        return bool(bridge and bridge.backends_are_initialized())
+        has_run = _HAS_RUN.get()
+        return bool(has_run()) if has_run else _HAS_RUN.is_missing()
+
+    def calibration(self) -> list[Program]:
+        return _programs()
+
+    def aids(self, costs: StepCosts) -> list[Aid]:
+        config = sys.modules["jax"].config
+        cost = "takes JAX off its fast path for every call"
+        return [
+            Aid(name, f"Call jax.config.update('{name}', False).", cost)
+            for name in _AIDS
+            if getattr(config, name, False)
+        ]
 
     def uses_cupti(self) -> bool:
         return bool(sys.modules["jax"].default_backend() == "gpu")
@@ -74,9 +102,26 @@ class Jax(Framework):
             if hasattr(jax, name) and (value := getattr(jax.config, f"jax_{name}", None))
         ]
 
-    def watch_compiles(self) -> AbstractContextManager[object] | None:
-        monitoring = loaded("jax._src.monitoring", "register_event_duration_secs_listener")
-        return None if monitoring is None else _listen(monitoring)
+    def hooks(self) -> dict[str, Callable[[], Hook | None]]:
+        return {"compilation": lambda: _LISTENERS.get() and _listen(sys.modules[_LISTENERS.module])}
+
+
+@functools.cache
+def _programs() -> list[Program]:
+    """Many calls of one op, and one call of many ops, on one tiny array."""
+    jax = sys.modules["jax"]
+    x = jax.device_put(
+        importlib.import_module("numpy").eye(4, dtype="float32"), jax.devices("cpu")[0]
+    )
+    one = jax.jit(lambda y: y + y)
+    many = jax.jit(lambda y: functools.reduce(lambda z, _: (z @ y) + y, range(40), y))
+
+    def calls() -> None:
+        for _ in range(30):
+            y = one(x)
+        y.block_until_ready()
+
+    return [calls, lambda: many(x).block_until_ready()]
 
 
 def _wait_for_live_arrays(_: Any) -> None:

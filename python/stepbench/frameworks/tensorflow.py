@@ -1,22 +1,27 @@
 """TensorFlow, eager or with sessions, and so Keras on top of it."""
 
+import functools
 import gc
 import sys
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from stepbench import _core
+from stepbench._findings import Aid, StepCosts
 from stepbench.frameworks.base import (
     THREAD_MARK,
     Framework,
+    Hook,
+    Private,
+    Program,
     Request,
     TraceFile,
     Wait,
-    loaded,
     patched,
+    timed_fetches,
     xplane_files,
 )
 
@@ -24,21 +29,47 @@ from stepbench.frameworks.base import (
 _ALL_OPS = 3
 
 
+def _private(module: str, path: str, purpose: str) -> Private:
+    return Private(f"tensorflow.python.{module}", path, purpose, "tensorflow")
+
+
+_HAS_RUN = "telling whether TensorFlow has run"
+_TRACING = "timing TensorFlow's tracing"
+_SESSIONS = _private("client.session", "_python_session_create_counter.get_cell", _HAS_RUN)
+_CONTEXT = _private("eager.context", "context_safe", _HAS_RUN)
+_ITERATOR = _private("data.ops.iterator_ops", "OwnedIterator", "timing tf.data's iterators")
+# There is no public hook. Every tf.function trace goes through this function.
+_CREATE = _private(
+    "eager.polymorphic_function.tracing_compilation", "_create_concrete_function", _TRACING
+)
+_CALL = _private(
+    "eager.polymorphic_function.concrete_function", "ConcreteFunction._call_flat", _TRACING
+)
+
+
 class TensorFlow(Framework):
     name = "tensorflow"
+    title = "TensorFlow"
+    privates = _SESSIONS, _CONTEXT, _ITERATOR, _CREATE, _CALL
 
     def in_use(self) -> bool:
-        sessions = loaded("tensorflow.python.client.session", "_python_session_create_counter")
-        return _runs_eagerly() or bool(
-            sessions and sessions._python_session_create_counter.get_cell().value()
-        )
+        sessions = _SESSIONS.get()
+        return _runs_eagerly() or bool(sessions and sessions().value())
+
+    def calibration(self) -> list[Program]:
+        return _programs() if sys.modules["tensorflow"].executing_eagerly() else []
+
+    def aids(self, costs: StepCosts) -> list[Aid]:
+        if not sys.modules["tensorflow"].config.functions_run_eagerly():
+            return []
+        remedy = "Call tf.config.run_functions_eagerly(False)."
+        return [Aid("run_functions_eagerly", remedy, "runs each tf.function op by op in Python")]
 
     def uses_cupti(self) -> bool:
         return bool(sys.modules["tensorflow"].config.get_visible_devices("GPU"))
 
     def prefetches(self) -> bool:
-        iterators = loaded("tensorflow.python.data.ops.iterator_ops", "OwnedIterator")
-        kind = iterators and iterators.OwnedIterator
+        kind = _ITERATOR.get()
         return bool(kind) and any(type(each) is kind for each in gc.get_referrers(kind))
 
     def waits(self, found_arrays: bool) -> list[Wait]:
@@ -62,34 +93,49 @@ class TensorFlow(Framework):
             yield files
         files += xplane_files(request.folder)
 
-    def watch_compiles(self) -> AbstractContextManager[object] | None:
-        # There is no public hook. Every tf.function trace goes through this function.
-        name = "_create_concrete_function"
-        tracing = loaded("tensorflow.python.eager.polymorphic_function.tracing_compilation", name)
-        if tracing is None:
-            return None
-        create = getattr(tracing, name)
-
-        def timed_create(*args: Any, **kwargs: Any) -> Any:
-            start = time.monotonic_ns()
-            function = create(*args, **kwargs)
-            label = function.graph.name
-            _core.record_past_span(f"trace {label}", "compile", start, time.monotonic_ns())
-            _time_first_runs(function, label)
-            return function
-
-        return patched(tracing, name, timed_create)
+    def hooks(self) -> dict[str, Callable[[], Hook | None]]:
+        return {"tracing": _watch_tracing, "input": lambda: timed_fetches(_ITERATOR.get())}
 
 
 def _runs_eagerly() -> bool:
-    contexts = loaded("tensorflow.python.eager.context", "context_safe")
-    return bool(contexts and getattr(contexts.context_safe(), "_initialized", False))
+    if (context := _CONTEXT.get()) is None:
+        return _CONTEXT.is_missing()
+    return context() is not None and bool(getattr(context(), "_initialized", True))
+
+
+@functools.cache
+def _programs() -> list[Program]:
+    """Many eager ops, and one graph of many ops, on one tiny tensor."""
+    tf = sys.modules["tensorflow"]
+
+    def chain(y: Any, pairs: int) -> Any:
+        with tf.device("/CPU:0"):
+            return functools.reduce(lambda z, _: tf.matmul(z, y) - y, range(pairs), y)
+
+    with tf.device("/CPU:0"):
+        x = tf.eye(4)
+    graph = tf.function(lambda y: chain(y, 60), autograph=False)
+    return [lambda: chain(x, 10).numpy(), lambda: graph(x).numpy()]
+
+
+def _watch_tracing() -> Hook | None:
+    if (create := _CREATE.get()) is None:
+        return None
+
+    def timed_create(*args: Any, **kwargs: Any) -> Any:
+        start = time.monotonic_ns()
+        function = create(*args, **kwargs)
+        label = getattr(getattr(function, "graph", None), "name", "a tf.function")
+        _core.record_past_span(f"trace {label}", "compile", start, time.monotonic_ns())
+        _time_first_runs(function, label)
+        return function
+
+    return patched(sys.modules[_CREATE.module], _CREATE.path, timed_create)
 
 
 def _time_first_runs(function: Any, label: str) -> None:
     """A graph is optimised within its first run: what that takes beyond the second is compiling."""
-    call = getattr(type(function), "_call_flat", None)
-    if call is None:
+    if (call := _CALL.get()) is None:
         return
     alive = weakref.ref(function)
     runs: list[tuple[int, int]] = []

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
@@ -11,21 +12,38 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
+from stepbench._findings import Aid, StepCosts
 from stepbench.frameworks.base import (
     Framework,
+    Hook,
     Mode,
+    Private,
+    Program,
     Request,
     Setting,
     TraceFile,
     Wait,
     loaded,
     patched,
+    timed_fetches,
 )
 from stepbench.frameworks.torch_settings import torch_settings
+
+_NODE = "autograd::engine::evaluate_function"
+
+_PROFILING = Private("torch.autograd", "_profiler_enabled", "seeing another profiler", "torch")
+_LOADER = Private(
+    "torch.utils.data.dataloader", "_BaseDataLoaderIter", "timing DataLoaders", "torch.utils.data"
+)
+_COMPILER = Private(
+    "torch._dynamo.callback", "callback_handler", "timing torch.compile", "torch._dynamo"
+)
 
 
 class Torch(Framework):
     name = "torch"
+    title = "PyTorch"
+    privates = _PROFILING, _LOADER, _COMPILER
 
     def in_use(self) -> bool:
         return loaded("torch", "profiler") is not None  # it keeps no sign of having run
@@ -56,7 +74,7 @@ class Torch(Framework):
     @contextmanager
     def profile(self, request: Request) -> Iterator[list[TraceFile]]:
         torch = sys.modules["torch"]
-        if torch.autograd._profiler_enabled():
+        if _profiler_runs():
             raise Error("torch.profiler is running already")
         kinds = torch.profiler.ProfilerActivity
         profiler = torch.profiler.profile(
@@ -73,6 +91,38 @@ class Torch(Framework):
             profiler.stop()
         profiler.export_chrome_trace(str(request.folder / "torch.json"))
         files.append(TraceFile(request.folder / "torch.json"))
+
+    def calibration(self) -> list[Program]:
+        torch = sys.modules["torch"]
+        if _profiler_runs():
+            return []
+        x = torch.ones(4, 4, dtype=torch.float32, device="cpu")
+
+        # Some of these ops call others. A backward pass would start threads, and so make forks unsafe.
+        def ops() -> None:
+            for _ in range(15):
+                torch.addmm(x, x.t(), x).relu().add_(x).mul(x).sum(0)
+
+        return [ops]
+
+    def aids(self, costs: StepCosts) -> list[Aid]:
+        aids = []
+        if _profiler_runs():
+            aids.append(Aid("torch.profiler", "Stop it.", "adds a microsecond or more to each op"))
+        nodes = sum(count for name, count in costs.calls.items() if name.startswith(_NODE))
+        # Inside `detect_anomaly`, only its checks of each node's outputs give it away.
+        checked = 0 < nodes <= 2 * costs.calls.get("aten::_is_any_true", 0)
+        if checked or sys.modules["torch"].is_anomaly_enabled():
+            cost_ns = min(nodes * _anomaly_cost_ns(), costs.step_ns) if nodes else 0
+            cost = "records a Python stack for each op that needs a gradient"
+            if cost_ns:
+                cost += (
+                    f". By its cost on a test program, that is about {cost_ns / costs.step_ns:.0%} "
+                    f"of the step ({_core.duration_text(cost_ns)})"
+                )
+            remedy = "Remove torch.autograd.set_detect_anomaly(True) or detect_anomaly()."
+            aids.append(Aid("Autograd's anomaly mode", remedy, cost, cost_ns))
+        return aids
 
     def save_settings(self) -> Callable[[], None]:
         torch = sys.modules["torch"]
@@ -112,9 +162,34 @@ class Torch(Framework):
             modes.append(functools.partial(torch.cuda.stream, torch.cuda.current_stream()))
         return modes
 
-    def watch_compiles(self) -> AbstractContextManager[object] | None:
-        callbacks = loaded("torch._dynamo.callback", "callback_handler")
-        return None if callbacks is None else _watch_dynamo(callbacks.callback_handler)
+    def hooks(self) -> dict[str, Callable[[], Hook | None]]:
+        return {
+            "compilation": lambda: (handler := _COMPILER.get()) and _watch_dynamo(handler),
+            "input": lambda: timed_fetches(_LOADER.get()),
+        }
+
+
+def _profiler_runs() -> bool:
+    runs = _PROFILING.get()
+    return bool(runs and runs())
+
+
+def _anomaly_cost_ns() -> float:
+    """What anomaly mode adds for each node of the backward graph."""
+    torch = sys.modules["torch"]
+    nodes = 20
+
+    def once(detect: bool) -> int:
+        with torch.inference_mode(False), torch.autograd.set_detect_anomaly(detect):
+            start = time.perf_counter_ns()
+            y = torch.ones((), device="cpu", requires_grad=True)
+            for _ in range(nodes):
+                y = y.neg()
+            y.backward()
+            return time.perf_counter_ns() - start
+
+    fastest = {detect: min(once(detect) for _ in range(5)) for detect in (False, True)}
+    return max(fastest[True] - fastest[False], 0) / nodes
 
 
 def _connected() -> Any:

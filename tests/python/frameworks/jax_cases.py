@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import stepbench
-from tests.python.support import checked, example, finding
+from tests.python.support import checked, example, finding, python
 from tests.testing.programs import codes, share
 
 QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
@@ -80,3 +80,35 @@ def test_latency_workers_run_under_the_callers_precision():
     with jax.default_matmul_precision("bfloat16"):
         stepbench.latency(step, "offline", concurrency=2, warmup=1, iters=100, trace=False)
     assert [precision for _, precision in seen] == ["bfloat16"] * 2
+
+
+def test_an_op_that_a_thread_pool_finishes_is_an_op_to_its_end():
+    x, kernel = jax.numpy.ones((2, 48, 48, 32)), jax.numpy.ones((7, 7, 32, 32))
+    layouts = "NHWC", "HWIO", "NHWC"
+    convolve = jax.jit(
+        lambda *pair: jax.lax.conv_general_dilated(*pair, (1, 1), "SAME", dimension_numbers=layouts)
+    )
+    result = checked(stepbench.run(lambda: convolve(x, kernel), **QUICK))
+    assert share(result, "host_ops") > 0.75 and "blocked" not in codes(result)
+    assert result["critical_path"]["workers_ns"] > 0.7 * result["stats"]["mean_ns"]
+
+
+def test_on_one_cpu_its_worker_does_not_claim_the_steps_python():
+    printed = python("""
+        import os, time
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        import jax, stepbench
+        x, product, loops_ns = jax.numpy.ones((700, 700)), jax.jit(lambda x: x @ x), []
+        def step():
+            y, start = product(x), time.thread_time_ns()
+            for _ in range(500_000):
+                pass
+            loops_ns.append(time.thread_time_ns() - start)
+            return y
+        result = stepbench.run(step, warmup=5, iters=40).to_dict()
+        use = result["thread_use"]
+        print(result["breakdown_ns"]["python"] * 40 / sum(loops_ns[5:45]))
+        print(use["yielded_ns"] / use["preempted_ns"])
+    """)
+    found, yielded = map(float, printed.split())
+    assert found == pytest.approx(1, abs=0.2) and yielded > 0.5

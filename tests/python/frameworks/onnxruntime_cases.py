@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 
 import stepbench
-from tests.python.support import checked, example, finding
+from tests.python.support import checked, example, finding, python
 from tests.testing.programs import share
 
 QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
@@ -52,3 +52,44 @@ def test_a_model_file_that_is_gone_costs_only_the_ops(model):
     result = checked(stepbench.run(lambda: session.run(None, FEED), **QUICK))
     assert result["complete"]
     assert "onnxruntime" in finding(result, "no_framework_ops")["message"]
+
+
+GEMM_AND_RELU = """
+    import onnx.parser, onnxruntime, numpy as np
+    text = '<ir_version: 8, opset_import: ["": 17]> g (float[64,64] x) => (float[64,64] y)'
+    text += '{ product = Gemm(x, x) y = Relu(product) }'
+    model = onnx.parser.parse_model(text).SerializeToString()
+    feed = {"x": np.ones((64, 64), "float32")}
+"""
+
+
+@pytest.mark.parametrize("first", ["stepbench", "onnxruntime"])
+def test_the_twin_keeps_disabled_optimizers_and_writes_none_of_the_users_files(first):
+    printed = python(f"""
+    import os, {first}, stepbench
+    {GEMM_AND_RELU}
+    options = onnxruntime.SessionOptions()
+    options.optimized_model_filepath = "optimized.onnx"
+    disabled = ["GemmActivationFusion"]
+    session = onnxruntime.InferenceSession(model, options, disabled_optimizers=disabled)
+    os.remove("optimized.onnx")
+    result = stepbench.run(lambda: session.run(None, feed), warmup=1, iters=5).to_dict()
+    print(sorted(op["name"][:4] for op in result["ops"] if op["category"] == "host_ops"))
+    print(os.listdir(), session.get_session_options().optimized_model_filepath)
+    """)
+    assert printed == "['Gemm', 'Relu']\n[] optimized.onnx\n"
+
+
+@pytest.mark.parametrize("bound_in_loop", [False, True])
+def test_a_loop_with_an_io_binding_goes_on_and_its_runs_are_ops(model, bound_in_loop):
+    session, binding = onnxruntime.InferenceSession(model), None
+    with stepbench.Profiler(steps=(10, 19), save=False, quiet=True) as profiler:
+        for _ in profiler.iterate(range(25)):
+            if bound_in_loop or binding is None:
+                binding = session.io_binding()
+                binding.bind_cpu_input("images", FEED["images"])
+                binding.bind_output(session.get_outputs()[0].name)
+            session.run_with_iobinding(binding)
+    result = checked(profiler.result)
+    assert result["complete"] and share(result, "host_ops") > 0.4
+    assert "run_with_iobinding is one op" in " ".join(result["notes"])

@@ -1,4 +1,5 @@
 import collections
+import time
 
 import keras
 import numpy as np
@@ -74,10 +75,8 @@ def test_predict_on_one_example_is_nearly_all_overhead():
 def test_naive_input_is_highly_input_bound_and_cached_input_is_not(data):
     train = example("keras_input")["train"]
     arms = {pipeline: train(data / "mnist", pipeline) for pipeline in ("naive", "cached")}
-    # tf.data runs ahead unasked, and decodes 128 examples in about the time that profiling adds.
     naive, cached = (
-        checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40))
-        for arm in (train(data / "mnist", "naive", batch=512), arms["cached"])
+        checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40)) for arm in arms.values()
     )
     assert "highly" in finding(naive, "input_bound")["message"]
     assert share(cached, "input") < 0.1
@@ -134,3 +133,18 @@ def test_one_callback_reports_on_evaluate_and_on_predict(model, tmp_path):
         result = checked(stepbench.load(folder))
         assert (result["name"], len(result["steps"])) == (name, 5)
         assert products_per_step(result) == 2
+
+
+def test_an_iterator_that_the_step_calls_itself_is_timed_in_the_measured_steps():
+    def slow():
+        while True:
+            time.sleep(0.003)
+            yield 1
+
+    batches = iter(
+        tf.data.Dataset.from_generator(slow, output_signature=tf.TensorSpec((), "int32"))
+    )
+    result = checked(stepbench.run(lambda: next(batches) + 1, **QUICK))
+    assert result["breakdown_basis"]["measured_rows"] == ["input"] and share(result, "input") > 0.7
+    assert result["breakdown_basis"]["removed"][0]["tracer"] == "TensorFlow's profiler"
+    assert "framework_changed" not in codes(result)

@@ -1,4 +1,5 @@
 import collections
+import contextlib
 import os
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 import torch
 
 import stepbench
@@ -258,3 +260,43 @@ def test_latency_workers_run_under_the_callers_modes():
         (False, True, torch.bfloat16): 2,
         (True, False, torch.float32): 2,
     }
+
+
+def test_the_profilers_cost_is_taken_out_and_the_loader_keeps_its_measured_time():
+    model = torch.nn.Sequential(*[torch.nn.Linear(8, 8) for _ in range(50)])
+    loader = torch.utils.data.DataLoader(range(10_000), collate_fn=lambda _: sum(range(50_000)))
+    batches, fetches_ns, x = iter(loader), [], torch.ones(8, 8)
+
+    def step():
+        start = time.perf_counter_ns()
+        next(batches)
+        fetches_ns.append(time.perf_counter_ns() - start)
+        model(x).sum().backward()
+
+    state = torch.get_rng_state()
+    result = checked(stepbench.run(step, warmup=10, iters=50))
+    assert result["breakdown_ns"]["input"] == pytest.approx(np.mean(fetches_ns[10:60]), rel=0.03)
+    removed = result["breakdown_basis"]["removed"][0]
+    assert removed["tracer"] == "PyTorch's profiler" and removed["step_ns"] > 0
+    assert removed["events"] > 1000 and "framework_changed" not in codes(result)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("within_step", [False, True])
+def test_anomaly_mode_is_named_with_its_cost(within_step):
+    model, x = torch.nn.Sequential(*[torch.nn.Linear(8, 8) for _ in range(8)]), torch.ones(8, 8)
+
+    def step():
+        with torch.autograd.set_detect_anomaly(True) if within_step else contextlib.nullcontext():
+            model(x).sum().backward()
+
+    with torch.autograd.set_detect_anomaly(not within_step):
+        aid = finding(checked(stepbench.run(step, **QUICK)), "debugging_aid")
+    assert "anomaly mode" in aid["message"] and aid["stake_ns"] > 0
+
+
+def test_a_private_name_that_is_gone_costs_only_what_it_served(monkeypatch):
+    monkeypatch.delattr(torch.utils.data.dataloader, "_BaseDataLoaderIter")
+    result = checked(stepbench.run(lambda: torch.ones(8).sum(), **QUICK))
+    assert "timing DataLoaders" in finding(result, "framework_changed")["message"]
+    assert result["complete"] and "aten::sum" in [op["name"] for op in result["ops"]]
