@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "stepbench/trace/nesting.hpp"
@@ -30,9 +31,16 @@ struct Burst {
   double call_ns = 0;
 };
 
-std::vector<Burst> run_programs(const Calibration& calibration, Ns (*clock)()) {
-  constexpr Ns least_ns = 8'000'000;
-  constexpr std::size_t fewest_calls = 7;
+// The slowest tenth may hold a stall of the machine. A median would also miss what a tracer does
+// only now and then, such as growing its buffer.
+double usual_mean_of(std::vector<double> times) {
+  std::ranges::sort(times);
+  const auto kept = std::ssize(times) - std::ssize(times) / 10;
+  return std::reduce(times.begin(), times.begin() + kept) / static_cast<double>(kept);
+}
+
+std::vector<Burst> run_programs(const Calibration& calibration, Ns (*clock)(), Ns least_ns) {
+  constexpr std::size_t fewest_calls = 10;
   std::vector<Burst> bursts;
   for (const auto& program : calibration.programs) {
     program();  // it may compile, and a tracer sets itself up in the first call that it sees
@@ -44,7 +52,7 @@ std::vector<Burst> run_programs(const Calibration& calibration, Ns (*clock)()) {
       const Ns now = clock();
       times.push_back(static_cast<double>(now - std::exchange(whole.end_ns, now)));
     }
-    bursts.push_back({whole, static_cast<double>(times.size()), middle_of(times)});
+    bursts.push_back({whole, static_cast<double>(times.size()), usual_mean_of(times)});
   }
   return bursts;
 }
@@ -105,24 +113,29 @@ EventCost split_cost(double cost_ns, double shortest_ns) {
   return {.inside_ns = inside, .outside_ns = std::llround(cost_ns) - inside};
 }
 
-}  // namespace
+struct Attempt {
+  TracerCosts costs;
+  double drift = 0;  // the largest change in the machine's speed that the programs show
+};
 
-TracerCosts calibrate(const Calibration& calibration, Ns (*clock)()) {
-  if (calibration.programs.empty()) return {};
-  const std::vector<Burst> before = run_programs(calibration, clock);
+Attempt attempt_calibration(const Calibration& calibration, Ns (*clock)()) {
+  // An event costs less while all of a tracer's records still fit in the cache.
+  constexpr Ns traced_ns = 30'000'000;
+  constexpr Ns untraced_ns = 10'000'000;
+  const std::vector<Burst> before = run_programs(calibration, clock, untraced_ns);
   Trace trace;
   trace.add_track({.role = TrackRole::step, .id = gettid()});
   calibration.tracer->start();
   std::vector<Burst> traced;
   try {
-    traced = run_programs(calibration, clock);
+    traced = run_programs(calibration, clock, traced_ns);
   } catch (...) {
     calibration.tracer->stop(trace);
     throw;
   }
   for (const Burst& burst : traced) trace.steps.push_back(burst.whole);
   calibration.tracer->stop(trace);
-  const std::vector<Burst> after = run_programs(calibration, clock);
+  const std::vector<Burst> after = run_programs(calibration, clock, untraced_ns);
 
   // The user's input pipeline may be running meanwhile.
   std::erase_if(trace.events, [&](const Event& event) {
@@ -130,15 +143,32 @@ TracerCosts calibrate(const Calibration& calibration, Ns (*clock)()) {
            step_at(trace.steps, event.start_ns) == nullptr;
   });
   std::vector<Equation> equations(traced.size());
-  for (std::size_t i = 0; i < traced.size(); ++i)
-    equations[i].extra_ns = traced[i].call_ns - std::min(before[i].call_ns, after[i].call_ns);
+  double drift = 0;
+  for (std::size_t i = 0; i < traced.size(); ++i) {
+    const auto [fast_ns, slow_ns] = std::minmax(before[i].call_ns, after[i].call_ns);
+    equations[i].extra_ns = traced[i].call_ns - fast_ns;
+    drift = std::max(drift, slow_ns / std::min(fast_ns, traced[i].call_ns) - 1);
+  }
   for (const Event& event : trace.events) {
     const auto i = step_at(trace.steps, event.start_ns) - trace.steps.data();
     (costs_as_op(event) ? equations[i].ops : equations[i].others) += 1 / traced[i].calls;
   }
   const auto [op_ns, other_ns] = solve(equations);
-  return {split_cost(op_ns, shortest_event_ns(trace, true)),
-          split_cost(other_ns, shortest_event_ns(trace, false))};
+  return {{split_cost(op_ns, shortest_event_ns(trace, true)),
+           split_cost(other_ns, shortest_event_ns(trace, false))},
+          drift};
+}
+
+}  // namespace
+
+TracerCosts calibrate(const Calibration& calibration, Ns (*clock)()) {
+  constexpr int most_attempts = 3;
+  constexpr double steady_within = 0.15;
+  if (calibration.programs.empty()) return {};
+  Attempt best = attempt_calibration(calibration, clock);
+  for (int made = 1; made < most_attempts && best.drift > steady_within; ++made)
+    best = std::ranges::min(best, attempt_calibration(calibration, clock), {}, &Attempt::drift);
+  return best.costs;
 }
 
 void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const TracerCosts& costs) {

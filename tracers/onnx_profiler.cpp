@@ -16,7 +16,8 @@ void add_float_value(pbf_writer& graph, protozero::pbf_tag_type field, const cha
   pbf_writer tensor{type, 1};
   tensor.add_int32(1, 1);
   pbf_writer shape{tensor, 2};
-  pbf_writer{shape, 1}.add_int64(1, 8);
+  // The profiler writes out each shape, so its cost grows with the rank.
+  for (int axis = 0; axis < 3; ++axis) pbf_writer{shape, 1}.add_int64(1, 2);
 }
 
 }  // namespace

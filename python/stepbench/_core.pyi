@@ -51,6 +51,7 @@ def declare_work(*, flops: float = 0, bytes: float = 0) -> None:
 def count_items(count: float, unit: str = "") -> None:
     """Reports the work of the current step, such as its tokens, for the throughput."""
 
+def timed_method(method: Callable[..., Any], name: str, category: str, /) -> Any: ...
 def fetch(function: Callable[[Any], _Value], argument: object, /) -> _Value:
     """Calls the function, and times that as the step's `input`."""
 

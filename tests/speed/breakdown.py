@@ -7,18 +7,22 @@ from tests.speed.common import Figure, data_folder, python_peer
 NEEDS = ["install_frameworks", "build_python"]
 
 
+def error_figure(what, errors, target, detail):
+    """`errors` has ours and the control's for each trial."""
+    ours, control = ([100 * error[side] for error in errors] for side in (0, 1))
+    detail += f"; median {median(ours):+.1f}; a bare loop is {median(map(abs, control)):.1f} off"
+    return Figure(what, median(map(abs, ours)), target, detail=detail)
+
+
 def planted(framework, count):
     trials = python_peer("tiny_ops.py", "planted", framework, count)
     for row in trials[0]["rows"]:
-        points = [100 * abs(trial["rows"][row][0]) for trial in trials]
-        share = median(trial["rows"][row][1] for trial in trials)
-        detail = f"worst {max(points):.1f}; {share:.0%} of the step"
-        yield Figure(f"{framework}: points off, planted {row}", median(points), 2, detail=detail)
-    percents = [100 * trial["replay"] for trial in trials]
-    slowdown = median(trial["slowdown"] for trial in trials)
-    detail = f"from {min(percents):+.1f} to {max(percents):+.1f}; traced {slowdown:.2f}×"
+        errors = [trial["rows"][row] for trial in trials]
+        detail = f"{median(share for *_, share in errors):.0%} of the step"
+        yield error_figure(f"{framework}: points off, planted {row}", errors, 2, detail)
+    detail = f"traced {median(trial['slowdown'] for trial in trials):.2f}×"
     what = f"{framework}: % from the replay to the measured step"
-    yield Figure(what, median(map(abs, percents)), 5, detail=detail)
+    yield error_figure(what, [trial["replay"] for trial in trials], 5, detail)
 
 
 def naive_input(count):
@@ -36,5 +40,5 @@ def naive_input(count):
 
 def measure(options):
     for framework in "pytorch", "tensorflow", "jax", "onnxruntime":
-        yield from planted(framework, options.trials or 5)
+        yield from planted(framework, options.trials or 7)
     yield from naive_input(options.trials or 20)

@@ -19,6 +19,8 @@ class CostlyTracer final : public Tracer {
       event.name = trace.names.intern(name_of(event.category));
       trace.events.push_back(event);
     }
+    events_.clear();
+    ++stops;
   }
 
   void run(int count, Category category) {
@@ -31,6 +33,8 @@ class CostlyTracer final : public Tracer {
       fake_now_ns += op ? 700 : 150;
     }
   }
+
+  int stops = 0;
 
  private:
   bool on_ = false;
@@ -51,6 +55,17 @@ TEST_CASE("two programs give ops and a framework's calls their own costs, inside
       calibrate({tracer, {program(100, 5), program(10, 60)}}, [] { return fake_now_ns; });
   CHECK(costs.op == EventCost{.inside_ns = 300, .outside_ns = 700});
   CHECK(costs.other == EventCost{.inside_ns = 50, .outside_ns = 150});
+}
+
+TEST_CASE("a calibration during which the machine's speed changed is made again") {
+  const auto tracer = std::make_shared<CostlyTracer>();
+  const Ns slow_from_ns = fake_now_ns + 12'000'000;
+  const auto program = [&] {
+    tracer->run(100, Category::host_ops);
+    if (fake_now_ns > slow_from_ns) fake_now_ns += 150'000;
+  };
+  CHECK(calibrate({tracer, {program}}, [] { return fake_now_ns; }).op.total_ns() == 1000);
+  CHECK(tracer->stops == 2);
 }
 
 TEST_CASE("a cost that was calibrated on the host does not apply to a device's events") {

@@ -13,7 +13,16 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._findings import StepCosts
-from stepbench.frameworks.base import Framework, Hook, Program, Request, TraceFile, loaded, patched
+from stepbench.frameworks.base import (
+    Framework,
+    Hook,
+    Private,
+    Program,
+    Request,
+    TraceFile,
+    loaded,
+    patched,
+)
 from stepbench.frameworks.onnxruntime_options import SESSION_CLASS, disabled_optimizers
 
 # The private attributes of a session. If one is gone, making the twin fails, with a finding.
@@ -22,6 +31,10 @@ _NATIVE, _PATH, _BYTES, _GIVEN_OPTIONS = (
     "_model_path",
     "_model_bytes",
     "_sess_options_initial",
+)
+
+_NATIVE_CLASS = Private(
+    "onnxruntime.capi._pybind_state", "InferenceSession", "timing sessions' runs", "onnxruntime"
 )
 
 _TWIN_RUNS = "run", "run_with_ort_values"
@@ -37,7 +50,7 @@ _NO_FILES = {
 class OnnxRuntime(Framework):
     name = "onnxruntime"
     title = "ONNX Runtime"
-    privates = (SESSION_CLASS,)
+    privates = SESSION_CLASS, _NATIVE_CLASS
 
     def __init__(self) -> None:
         self._guessed_options = False
@@ -64,7 +77,7 @@ class OnnxRuntime(Framework):
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        feed = {"x": importlib.import_module("numpy").ones(8, "float32")}
+        feed = {"x": importlib.import_module("numpy").ones((2, 2, 2), "float32")}
 
         def program(nodes: int, calls: int) -> Program:
             model = _core.onnx_calibration_model(nodes)
@@ -88,15 +101,19 @@ class OnnxRuntime(Framework):
         return notes
 
     def hooks(self) -> dict[str, Callable[[], Hook | None]]:
-        return {"bound runs": lambda: _time_bound_runs() if self.in_use() else None}
+        return {"runs": lambda: _time_runs() if self.in_use() else None}
 
 
 @contextmanager
-def _time_bound_runs() -> Iterator[None]:
+def _time_runs() -> Iterator[None]:
+    """The profiler can make a run ten times as long, so its own time is taken in measured steps."""
     kind = sys.modules["onnxruntime"].InferenceSession
     with ExitStack() as patches:
         for name in filter(functools.partial(hasattr, kind), _BOUND_RUNS):
             patches.enter_context(patched(kind, name, _core.span(name)(getattr(kind, name))))
+        if (native := _NATIVE_CLASS.get()) is not None:
+            timed = _core.timed_method(native.run, "InferenceSession.run", "framework")
+            patches.enter_context(patched(native, "run", timed))
         yield
 
 

@@ -96,14 +96,29 @@ class Torch(Framework):
         torch = sys.modules["torch"]
         if _profiler_runs():
             return []
-        x = torch.ones(4, 4, dtype=torch.float32, device="cpu")
+        with torch.inference_mode(False):
+            x = torch.eye(8, dtype=torch.float32, device="cpu")
+            weights = [x.clone().requires_grad_() for _ in range(8)]
 
-        # Some of these ops call others. A backward pass would start threads, and so make forks unsafe.
-        def ops() -> None:
-            for _ in range(15):
-                torch.addmm(x, x.t(), x).relu().add_(x).mul(x).sum(0)
+        # With few kinds of op, the profiler's code would stay in the cache, as it never does in a model.
+        def forward() -> Any:
+            y, functional = x, torch.nn.functional
+            for weight in weights:
+                y = functional.linear(y, weight, x).sigmoid() * x
+                y = functional.layer_norm(y @ weight, (8,)).relu().softmax(1).t() + y
+            return y.mean()
 
-        return [ops]
+        def infer() -> None:
+            with torch.no_grad():
+                forward()
+
+        def train() -> None:
+            with torch.inference_mode(False), torch.enable_grad():
+                torch.autograd.grad(forward(), weights)
+
+        # Where there may be a GPU, a first backward pass starts threads and makes forks unsafe.
+        cpu_only = not (torch.version.cuda or torch.version.hip)
+        return [infer, train] if cpu_only or torch.cuda.is_initialized() else [infer]
 
     def aids(self, costs: StepCosts) -> list[Aid]:
         aids = []

@@ -34,8 +34,7 @@ def bare(step):
 
 def under_stepbench(step):
     result = stepbench.run(step, warmup=WARMUP, iters=STEPS, traced_iters=STEPS).to_dict()
-    ledger, steps = result["ledger_ns"], len(result["steps"])
-    rows = {cost: (ledger[row] or 0) / steps for cost, row in ROWS.items()}
+    rows = {cost: result["breakdown_ns"][row] or 0 for cost, row in ROWS.items()}
     return {"step": result["stats"]["mean_ns"], **rows}
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import stepbench
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "python"
-LAYERS = 100
+LAYERS, STEPS = 100, 100
 SMALL, LARGE = np.eye(16, dtype=np.float32), np.ones((320, 320), np.float32)
 
 
@@ -84,7 +84,10 @@ def python_loop():
 
 
 def split_of(parts, steps):
-    """Our report on a step made of these parts, and their times by a stopwatch in the same steps."""
+    """Our report on a step of these parts, and their times by a stopwatch, twice.
+
+    The first times are those of the measured steps. The second are of a bare loop, as a control.
+    """
     times = defaultdict(list)
 
     def timed(row):
@@ -104,11 +107,15 @@ def split_of(parts, steps):
     workload = stepbench.Workload(step, data=batches() if "input" in parts else None)
     result = stepbench.run(workload, warmup=30, iters=steps, traced_iters=steps).to_dict()
     truth = {row: sum(ns[30 : 30 + steps]) / steps for row, ns in times.items()}
-    return result, truth
+    times.clear()
+    for _ in range(30 + steps):
+        for row in parts:
+            timed(row)
+    return result, truth, {row: sum(ns[30:]) / steps for row, ns in times.items()}
 
 
 def planted(framework, trials):
-    """For each trial: each planted row's error as a share of the step, and the replay's errors."""
+    """For each trial: our error and the control's, for the replay and for each planted row."""
     tiny, large_op = globals()[framework]()
     packed = zlib.compress(np.random.default_rng(0).integers(0, 16, 100_000, np.uint8).tobytes())
     source, target = np.ones(8 << 20, np.uint8), np.ones(8 << 20, np.uint8)
@@ -121,15 +128,20 @@ def planted(framework, trials):
     }
     found = []
     for _ in range(int(trials)):
-        alone, _ = split_of({"tiny": tiny}, 400)
-        trial = {"replay": alone["breakdown_basis"]["replay_error"], "rows": {}}
-        trial["slowdown"] = alone["breakdown_basis"]["traced_ns"] / alone["stats"]["mean_ns"]
+        alone, truth, control = split_of({"tiny": tiny}, STEPS)
+        basis, alone_ns = alone["breakdown_basis"], alone["stats"]["mean_ns"]
+        trial = {
+            "replay": [basis["replay_error"], control["tiny"] / truth["tiny"] - 1],
+            "slowdown": basis["traced_ns"] / alone_ns,
+            "rows": {},
+        }
         for row, cost in costs.items():
-            result, truth = split_of({row: cost, "tiny": tiny}, 400)
+            result, truth, control = split_of({row: cost, "tiny": tiny}, STEPS)
             # The tiny ops have time of their own in some of these rows.
-            own = (alone["breakdown_ns"][row] or 0) / alone["stats"]["mean_ns"] * truth["tiny"]
-            error = (result["breakdown_ns"][row] - own - truth[row]) / result["stats"]["mean_ns"]
-            trial["rows"][row] = error, truth[row] / result["stats"]["mean_ns"]
+            own_ns = (alone["breakdown_ns"][row] or 0) / alone_ns * truth["tiny"]
+            share = truth[row] / result["stats"]["mean_ns"]
+            ours = (result["breakdown_ns"][row] - own_ns) / result["stats"]["mean_ns"]
+            trial["rows"][row] = ours - share, control[row] / sum(control.values()) - share, share
         found.append(trial)
     return found
 
