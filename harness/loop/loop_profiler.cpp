@@ -220,6 +220,8 @@ class LoopProfiler::Loop {
   void stop_tracers() {
     trace_ = timer_->take_trace(std::move(trace_));
     scope_.stop(trace_, outcome_);
+    // An entry without names says that the window had no heavy tracer's events.
+    if (tracing_ && trace_.costs.empty()) add_costs(trace_, trace_.events.size(), "spans", {});
     tracing_ = false;
   }
 

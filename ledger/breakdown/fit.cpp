@@ -105,6 +105,13 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
   const auto move_state = [&](CpuState state, double target_ns) {
     move_to(entries, target_ns, [&](const Cell& cell) { return cell.state == state; });
   };
+  // A tracer on the host does not slow a kernel, so a device keeps its time where that fits.
+  const auto on_device = [](const Cell& cell) { return cell.row == Category::device_ops; };
+  const auto keep_device = [&, device_ns = sum_of(replayed, on_device)] {
+    double left_ns = 0;
+    for (const Entry& entry : entries) left_ns += on_device(entry.cell) ? entry.time_ns : 0;
+    if (left_ns < device_ns && device_ns <= targets.step_ns) move_to(entries, device_ns, on_device);
+  };
   for (int round = 0; round < rounds; ++round) {
     // The spans come first and last: where the two kinds of evidence disagree, they are the better.
     if (round > 0 && targets.blocked_ns) {
@@ -113,6 +120,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
       move_state(CpuState::running,
                  std::max(targets.step_ns - *targets.blocked_ns - *targets.preempted_ns, 0.0));
     }
+    keep_device();
     if (!targets.spans_ns) {
       if (round > 0 || !targets.blocked_ns)
         move_to(entries, targets.step_ns, [](const Cell&) { return true; });

@@ -116,6 +116,20 @@ TEST_CASE("a wrong calibration shows in the replay's error, and spares the large
   CHECK(total_ns(result.breakdown_ns) == Approx(result.stats.mean_ns).epsilon(1e-9));
 }
 
+TEST_CASE("kernels keep their time where the thread blocked for less in the measured steps") {
+  testing::MadeTrace made;
+  made.step(0, 1100, Phase::measured, OsUsage{.blocked_ns = 700'000});
+  made.step(2000, 3500, Phase::traced, OsUsage{.blocked_ns = 1'000'000});
+  made.kernel("gemm", 2000, 2010, 3010);
+  made.off_cpu(2010, 3010);
+  made.cost("gemm", 0, 0);
+  Measurement measurement;
+  measurement.samples_ns = {1.1e6};
+  measurement.traced_samples_ns = {1.5e6};
+  measurement.trace = made.trace;
+  CHECK(row_us(finish(measurement), Category::device_ops) == Approx(1000).margin(3));
+}
+
 TEST_CASE("merged runs count by their samples, and still sum to the mean") {
   const Result whole =
       merge({TinyOps{}.result(), TinyOps{.measured_input = 400, .traced_input = 400}.result()});
