@@ -103,15 +103,18 @@ void derive_breakdown(Result& result) {
   const auto [ledger, calls] = counted_ledger(result);
   const auto total = static_cast<double>(total_ns(ledger));
   const double step_ns = served_ns(result) > 0 ? served_ns(result) : total / calls;
-  const double scale = total > 0 ? step_ns / total : 0;
+  // In this order, a round time stays round where the steps are the measured ones.
+  const auto in_step = [&, calls = calls](Ns time) {
+    return total > 0 ? static_cast<double>(time) / calls * (step_ns / (total / calls)) : 0;
+  };
   for (const Category row : ledger_rows) {
-    if (ledger[row]) result.breakdown_ns[row] = static_cast<double>(*ledger[row]) * scale;
+    if (ledger[row]) result.breakdown_ns[row] = in_step(*ledger[row]);
   }
   if (total <= 0) result.breakdown_ns[Category::unattributed] = step_ns;
-  for (Op& op : result.ops) op.step_ns = static_cast<double>(op.self_ns) * scale;
+  for (Op& op : result.ops) op.step_ns = in_step(op.self_ns);
   if (result.sampling) {
     for (FunctionTime& function : result.sampling->functions)
-      function.step_ns = static_cast<double>(function.self_ns) * scale;
+      function.step_ns = in_step(function.self_ns);
   }
   result.breakdown_basis = basis_of_ledger(result, total / calls, step_ns);
   complete_breakdown(result);

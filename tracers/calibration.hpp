@@ -13,7 +13,8 @@ struct TracerCosts {
 };
 
 /// Times the programs with and without the tracer, and divides the difference among their events.
-/// It takes 50 ms for each program, and the tracer's start and stop. It starts again, at most twice, if the machine's speed changed meanwhile. All is 0 if it records no events.
+/// It takes 50 ms for each program, and the tracer's start and stop. It starts again, at most
+/// twice, if the machine's speed changed meanwhile. All is 0 if it records no events.
 TracerCosts calibrate(const Calibration& calibration, Ns (*clock)() = now_ns);
 
 /// Adds to `trace.costs` that the events from position `first` on are this tracer's.

@@ -56,17 +56,25 @@ Targets targets_of(const Trace& trace, const ReplayedSteps& steps,
   return targets;
 }
 
+// An op within a fetch is in the row `input`. A pipeline's own thread changes as that whole row did.
+double factor_of(const OpTimes& factors, const std::string& name, Category row, double of_input) {
+  for (const Category listed : {row, Category::input}) {
+    if (const auto found = factors.find({name, listed, false}); found != factors.end())
+      return found->second;
+  }
+  return factors.contains({name, row, true}) ? of_input : 1;
+}
+
 // Each part changes as its op did, and the time outside ops on the step's thread takes the rest.
-CriticalPath path_of(const PathTotals& totals, const OpTimes& factors, double step_ns) {
+CriticalPath path_of(const PathTotals& totals, const OpTimes& factors, double input_factor,
+                     double step_ns) {
   constexpr std::size_t most_listed = 12;
   CriticalPath path{.inferred = totals.inferred};
   double in_events_ns = 0;
   double outside_ns = 0;
   for (const auto& [key, time_ns] : totals.parts) {
     const auto& [name, row, place] = key;
-    const auto factor = factors.find({name, row, false});
-    path.parts.push_back(
-        {name, row, place, time_ns * (factor == factors.end() ? 1 : factor->second)});
+    path.parts.push_back({name, row, place, time_ns * factor_of(factors, name, row, input_factor)});
     (name.empty() ? outside_ns : in_events_ns) += path.parts.back().step_ns;
   }
   const bool rest_fits = outside_ns > 0 && in_events_ns <= step_ns;
@@ -99,7 +107,9 @@ void add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
       result.breakdown_basis.measured_rows.push_back(row);
   }
   const OpTimes factors = set_step_times(steps, fitted, measured, result);
-  result.critical_path = path_of(steps.path, factors, total_ns(result.breakdown_ns));
+  const auto is_input = [](const Cell& cell) { return cell.row == Category::input; };
+  const double input_factor = share_or_zero(sum_of(fitted, is_input), sum_of(steps.replayed, is_input));
+  result.critical_path = path_of(steps.path, factors, input_factor, total_ns(result.breakdown_ns));
   if (result.thread_use && trace.one_cpu) {
     result.thread_use->yielded_ns = sum_of(fitted, [](const Cell& cell) {
       return cell.state == CpuState::preempted && cell.row != Category::preempted;
@@ -121,7 +131,7 @@ void add_as_traced(const Trace& trace, Result& result) {
   const double outside_ns = per_step(result, static_cast<double>(untraced_ns));
   scale_all(path.parts, (work_step_ns(result) - outside_ns) / path_ns);
   if (outside_ns > 0) path.parts[{"", Category::unattributed, "step"}] += outside_ns;
-  result.critical_path = path_of(path, {}, work_step_ns(result));
+  result.critical_path = path_of(path, {}, 1, work_step_ns(result));
 }
 
 void add_thread_use(const Trace& trace, const Peaks& peaks, Result& result) {

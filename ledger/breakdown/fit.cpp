@@ -105,12 +105,20 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
   const auto move_state = [&](CpuState state, double target_ns) {
     move_to(entries, target_ns, [&](const Cell& cell) { return cell.state == state; });
   };
-  // A tracer on the host does not slow a kernel, so a device keeps its time where that fits.
+  // A tracer on the host does not slow a kernel, so a device keeps its time as far as that fits.
   const auto on_device = [](const Cell& cell) { return cell.row == Category::device_ops; };
-  const auto keep_device = [&, device_ns = sum_of(replayed, on_device)] {
+  const auto keep_device = [&, device_ns = std::min(sum_of(replayed, on_device), targets.step_ns)] {
     double left_ns = 0;
     for (const Entry& entry : entries) left_ns += on_device(entry.cell) ? entry.time_ns : 0;
-    if (left_ns < device_ns && device_ns <= targets.step_ns) move_to(entries, device_ns, on_device);
+    if (left_ns < device_ns) move_to(entries, device_ns, on_device);
+  };
+  const auto move_around_device = [&](double target_ns, auto accept) {
+    double device_ns = 0;
+    for (const Entry& entry : entries)
+      device_ns += accept(entry.cell) && on_device(entry.cell) ? entry.time_ns : 0;
+    move_to(entries, std::max(target_ns - device_ns, 0.0),
+            [&](const Cell& cell) { return accept(cell) && !on_device(cell); });
+    move_to(entries, target_ns, accept);
   };
   for (int round = 0; round < rounds; ++round) {
     // The spans come first and last: where the two kinds of evidence disagree, they are the better.
@@ -123,7 +131,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
     keep_device();
     if (!targets.spans_ns) {
       if (round > 0 || !targets.blocked_ns)
-        move_to(entries, targets.step_ns, [](const Cell&) { return true; });
+        move_around_device(targets.step_ns, [](const Cell&) { return true; });
       continue;
     }
     for (const Category row : ledger_rows) {
@@ -134,7 +142,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
         if (entry.cell == Cell{row, CpuState::running, row})
           entry.time_ns = std::max(entry.time_ns, 1e-12 * targets.step_ns);
       }
-      move_to(entries, (*targets.spans_ns)[row], in_spans);
+      move_around_device((*targets.spans_ns)[row], in_spans);
     }
   }
   for (const Entry& entry : entries) cells[entry.cell] = entry.time_ns;

@@ -154,8 +154,10 @@ class EdgeFinder {
       const std::span<const Node> nodes = graph_.nodes_on(id);
       for (std::size_t i = 0; i < nodes.size(); ++i) {
         if (between_tasks(nodes[i]) || waits(nodes[i])) continue;
+        std::size_t next = i + 1;
+        while (next < nodes.size() && between_tasks(nodes[next]) && works(nodes[next])) ++next;
         // Other threads may wait for any kernel, and not only for the last of a row.
-        if (on_device(id) || i + 1 == nodes.size() || !works(nodes[i + 1]))
+        if (on_device(id) || next == nodes.size() || !works(nodes[next]))
           rests_.push_back({nodes[i].end_ns, id});
       }
     }

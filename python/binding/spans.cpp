@@ -156,20 +156,20 @@ void bind_spans(nb::module_& module) {
     return parked_at_exit([&] { return function(argument); });
   });
   // A decorated Python function would cost five times as much.
-  module.def("timed_method", [](const nb::object& method, std::string_view name,
-                                std::string_view category) {
-    return nb::cpp_function(
-        [method, name = SpanName{std::string{name}},
-         category = parse_category(category)](const nb::args& arguments) {
-          const Span span{name, category};
-          return parked_at_exit([&] {
-            PyObject* outcome = PyObject_Call(method.ptr(), arguments.ptr(), nullptr);
-            if (outcome == nullptr) throw nb::python_error();
-            return nb::steal(outcome);
-          });
-        },
-        nb::is_method());
-  });
+  module.def("timed_method",
+             [](const nb::object& method, std::string_view name, std::string_view category) {
+               return nb::cpp_function(
+                   [method, name = SpanName{std::string{name}},
+                    category = parse_category(category)](const nb::args& arguments) {
+                     const Span span{name, category};
+                     return parked_at_exit([&] {
+                       PyObject* outcome = PyObject_Call(method.ptr(), arguments.ptr(), nullptr);
+                       if (outcome == nullptr) throw nb::python_error();
+                       return nb::steal(outcome);
+                     });
+                   },
+                   nb::is_method());
+             });
   module.def("duration_text", [](double ns) { return format_duration(ns); });
   module.def("onnx_calibration_model", [](int nodes) {
     const std::string bytes = onnx_calibration_model(nodes);

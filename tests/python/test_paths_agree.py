@@ -18,7 +18,7 @@ from stepbench import _session
 from stepbench.frameworks.base import Framework
 
 class Broken(Framework):
-    name = "json"
+    name = title = "json"
 
     def in_use(self):
         return True

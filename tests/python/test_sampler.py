@@ -121,7 +121,7 @@ def test_frames_that_come_and_go_are_read_safely():
             code = "def größe(n): return n and größe(n - 1) + sum(i for i in range(9))"
             exec(f"{code}\ngröße({depth})", {})
 
-    result = checked(stepbench.run(step, warmup=1, iters=5, max_time=0.5))
+    result = checked(stepbench.run(step, warmup=1, iters=5, traced_iters=200))
     assert any(each["name"] == "größe" for each in result["sampling"]["functions"])
 
 

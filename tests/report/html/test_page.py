@@ -23,15 +23,15 @@ def test_the_figures_equal_the_results(bench, report_of):
         "stats.percentiles.1.value_ns",
         "findings.0.stake_ns",
         "metrics.loss",
-        "ops.0.self_ns",
+        "ops.0.step_ns",
         "input.stages.0.step_ns",
         "predicted_step_ns.cache",
         "quality.dropped_spans",
     }
-    total = sum(step["wall_ns"] for step in result["steps"])
+    total = result["stats"]["mean_ns"]
     shown = {row: values for row, values in report.rows("#ledger").items() if values[0]}
     assert shown == {
-        row: pytest.approx([ns / 100, ns / total]) for row, ns in result["ledger_ns"].items() if ns
+        row: pytest.approx([ns, ns / total]) for row, ns in result["breakdown_ns"].items() if ns
     }
     assert report.values("#time .headline") == [result["stats"]["median_ns"]]
     assert result["machine"]["cpu"] in report.text("#machine")
@@ -82,7 +82,7 @@ def test_the_op_table_sorts_and_filters(bench, report_of):
     report.page.focus("#ops th >> text=Total")
     for descending in (True, False):
         report.press("Enter")
-        totals = [values[1] for values in report.rows("#ops").values()]
+        totals = [values[3] for values in report.rows("#ops").values()]
         assert totals == sorted((op["total_ns"] for op in ops), reverse=descending)
     report.page.fill("#ops input", "DENSE1")
     assert set(report.rows("#ops")) == {op["name"] for op in ops if "dense1" in op["name"]}

@@ -22,7 +22,7 @@ def test_a_comparison_shows_its_ratio_and_the_ledgers_side_by_side(planted, repo
         "comparisons.1.ratio_ci.1",
         "comparisons.0.rows.0.after_ns",
         "arms.2.stats.median_ns",
-        "arms.0.ops.0.self_ns",
+        "arms.0.ops.0.step_ns",
     }
     assert result["comparisons"][0]["verdict"] in report.text("#verdict")
     means = [sum(s["wall_ns"] for s in arm["steps"]) / len(arm["steps"]) for arm in result["arms"]]
@@ -32,7 +32,7 @@ def test_a_comparison_shows_its_ratio_and_the_ledgers_side_by_side(planted, repo
     )
     report.page.click(f"#arms >> text={result['arms'][1]['name']}")
     assert report.values("#part-time .headline") == [result["arms"][1]["stats"]["median_ns"]]
-    assert "arms.1.ops.0.self_ns" in report.check_figures()
+    assert "arms.1.ops.0.step_ns" in report.check_figures()
     assert (tmp_path / "run0" / "report.html").stat().st_size < 500_000
 
 
