@@ -36,7 +36,8 @@ void add_correction(const Result& result, std::vector<std::string>& phrases) {
   std::vector<std::string> rows;
   rows.reserve(basis.measured_rows.size());
   for (const Category row : basis.measured_rows) rows.emplace_back(name_of(row));
-  if (!rows.empty()) phrases.push_back(fmt::format("{} spans as measured", join(rows, ", ")));
+  if (!rows.empty())
+    phrases.push_back(fmt::format("timed in the measured steps: {}", join(rows, ", ")));
 }
 
 }  // namespace

@@ -138,6 +138,9 @@ struct CounterSample {
   double value = 0;
 };
 
+/// Names a counter at the start of a step: how long it waited for input where no span shows that.
+inline constexpr std::string_view input_wait_counter = "wait for input (ns)";
+
 /// Why the work at a link's `to` end had to follow the work at its `from` end.
 enum class LinkKind : std::uint8_t {
   /// From the start of a call to the start of the device work that it queued. A trace stores these

@@ -22,7 +22,7 @@ std::string why_uncertain(const ReplayedSteps& steps, const Cells& fitted, const
     return fmt::format("{} took {} in the traced steps and {} in the measured ones", what,
                        format_duration(replayed_ns), format_duration(measured_ns));
   };
-  const auto is_input = [](const Cell& cell) { return cell.spans == Category::input; };
+  const auto is_input = [](const Cell& cell) { return cell.row == Category::input; };
   const auto is_preempted = [](const Cell& cell) { return cell.state == CpuState::preempted; };
   for (std::string reason :
        {explains("input", is_input), explains("waiting for a CPU", is_preempted)}) {

@@ -40,6 +40,7 @@ Targets targets_of(const Trace& trace, const ReplayedSteps& steps,
     (targets.spans_ns ? *targets.spans_ns : targets.spans_ns.emplace())[row] =
         targets.step_ns * measured->spans_ns[row] / measured->wall_ns;
   }
+  if (measured->input_share) targets.input_ns = targets.step_ns * *measured->input_share;
   const std::optional<ThreadUse> traced =
       thread_use_in(trace, Phase::traced, result.calls_per_sample);
   if (!result.thread_use || !traced) return targets;
@@ -56,7 +57,8 @@ Targets targets_of(const Trace& trace, const ReplayedSteps& steps,
   return targets;
 }
 
-// An op within a fetch is in the row `input`. A pipeline's own thread changes as that whole row did.
+// An op within a fetch is in the row `input`. A pipeline's own thread changes as that whole row
+// did.
 double factor_of(const OpTimes& factors, const std::string& name, Category row, double of_input) {
   for (const Category listed : {row, Category::input}) {
     if (const auto found = factors.find({name, listed, false}); found != factors.end())
@@ -103,12 +105,14 @@ void add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
   for (const Category row : ledger_rows) {
     const double time_ns = sum_of(fitted, [&](const Cell& cell) { return cell.row == row; });
     if (result.ledger_ns[row] || time_ns > 0) result.breakdown_ns[row] = time_ns;
-    if (measured && measured->spans_ns[row] > 0 && row != Category::unattributed)
+    if (!measured || row == Category::unattributed) continue;
+    if (measured->spans_ns[row] > 0 || (row == Category::input && measured->input_share))
       result.breakdown_basis.measured_rows.push_back(row);
   }
   const OpTimes factors = set_step_times(steps, fitted, measured, result);
   const auto is_input = [](const Cell& cell) { return cell.row == Category::input; };
-  const double input_factor = share_or_zero(sum_of(fitted, is_input), sum_of(steps.replayed, is_input));
+  const double input_factor =
+      share_or_zero(sum_of(fitted, is_input), sum_of(steps.replayed, is_input));
   result.critical_path = path_of(steps.path, factors, input_factor, total_ns(result.breakdown_ns));
   if (result.thread_use && trace.one_cpu) {
     result.thread_use->yielded_ns = sum_of(fitted, [](const Cell& cell) {

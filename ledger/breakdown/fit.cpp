@@ -42,6 +42,17 @@ void move_to(std::vector<Entry>& entries, double target_ns, Accept accept) {
   }
 }
 
+// The cells that `spare` takes move only as far as the others cannot.
+template <class Accept, class Spare>
+void move_around(std::vector<Entry>& entries, double target_ns, Accept accept, Spare spare) {
+  double spared_ns = 0;
+  for (const Entry& entry : entries)
+    spared_ns += accept(entry.cell) && spare(entry.cell) ? entry.time_ns : 0;
+  move_to(entries, std::max(target_ns - spared_ns, 0.0),
+          [&](const Cell& cell) { return accept(cell) && !spare(cell); });
+  move_to(entries, target_ns, accept);
+}
+
 // The measured steps may hold what the traced ones lack, such as a garbage collection. A tiny cell
 // gives that a place to grow.
 void seed(Cells& cells, const Targets& targets) {
@@ -54,6 +65,7 @@ void seed(Cells& cells, const Targets& targets) {
     if (targets.spans_ns && (*targets.spans_ns)[row] > 0)
       plant({row, CpuState::running, row}, tiny_ns);
   }
+  if (targets.input_ns) plant({.state = CpuState::blocked, .row = Category::input}, tiny_ns);
   if (!targets.blocked_ns) return;
   for (const auto& [cell, time_ns] : Cells{cells}) {
     if (cell.state != CpuState::running) continue;
@@ -102,8 +114,12 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
         {cell, time_ns, before == traced.end() ? 0 : std::max(before->second - time_ns, 0.0)});
   }
 
+  const auto known_input = [&](const Cell& cell) {
+    return targets.input_ns && cell.row == Category::input;
+  };
   const auto move_state = [&](CpuState state, double target_ns) {
-    move_to(entries, target_ns, [&](const Cell& cell) { return cell.state == state; });
+    move_around(
+        entries, target_ns, [&](const Cell& cell) { return cell.state == state; }, known_input);
   };
   // A tracer on the host does not slow a kernel, so a device keeps its time as far as that fits.
   const auto on_device = [](const Cell& cell) { return cell.row == Category::device_ops; };
@@ -112,14 +128,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
     for (const Entry& entry : entries) left_ns += on_device(entry.cell) ? entry.time_ns : 0;
     if (left_ns < device_ns) move_to(entries, device_ns, on_device);
   };
-  const auto move_around_device = [&](double target_ns, auto accept) {
-    double device_ns = 0;
-    for (const Entry& entry : entries)
-      device_ns += accept(entry.cell) && on_device(entry.cell) ? entry.time_ns : 0;
-    move_to(entries, std::max(target_ns - device_ns, 0.0),
-            [&](const Cell& cell) { return accept(cell) && !on_device(cell); });
-    move_to(entries, target_ns, accept);
-  };
+  const auto known = [&](const Cell& cell) { return on_device(cell) || known_input(cell); };
   for (int round = 0; round < rounds; ++round) {
     // The spans come first and last: where the two kinds of evidence disagree, they are the better.
     if (round > 0 && targets.blocked_ns) {
@@ -129,9 +138,10 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
                  std::max(targets.step_ns - *targets.blocked_ns - *targets.preempted_ns, 0.0));
     }
     keep_device();
+    if (targets.input_ns) move_to(entries, *targets.input_ns, known_input);
     if (!targets.spans_ns) {
       if (round > 0 || !targets.blocked_ns)
-        move_around_device(targets.step_ns, [](const Cell&) { return true; });
+        move_around(entries, targets.step_ns, [](const Cell&) { return true; }, known);
       continue;
     }
     for (const Category row : ledger_rows) {
@@ -142,7 +152,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
         if (entry.cell == Cell{row, CpuState::running, row})
           entry.time_ns = std::max(entry.time_ns, 1e-12 * targets.step_ns);
       }
-      move_around_device((*targets.spans_ns)[row], in_spans);
+      move_around(entries, (*targets.spans_ns)[row], in_spans, known);
     }
   }
   for (const Entry& entry : entries) cells[entry.cell] = entry.time_ns;

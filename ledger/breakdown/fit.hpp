@@ -12,6 +12,7 @@ struct Targets {
   std::optional<PerRow<double>> spans_ns{};  ///< they sum to `step_ns`
   std::optional<double> blocked_ns{};        ///< this and the next come together
   std::optional<double> preempted_ns{};
+  std::optional<double> input_ns{};  ///< that row, where no span shows it
 };
 
 /// How large a part of a difference something takes that lasts `time_ns`, after it has lost

@@ -9,6 +9,22 @@
 #include "stepbench/trace/samples.hpp"
 
 namespace stepbench::breakdown {
+namespace {
+
+std::optional<double> input_share_of(const Trace& trace) {
+  double wait_ns = 0;
+  double wall_ns = 0;
+  for (const CounterSample& sample : trace.counters) {
+    if (trace.names[sample.name] != input_wait_counter) continue;
+    const Step* step = step_at(trace.steps, sample.time_ns);
+    if (step == nullptr || step->phase != Phase::measured) continue;
+    wait_ns += sample.value;
+    wall_ns += static_cast<double>(step->wall_ns());
+  }
+  return wall_ns > 0 ? std::optional{std::clamp(wait_ns / wall_ns, 0.0, 1.0)} : std::nullopt;
+}
+
+}  // namespace
 
 std::optional<MeasuredSteps> measured_steps(const Trace& trace) {
   Trace light = light_part(trace, light_names(trace));
@@ -22,6 +38,7 @@ std::optional<MeasuredSteps> measured_steps(const Trace& trace) {
       seen.spans_ns[part.row] += static_cast<double>(part.length_ns());
   }
   add_op_times(op_table(index, light.steps), seen.ops);
+  if (seen.spans_ns[Category::input] == 0) seen.input_share = input_share_of(trace);
   return seen.wall_ns > 0 ? std::optional{std::move(seen)} : std::nullopt;
 }
 

@@ -11,6 +11,8 @@ struct MeasuredSteps {
   double wall_ns = 0;
   PerRow<double> spans_ns{};  ///< `unattributed` is the time in no span
   OpTimes ops{};
+  /// The share of their time that a framework's graph waited for input, if it says so.
+  std::optional<double> input_share{};
 };
 
 /// Empty if the trace holds no measured step.

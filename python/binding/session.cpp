@@ -10,6 +10,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/collect/quiet_frees.hpp"
+#include "stepbench/tracers/fetch_waits.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/onnx_profiler.hpp"
 
@@ -34,8 +35,9 @@ void identify_own_thread(Trace& imported) {
 // A stepbench._session.Profile: the framework writes its usual files, and we read them.
 class FrameworkTracer final : public Tracer {
  public:
-  explicit FrameworkTracer(const nb::object& profile)
+  FrameworkTracer(const nb::object& profile, Ns made_ns)
       : profile_{share(profile)},
+        made_ns_{made_ns},
         name_{nb::cast<std::string>(profile.attr("name"))},
         gpu_{nb::cast<bool>(profile.attr("gpu"))} {}
 
@@ -47,7 +49,7 @@ class FrameworkTracer final : public Tracer {
     const QuietFrees quiet;
     return in_python([&] {
       const nb::object made = profile_->attr("calibration")();
-      const auto twin = std::make_shared<FrameworkTracer>(made[0]);
+      const auto twin = std::make_shared<FrameworkTracer>(made[0], made_ns_);
       twin->sizes_ = sizes_;
       Calibration calibration{twin};
       for (const nb::handle program : made[1]) {
@@ -81,6 +83,9 @@ class FrameworkTracer final : public Tracer {
           profile_->attr("fail")(error.what());
         }
       }
+      using Iterators = std::vector<std::pair<std::vector<Ns>, std::int64_t>>;
+      if (const auto used = nb::cast<Iterators>(profile_->attr("fetches")); used.size() == 1)
+        add_fetch_waits({used[0].first, made_ns_, used[0].second}, trace);
       profile_->attr("finish")(trace.events.size() - before);
     });
   }
@@ -89,6 +94,7 @@ class FrameworkTracer final : public Tracer {
 
  private:
   Shared profile_;
+  Ns made_ns_;
   std::string name_;
   bool gpu_;
   bool sizes_ = false;
@@ -97,9 +103,10 @@ class FrameworkTracer final : public Tracer {
 }  // namespace
 
 std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool own_loop) {
+  const Ns made_ns = now_ns();
   std::vector<std::shared_ptr<Tracer>> tracers;
   for (const nb::handle profile : session.attr("profiles")()) {
-    tracers.push_back(std::make_shared<FrameworkTracer>(nb::borrow(profile)));
+    tracers.push_back(std::make_shared<FrameworkTracer>(nb::borrow(profile), made_ns));
   }
   if (!nb::bool_{session.attr("workload").attr("sample")}) return tracers;
   // Last, so that it is off again while the frameworks write their files.

@@ -17,7 +17,7 @@ from stepbench._scratch import scratch_folder
 from stepbench._waits import refuse_unstarted
 from stepbench._workload import Workload
 from stepbench.frameworks import FRAMEWORKS
-from stepbench.frameworks.base import Framework, Program, Request, TraceFile, Wait
+from stepbench.frameworks.base import Fetches, Framework, Program, Request, TraceFile, Wait
 
 
 class Abandonable(Protocol):
@@ -145,6 +145,8 @@ class Profile:
         self.name = f"{framework.title}'s profiler"
         self.gpu = gpu
         self.events: int | None = None
+        self.fetches: list[Fetches] = []
+        self._calibrates = False
         self._findings = findings
         self._files: list[TraceFile] = []
         self._running = ExitStack()
@@ -158,11 +160,15 @@ class Profile:
                 program()
         except Exception:  # the report then says that this profiler's cost was not taken out
             programs = []
-        return Profile(self.framework, False, []), programs
+        twin = Profile(self.framework, False, [])
+        twin._calibrates = True
+        return twin, programs
 
     def start(self, op_sizes: bool) -> None:
         try:
             folder = self._folder.enter_context(scratch_folder())
+            if not self._calibrates:
+                self.fetches = self._running.enter_context(self.framework.fetches())
             self._files = self._running.enter_context(
                 self.framework.profile(Request(folder, self.gpu, op_sizes))
             )

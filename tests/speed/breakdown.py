@@ -27,14 +27,19 @@ def planted(framework, count):
 
 def naive_input(count):
     trials = python_peer("tiny_ops.py", "naive_input", data_folder() / "mnist", count)
-    for column, place, least in ((1, "Python", 0.95), (2, "the graph", None)):
+    kinds = (
+        ("fetched in Python", 0.95),
+        ("fetched in the graph", None),
+        ("a second bare loop", None),
+    )
+    for column, (kind, least) in enumerate(kinds, 1):
         points = [100 * (trial[column] - trial[0]) for trial in trials]
         detail = (
             f"from {min(points):+.1f} to {max(points):+.1f} points; "
             f"{median(trial[0] for trial in trials):.0%} in a bare loop"
         )
         close = sum(abs(each) <= 5 for each in points) / len(points)
-        what = f"naive tf.data, fetched in {place}: runs within 5 points"
+        what = f"naive tf.data, {kind}: runs within 5 points"
         yield Figure(what, close, at_least=least, detail=detail)
 
 

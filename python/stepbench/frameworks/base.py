@@ -26,6 +26,15 @@ class TraceFile(NamedTuple):
     """The Unix time that the file's times count from, where the file does not say."""
 
 
+class Fetches(NamedTuple):
+    """An iterator that a framework's graph draws from, where no span of ours can see it."""
+
+    gaps_ns: list[int]
+    """Before the traced pass: the latest times from the end of a fetch to the next, in order."""
+    taken: int
+    """How many fetches the traced pass made."""
+
+
 class Request(NamedTuple):
     """What a profiler is to record."""
 
@@ -82,6 +91,10 @@ class Framework:
 
     def profile(self, request: Request) -> AbstractContextManager[list[TraceFile]]:
         """Runs its profiler. On leaving, the list holds the files that it wrote."""
+        return nullcontext([])
+
+    def fetches(self) -> AbstractContextManager[list[Fetches]]:
+        """Lasts for the traced pass. On leaving, the list holds the iterators that it used."""
         return nullcontext([])
 
     def calibration(self) -> list[Program]:

@@ -1,18 +1,19 @@
 """TensorFlow, eager or with sessions, and so Keras on top of it."""
 
 import functools
-import gc
 import sys
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from stepbench import _core
 from stepbench._findings import Aid, StepCosts
+from stepbench.frameworks import tf_data
 from stepbench.frameworks.base import (
     THREAD_MARK,
+    Fetches,
     Framework,
     Hook,
     Private,
@@ -37,7 +38,6 @@ _HAS_RUN = "telling whether TensorFlow has run"
 _TRACING = "timing TensorFlow's tracing"
 _SESSIONS = _private("client.session", "_python_session_create_counter.get_cell", _HAS_RUN)
 _CONTEXT = _private("eager.context", "context_safe", _HAS_RUN)
-_ITERATOR = _private("data.ops.iterator_ops", "OwnedIterator", "timing tf.data's iterators")
 # There is no public hook. Every tf.function trace goes through this function.
 _CREATE = _private(
     "eager.polymorphic_function.tracing_compilation", "_create_concrete_function", _TRACING
@@ -50,7 +50,7 @@ _CALL = _private(
 class TensorFlow(Framework):
     name = "tensorflow"
     title = "TensorFlow"
-    privates = _SESSIONS, _CONTEXT, _ITERATOR, _CREATE, _CALL
+    privates = _SESSIONS, _CONTEXT, tf_data.ITERATOR, _CREATE, _CALL
 
     def in_use(self) -> bool:
         sessions = _SESSIONS.get()
@@ -69,8 +69,10 @@ class TensorFlow(Framework):
         return bool(sys.modules["tensorflow"].config.get_visible_devices("GPU"))
 
     def prefetches(self) -> bool:
-        kind = _ITERATOR.get()
-        return bool(kind) and any(type(each) is kind for each in gc.get_referrers(kind))
+        return bool(tf_data.iterators())
+
+    def fetches(self) -> AbstractContextManager[list[Fetches]]:
+        return tf_data.watch()
 
     def waits(self, found_arrays: bool) -> list[Wait]:
         tf = sys.modules["tensorflow"]
@@ -94,7 +96,7 @@ class TensorFlow(Framework):
         files += xplane_files(request.folder)
 
     def hooks(self) -> dict[str, Callable[[], Hook | None]]:
-        return {"tracing": _watch_tracing, "input": lambda: timed_fetches(_ITERATOR.get())}
+        return {"tracing": _watch_tracing, "input": lambda: timed_fetches(tf_data.ITERATOR.get())}
 
 
 def _runs_eagerly() -> bool:

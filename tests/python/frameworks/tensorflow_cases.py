@@ -79,6 +79,7 @@ def test_naive_input_is_highly_input_bound_and_cached_input_is_not(data):
         checked(stepbench.run(arm, warmup=10, iters=20, traced_iters=40)) for arm in arms.values()
     )
     assert "highly" in finding(naive, "input_bound")["message"]
+    assert "input" in naive["breakdown_basis"]["measured_rows"]
     assert share(cached, "input") < 0.1
     (gain,) = checked(stepbench.compare(arms, budget=5))["comparisons"]
     assert gain["ratio"] < 0.8 and gain["statistic"] == "mean"

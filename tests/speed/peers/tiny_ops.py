@@ -3,6 +3,7 @@
 `tiny_ops.py TASK ARGUMENT…` calls the function TASK below, and prints its result as JSON.
 """
 
+import functools
 import json
 import runpy
 import sys
@@ -147,13 +148,14 @@ def planted(framework, trials):
 
 
 def naive_input(folder, trials):
-    """For each trial: the share of input in a bare loop, and ours with the fetch in two places."""
+    """For each trial: input's share in a bare loop, ours with the fetch in two places, a control."""
     example = runpy.run_path(str(EXAMPLES / "keras_input.py"))
     model = example["mlp"]()
     model.make_train_function()
-    batches = iter(example["digits"](folder, "naive", 128).repeat())
+    dataset = example["digits"](folder, "naive", 128).repeat()
 
-    def bare(steps):
+    # Each loop has its own iterator: one that sat idle would have filled a large buffer.
+    def bare(batches, steps):
         fetching, start = 0, time.perf_counter_ns()
         for _ in range(steps):
             before = time.perf_counter_ns()
@@ -162,17 +164,22 @@ def naive_input(folder, trials):
             model.train_function([batch])
         return fetching / (time.perf_counter_ns() - start)
 
+    def truth():
+        batches = iter(dataset)
+        bare(batches, 30)
+        return bare(batches, 200)
+
     def ours(step):
-        result = stepbench.run(step, warmup=30, iters=100, traced_iters=40).to_dict()
+        step = functools.partial(step, iter(dataset))
+        result = stepbench.run(step, warmup=30, iters=200, traced_iters=20).to_dict()
         return result["breakdown_ns"]["input"] / result["stats"]["mean_ns"]
 
-    found = []
-    for _ in range(int(trials)):
-        bare(30)
-        truth = bare(100)
-        in_python = ours(lambda: model.train_function([next(batches)]))
-        found.append([truth, in_python, ours(lambda: model.train_function(batches))])
-    return found
+    def in_python(batches):
+        return model.train_function([next(batches)])
+
+    return [
+        [truth(), ours(in_python), ours(model.train_function), truth()] for _ in range(int(trials))
+    ]
 
 
 if __name__ == "__main__":
