@@ -13,11 +13,6 @@
 namespace stepbench {
 namespace {
 
-double without_queueing_ns(const Result& result, Category row) {
-  const double queueing_ns = row == Category::wait ? result.breakdown_basis.queueing_ns : 0;
-  return std::max(row_per_step_ns(result, row) - queueing_ns, 0.0);
-}
-
 // The ledger of the steps that count in the statistics, and how many calls it covers.
 std::pair<Ledger, double> counted_ledger(const Result& result) {
   const std::size_t left_out = result.source ? result.source->left_out.size() : 0;
@@ -58,6 +53,11 @@ bool has_breakdown(const Result& result) { return !result.breakdown_basis.kind.e
 
 double row_per_step_ns(const Result& result, Category row) {
   return result.breakdown_ns[row].value_or(0);
+}
+
+double without_queueing_ns(const Result& result, Category row) {
+  const double queueing_ns = row == Category::wait ? result.breakdown_basis.queueing_ns : 0;
+  return std::max(row_per_step_ns(result, row) - queueing_ns, 0.0);
 }
 
 double work_step_ns(const Result& result) {

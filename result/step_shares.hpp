@@ -12,6 +12,9 @@ bool has_breakdown(const Result& result);
 /// A row of `breakdown_ns`, or 0.
 double row_per_step_ns(const Result& result, Category row);
 
+/// The same without a query's time in the queue.
+double without_queueing_ns(const Result& result, Category row);
+
 /// The step that the breakdown describes, without a query's time in the queue.
 double work_step_ns(const Result& result);
 

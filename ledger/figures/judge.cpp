@@ -52,7 +52,7 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
   std::map<std::string, Change> ops;
   const auto add = [&](const Result& arm, double Change::* side) {
     for (const Category row : ledger_rows)
-      rows[std::string{name_of(row)}].*side = row_share(arm, row) * work_step_ns(arm);
+      rows[std::string{name_of(row)}].*side = without_queueing_ns(arm, row);
     for (const Op& op : arm.ops) {
       if (op.background || op.category == Category::group) continue;
       ops[op.name].*side += op.step_ns;

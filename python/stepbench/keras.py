@@ -22,7 +22,7 @@ def _stack() -> list[FrameType]:
 
 
 class _Batches:
-    """Counts an epoch's batches. Keras begins each on the loop's thread, and may end it on another."""
+    """Counts an epoch's batches. Each begins on the loop's thread, and may end on another."""
 
     def __init__(self) -> None:
         self.thread = threading.get_ident()
@@ -36,7 +36,7 @@ class _Batches:
             self._change.notify()
 
     def wait_until_ended(self, count: int) -> None:
-        """If an earlier callback raises, ours is not called. So this gives up, and then for good."""
+        """If an earlier callback raises, ours is not called. So this gives up for good in time."""
         with self._change:
             if not self._change.wait_for(lambda: self.ended >= count, self._patience_s):
                 self._patience_s = 0

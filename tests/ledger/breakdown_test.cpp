@@ -146,7 +146,7 @@ TEST_CASE("a saved trace keeps the calibration") {
   write_chrome_trace(*measurement.trace, text);
   measurement.trace = parse_trace(text.str()).trace;
   CHECK(measurement.trace->one_cpu);
-  CHECK(finish(std::move(measurement)).breakdown_ns == TinyOps{}.result().breakdown_ns);
+  CHECK(finish(measurement).breakdown_ns == TinyOps{}.result().breakdown_ns);
 }
 
 TEST_CASE("a result that was saved without a breakdown gets one, which says that it is scaled") {

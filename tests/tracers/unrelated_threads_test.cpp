@@ -31,9 +31,10 @@ TEST_CASE("a thread whose spans ignore the steps is a background thread") {
   CHECK(role_with([](auto& made, Ns at) {
           if (at % 50'000 == 0) other_span(made, at + 3000, at + 52'990);
         }) == TrackRole::background);
-  CHECK(role_with([](auto& made, Ns at) {  // short, and back to back
-          for (Ns i = 0; i < 20; ++i) other_span(made, at + 500 * i + 250, at + 500 * i + 748);
-        }) == TrackRole::background);
+  const auto back_to_back = [](auto& made, Ns at) {
+    for (Ns i = 0; i < 20; ++i) other_span(made, at + 500 * i + 250, at + 500 * i + 748);
+  };
+  CHECK(role_with(back_to_back) == TrackRole::background);
   CHECK(role_with([](auto& made, Ns at) {  // by a timer of its own
           other_span(made, at + at * 37 / 100 % 9000, at + at * 37 / 100 % 9000 + 900);
         }) == TrackRole::background);

@@ -86,7 +86,7 @@ class Framework:
         return str(getattr(sys.modules[self.name], "__version__", ""))
 
     def in_use(self) -> bool:
-        """Whether it has run ops of its own. Frameworks import each other, so loaded is not used."""
+        """Whether it has run ops. Being loaded is not enough: frameworks import each other."""
         return False
 
     def profile(self, request: Request) -> AbstractContextManager[list[TraceFile]]:

@@ -94,8 +94,8 @@ class OnnxRuntime(Framework):
         ]
         if self._guessed_options:
             notes.append(
-                "The session was made before stepbench was imported. If it has disabled_optimizers, "
-                "the ops are those of a session without them."
+                "The session was made before stepbench was imported. If it has "
+                "disabled_optimizers, the ops are those of a session without them."
             )
         self._guessed_options = False
         return notes

@@ -100,7 +100,7 @@ class Torch(Framework):
             x = torch.eye(8, dtype=torch.float32, device="cpu")
             weights = [x.clone().requires_grad_() for _ in range(8)]
 
-        # With few kinds of op, the profiler's code would stay in the cache, as it never does in a model.
+        # With few kinds of op, the profiler's code would stay in the cache, unlike in a model.
         def forward() -> Any:
             y, functional = x, torch.nn.functional
             for weight in weights:

@@ -148,7 +148,7 @@ def planted(framework, trials):
 
 
 def naive_input(folder, trials):
-    """For each trial: input's share in a bare loop, ours with the fetch in two places, a control."""
+    """For each trial: input's share in a bare loop, in two runs of ours, and in a control."""
     example = runpy.run_path(str(EXAMPLES / "keras_input.py"))
     model = example["mlp"]()
     model.make_train_function()
