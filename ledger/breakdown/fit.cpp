@@ -26,11 +26,17 @@ double looseness_of(const Entry& entry) {
 }
 
 template <class Accept>
+double time_in(const std::vector<Entry>& entries, Accept accept) {
+  double sum_ns = 0;
+  for (const Entry& entry : entries) sum_ns += accept(entry.cell) ? entry.time_ns : 0;
+  return sum_ns;
+}
+
+template <class Accept>
 void move_to(std::vector<Entry>& entries, double target_ns, Accept accept) {
   // Each round either meets the target or empties a cell.
   for (std::size_t round = 0; round <= entries.size(); ++round) {
-    double missing_ns = target_ns;
-    for (const Entry& entry : entries) missing_ns -= accept(entry.cell) ? entry.time_ns : 0;
+    const double missing_ns = target_ns - time_in(entries, accept);
     const auto weight = [&](const Entry& entry) {
       return accept(entry.cell) && (missing_ns > 0 || entry.time_ns > 0) ? looseness_of(entry) : 0;
     };
@@ -45,9 +51,8 @@ void move_to(std::vector<Entry>& entries, double target_ns, Accept accept) {
 // The cells that `spare` takes move only as far as the others cannot.
 template <class Accept, class Spare>
 void move_around(std::vector<Entry>& entries, double target_ns, Accept accept, Spare spare) {
-  double spared_ns = 0;
-  for (const Entry& entry : entries)
-    spared_ns += accept(entry.cell) && spare(entry.cell) ? entry.time_ns : 0;
+  const double spared_ns =
+      time_in(entries, [&](const Cell& cell) { return accept(cell) && spare(cell); });
   move_to(entries, std::max(target_ns - spared_ns, 0.0),
           [&](const Cell& cell) { return accept(cell) && !spare(cell); });
   move_to(entries, target_ns, accept);
@@ -124,9 +129,7 @@ Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
   // A tracer on the host does not slow a kernel, so a device keeps its time as far as that fits.
   const auto on_device = [](const Cell& cell) { return cell.row == Category::device_ops; };
   const auto keep_device = [&, device_ns = std::min(sum_of(replayed, on_device), targets.step_ns)] {
-    double left_ns = 0;
-    for (const Entry& entry : entries) left_ns += on_device(entry.cell) ? entry.time_ns : 0;
-    if (left_ns < device_ns) move_to(entries, device_ns, on_device);
+    if (time_in(entries, on_device) < device_ns) move_to(entries, device_ns, on_device);
   };
   const auto known = [&](const Cell& cell) { return on_device(cell) || known_input(cell); };
   for (int round = 0; round < rounds; ++round) {

@@ -36,7 +36,7 @@ class _Batches:
             self._change.notify()
 
     def wait_until_ended(self, count: int) -> None:
-        """If an earlier callback raises, ours is not called. So this gives up for good in time."""
+        """If an earlier callback raises, ours is not called. After one timeout, it never waits."""
         with self._change:
             if not self._change.wait_for(lambda: self.ended >= count, self._patience_s):
                 self._patience_s = 0

@@ -24,7 +24,7 @@ def iterators() -> list[Any]:
 
 
 def _model_of(iterator: Any) -> Any:
-    """None if autotuning is off, or before TensorFlow 2.14."""
+    """None if autotuning is off, or this TensorFlow cannot give its counts."""
     tf = sys.modules["tensorflow"]
     try:
         text = tf.raw_ops.IteratorGetModelProto(iterator=iterator._iterator_resource).numpy()
