@@ -1,5 +1,7 @@
 #include "stepbench/cli/output.hpp"
 
+#include <unistd.h>
+
 #include <iostream>
 #include <utility>
 
@@ -19,6 +21,7 @@ Flags output_flags() {
   return {{"out", "DIR", "Folder for the run's files (default: a new one under runs/)"},
           {"overwrite", "", "Replace an earlier run in that folder"},
           {"no-save", "", "Write no files"},
+          {"detail", "", "Print every table of the report, and each one whole"},
           {"json", "", "Print the result as JSON, and nothing else, on standard output"},
           {"markdown", "", "Print it as tables for a pull request"},
           {"benchmark-json", "", "Print it as Google Benchmark's JSON"}};
@@ -33,9 +36,12 @@ std::string format_of(const Arguments& arguments) {
   return format;
 }
 
-void print_result(const Result& result, const std::string& format) {
+void print_result(const Result& result, const std::string& format, bool detail) {
   if (format == "terminal") {
-    std::cout << result << std::flush;
+    Terminal terminal = terminal_for(STDOUT_FILENO);
+    terminal.detail = detail;
+    print(result, std::cout, terminal);
+    std::cout << std::flush;
     return;
   }
   print_result_text(text_written_by([&](std::ostream& out) {
@@ -46,7 +52,7 @@ void print_result(const Result& result, const std::string& format) {
 }
 
 Output::Output(const Arguments& arguments, std::string_view run_name)
-    : run_name_{run_name}, format_{format_of(arguments)} {
+    : run_name_{run_name}, format_{format_of(arguments)}, detail_{arguments.flag("detail")} {
   if (arguments.flag("no-save")) return;
   std::optional<std::filesystem::path> out = arguments.text("out");
   if (auto own = rank_folder(out, run_name)) out = std::move(own);
@@ -70,10 +76,10 @@ int Output::deliver(Result result) {
   try {
     if (folder_) folder_->save(result);
   } catch (...) {
-    print_result(result, format_);
+    print_result(result, format_, detail_);
     throw;
   }
-  print_result(result, format_);
+  print_result(result, format_, detail_);
   if (folder_) tell("saved in " + folder_->path().string());
   if (result.complete) return exit_done;
   // The result's own text may have lost a path that the user needs to see.

@@ -15,7 +15,7 @@ Flags output_flags();
 /// The name of the format's flag, or "terminal". Throws InputError if several are asked for.
 std::string format_of(const Arguments& arguments);
 
-void print_result(const Result& result, const std::string& format);
+void print_result(const Result& result, const std::string& format, bool detail = false);
 
 /// Where a command's result goes. Make it before the work starts: it throws InputError for a folder
 /// that cannot take the run.
@@ -35,6 +35,7 @@ class Output {
  private:
   std::string run_name_;
   std::string format_;
+  bool detail_;
   std::optional<RunFolder> folder_;
   std::optional<Journal> unsaved_journal_;
 };

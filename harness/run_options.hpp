@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <filesystem>
+#include "stepbench/result/compute.hpp"
 #include "stepbench/harness/build.hpp"
 #include "stepbench/result/settings.hpp"
 #include "stepbench/trace/analyses.hpp"
@@ -112,6 +113,7 @@ struct RunOptions {
   std::optional<std::chrono::nanoseconds> timeout{};
   /// Keeps the samples safe from a crash: that of a RunFolder, or by default one under runs/.
   Journal* journal = nullptr;
+  GivenPeaks peaks{};
 };
 
 /// With a fixed number of steps, no pass after the measured one is longer than that, since each

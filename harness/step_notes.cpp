@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "stepbench/trace/conventions.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -13,6 +15,15 @@ thread_local constinit bool thread_runs_steps = false;
 void count_items(double count, SpanName unit) noexcept {
   notes_of_thread.items.add({count, unit.c_str()}, 0);
 }
+
+void token_ready() noexcept {
+  const Span mark{conventions::token, Category::group};
+  TokenCount& tokens = notes_of_thread.tokens;
+  tokens.last_ns = now_ns();
+  if (tokens.count++ == 0) tokens.first_ns = tokens.last_ns;
+}
+
+std::int64_t tokens_so_far() noexcept { return notes_of_thread.tokens.count; }
 
 void leave_out_of_step(Ns time_ns) noexcept { notes_of_thread.left_out_ns += time_ns; }
 

@@ -13,6 +13,13 @@ namespace stepbench {
 /// default it is the workload's.
 void count_items(double count, SpanName unit = "") noexcept;
 
+/// Says that the step on this thread has just produced a token. The result then has the time to the
+/// first token and between tokens, with prefill and decode as phases.
+void token_ready() noexcept;
+
+/// How many tokens the step on this thread has produced so far.
+std::int64_t tokens_so_far() noexcept;
+
 /// Takes time that the harness itself spent inside the step on this thread out of that step.
 void leave_out_of_step(Ns time_ns) noexcept;
 
@@ -22,6 +29,7 @@ void set_runs_steps(bool runs) noexcept;
 
 struct StepNotes {
   ItemCount items{};
+  TokenCount tokens{};
   Ns left_out_ns = 0;
 };
 

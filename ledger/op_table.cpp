@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "stepbench/ledger/segments.hpp"
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/trace/nesting.hpp"
 
 namespace stepbench {
@@ -18,6 +19,7 @@ void sort_ops(std::vector<Op>& ops) {
     return std::tie(b.self_ns, a.name, a.category, a.background) <
            std::tie(a.self_ns, b.name, b.category, b.background);
   });
+  std::ranges::stable_partition(ops, [](const Op& op) { return op.category != Category::group; });
 }
 
 bool only_dispatches(Category category) {
@@ -55,7 +57,9 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
   const Trace& trace = index.trace();
   Segments stepping;
   for (const Step& step : steps) append(stepping, {step.start_ns, step.end_ns});
+  const std::vector<bool> markers = conventions::markers_of(trace);
   const auto counts = [&](const Event& event) {
+    if (event.category == Category::group && markers[event.name]) return false;
     const auto step = std::ranges::upper_bound(stepping, event.start_ns, {}, &Segment::end_ns);
     return event.kind != EventKind::off_cpu && step != stepping.end() &&
            (step->start_ns < event.end_ns || step->start_ns == event.start_ns);

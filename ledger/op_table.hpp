@@ -9,7 +9,7 @@
 namespace stepbench {
 
 /// Sums by name the events that overlap any of `steps`. An event counts in full, even if part of it
-/// lies outside. The op with the most self time comes first.
+/// lies outside. The op with the most self time comes first, and groups come last.
 std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps);
 
 /// The same for the events on `tracks` only.

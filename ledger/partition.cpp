@@ -23,9 +23,9 @@ enum class Tier : std::uint8_t {
   device,
 };
 
-Segment claim(Ns start, Ns end, Category row, Tier tier) {
+Segment claim(Ns start, Ns end, Category row, Tier tier, TrackId owner) {
   const auto place = static_cast<unsigned>(row_count) - static_cast<unsigned>(row);
-  return {start, end, row, static_cast<std::uint8_t>(static_cast<unsigned>(tier) * 16 + place)};
+  return {start, end, row, static_cast<std::uint8_t>(static_cast<unsigned>(tier) * 16 + place), owner};
 }
 
 Tier tier_of(Category row, bool own) {
@@ -48,7 +48,7 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
   for (const EventIndex index : order) {
     const Event& event = trace.events[index];
     if (event.category == Category::input)
-      append(input, claim(event.start_ns, event.end_ns, Category::input, Tier::input));
+      append(input, claim(event.start_ns, event.end_ns, Category::input, Tier::input, event.track));
   }
   const Segments sparse = own ? overlay(input, off_cpu_of(trace, order)) : input;
 
@@ -71,7 +71,7 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
         return event.kind != EventKind::off_cpu && event.category != Category::group;
       },
       [&](Ns start, Ns end, const Event& event) {
-        append(batch, claim(start, end, event.category, tier_of(event.category, own)));
+        append(batch, claim(start, end, event.category, tier_of(event.category, own), event.track));
         if (batch.size() == batch_size) flush(end);
       });
   flush(std::numeric_limits<Ns>::max());
@@ -87,7 +87,7 @@ void add_device_claims(const Trace& trace, std::span<const EventIndex> order,
     ++rank;
     for (const EventIndex index : order) {
       const Event& event = trace.events[index];
-      if (event.category == row) append(layer, {event.start_ns, event.end_ns, row, rank});
+      if (event.category == row) append(layer, {event.start_ns, event.end_ns, row, rank, event.track});
     }
   }
 }
@@ -101,7 +101,7 @@ Segments off_cpu_of(const Trace& trace, std::span<const EventIndex> order) {
     if (event.kind != EventKind::off_cpu) continue;
     const Ns start =
         off_cpu.empty() ? event.start_ns : std::max(event.start_ns, off_cpu.back().end_ns);
-    append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu));
+    append(off_cpu, claim(start, event.end_ns, event.category, Tier::off_cpu, event.track));
   }
   return off_cpu;
 }
@@ -141,11 +141,14 @@ Segments Partition::host(const Step& step) const {
   return overlay(own, workers);
 }
 
+Segments Partition::with_owners(const Step& step) const {
+  const std::array whole{Segment{step.start_ns, step.end_ns, Category::unattributed, 0, step.track}};
+  return overlay(overlay(clip(device_, step.start_ns, step.end_ns), host(step)), whole);
+}
+
 Segments Partition::of(const Step& step) const {
-  const std::array whole{Segment{step.start_ns, step.end_ns, Category::unattributed}};
-  const Segments claimed = overlay(clip(device_, step.start_ns, step.end_ns), host(step));
   Segments rows;
-  for (const Segment& part : overlay(claimed, whole)) {
+  for (const Segment& part : with_owners(step)) {
     append(rows, {part.start_ns, part.end_ns, part.row});
   }
   return rows;

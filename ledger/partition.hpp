@@ -19,6 +19,9 @@ class Partition {
   /// Covers the step's interval exactly, with the row that each instant goes to.
   Segments of(const Step& step) const;
 
+  /// The same, and each segment says whose it is.
+  Segments with_owners(const Step& step) const;
+
   /// What the host would claim in the step if no device were busy. Leaves gaps.
   Segments host(const Step& step) const;
 

@@ -8,7 +8,7 @@ void append(Segments& segments, const Segment& segment) {
   if (segment.length_ns() <= 0) return;
   if (!segments.empty()) {
     Segment& last = segments.back();
-    if (last.end_ns >= segment.start_ns && last.row == segment.row && last.rank == segment.rank) {
+    if (last.end_ns >= segment.start_ns && last.row == segment.row && last.rank == segment.rank && last.owner == segment.owner) {
       last.end_ns = std::max(last.end_ns, segment.end_ns);
       return;
     }
@@ -21,7 +21,7 @@ Segments clip(std::span<const Segment> segments, Ns start_ns, Ns end_ns) {
   for (auto at = std::ranges::upper_bound(segments, start_ns, {}, &Segment::end_ns);
        at != segments.end() && at->start_ns < end_ns; ++at) {
     append(inside,
-           {std::max(at->start_ns, start_ns), std::min(at->end_ns, end_ns), at->row, at->rank});
+           {std::max(at->start_ns, start_ns), std::min(at->end_ns, end_ns), at->row, at->rank, at->owner});
   }
   return inside;
 }
@@ -40,7 +40,7 @@ Segments overlay(std::span<const Segment> first, std::span<const Segment> second
     const bool in_b = b.start_ns <= now;
     const Ns until = std::min(in_a ? a.end_ns : a.start_ns, in_b ? b.end_ns : b.start_ns);
     const Segment& winner = in_a && (!in_b || a.rank >= b.rank) ? a : b;
-    append(merged, {now, until, winner.row, winner.rank});
+    append(merged, {now, until, winner.row, winner.rank, winner.owner});
     now = until;
     if (!first.empty() && a.end_ns <= now) first = first.subspan(1);
     if (!second.empty() && b.end_ns <= now) second = second.subspan(1);

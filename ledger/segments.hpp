@@ -16,6 +16,7 @@ struct Segment {
   Category row = Category::unattributed;
   /// Between two claims to one instant, the higher rank wins.
   std::uint8_t rank = 0;
+  TrackId owner = 0;  ///< the thread or stream that made the claim, where that is kept
 
   Ns length_ns() const { return end_ns - start_ns; }
 };
@@ -23,7 +24,7 @@ struct Segment {
 /// Disjoint and in order of time.
 using Segments = std::vector<Segment>;
 
-/// Appends `segment`, or extends the last one if they touch and have the same row and rank. Skips
+/// Appends `segment`, or extends the last one if they touch and have the same row, rank and owner. Skips
 /// an empty segment.
 void append(Segments& segments, const Segment& segment);
 

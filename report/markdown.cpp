@@ -4,6 +4,7 @@
 
 #include <ostream>
 
+#include "stepbench/report/attribution_text.hpp"
 #include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/op_tables.hpp"
@@ -80,8 +81,10 @@ void write_comparisons(const Result& result, std::ostream& out) {
            format_duration(change.after_ns), signed_duration(change.after_ns - change.before_ns)});
     };
     for (const Change& change : comparison.rows) write(change, "");
-    for (std::size_t i = 0; i < std::min<std::size_t>(comparison.ops.size(), 5); ++i)
-      write(comparison.ops[i], "op ");
+    for (const auto& [prefix, changes] : {std::pair{"op ", &comparison.ops}, {"layer ", &comparison.layers},
+                                          {"line ", &comparison.lines}, {"stage ", &comparison.stages}}) {
+      for (std::size_t i = 0; i < std::min<std::size_t>(changes->size(), 5); ++i) write((*changes)[i], prefix);
+    }
   }
 }
 
@@ -120,6 +123,16 @@ void write_ledger(const Result& result, std::ostream& out) {
   }
 }
 
+void write_attribution(const Result& result, std::ostream& out) {
+  if (const TextTable costs = costs_table(result, 3); !costs.rows.empty()) {
+    heading(out, {"Costs most", "Per step", "Share", "Where"});
+    for (const auto& cells : costs.rows) row(out, cells);
+  }
+  for (const auto& fields : {timing_fields(result), attribution_fields(result)}) {
+    for (const TextField& field : fields) out << "\n**" << field.label << ":** " << escaped(join(field.phrases, "; ")) << '\n';
+  }
+}
+
 void write_analyses(const Collected& collected, std::ostream& out) {
   for (const OpTable& table : op_tables(collected, {.ops = 5, .parts = 3})) {
     out << "\n**" << table.title << "**\n";
@@ -142,6 +155,7 @@ void write_markdown(const Result& result, std::ostream& out) {
     out << "\n**Error:** this run is incomplete: " << escaped(failure) << '\n';
   if (!result.comparisons.empty()) write_comparisons(result, out);
   if (result.stats.n > 0) write_run(result, out);
+  write_attribution(result, out);
   if (!result.steps.empty()) write_ledger(result, out);
   if (result.collected) write_analyses(*result.collected, out);
   if (!result.findings.empty()) out << '\n';

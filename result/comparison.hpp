@@ -15,7 +15,7 @@ namespace stepbench {
 inline constexpr std::string_view old_side_suffix = " (old)";
 inline constexpr std::string_view new_side_suffix = " (new)";
 
-/// A ledger row's or an op's time per step in two arms.
+/// The time per step of a ledger row, an op, a layer, a line or an input stage in two arms.
 struct Change {
   std::string name{};
   double before_ns = 0;
@@ -44,6 +44,9 @@ struct Comparison {
   /// The largest change first.
   std::vector<Change> rows{};
   std::vector<Change> ops{};
+  std::vector<Change> layers{};  ///< by their self times
+  std::vector<Change> lines{};
+  std::vector<Change> stages{};
   /// The most calls in a row that any process made of each arm. A rarer cost cannot have been seen.
   std::optional<std::int64_t> longest_run{};
   /// The share by which the interval was widened for where the arms' data lie in memory.
@@ -69,6 +72,9 @@ STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(processes, first);
   STEPBENCH_FIELD(rows, first);
   STEPBENCH_FIELD(ops, first);
+  STEPBENCH_FIELD(layers, first);
+  STEPBENCH_FIELD(lines, first);
+  STEPBENCH_FIELD(stages, first);
   STEPBENCH_FIELD(longest_run, first);
   STEPBENCH_FIELD(layout_allowance, first);
   STEPBENCH_FIELD(outputs, first);

@@ -38,6 +38,7 @@ STEPBENCH_FIELDS(Imported) {
   STEPBENCH_FIELD(bytes, first);
   STEPBENCH_FIELD(rank, first);
   STEPBENCH_FIELD(world_size, first);
+  STEPBENCH_FIELD(device, first);
   STEPBENCH_FIELD(steps_from, first);
   STEPBENCH_FIELD(step_names, first);
   STEPBENCH_FIELD(left_out, first);

@@ -26,11 +26,16 @@ struct InputStage {
   std::string name{};
   double step_ns = 0;      ///< its own work for one step's input, when it has to do it
   bool cacheable = false;  ///< a cache saves that work, or would
+  /// It ran in a worker or on a pipeline's thread, so the step pays for it only by waiting.
+  bool background = false;
+  bool waits = false;  ///< it is the step's wait for such work
 };
 STEPBENCH_FIELDS(InputStage) {
-  STEPBENCH_FIELD(name, first);
-  STEPBENCH_FIELD(step_ns, first);
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(step_ns, per_step);
   STEPBENCH_FIELD(cacheable, first);
+  STEPBENCH_FIELD(background, key);
+  STEPBENCH_FIELD(waits, first);
 }
 
 /// The first epoch of a cached pipeline, which is not part of the headline figures.
@@ -55,7 +60,9 @@ STEPBENCH_FIELDS(CacheFill) {
 std::string describe(const CacheFill& fill);
 
 struct InputProfile {
-  std::string pipeline{};  ///< which of `pipeline_names` the run had
+  /// One of `pipeline_names` for a pipeline of ours; else "DataLoader", "tf.data" or "spans".
+  std::string pipeline{};
+  std::optional<std::int64_t> workers{};  ///< of a DataLoader, where that is known
   std::vector<InputStage> stages{};
   std::string limiting_stage{};  ///< the most expensive stage that ran
   /// The simplest way that is predicted within 5% of the fastest; `pipeline` if that is one.
@@ -64,7 +71,8 @@ struct InputProfile {
 };
 STEPBENCH_FIELDS(InputProfile) {
   STEPBENCH_FIELD(pipeline, first);
-  STEPBENCH_FIELD(stages, first);
+  STEPBENCH_FIELD(workers, first);
+  STEPBENCH_FIELD(stages, each);
   STEPBENCH_FIELD(limiting_stage, first);
   STEPBENCH_FIELD(best_pipeline, first);
   STEPBENCH_FIELD(cache_fill, first);

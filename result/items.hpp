@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "stepbench/support/clock.hpp"
+
 namespace stepbench {
 
 /// The work of one step, for the throughput.
@@ -22,6 +24,13 @@ struct ItemCount {
     calls += its_calls;
     if (more.unit != nullptr) unit = more.unit;
   }
+};
+
+/// What one step has reported with `token_ready`.
+struct TokenCount {
+  std::int64_t count = 0;
+  Ns first_ns = 0;
+  Ns last_ns = 0;
 };
 
 /// The mean of what the steps reported or, if they reported nothing, what the workload `declared`.

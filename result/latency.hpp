@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,8 +19,10 @@ struct Slo {
   bool met = false;
   std::optional<double> measured_ns{};   ///< empty with too few queries, or if the run failed
   std::optional<double> highest_rate{};  ///< that a search found and then confirmed
+  std::string metric = "latency";        ///< or, for generated tokens, ttft, tpot or itl
 };
 STEPBENCH_FIELDS(Slo) {
+  STEPBENCH_FIELD(metric, first);
   STEPBENCH_FIELD(percent, first);
   STEPBENCH_FIELD(limit_ns, first);
   STEPBENCH_FIELD(met, first);
@@ -30,7 +33,7 @@ STEPBENCH_FIELDS(Slo) {
 /// One rate that a search tried.
 struct RateTrial {
   double rate = 0;
-  std::optional<double> latency_ns{};  ///< at the SLO's percentile
+  std::optional<double> latency_ns{};  ///< what the first SLO measured
   bool met = false;
   bool confirmation = false;  ///< a run with new arrivals, to check the rate that was found
 };
@@ -106,6 +109,7 @@ struct Latency {
   std::optional<stats::Summary> service{};
 
   std::optional<Slo> slo{};
+  std::vector<Slo> token_slos{};
   std::vector<RateTrial> trials{};
   std::vector<SweepPoint> sweep{};
   std::optional<Tail> tail{};
@@ -123,10 +127,23 @@ STEPBENCH_FIELDS(Latency) {
   STEPBENCH_FIELD(lateness, first);
   STEPBENCH_FIELD(service, first);
   STEPBENCH_FIELD(slo, first);
+  STEPBENCH_FIELD(token_slos, first);
   STEPBENCH_FIELD(trials, first);
   STEPBENCH_FIELD(sweep, first);
   STEPBENCH_FIELD(tail, first);
   STEPBENCH_FIELD(traced_tail, first);
 }
+
+/// The SLO on the latency, if there is one, and then those on tokens.
+inline std::vector<Slo> all_slos(const std::optional<Slo>& slo, std::vector<Slo> token_slos) {
+  if (slo) token_slos.insert(token_slos.begin(), *slo);
+  return token_slos;
+}
+
+inline std::vector<Slo> all_slos(const Latency& latency) {
+  return all_slos(latency.slo, latency.token_slos);
+}
+
+inline bool all_met(const std::vector<Slo>& slos) { return std::ranges::all_of(slos, &Slo::met); }
 
 }  // namespace stepbench

@@ -21,6 +21,7 @@ struct Query {
   Ns start_ns = 0;
   Ns end_ns = 0;
   std::int64_t index = 0;
+  TokenCount tokens{};
 };
 
 /// The queries that were served under a load.
@@ -39,6 +40,7 @@ struct LatencyRun {
   std::string scenario = "single";
   std::int64_t concurrency = 1;
   std::optional<Slo> slo{};
+  std::vector<Slo> token_slos{};
   std::vector<RateTrial> trials{};
   std::optional<ServedLoad> load{};  ///< empty in the single scenario
 };
@@ -103,6 +105,7 @@ struct Measurement : Facts {
   Analyses collect{};
   std::optional<HeapUse> heap{};
   Peaks peaks{};
+  GivenPeaks given_peaks{};
 
   std::optional<LatencyRun> latency{};
 

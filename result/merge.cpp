@@ -181,6 +181,10 @@ void derive_breakdown_fields(Result& whole) {
     if (time) *time *= scale;
   }
   for (Op& op : whole.ops) op.step_ns *= scale;
+  std::ranges::stable_partition(whole.ops, [](const Op& op) { return op.category != Category::group; });
+  for (NamedTime& phase : whole.phases) phase.ns *= scale;
+  std::ranges::stable_sort(whole.costs, std::greater{}, &Cost::ns);
+  std::ranges::stable_sort(whole.lines, std::greater{}, &SourceLine::ns);
   if (whole.critical_path)
     std::ranges::stable_sort(whole.critical_path->parts, std::greater{}, &PathPart::step_ns);
   BreakdownBasis& basis = whole.breakdown_basis;

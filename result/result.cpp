@@ -28,6 +28,11 @@ bool lacks_step_marks(const Result& result) {
   return result.source && result.source->steps_from == "whole_trace";
 }
 
+std::string gpu_name(const Result& result) {
+  if (result.gpu && !result.gpu->devices.empty()) return result.gpu->devices.front().name;
+  return result.source ? result.source->device : "";
+}
+
 std::int64_t quality_count(const Result& result, const std::string& name) {
   const auto found = result.quality.find(name);
   return found == result.quality.end() ? 0 : found->second;

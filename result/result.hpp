@@ -8,9 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "stepbench/result/attribution.hpp"
 #include "stepbench/result/breakdown.hpp"
 #include "stepbench/result/collected.hpp"
 #include "stepbench/result/comparison.hpp"
+#include "stepbench/result/compute.hpp"
 #include "stepbench/result/diagnosis.hpp"
 #include "stepbench/result/facts.hpp"
 #include "stepbench/result/finding.hpp"
@@ -18,6 +20,7 @@
 #include "stepbench/result/latency.hpp"
 #include "stepbench/result/ledger.hpp"
 #include "stepbench/result/sampling.hpp"
+#include "stepbench/result/tokens.hpp"
 #include "stepbench/stats/summary.hpp"
 #include "stepbench/support/fields.hpp"
 
@@ -46,6 +49,22 @@ struct Result : Facts {
   BreakdownBasis breakdown_basis{};
   std::optional<CriticalPath> critical_path{};
   std::optional<ThreadUse> thread_use{};
+
+  /// The same step, by the parts of the user's program.
+  std::vector<Cost> costs{};
+  std::vector<NamedTime> phases{};
+  std::vector<Layer> layers{};  ///< each before those within it
+  /// The share of the forward and backward ops' time that has a layer below the model itself.
+  std::optional<double> layer_coverage{};
+  std::vector<SourceLine> lines{};
+  std::vector<GroupTime> groups{};
+  std::optional<Compute> compute{};
+  std::optional<Kernels> kernels{};
+  std::optional<MemoryPeak> memory{};
+  std::optional<Tokens> tokens{};
+  std::optional<Update> update{};
+  std::vector<Aside> asides{};
+  std::vector<std::string> hints{};  ///< what would give the views that are missing
 
   std::vector<StepLedger> steps{};
   Ledger ledger_ns{};
@@ -109,6 +128,19 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_LEDGER_FIELD(breakdown_basis, each);
   STEPBENCH_LEDGER_FIELD(critical_path, each);
   STEPBENCH_LEDGER_FIELD(thread_use, each);
+  STEPBENCH_LEDGER_FIELD(costs, each);
+  STEPBENCH_LEDGER_FIELD(phases, each);
+  STEPBENCH_LEDGER_FIELD(layers, each);
+  STEPBENCH_LEDGER_FIELD(layer_coverage, mean);
+  STEPBENCH_LEDGER_FIELD(lines, each);
+  STEPBENCH_LEDGER_FIELD(groups, each);
+  STEPBENCH_LEDGER_FIELD(compute, each);
+  STEPBENCH_LEDGER_FIELD(kernels, each);
+  STEPBENCH_LEDGER_FIELD(memory, first);
+  STEPBENCH_LEDGER_FIELD(update, each);
+  STEPBENCH_FIELD(tokens, each);
+  STEPBENCH_FIELD(asides, each);
+  STEPBENCH_FIELD(hints, unite);
   STEPBENCH_LEDGER_FIELD(ledger_ns, sum);
   STEPBENCH_LEDGER_FIELD(between_steps, first);
   STEPBENCH_LEDGER_FIELD(estimates, each);
@@ -126,7 +158,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_LEDGER_FIELD(device_diagnosis, each);
   STEPBENCH_FIELD(stragglers, first);
   STEPBENCH_FIELD(ranks, first);
-  STEPBENCH_FIELD(input, first);
+  STEPBENCH_LEDGER_FIELD(input, each);
   STEPBENCH_FIELD(predicted_step_ns, first);
   STEPBENCH_LEDGER_FIELD(ops, each);
   STEPBENCH_LEDGER_FIELD(collected, first);
@@ -148,6 +180,9 @@ bool drifts(const Result& result);
 
 /// Whether the result is of a trace file that marks no steps, and so is one step as a whole.
 bool lacks_step_marks(const Result& result);
+
+/// The model of the GPU that ran the step, or "".
+std::string gpu_name(const Result& result);
 
 /// The counter of that name in `quality`, or 0.
 std::int64_t quality_count(const Result& result, const std::string& name);

@@ -89,6 +89,7 @@ std::vector<const Op*> ops_by_step_time(const Result& result) {
   ops.reserve(result.ops.size());
   for (const Op& op : result.ops) ops.push_back(&op);
   std::ranges::stable_sort(ops, std::greater{}, &Op::step_ns);
+  std::ranges::stable_partition(ops, [](const Op* op) { return op->category != Category::group; });
   return ops;
 }
 

@@ -28,7 +28,7 @@ double as_measured_ns(const Result& result, Category row, Ns total);
 /// The same for a total that may lie in any row on the host.
 double as_measured_ns(const Result& result, Ns total);
 
-/// The ops, with the most time in a measured step first.
+/// The ops, with the most time in a measured step first, and the groups last.
 std::vector<const Op*> ops_by_step_time(const Result& result);
 
 /// Makes the breakdown from `ledger_ns`, where there is no calibrated cost to take out: for steps

@@ -31,6 +31,8 @@ struct Samples {
   struct Stack {
     Ns time_ns = 0;
     StackId stack = empty_stack;  ///< in `Trace::stacks`
+    /// A stack of one frame: the innermost in the user's own code, with the line that was running.
+    StackId line = empty_stack;
   };
 
   std::int64_t thread_id = 0;

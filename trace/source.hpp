@@ -32,6 +32,7 @@ struct TraceSource {
   std::string steps_from{};
   std::optional<std::int64_t> rank{};
   std::optional<std::int64_t> world_size{};
+  std::string device{};           ///< the model of its first GPU, where it says
   std::int64_t bytes = 0;         ///< unzipped
   std::vector<Repair> repairs{};  ///< the first few of each kind; `quality` counts them all
 };

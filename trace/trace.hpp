@@ -13,6 +13,7 @@
 #include "stepbench/trace/category.hpp"
 #include "stepbench/trace/names.hpp"
 #include "stepbench/trace/stack_table.hpp"
+#include "stepbench/trace/work.hpp"
 
 namespace stepbench {
 
@@ -52,6 +53,10 @@ struct OpDetail {
   NameId shapes = 0;
   NameId types = 0;  ///< the same for the element types, where they are given separately
   StackId stack = empty_stack;
+  /// The name scopes that the op was made in, where its own name lacks them: "encoder/dense/dot".
+  /// For a compiled layer, the layers that it holds.
+  std::optional<NameId> scope{};
+  std::optional<CountedWork> work{};
 };
 
 /// A position in `Trace::details`, counted from 1.

@@ -54,3 +54,9 @@ foreach(module stepbench_inject stepbench_inject_cuda)
     install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
 endforeach()
+
+# The script that `bench record` gives to Python programs, as a string literal.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS record/sitecustomize.py)
+file(READ record/sitecustomize.py script)
+file(CONFIGURE OUTPUT generated/sitecustomize.inc CONTENT "R\"script(@script@)script\"\n" @ONLY)
+target_include_directories(stepbench_tracers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -100,7 +100,7 @@ int measure_queries(const Arguments& given) {
   options.run.journal = output.journal();
   const Result result = measure(options, arguments, chosen);
   const int status = output.deliver(result);
-  if (status != exit_done || !options.slo || result.latency->slo->met) return status;
+  if (status != exit_done || all_met(all_slos(*result.latency))) return status;
   std::cerr << "bench: the SLO is missed\n";
   return exit_gate_failed;
 }

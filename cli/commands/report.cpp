@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/output.hpp"
 #include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/harness/recovery/recover.hpp"
 #include "stepbench/report/html/html.hpp"
@@ -77,6 +78,12 @@ void write_page(const fs::path& run, const Arguments& arguments, const HtmlOptio
 int make_report(const Arguments& arguments) {
   const std::vector<std::string> runs = arguments.all("run");
   if (runs.size() != 1) throw InputError("bench report takes one run: its folder or result.json");
+  if (arguments.flag("detail")) {
+    Result result = load(runs.front());
+    make_public(result);
+    print_result(result, "terminal", true);
+    return exit_done;
+  }
   const HtmlOptions options{arguments.parsed("max-events", parse_event_count)};
   std::vector<fs::path> chosen = recover_runs(runs.front());
   if (chosen.empty()) chosen = {runs.front()};
@@ -91,7 +98,8 @@ Command report_command() {
           "Make a saved run's report.html again, or recover a run that was killed",
           {{"run", "RUN", "A run's folder, or its result.json", FlagKind::positional},
            {"out", "PATH", "A folder or FILE.html to write to (default: beside the result)"},
-           {"max-events", "N", "The most events to put in the timeline"}},
+           {"max-events", "N", "The most events to put in the timeline"},
+           {"detail", "", "Print the whole report as text instead"}},
           make_report};
 }
 

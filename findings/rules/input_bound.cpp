@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/trace/conventions.hpp"
 
 namespace stepbench::rules {
 namespace {
@@ -26,6 +28,32 @@ std::string pipeline_remedy(const Result& result) {
       result.parameters.contains("pipeline") ? "--pipeline " : "", input.best_pipeline,
       format_duration(then), now / then,
       input.best_pipeline == "cache+prefetch" ? "" : " cache+prefetch would gain little more.");
+}
+
+double stage_ns(const InputProfile& input, std::string_view name) {
+  const auto stage = std::ranges::find(input.stages, name, &InputStage::name);
+  return stage == input.stages.end() ? 0 : stage->step_ns;
+}
+
+std::string loader_remedy(const Result& result) {
+  using namespace conventions;
+  const InputProfile& input = *result.input;
+  const std::string cheaper = fmt::format("make {} cheaper", input.limiting_stage.empty() ? "the dataset" : "'" + input.limiting_stage + "'");
+  if (input.workers == 0)
+    return fmt::format("The DataLoader has no workers: set num_workers=2 or more, so that it loads while the step runs, or {}.", cheaper);
+  const double restart_ns = stage_ns(input, start_workers) + stage_ns(input, first_batch) + stage_ns(input, stop_workers);
+  if (stage_ns(input, start_workers) > 0 && restart_ns > 0.3 * row_per_step_ns(result, Category::input))
+    return fmt::format("The workers start again for each epoch, which costs {} a step: set persistent_workers=True.", format_duration(restart_ns));
+  if (input.workers && result.machine && *input.workers >= result.machine->cpus)
+    return fmt::format("There is a worker for each CPU already, so {}.", cheaper);
+  return fmt::format("Raise the DataLoader's num_workers{}, or {}.", input.workers ? fmt::format(" from {}", *input.workers) : "", cheaper);
+}
+
+std::string tf_data_remedy(const InputProfile& input) {
+  const std::string stage = input.limiting_stage.substr(input.limiting_stage.rfind(':') + 1);
+  if (stage.starts_with("Map") && !stage.starts_with("MapAndBatch"))
+    return "Give that map num_parallel_calls=tf.data.AUTOTUNE, cache() what it makes, and end with prefetch(tf.data.AUTOTUNE).";
+  return "Put cache() after the stages whose result never changes, and end with prefetch(tf.data.AUTOTUNE).";
 }
 
 // The time per step that getting batches takes between the steps, if it is a regular cost.
@@ -56,10 +84,14 @@ std::optional<Finding> input_bound(const Result& result) {
   if (in_loop)
     finding.message +=
         fmt::format(" {} of that lies between the steps.", format_duration(between_ns));
-  if (result.input) {
-    finding.message += fmt::format(" The stage '{}' limits it.", result.input->limiting_stage);
-    finding.remedy = pipeline_remedy(result);
-  }
+  if (!result.input) return finding;
+  const InputProfile& input = *result.input;
+  const bool restarts = stage_ns(input, conventions::first_batch) > input_ns / 2;
+  if (!input.limiting_stage.empty() && !restarts)
+    finding.message += fmt::format(" The stage '{}' limits it.", input.limiting_stage);
+  if (input.pipeline == "DataLoader") finding.remedy = loader_remedy(result);
+  if (input.pipeline == "tf.data") finding.remedy = tf_data_remedy(input);
+  if (!result.predicted_step_ns.empty()) finding.remedy = pipeline_remedy(result);
   return finding;
 }
 

@@ -52,7 +52,7 @@ constexpr OptionKind<char> decimal_kind{R"({"enum": ["point", "comma"]})", read_
 }  // namespace
 
 Options options_of(AnalyzeOptions& options) {
-  return {
+  const Options own{
       option(options.read.step_name, kinds::text,
              {"step", "NAME",
               "Take the host ranges of this name as the steps; a final * matches anything"}),
@@ -67,6 +67,7 @@ Options options_of(AnalyzeOptions& options) {
              {"max-size", "BYTES",
               "Refuse a file that is larger than this, unzipped (default: 16GiB)"}),
   };
+  return joined({own, peak_options(options.peaks)});
 }
 
 Options options_of(RecordOptions& options) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "stepbench/result/compute.hpp"
 #include "stepbench/stats/precision.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 
@@ -19,6 +20,7 @@ struct AnalyzeOptions {
   bool keep_trace = true;
   /// A warm-up or a shift of level that moves the figures by more than this share is reported.
   double precision = stats::default_precision;
+  GivenPeaks peaks{};
 };
 
 }  // namespace stepbench

@@ -164,6 +164,7 @@ Measurement import_trace(TraceFile file, const std::filesystem::path& path,
   if (options.wall)
     measurement.settings["wall_ns"] = *(measurement.wall_ns = options.wall->count());
 
+  measurement.given_peaks = options.peaks;
   measurement.precision = options.precision;
   take_warmup(trace, measurement);
   take_samples(trace, measurement);

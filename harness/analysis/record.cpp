@@ -10,6 +10,7 @@
 #include "stepbench/harness/analysis/import_trace.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/ledger/account.hpp"
 #include "stepbench/support/privacy/scrubber.hpp"
 #include "stepbench/support/privacy/values.hpp"
 
@@ -20,7 +21,7 @@ Measurement measurement_of(TraceFile file, const RecordOptions& options) {
   const std::filesystem::path program = options.command.front();
   const std::string arguments =
       privacy::public_arguments({options.command.begin() + 1, options.command.end()});
-  if (file.trace.steps.empty()) {
+  if (ledger_steps(file.trace).empty()) {
     Measurement empty = new_measurement("record", program.filename().string());
     empty.notes.emplace_back(
         "Nothing was recorded: it was paused throughout. The program has to call ITT's resume.");

@@ -21,8 +21,25 @@ void wait_until(Ns time_ns) {
   }
 }
 
+std::vector<Slo> token_slos_of(const LatencyOptions& options) {
+  std::vector<Slo> slos;
+  for (const auto& [slo, metric] : {std::pair{&options.slo_ttft, "ttft"}, {&options.slo_tpot, "tpot"}, {&options.slo_itl, "itl"}}) {
+    if (*slo) slos.emplace_back(**slo).metric = metric;
+  }
+  return slos;
+}
+
+std::optional<double> slo_percent(const LatencyOptions& options) {
+  std::optional<double> highest;
+  // A query has many gaps, so a few queries can be enough for a high percentile of them.
+  for (const Slo& slo : all_slos(options.slo, token_slos_of(options)))
+    highest = std::max(highest.value_or(0), slo.metric == "itl" ? std::min(slo.percent, 90.0) : slo.percent);
+  return highest;
+}
+
 void validate(const LatencyOptions& options) {
   validate(options.run);
+  const std::optional<double> percent = slo_percent(options);
   const std::vector<std::string> scenarios{"auto", "single", "server", "offline"};
   const std::string& scenario = options.scenario;
   if (std::ranges::count(scenarios, scenario) == 0)
@@ -32,24 +49,24 @@ void validate(const LatencyOptions& options) {
   }
   if (options.rate && scenario != "auto" && scenario != "server")
     throw InputError("a rate applies only to the server scenario");
-  if (scenario == "server" && !options.rate && !options.slo) {
+  if (scenario == "server" && !options.rate && !percent) {
     throw InputError("the server scenario needs --rate, or --slo to search for one");
   }
   if (options.concurrency < 1 || options.concurrency > 1024)
     throw InputError("concurrency must be from 1 to 1024");
-  const bool single = scenario == "single" || (scenario == "auto" && !options.rate && !options.slo);
+  const bool single = scenario == "single" || (scenario == "auto" && !options.rate && !percent);
   if (single && options.concurrency > 1)
     throw InputError("concurrency applies to the server and offline scenarios");
   if (options.duration && options.duration->count() <= 0)
     throw InputError("the duration must be above 0");
-  if (options.slo &&
-      !(options.slo->percent > 0 && options.slo->percent <= 99.99 && options.slo->limit_ns > 0)) {
-    throw InputError("an SLO needs a percentile above 0 and up to 99.99, and a positive limit");
+  for (const Slo& slo : all_slos(options.slo, token_slos_of(options))) {
+    if (!(slo.percent > 0 && slo.percent <= 99.99 && slo.limit_ns > 0))
+      throw InputError("an SLO needs a percentile above 0 and up to 99.99, and a positive limit");
+    if (slo.metric != "latency" && !options.run.trace)
+      throw InputError("an SLO on tokens needs the trace; leave out --no-trace");
   }
-  if (options.slo && options.run.iters &&
-      *options.run.iters < stats::samples_needed(options.slo->percent)) {
-    throw InputError(fmt::format("an SLO on p{:g} needs {} queries or more", options.slo->percent,
-                                 stats::samples_needed(options.slo->percent)));
+  if (percent && options.run.iters && *options.run.iters < stats::samples_needed(*percent)) {
+    throw InputError(fmt::format("an SLO on p{:g} needs {} queries or more", *percent, stats::samples_needed(*percent)));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/result/latency.hpp"
@@ -31,7 +32,18 @@ struct LatencyOptions {
   void (*wait_until)(Ns) = stepbench::wait_until;
   /// Applies without a `duration`. An SLO lengthens it to the queries that it needs.
   std::chrono::nanoseconds default_duration = std::chrono::seconds{5};
+  /// For a step that generates tokens: SLOs on the time to the first, on a query's mean time for
+  /// each later one, and on single gaps between them. A rate must meet all SLOs.
+  std::optional<Slo> slo_ttft{};
+  std::optional<Slo> slo_tpot{};
+  std::optional<Slo> slo_itl{};
 };
+
+/// Those on tokens, each with its `metric`.
+std::vector<Slo> token_slos_of(const LatencyOptions& options);
+
+/// The highest percentile that an SLO asks of the queries; empty without an SLO.
+std::optional<double> slo_percent(const LatencyOptions& options);
 
 /// Throws InputError for options that are out of range or at odds with each other.
 void validate(const LatencyOptions& options);

@@ -155,6 +155,7 @@ void serve(Workload& workload, StepTimer& timer, Schedule& schedule, bool shows_
         const Step step = timer.stop(on_gpu, Phase::measured, query->index);
         query->start_ns = step.start_ns;
         query->end_ns = step.end_ns;
+        query->tokens = timer.last_tokens();
       });
     }
   } catch (...) {

@@ -31,18 +31,20 @@ constexpr std::int64_t most_queries = 2'000'000;
 // The trials of a search are at rates that the user did not choose, so those are always lengthened.
 std::int64_t least_queries(const LatencyOptions& options) {
   const bool search = options.scenario == "server" && !options.rate;
-  const bool lengthen = options.slo && (search || !options.duration);
-  return options.run.iters.value_or(lengthen ? stats::samples_needed(options.slo->percent) : 0);
+  const std::optional<double> percent = slo_percent(options);
+  const bool lengthen = percent && (search || !options.duration);
+  return options.run.iters.value_or(lengthen ? stats::samples_needed(*percent) : 0);
 }
 
 void check_time_for_slo(const LatencyOptions& options) {
-  if (!options.slo || !options.rate || !options.duration || options.run.iters) return;
-  const std::int64_t needed = stats::samples_needed(options.slo->percent);
+  const std::optional<double> percent = slo_percent(options);
+  if (!percent || !options.rate || !options.duration || options.run.iters) return;
+  const std::int64_t needed = stats::samples_needed(*percent);
   if (arrivals_in(options.duration->count(), *options.rate) >= needed) return;
   throw InputError(fmt::format(
       "an SLO on p{:g} needs {} queries, which take {:.0f}s to arrive at this rate; give a longer "
       "--duration, or none",
-      options.slo->percent, needed, std::ceil(static_cast<double>(needed) / *options.rate)));
+      *percent, needed, std::ceil(static_cast<double>(needed) / *options.rate)));
 }
 
 // One query after another. That is the single scenario, and a short prelude to the others.
@@ -60,7 +62,10 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   measurement.settings = settings_of(options);
   measurement.settings["cold_cache"] = timing.cold_cache;  // C++ alone can ask for it here
   if (measurement.items->unit == "steps") measurement.items->unit = "queries";
-  measurement.latency = {.slo = options.slo};
+  measurement.latency = {.slo = options.slo, .token_slos = token_slos_of(options)};
+  if (!measurement.latency->token_slos.empty() && measurement.complete && token_series(*measurement.trace).requests.empty()) {
+    throw InputError("there is an SLO on tokens, but the step produced none: yield them, call Hugging Face's generate, or call token_ready");
+  }
   return measurement;
 }
 
@@ -94,8 +99,10 @@ class RateSearch {
     const double capacity =
         1e9 / mean_without_pause(service_ns, 1) * static_cast<double>(workloads_.size());
     // No rate can meet an SLO that the service time alone misses; one trial is enough to show it.
-    const bool hopeless = stats::quantile(service_ns, std::min(options_.slo->percent, 50.0) / 100) >
-                          options_.slo->limit_ns;
+    const bool hopeless = std::ranges::any_of(slos_, [&](const Slo& slo) {
+      const std::vector<double> times_ns = slo.metric == "latency" ? service_ns : token_series(*measurement_.trace).times_of(slo.metric);
+      return times_ns.empty() || stats::quantile(times_ns, std::min(slo.percent, 50.0) / 100) > slo.limit_ns;
+    });
     double low = 0;
     for (double high = capacity; high - low > 0.05 * high && high > capacity / 20;) {
       const double rate = (low + high) / 2;
@@ -109,14 +116,14 @@ class RateSearch {
   bool meets_slo(double rate, bool confirmation) {
     if (try_once(rate, confirmation)) return true;
     return measurement_.complete &&
-           has_pause(*measurement_.latency->load, options_.concurrency, options_.slo->limit_ns) &&
+           has_pause(*measurement_.latency->load, options_.concurrency, slos_.front().limit_ns) &&
            try_once(rate, confirmation);
   }
 
   bool try_once(double rate, bool confirmation) {
     LatencyRun& run = *measurement_.latency;
     Load load = load_at(rate, confirmation ? options_.default_duration : 1s, options_);
-    load.stop_at_miss = true;
+    load.stop_at_miss = options_.slo.has_value();
     if (confirmation) load.seed += run.trials.size();
     ServedLoad served = apply_load(load, workloads_, options_, measurement_);
     if (!measurement_.complete) {
@@ -124,15 +131,17 @@ class RateSearch {
       if (!run.load) run.load = std::move(served);
       return false;
     }
-    const Slo slo = judge_slo(*options_.slo, served, options_.concurrency);
-    run.trials.push_back({rate, slo.measured_ns, slo.met, confirmation});
+    std::vector<Slo> slos = slos_;
+    for (Slo& slo : slos) slo = judge_slo(slo, served, options_.concurrency);
+    run.trials.push_back({rate, slos.front().measured_ns, all_met(slos), confirmation});
     run.load = std::move(served);
-    return slo.met;
+    return all_met(slos);
   }
 
   const Workloads& workloads_;
   const LatencyOptions& options_;
   Measurement& measurement_;
+  std::vector<Slo> slos_ = all_slos(options_.slo, token_slos_of(options_));
 };
 
 void add_workers(Workloads& workloads, const MakeWorkload& make, const LatencyOptions& options,
@@ -178,7 +187,7 @@ Result measure_latency(const LatencyOptions& given, const MakeWorkload& make) {
   check_time_for_slo(given);
   LatencyOptions options = given;
   if (options.scenario == "auto")
-    options.scenario = options.rate || options.slo ? "server" : "single";
+    options.scenario = options.rate || slo_percent(options) ? "server" : "single";
 
   const DefaultJournal journal{options.run.journal, options.run.name, options.run.clock};
   if (options.run.journal != nullptr) {

@@ -11,11 +11,12 @@ namespace {
 
 SweepPoint point_of(const std::string& name, const Result& result) {
   const std::optional<Slo>& slo = result.latency->slo;
+  const std::vector<Slo> slos = all_slos(*result.latency);
   return {.name = name,
           .throughput = result.throughput ? result.throughput->per_second : 0,
           .median_ns = result.stats.median_ns,
           .tail_ns = percentile_of(result.samples_ns, slo ? slo->percent : 99),
-          .meets_slo = slo ? std::optional{slo->met} : std::nullopt};
+          .meets_slo = slos.empty() ? std::nullopt : std::optional{all_met(slos)}};
 }
 
 // Meeting the SLO comes first. Of two that miss it, the one with less latency is better.

@@ -33,6 +33,7 @@ struct LoopOptions {
   /// As in a run, until the window closes. Paused time does not count.
   std::optional<std::chrono::nanoseconds> timeout{};
   Journal* journal = nullptr;  ///< as in a run
+  GivenPeaks peaks{};
 };
 
 }  // namespace stepbench

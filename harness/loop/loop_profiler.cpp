@@ -131,6 +131,7 @@ class LoopProfiler::Loop {
 
     measurement.machine->other_load = other_load_;
     measurement.items.emplace();
+    measurement.given_peaks = options_.peaks;
     measurement.collect = options_.collect;
     measurement.precision = options_.precision;
     measurement.pauses = std::move(pauses_);

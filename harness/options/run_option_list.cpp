@@ -108,6 +108,19 @@ Option collect_option(Analyses& analyses) {
        .repeats = true});
 }
 
+Options peak_options(GivenPeaks& peaks) {
+  constexpr auto read = [](const Given& given) {
+    const double peak = kinds::number.read(given);
+    if (!(peak > 0)) throw InputError("expected more than 0");
+    return peak;
+  };
+  const OptionKind<double> kind{kinds::number.schema, read, kinds::number.show};
+  return {
+      option(peaks.tflops, kind, {"peak-tflops", "N", "One device's peak for the number type in use, for the MFU"}),
+      option(peaks.gigabytes_per_second, kind, {"peak-bandwidth", "GB/S", "Its memory's peak, to tell what bounds an op"}),
+  };
+}
+
 Options gpu_options(GpuOptions& gpu) {
   return {
       option(gpu.wait, kinds::off_switch,
@@ -129,7 +142,7 @@ Options traced_pass_options(RunOptions& options) {
              {"sample", "", "Sample the step's code, to explain the time that no span covers"}),
       collect_option(options.collect),
   };
-  return joined({own, gpu_options(options.gpu)});
+  return joined({own, peak_options(options.peaks), gpu_options(options.gpu)});
 }
 
 Options options_of(RunOptions& options) {

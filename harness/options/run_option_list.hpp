@@ -16,6 +16,7 @@ Option trace_cap_option(std::int64_t& bytes);
 Option warmup_precision_option(double& precision);
 Option timeout_option(std::optional<std::chrono::nanoseconds>& timeout);
 Option collect_option(Analyses& analyses);
+Options peak_options(GivenPeaks& peaks);
 Options gpu_options(GpuOptions& gpu);
 
 /// What the traced pass records, for every command that has one.

@@ -49,7 +49,7 @@ std::string native_frame(void* address) {
 
 std::string interpreted_place(StackSource& stacks) {
   std::vector<std::string> frames;
-  for (const FrameId id : stacks.table().frames_of(stacks.read())) {
+  for (const FrameId id : stacks.table().frames_of(stacks.read().stack)) {
     const Frame frame = stacks.table().frame(id);
     if (frame.file.find("/stepbench/_") == std::string_view::npos) {
       frames.push_back(fmt::format("{} ({}:{})", frame.name, frame.file, frame.line));

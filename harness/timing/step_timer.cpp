@@ -100,6 +100,7 @@ Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
   if (home_.forked()) return step;  // a child has no access to the kernel's buffers
   const StepNotes notes = take_step_notes();
   items_ = notes.items;
+  tokens_ = notes.tokens;
   // A GPU works on during that time, so it does belong to the step there.
   if (!on_gpu || !gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
   if (traced_) log_->end(step);

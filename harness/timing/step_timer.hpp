@@ -116,8 +116,9 @@ class StepTimer {
   /// What recording one span costs; 0 with tracing off.
   double span_cost_ns() const { return span_cost_ns_; }
 
-  /// The items that the latest step reported.
+  /// The items and tokens that the latest step reported.
   const ItemCount& last_items() const { return items_; }
+  const TokenCount& last_tokens() const { return tokens_; }
 
   /// Reports progress, if it is due.
   void progress(const Progress& state);
@@ -141,6 +142,7 @@ class StepTimer {
   std::int64_t calls_ = 0;
   double span_cost_ns_ = 0;
   ItemCount items_;
+  TokenCount tokens_;
   bool traced_ = false;
   Ns start_ns_ = 0;
   Ns last_end_ns_;

@@ -130,6 +130,7 @@ void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& opti
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
   }
+  measurement.given_peaks = options.peaks;
   measurement.span_cost_ns = timer.span_cost_ns();
   if (options.trace) measurement.trace = std::move(trace);
 }

@@ -93,7 +93,7 @@ CriticalPath path_of(const PathTotals& totals, const OpTimes& factors, double in
   return path;
 }
 
-void add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
+Correction add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
   share_gap(result, steps);
   scale_steps(steps, per_step(result, 1));
   const bool timed = served_ns(result) > 0;
@@ -120,6 +120,10 @@ void add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
     });
   }
   complete_breakdown(result);
+  Correction correction{std::move(steps.savings)};
+  for (const auto& [cell, time_ns] : fitted)
+    correction.in_events_ns[cell.row] += cell.sampled ? 0 : time_ns;
+  return correction;
 }
 
 void add_as_traced(const Trace& trace, Result& result) {
@@ -153,15 +157,13 @@ void add_thread_use(const Trace& trace, const Peaks& peaks, Result& result) {
 
 }  // namespace
 
-void add_breakdown(const Trace& trace, std::optional<ReplayedSteps> replayed, const Peaks& peaks,
-                   Result& result) {
-  if (result.steps.empty()) return;
+std::optional<Correction> add_breakdown(const Trace& trace, std::optional<ReplayedSteps> replayed,
+                                        const Peaks& peaks, Result& result) {
+  if (result.steps.empty()) return std::nullopt;
   add_thread_use(trace, peaks, result);
-  if (replayed) {
-    add_corrected(trace, std::move(*replayed), result);
-  } else {
-    add_as_traced(trace, result);
-  }
+  if (replayed) return add_corrected(trace, std::move(*replayed), result);
+  add_as_traced(trace, result);
+  return std::nullopt;
 }
 
 }  // namespace stepbench::breakdown

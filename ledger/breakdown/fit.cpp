@@ -106,6 +106,24 @@ double looseness(double time_ns, double removed_ns) {
   return time_ns + 8 * std::max(removed_ns, 0.0);
 }
 
+void spread(double missing_ns, std::span<const Movable> times) {
+  const auto weight = [&](const Movable& time) {
+    return missing_ns < 0 && *time.ns <= 0 ? 0 : looseness(*time.ns, time.traced_ns - *time.ns);
+  };
+  // A round falls short only where it empties a time.
+  for (int round = 0; round < 30 && std::abs(missing_ns) > 1e-9; ++round) {
+    double weights = 0;
+    for (const Movable& time : times) weights += weight(time);
+    double moved_ns = 0;
+    for (const Movable& time : times) {
+      const double change_ns = std::max(missing_ns * share_or_zero(weight(time), weights), -*time.ns);
+      *time.ns += change_ns;
+      moved_ns += change_ns;
+    }
+    missing_ns -= moved_ns;
+  }
+}
+
 Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets) {
   constexpr int rounds = 40;
   Cells cells = replayed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "stepbench/ledger/breakdown/cells.hpp"
 
@@ -23,5 +24,14 @@ double looseness(double time_ns, double removed_ns);
 /// (Deming and Stephan, 1940). The least certain cells move most: those that lost the most cost
 /// since they were `traced`, and waits for input. The result sums to `step_ns`.
 Cells fit(const Cells& replayed, const Cells& traced, const Targets& targets);
+
+/// A time within a row, and how long it was before the tracers' cost was taken out.
+struct Movable {
+  double* ns;
+  double traced_ns;
+};
+
+/// Changes the times by `missing_ns` in all, the least certain ones most.
+void spread(double missing_ns, std::span<const Movable> times);
 
 }  // namespace stepbench::breakdown

@@ -23,24 +23,12 @@ OpTimes::key_type key_of(const Op& op, const ReplayedSteps& steps) {
 // Changes the ops of a row by the same share as the row's events, the least certain ones most.
 void move_ops(const std::vector<Op*>& ops, double factor, const Result& result) {
   double missing_ns = 0;
-  for (const Op* op : ops) missing_ns += (factor - 1) * op->step_ns;
-  const auto weight = [&](const Op& op) {
-    if (missing_ns < 0 && op.step_ns <= 0) return 0.0;
-    return looseness(op.step_ns, per_step(result, static_cast<double>(op.self_ns)) - op.step_ns);
-  };
-  // A round falls short only where it empties an op.
-  for (int round = 0; round < 8; ++round) {
-    double weights = 0;
-    for (const Op* op : ops) weights += weight(*op);
-    double moved_ns = 0;
-    for (Op* op : ops) {
-      const double change_ns =
-          std::max(missing_ns * share_or_zero(weight(*op), weights), -op->step_ns);
-      op->step_ns += change_ns;
-      moved_ns += change_ns;
-    }
-    missing_ns -= moved_ns;
+  std::vector<Movable> times;
+  for (Op* op : ops) {
+    missing_ns += (factor - 1) * op->step_ns;
+    times.push_back({&op->step_ns, per_step(result, static_cast<double>(op->self_ns))});
   }
+  spread(missing_ns, times);
 }
 
 // The spans' self times in one measured step. Names that are made anew in each step, such as

@@ -77,6 +77,10 @@ void replay_part(const Trace& traced, const std::vector<bool>& light, ReplayedSt
   const replay::CostEdits cost = replay::without_tracers(graph);
   const Schedule schedule = replay::replay(graph, cost.edits);
   add_removed(traced, cost, totals);
+  for (const replay::Node& node : graph.nodes) {
+    const Ns saved_ns = std::min(cost.edits.saved_ns[graph.id_of(node)], node.work_ns());
+    if (saved_ns > 0) totals.savings.add(node.track, node.ready_ns, node.end_ns, saved_ns);
+  }
   add_paths(schedule, totals.path);
   note_stacks_kept(schedule, totals.stacks_kept);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stepbench/ledger/breakdown/cells.hpp"
+#include "stepbench/ledger/breakdown/savings.hpp"
 #include "stepbench/result/breakdown.hpp"
 #include "stepbench/result/ledger.hpp"
 
@@ -34,6 +35,7 @@ struct ReplayedSteps {
   /// By position in `Samples::stacks`: how much is left of the stretch that it fell in.
   std::vector<float> stacks_kept{};
   PathTotals path{};
+  Savings savings{};
 };
 
 /// It replays a few steps at a time, which bounds its memory.

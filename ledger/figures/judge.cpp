@@ -32,6 +32,24 @@ std::vector<Change> largest_first(const std::map<std::string, Change>& changes, 
   return list;
 }
 
+// An edit moves the lines below it, and two checkouts have different folders. Lines are then
+// compared by their functions. The sign is that a line of one arm is not in the other, either way.
+bool share_their_lines(const Result& first, const Result& second) {
+  const auto all_in = [](const Result& arm, const Result& other) {
+    return std::ranges::all_of(arm.lines, [&](const SourceLine& line) {
+      return line.ns < 0.05 * work_step_ns(arm) || std::ranges::any_of(other.lines, [&](const SourceLine& same) {
+               return same.line == line.line && same.file == line.file;
+             });
+    });
+  };
+  return all_in(first, second) || all_in(second, first);
+}
+
+std::string line_name(const SourceLine& line, bool with_number) {
+  if (with_number) return place_of(line);
+  return fmt::format("{} in {}", line.function, line.file.substr(line.file.rfind('/') + 1));
+}
+
 void attribute(const Result& first, const Result& second, Comparison& comparison, Result& result) {
   if (first.steps.empty() || second.steps.empty()) return;
   if (first.traced_pass.has_value() != second.traced_pass.has_value()) {
@@ -50,6 +68,10 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
   }
   std::map<std::string, Change> rows;
   std::map<std::string, Change> ops;
+  std::map<std::string, Change> layers;
+  std::map<std::string, Change> lines;
+  std::map<std::string, Change> stages;
+  const bool same_lines = share_their_lines(first, second);
   const auto add = [&](const Result& arm, double Change::* side) {
     for (const Category row : ledger_rows)
       rows[std::string{name_of(row)}].*side = without_queueing_ns(arm, row);
@@ -57,11 +79,19 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
       if (op.background || op.category == Category::group) continue;
       ops[op.name].*side += op.step_ns;
     }
+    for (const Layer& layer : arm.layers) layers[layer.path.empty() ? "the model" : layer.path].*side += layer.self_ns;
+    for (const SourceLine& line : arm.lines) lines[line_name(line, same_lines)].*side += line.ns;
+    for (const InputStage& stage : arm.input ? arm.input->stages : std::vector<InputStage>{})
+      stages[stage.name].*side += stage.step_ns;
   };
   add(first, &Change::before_ns);
   add(second, &Change::after_ns);
   comparison.rows = largest_first(rows, row_count);
   comparison.ops = largest_first(ops, 20);
+  // What only one arm could see would look like a change.
+  if (!first.layers.empty() && !second.layers.empty()) comparison.layers = largest_first(layers, 20);
+  if (!first.lines.empty() && !second.lines.empty()) comparison.lines = largest_first(lines, 20);
+  if (first.input && second.input) comparison.stages = largest_first(stages, 20);
 }
 
 }  // namespace

@@ -76,23 +76,26 @@ Slo judge_samples(Slo slo, const std::vector<double>& samples_ns) {
 
 }  // namespace
 
-void add_latency_figures(const LatencyRun& run, const Items& items, Result& result) {
+void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens, Result& result) {
   Latency& latency = *result.latency;
   latency.scenario = run.scenario;
   latency.concurrency = run.concurrency;
   latency.trials = run.trials;
   if (result.stats.n > 0) latency.queries_per_second = 1e9 / result.stats.mean_ns;
   if (run.load) add_load(*run.load, items_of(run.load->counted_items, items), result);
-  latency.slo = run.slo;
-  if (!run.slo) return;
-  // The queries that a failure cut off might have been the slow ones.
-  if (result.complete) {
-    latency.slo = run.load ? judge_slo(*run.slo, *run.load, run.concurrency)
-                           : judge_samples(*run.slo, result.samples_ns);
+  for (Slo slo : all_slos(run.slo, run.token_slos)) {
+    const bool whole = slo.metric == "latency";
+    // The queries that a failure cut off might have been the slow ones.
+    if (result.complete) {
+      slo = run.load ? judge_slo(slo, *run.load, run.concurrency)
+                     : judge_samples(slo, whole ? result.samples_ns : tokens.times_of(slo.metric));
+    }
+    for (const RateTrial& trial : run.trials) {
+      if (trial.met && trial.confirmation) slo.highest_rate = trial.rate;
+    }
+    (whole ? latency.slo.emplace() : latency.token_slos.emplace_back()) = slo;
   }
-  for (const RateTrial& trial : run.trials) {
-    if (trial.met && trial.confirmation) latency.slo->highest_rate = trial.rate;
-  }
+  if (result.tokens && !all_slos(latency).empty()) result.tokens->goodput = goodput_of(tokens, all_slos(latency));
 }
 
 std::optional<double> percentile_of(const std::vector<double>& samples_ns, double percent) {
@@ -112,10 +115,11 @@ bool has_pause(const ServedLoad& load, std::int64_t workers, double longer_than_
 
 Slo judge_slo(Slo slo, const ServedLoad& load, std::int64_t concurrency) {
   // The queries that were never served count as later than all the others.
-  std::vector<double> latencies = latencies_of(load);
+  std::vector<double> latencies = slo.metric == "latency" ? latencies_of(load) : token_series(load).times_of(slo.metric);
   const double longest_ns = std::max(static_cast<double>(load.elapsed_ns), 2 * slo.limit_ns);
+  const bool queues = slo.metric == "latency" || slo.metric == "ttft";
   const auto stand_ins =
-      std::min(load.unserved, std::ssize(latencies) + stats::samples_needed(slo.percent));
+      std::min(queues ? load.unserved : 0, std::ssize(latencies) + stats::samples_needed(slo.percent));
   const std::optional<double> of_served = percentile_of(latencies, slo.percent);
   latencies.insert(latencies.end(), stand_ins, longest_ns);
   slo = judge_samples(slo, latencies);

@@ -4,12 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "stepbench/ledger/figures/token_figures.hpp"
 #include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
 
 /// Completes `result.latency`. Where there was a load, its queries become the result's samples.
-void add_latency_figures(const LatencyRun& run, const Items& items, Result& result);
+void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens, Result& result);
 
 /// The percentile of the samples, if there are enough for it.
 std::optional<double> percentile_of(const std::vector<double>& samples_ns, double percent);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stepbench/ledger/account.hpp"
+#include "stepbench/ledger/attribution/attribution.hpp"
 #include "stepbench/ledger/between_steps.hpp"
 #include "stepbench/ledger/breakdown/breakdown.hpp"
 #include "stepbench/ledger/figures/latency_figures.hpp"
@@ -157,11 +158,20 @@ Result figures_of_steps(Measurement measurement) {
     result.throughput = {items.per_step * 1e9 / step_ns, items.unit};
   }
 
+  const TokenSeries tokens = measurement.latency && measurement.latency->load
+                                 ? token_series(*measurement.latency->load)
+                             : trace ? token_series(*trace)
+                                     : TokenSeries{};
+  result.tokens = token_figures(tokens);
   if (const auto& latency = measurement.latency) {
     if (latency->load) add_load_trace(measurement, result);
-    add_latency_figures(*latency, measurement.items.value_or(Items{}), result);
+    add_latency_figures(*latency, measurement.items.value_or(Items{}), tokens, result);
   }
-  if (trace) breakdown::add_breakdown(*trace, std::move(replayed), measurement.peaks, result);
+  if (trace) {
+    const auto correction =
+        breakdown::add_breakdown(*trace, std::move(replayed), measurement.peaks, result);
+    attribution::add_attribution(measurement, correction, result);
+  }
   if (trace && measurement.keep_trace) keep_trace(std::move(*trace), result);
   result.quality.insert(measurement.quality.begin(), measurement.quality.end());
   // NOLINTEND(bugprone-use-after-move)

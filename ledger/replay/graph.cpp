@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/trace/nesting.hpp"
 
 namespace stepbench::replay {
@@ -31,7 +32,7 @@ std::vector<Cut> cuts_of(const TraceIndex& index, TrackId track) {
   return cuts;
 }
 
-void add_nodes(const TraceIndex& index, TrackId track, Graph& graph) {
+void add_nodes(const TraceIndex& index, TrackId track, const std::vector<bool>& markers, Graph& graph) {
   const Trace& trace = index.trace();
   const std::vector<Cut> cuts = cuts_of(index, track);
   auto cut = cuts.begin();
@@ -47,7 +48,7 @@ void add_nodes(const TraceIndex& index, TrackId track, Graph& graph) {
   const bool stream = trace.tracks[track].role == TrackRole::device;
   for_each_innermost(
       trace, index.events_on(track),
-      [](const Event& event) { return event.kind != EventKind::off_cpu; },
+      [&](const Event& event) { return event.kind != EventKind::off_cpu && !markers[event.name]; },
       [&](Ns start, Ns end, const Event& event) {
         // Even work that follows at once has a gap before it, for its edges to lead into.
         if (stream && start == node.end_ns) graph.nodes.push_back({start, start, start, track});
@@ -83,10 +84,11 @@ Category Graph::category_of(const Node& node) const {
 Graph graph_of(const TraceIndex& index) {
   const Trace& trace = index.trace();
   Graph graph{&trace, trace.steps.front().start_ns};
+  const std::vector<bool> markers = conventions::markers_of(trace);
   graph.nodes.reserve(2 * trace.events.size());
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
     graph.first_nodes.push_back(static_cast<NodeId>(graph.nodes.size()));
-    add_nodes(index, id, graph);
+    add_nodes(index, id, markers, graph);
   }
   graph.first_nodes.push_back(static_cast<NodeId>(graph.nodes.size()));
   add_edges(index, graph);

@@ -24,6 +24,7 @@ namespace nb = nanobind;
 // Each fills in its part of the module stepbench._core.
 void bind_errors(nb::module_& module);
 void bind_spans(nb::module_& module);
+void bind_call_log(nb::module_& module);
 void bind_result(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_loop(nb::module_& module);

@@ -10,8 +10,10 @@
 #include "binding.hpp"
 #include "code_lifetimes.hpp"
 #include "gil_watch.hpp"
+#include "line_table.hpp"
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/encoding.hpp"
+#include "stepbench/trace/user_code.hpp"
 
 #if PY_VERSION_HEX < 0x030B0000
 #include <frameobject.h>
@@ -37,12 +39,14 @@ constexpr Address caller_offset = offsetof(PyFrameObject, f_back);
 
 #if PY_VERSION_HEX >= 0x030B0000
 constexpr Address name_offset = offsetof(PyCodeObject, co_qualname);
+constexpr Address instruction_offset = 7 * sizeof(void*);
 #else
 constexpr Address name_offset = offsetof(PyCodeObject, co_name);
 #endif
 
 constexpr int deepest = 256;
 constexpr Address longest_text = 1024;
+constexpr Address longest_line_table = 1 << 20;
 
 template <class T>
 Address address_of(const T* pointer) {
@@ -100,33 +104,50 @@ class OwnMemory {
 
 class FrameReader final : public StackSource {
  public:
-  /// The code objects of the frames now running, the innermost first.
-  std::vector<Address> codes() {
+  struct Running {
+    Address code = 0;
+    std::int64_t offset = 0;  // of its instruction, in bytes
+  };
+
+  /// The frames now running, the innermost first.
+  std::vector<Running> frames() {
     memory_.refresh();
     ++walks_;
-    std::vector<Address> found;
+    std::vector<Running> found;
     for (Address frame = innermost_frame(); frame != 0 && found.size() < deepest;
          frame = memory_.at(frame + caller_offset)) {
-      found.push_back(memory_.at(frame + code_offset) & ~Address{3});  // low bits are tags
+      const Address code = memory_.at(frame + code_offset) & ~Address{3};  // low bits are tags
+      found.push_back({code, offset_in(frame, code)});
     }
     return found;
   }
 
-  StackId read() override {
-    std::vector<Address> running = codes();
+  Reading read() override {
+    std::vector<Running> running = frames();
     running.resize(running.size() - std::min(running.size(), outer_frames_in(running)));
     std::vector<FrameId> frames;
+    std::optional<FrameId> line;
     if (gil_.waiting()) frames.push_back(table_.add_frame({gil_wait_frame}));
-    for (const Address code : running) {
-      if (const auto frame = frame_of(code)) frames.push_back(*frame);
+    for (const Running& one : running) {
+      const auto frame = frame_of(one.code);
+      if (!frame) continue;
+      frames.push_back(*frame);
+      // The methods that dataclasses generate have this file name, but so has `python -c`.
+      const bool generated = table_.frame(*frame).file == "<string>" && table_.frame(*frame).name.ends_with("__");
+      if (lines_known_ && !line && known_[one.code].is_users && !generated) line = running_line(one);
     }
-    return table_.add_stack(frames);
+    return {table_.add_stack(frames), line ? table_.add_stack(std::array{*line}) : empty_stack};
+  }
+
+  /// Tests the offsets against a frame whose line is known.
+  void check_lines(const Running& frame, int line) {
+    lines_known_ = frame_of(frame.code) && table_.frame(running_line(frame)).line == line;
   }
 
   const StackTable& table() const override { return table_; }
 
   /// Leaves the frames that are running now out of later stacks: they only started the run.
-  void hide_callers() { callers_ = codes(); }
+  void hide_callers() { callers_ = frames(); }
 
  private:
   Address innermost_frame() {
@@ -140,10 +161,29 @@ class FrameReader final : public StackSource {
 #endif
   }
 
-  std::size_t outer_frames_in(const std::vector<Address>& running) const {
-    return std::mismatch(running.rbegin(), running.rend(), callers_.rbegin(), callers_.rend())
-               .first -
-           running.rbegin();
+  std::int64_t offset_in(Address frame, [[maybe_unused]] Address code) {
+#if PY_VERSION_HEX >= 0x030B0000
+    return static_cast<std::int64_t>(memory_.at(frame + instruction_offset) - code - offsetof(PyCodeObject, co_code_adaptive));
+#else
+    return 2 * std::int64_t{memory_.at<int>(frame + offsetof(PyFrameObject, f_lasti))};
+#endif
+  }
+
+  FrameId running_line(const Running& running) {
+    KnownCode& code = known_[running.code];
+    const Address bytes = code.line_table.empty() ? memory_.at(running.code + offsetof(PyCodeObject, co_linetable)) : 0;
+    if (bytes != 0 && is_a(bytes, PyBytes_Type)) {
+      code.line_table.resize(std::min(memory_.at(bytes + offsetof(PyVarObject, ob_size)), longest_line_table));
+      memory_.read(bytes + offsetof(PyBytesObject, ob_sval), code.line_table.data(), code.line_table.size());
+    }
+    Frame frame = table_.frame(code.frame);
+    frame.line = line_at(code.line_table, frame.line, running.offset);
+    return table_.add_frame(frame);
+  }
+
+  std::size_t outer_frames_in(const std::vector<Running>& running) const {
+    const auto same = [](const Running& a, const Running& b) { return a.code == b.code; };
+    return std::mismatch(running.rbegin(), running.rend(), callers_.rbegin(), callers_.rend(), same).first - running.rbegin();
   }
 
   bool is_a(Address object, const PyTypeObject& type) {
@@ -187,7 +227,7 @@ class FrameReader final : public StackSource {
     const std::optional<FrameId> frame = read_frame(code);
     if (!frame) return std::nullopt;
     const bool confirmed = current && known->second.frame == *frame;
-    known_[code] = {*frame, generation, walks_, confirmed};
+    known_[code] = {*frame, generation, walks_, confirmed, !is_installed_file(table_.frame(*frame).file)};
     return frame;
   }
 
@@ -196,12 +236,15 @@ class FrameReader final : public StackSource {
     std::uint32_t generation = 0;
     std::uint64_t walk = 0;  // in which it was read
     bool confirmed = false;
+    bool is_users = false;
+    std::string line_table{};  // read when it is first needed
   };
 
   const PyThreadState* thread_ = PyThreadState_Get();
   OwnMemory memory_;
   GilWatch gil_;
-  std::vector<Address> callers_;
+  std::vector<Running> callers_;
+  bool lines_known_ = true;
   std::uint64_t walks_ = 0;
   std::unordered_map<Address, KnownCode> known_;
   StackTable table_;
@@ -213,8 +256,9 @@ std::shared_ptr<StackSource> make_frame_reader(bool hide_callers) {
   const auto reader = std::make_shared<FrameReader>();
   if (PyFrameObject* frame = PyEval_GetFrame()) {
     const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
-    const std::vector<Address> found = reader->codes();
-    if (found.empty() || found.front() != address_of(code.ptr())) return nullptr;
+    const auto found = reader->frames();
+    if (found.empty() || found.front().code != address_of(code.ptr())) return nullptr;
+    reader->check_lines(found.front(), PyFrame_GetLineNumber(frame));
   }
   watch_code_objects();
   if (hide_callers) reader->hide_callers();

@@ -27,6 +27,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   module.attr("version") = stepbench::version();
   bind_errors(module);
   bind_spans(module);
+  bind_call_log(module);
   bind_result(module);
   bind_commands(module);
   bind_loop(module);

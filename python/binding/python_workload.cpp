@@ -114,7 +114,7 @@ class PythonWorkload final : public Workload {
         const nb::object copy = nb::module_::import_("stepbench._outputs").attr("copy_of")(batch);
         if (!copy.is_none()) live.first_batch = copy;
       }
-      output.parts = output_parts(call(std::move(batch)));
+      output.parts = output_parts(call(std::move(batch), true));
       return output;
     });
   }
@@ -184,7 +184,7 @@ class PythonWorkload final : public Workload {
   };
 
   // `batch` is empty for a step that takes none.
-  nb::object call(nb::object batch) {
+  nb::object call(nb::object batch, bool wants_output = false) {
     PyObject* step = live_->step.ptr();
     PyObject* returned = parked_at_exit([&] {
       return batch.is_valid() ? PyObject_CallOneArg(step, batch.ptr()) : PyObject_CallNoArgs(step);
@@ -193,6 +193,10 @@ class PythonWorkload final : public Workload {
     nb::object outcome = checked(returned);
     batch.reset();
     called_ = true;
+    if (PyGen_CheckExact(outcome.ptr()) || PyAsyncGen_CheckExact(outcome.ptr())) {
+      const nb::object complete = nb::cast(&live_->complete, nb::rv_policy::reference);
+      outcome = parked_at_exit([&] { return live_->session.attr("generation").attr("run")(outcome, complete, wants_output); });
+    }
     live_->complete(outcome);
     // A step that runs no bytecode would never notice Ctrl-C.
     if (PyErr_CheckSignals() != 0) throw nb::python_error{};

@@ -52,6 +52,12 @@ void bind_result(nb::module_& module) {
                      return result.stats.n > 0 ? std::optional{result.stats.median_ns}
                                                : std::nullopt;
                    })
+      .def(
+          "report",
+          [](const Result& result, bool detail) {
+            return text_written_by([&](std::ostream& out) { print(result, out, {.detail = detail}); });
+          },
+          "detail"_a = false, "The report as text. With `detail`, every table is whole.")
       .def("to_json", &to_json, "The text of result.json.")
       .def(
           "to_dict",

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <nanobind/stl/set.h>
+#include "call_log.hpp"
 #include "frame_reader.hpp"
+#include "framework_facts.hpp"
 #include "python_error.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
@@ -49,9 +52,7 @@ class FrameworkTracer final : public Tracer {
     const QuietFrees quiet;
     return in_python([&] {
       const nb::object made = profile_->attr("calibration")();
-      const auto twin = std::make_shared<FrameworkTracer>(made[0], made_ns_);
-      twin->sizes_ = sizes_;
-      Calibration calibration{twin};
+      Calibration calibration{std::make_shared<FrameworkTracer>(made[0], made_ns_)};
       for (const nb::handle program : made[1]) {
         calibration.programs.emplace_back(
             [held = share(nb::borrow(program))] { in_python([&] { (*held)(); }); });
@@ -62,7 +63,7 @@ class FrameworkTracer final : public Tracer {
 
   void start() override {
     const QuietFrees quiet;
-    in_python([&] { profile_->attr("start")(sizes_); });
+    in_python([&] { profile_->attr("start")(); });
   }
 
   void stop(Trace& trace) override {
@@ -78,6 +79,7 @@ class FrameworkTracer final : public Tracer {
           if (file.source.format == "onnxruntime")
             drop_steps_beyond_onnx_profile(trace, imported, offset_ns + base_ns);
           identify_own_thread(imported);
+          name_keras_scopes(nb::cast<std::set<std::string>>(profile_->attr("numbered_scopes")), imported);
           if (!imported.events.empty()) merge_trace(trace, imported, offset_ns + base_ns);
         } catch (const InputError& error) {
           profile_->attr("fail")(error.what());
@@ -86,6 +88,7 @@ class FrameworkTracer final : public Tracer {
       using Iterators = std::vector<std::pair<std::vector<Ns>, std::int64_t>>;
       if (const auto used = nb::cast<Iterators>(profile_->attr("fetches")); used.size() == 1)
         add_fetch_waits({used[0].first, made_ns_, used[0].second}, trace);
+      add_pass_counters(nb::cast<std::map<std::string, double>>(profile_->attr("counters")), trace);
       profile_->attr("finish")(trace.events.size() - before);
     });
   }
@@ -108,6 +111,8 @@ std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool 
   for (const nb::handle profile : session.attr("profiles")()) {
     tracers.push_back(std::make_shared<FrameworkTracer>(nb::borrow(profile), made_ns));
   }
+  // It stops before them, so that their ops are fitted into its layers.
+  if (const nb::object probes = session.attr("probes")(); !probes.is_none()) tracers.push_back(call_tracer(probes));
   if (!nb::bool_{session.attr("workload").attr("sample")}) return tracers;
   // Last, so that it is off again while the frameworks write their files.
   SamplerOptions options{.stacks = make_frame_reader(!own_loop)};
@@ -127,6 +132,9 @@ void explain_with(const nb::object& session, Result& result) {
     with_versions.push_back(fmt::format("{} {}", name, version));
   }
   if (!with_versions.empty()) result.settings["frameworks"] = join(with_versions, ", ");
+  using Asides = std::map<std::string, std::pair<std::int64_t, double>>;
+  for (const auto& [name, aside] : nb::cast<Asides>(session.attr("asides")))
+    result.asides.push_back({name, aside.first, aside.second});
   std::map<std::string, double> calls;
   for (const Op& op : result.ops) calls[op.name] += per_step(result, static_cast<double>(op.count));
   const nb::object findings = session.attr("all_findings")(

@@ -16,7 +16,7 @@ if not getattr(sys, "_is_gil_enabled", lambda: True)():
     )
 
 from stepbench._api import analyze, compare, latency, run
-from stepbench._core import Result, count_items, declare_work, load, span
+from stepbench._core import Result, count_items, declare_work, load, span, token_ready
 from stepbench._core import version as __version__
 from stepbench._errors import Error, InputError, Timeout
 from stepbench._profiler import Profiler, profile
@@ -40,4 +40,5 @@ __all__ = [
     "run",
     "setup",
     "span",
+    "token_ready",
 ]

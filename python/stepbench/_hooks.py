@@ -16,7 +16,8 @@ from stepbench._apart import note_defaults
 from stepbench._errors import one_line
 from stepbench._findings import Finding
 from stepbench.frameworks import FRAMEWORKS
-from stepbench.frameworks.base import Private, patched
+from stepbench._patching import patched
+from stepbench.frameworks.base import Private
 from stepbench.frameworks.onnxruntime_options import watch_sessions
 
 # It runs a module's code. Asking for a module that is loaded, or is not there, never reaches it.

@@ -4,6 +4,7 @@ import atexit
 import operator
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -84,6 +85,8 @@ class Profiler:
         self._thread = threading.get_ident()
         self._marks = 0
         self._untimed = False
+        self._marked_ns = time.monotonic_ns()
+        self._aside: tuple[str | None, int] | None = None
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
         self._complete = _core.Completion(self._session, False)
         try:
@@ -106,6 +109,10 @@ class Profiler:
         """Whether this step or the next is timed. Other steps need not be waited for."""
         return self._loop is not None and self._loop.timing
 
+    @property
+    def paused(self) -> bool:
+        return self._loop is None or self._loop.paused
+
     def step(self, outcome: Any = None) -> None:
         """Ends a step and begins the next. Pass the step's results if they are asynchronous."""
         loop = self._loop
@@ -120,20 +127,33 @@ class Profiler:
             loop.step()
             if loop.window_closed:
                 self.close()
+        self._marked_ns = time.monotonic_ns()
 
-    def pause(self) -> None:
-        """Until `resume`, no time counts and `step` is ignored: for validation or a checkpoint."""
+    def pause(self, name: str | None = None) -> None:
+        """Until `resume`, no time counts and `step` is ignored: for validation or a checkpoint.
+
+        With a name, the report shows that time apart.
+        """
         if self._loop is not None:
             self._loop.pause()
+            self._aside = self._aside or (name, time.monotonic_ns())
 
     def resume(self) -> None:
-        if self._loop is not None:
-            self._loop.resume()
+        if self._loop is None:
+            return
+        if self._aside is not None:
+            (name, since_ns), self._aside = self._aside, None
+            self._marked_ns = time.monotonic_ns()
+            if name is not None:
+                count, total_ns = self._session.asides.get(name, (0, 0))
+                self._session.asides[name] = count + 1, total_ns + self._marked_ns - since_ns
+        self._loop.resume()
 
-    def discard(self) -> None:
-        """Pauses, and forgets the time since the last step."""
+    def discard(self, name: str | None = None) -> None:
+        """Pauses, and forgets the time since the last step. A name is as for `pause`."""
         if self._loop is not None:
             self._loop.discard()
+            self._aside = self._aside or (name, self._marked_ns)
 
     def iterate(self, batches: Iterable[_Batch]) -> Iterator[_Batch]:
         """Yields the batches, and makes a step of each, with its fetch as `input`.

@@ -2,9 +2,11 @@
 
 import inspect
 import sys
+import traceback
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
+from types import FrameType
 from typing import Any, Protocol
 
 from stepbench._aids import aid_findings
@@ -12,7 +14,9 @@ from stepbench._apart import Surroundings
 from stepbench._buffers import buffers_of
 from stepbench._errors import InputError, one_line
 from stepbench._findings import Finding, StepCosts
+from stepbench._generation import Generation
 from stepbench._hooks import hooks
+from stepbench._probes import Probes
 from stepbench._scratch import scratch_folder
 from stepbench._waits import refuse_unstarted
 from stepbench._workload import Workload
@@ -28,6 +32,10 @@ abandonable: "weakref.WeakSet[Abandonable]" = weakref.WeakSet()
 """Owners of a measurement that an exception can leave open, where it would block the next one."""
 
 
+def stack_frames() -> list[FrameType]:
+    return [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+
+
 class Session:
     def __init__(self, workload: Workload) -> None:
         for owner in list(abandonable):
@@ -37,6 +45,9 @@ class Session:
         """Set for an arm that shares its process with others."""
         self.notes: list[str] = []
         self.findings: list[Finding] = []
+        self.asides: dict[str, tuple[int, float]] = {}
+        """How often and for how long a loop did something else, such as an evaluation."""
+        self.generation = Generation()
         self._profiles: list[Profile] = []
         self._blind: list[Framework] = []
         self._open = True
@@ -46,6 +57,7 @@ class Session:
         if self._open:
             self._open = False
             self.pause()
+            self.generation.close()
             hooks.release()
 
     def bursty(self) -> bool:
@@ -102,6 +114,10 @@ class Session:
             self._profiles.append(Profile(framework, gpu, self.findings))
         return self._profiles
 
+    def probes(self) -> Probes | None:
+        installers = [install for each in FRAMEWORKS for install in each.probes()]
+        return Probes(installers) if installers and self.workload.ops else None
+
     def metrics(self) -> dict[str, float]:
         report = self.workload.metrics
         return {str(name): float(value) for name, value in report().items()} if report else {}
@@ -134,7 +150,8 @@ class Session:
         self.notes += [note for framework in _in_use() for note in framework.notes(costs)]
         aids = (aid for framework in used for aid in framework.aids(costs))
         failures = [finding._replace(stake_ns=step_ns) for finding in self.findings]
-        return failures + unawaited + aid_findings(aids, costs) + hooks.findings()
+        own = [finding for framework in used for finding in framework.findings(costs)]
+        return failures + unawaited + own + aid_findings(aids, costs) + hooks.findings()
 
 
 class Profile:
@@ -146,6 +163,8 @@ class Profile:
         self.gpu = gpu
         self.events: int | None = None
         self.fetches: list[Fetches] = []
+        self.counters: dict[str, float] = {}
+        self.numbered_scopes: set[str] = set()
         self._calibrates = False
         self._findings = findings
         self._files: list[TraceFile] = []
@@ -164,13 +183,14 @@ class Profile:
         twin._calibrates = True
         return twin, programs
 
-    def start(self, op_sizes: bool) -> None:
+    def start(self) -> None:
         try:
             folder = self._folder.enter_context(scratch_folder())
             if not self._calibrates:
                 self.fetches = self._running.enter_context(self.framework.fetches())
+                self.counters = self._running.enter_context(self.framework.counters())
             self._files = self._running.enter_context(
-                self.framework.profile(Request(folder, self.gpu, op_sizes))
+                self.framework.profile(Request(folder, self.gpu))
             )
         except Exception as error:
             self.fail(one_line(error))
@@ -178,6 +198,8 @@ class Profile:
     def stop(self) -> list[TraceFile]:
         try:
             self._running.close()
+            if self.framework.name == "tensorflow" and not self._calibrates:
+                self.numbered_scopes = set().union(*(each.numbered_scopes() for each in FRAMEWORKS))
         except Exception as error:
             self.fail(one_line(error))
         return self._files

@@ -124,8 +124,8 @@ def _refuse(work: Any) -> NoReturn:
     kind = type(work).__name__
     if inspect.isgenerator(work):
         raise InputError(
-            "the step returned a generator whose body never ran, so its work would not be timed; "
-            "measure a function that runs it to its end, as list(...) does"
+            "the step's result holds a generator whose body never ran, so its work would not be "
+            "timed; return the generator alone, or run it to its end, as list(...) does"
         )
     if inspect.iscoroutine(work):
         work.close()

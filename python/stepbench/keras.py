@@ -1,9 +1,7 @@
 """The Keras callback. Importing this module imports Keras."""
 
 import os
-import sys
 import threading
-import traceback
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -12,13 +10,9 @@ import keras
 
 from stepbench._core import Result
 from stepbench._profiler import Profiler, window_of
-from stepbench._session import abandonable
+from stepbench._session import abandonable, stack_frames
 
 __all__ = ["Callback"]
-
-
-def _stack() -> list[FrameType]:
-    return [frame for frame, _ in traceback.walk_stack(sys._getframe())]
 
 
 class _Batches:
@@ -88,7 +82,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if self._caller is None:
             return
         thread, frame = self._caller
-        if thread == threading.get_ident() and frame not in _stack():
+        if thread == threading.get_ident() and frame not in stack_frames():
             self.close()
 
     def _begin(self, mode: str) -> None:
@@ -108,7 +102,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
             epochs = params.get("epochs") or 1
             together = getattr(self.model, "steps_per_execution", None) or 1
             self._profiler.expect_steps(int(steps * epochs // together))
-        callers = (frame for frame in _stack() if frame.f_code.co_name == mode)
+        callers = (frame for frame in stack_frames() if frame.f_code.co_name == mode)
         if frame := next(callers, None):
             self._caller = threading.get_ident(), frame
             abandonable.add(self)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stepbench/report/attribution_text.hpp"
 #include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/html/page_data.hpp"
@@ -32,6 +33,11 @@ std::string brief_json(Result result) {
   result.warmup.samples_ns.clear();
   result.steps.clear();
   result.ops.clear();
+  keep_first(result.layers, 5000);
+  result.lines.clear();
+  result.groups.clear();
+  result.compute.reset();
+  result.kernels.reset();
   result.arms.clear();
   result.ranks.clear();
   keep_first(result.stragglers, 50);
@@ -108,6 +114,26 @@ void write_op_tables(JsonWriter& json, const Collected& collected) {
   json.end();
 }
 
+void write_attribution(JsonWriter& json, const Result& result, std::size_t most) {
+  json.key("fields").begin_array();
+  for (const auto& fields : {timing_fields(result), attribution_fields(result)}) {
+    for (const TextField& field : fields) {
+      write_texts(json.begin_array().string(field.label), field.phrases);
+      json.end();
+    }
+  }
+  json.end().key("tables").begin_object();
+  for (const auto& [key, table] : {std::pair{"costs", costs_table(result, 3)}, {"lines", lines_table(result, most)},
+                                   {"groups", groups_table(result, most)}, {"kernels", kernels_table(result, most)},
+                                   {"work", work_table(result, most / 2)}}) {
+    write_texts(json.key(key).begin_object().key("columns"), table.columns);
+    json.key("figures").integer(static_cast<std::int64_t>(table.figures)).key("rows").begin_array();
+    for (const auto& cells : table.rows) write_texts(json, cells);
+    json.end().end();
+  }
+  json.end();
+}
+
 void write_graph(JsonWriter& json, const StepGraph& graph, Ns origin) {
   // Rounded, because more digits would only make the page larger.
   const auto time = [&](double ns) {
@@ -175,6 +201,7 @@ StepGraph write_figures(JsonWriter& json, const Result& result, const Room& room
   json.key("result").raw(brief_json(result));
   write_ledger(json, result);
   write_ops(json, result, room.ops);
+  write_attribution(json, result, std::min<std::size_t>(room.ops / 4, 20));
   if (result.collected) write_op_tables(json, *result.collected);
   if (result.input && result.input->cache_fill) {
     json.key("cache_fill").string(describe(*result.input->cache_fill));

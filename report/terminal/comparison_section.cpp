@@ -49,6 +49,11 @@ void changes_table(Page& page, const char* title, std::span<const Change> change
 void changes_tables(Page& page, const Result& result, const Comparison& comparison) {
   const std::string& first = result.arms.at(comparison.first).name;
   const std::string& second = result.arms.at(comparison.second).name;
+  for (const auto& [title, changes] : {std::pair{"layers that changed most", &comparison.layers},
+                                       {"lines that changed most", &comparison.lines},
+                                       {"input stages that changed most", &comparison.stages}}) {
+    changes_table(page, title, std::span{*changes}.first(std::min<std::size_t>(changes->size(), page.detail() ? 20 : 3)), first, second);
+  }
   changes_table(page, "ledger, per step", comparison.rows, first, second);
   changes_table(page, "ops that changed most",
                 std::span{comparison.ops}.first(std::min<std::size_t>(comparison.ops.size(), 5)),

@@ -6,6 +6,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/trace/families.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -32,7 +33,7 @@ void idle_table(Page& page, const Result& result) {
                     {format_duration(as_measured_ns(result, cause.category, cause.idle_ns))},
                     {std::string{name_of(cause.category)}, Tone::faint}});
   }
-  if (rows.size() > 1) page.table({Column::name, Column::figure, Column::extra}, std::move(rows));
+  if (rows.size() > 1 && page.detail()) page.table({Column::name, Column::figure, Column::extra}, std::move(rows));
 }
 
 void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {
@@ -43,7 +44,7 @@ void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {
     const std::string from = !launch.op.empty()     ? launch.op
                              : !launch.call.empty() ? launch.call
                                                     : "(no launch)";
-    rows.push_back({{shortened_to(launch.kernel, 44)},
+    rows.push_back({{shortened_to(short_kernel_name(launch.kernel), 44)},
                     {format_duration(static_cast<double>(launch.device_ns))},
                     {format_count(launch.count)},
                     {shortened_to(from, 32)}});
@@ -65,7 +66,7 @@ void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {
 void device_section(Page& page, const Result& result) {
   if (!result.device_diagnosis || result.steps.empty()) return;
   idle_table(page, result);
-  if (result.source) launch_table(page, *result.device_diagnosis);
+  if (result.source && page.detail()) launch_table(page, *result.device_diagnosis);
 }
 
 }  // namespace stepbench::terminal

@@ -11,13 +11,14 @@ void input_section(Page& page, const Result& result) {
   if (!result.input) return;
   const InputProfile& input = *result.input;
   page.gap();
-  if (row_share(result, Category::input) < moderately_input_bound) {
+  if (row_share(result, Category::input) < moderately_input_bound && !page.detail()) {
     page.field("input", {"not input-bound", "no change of pipeline would gain anything"});
   } else {
     std::vector<std::string> stages;
     stages.reserve(input.stages.size());
     for (const InputStage& stage : input.stages) {
-      stages.push_back(stage.name + " " + format_duration(stage.step_ns));
+      if (!page.detail() && stages.size() >= 6 && !stage.waits) continue;
+      stages.push_back(fmt::format("{} {}{}", stage.name, format_duration(stage.step_ns), stage.background ? " in the background" : ""));
     }
     page.field("input", stages);
   }

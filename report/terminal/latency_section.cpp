@@ -25,16 +25,16 @@ void scenario_fields(Page& page, const Result& result) {
     phrases.push_back("load time " + format_duration(static_cast<double>(*result.set_up_ns)));
   page.field("scenario", phrases);
 
-  const auto& slo = latency.slo;
-  if (!slo) return;
-  phrases = {fmt::format("p{:g} within {}: {}", slo->percent, format_duration(slo->limit_ns),
-                         slo->met          ? "met"
-                         : result.complete ? "MISSED"
-                                           : "not judged, as the run is incomplete")};
-  if (slo->measured_ns) phrases.push_back("measured " + format_duration(*slo->measured_ns));
-  if (slo->highest_rate)
-    phrases.push_back("highest rate " + format_number(*slo->highest_rate) + " queries/s");
-  page.field("SLO", phrases, slo->met ? Tone::good : Tone::warning);
+  for (const Slo& slo : all_slos(latency)) {
+    phrases = {fmt::format("p{:g}{} within {}: {}", slo.percent, slo.metric == "latency" ? "" : " of " + slo.metric, format_duration(slo.limit_ns),
+                           slo.met           ? "met"
+                           : result.complete ? "MISSED"
+                                             : "not judged, as the run is incomplete")};
+    if (slo.measured_ns) phrases.push_back("measured " + format_duration(*slo.measured_ns));
+    if (slo.highest_rate)
+      phrases.push_back("highest rate " + format_number(*slo.highest_rate) + " queries/s");
+    page.field("SLO", phrases, slo.met ? Tone::good : Tone::warning);
+  }
   phrases.clear();
   for (const RateTrial& trial : latency.trials) {
     const char* outcome = trial.confirmation ? (trial.met ? " confirmed" : " not confirmed")

@@ -7,6 +7,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/trace/families.hpp"
 
 namespace stepbench::terminal {
 
@@ -61,7 +62,7 @@ void ledger_section(Page& page, const Result& result) {
 }
 
 void ops_section(Page& page, const Result& result) {
-  constexpr std::size_t most_ops = 5;
+  const std::size_t most_ops = page.detail() ? 30 : 5;
   const double step_ns = total_ns(result.breakdown_ns);
   std::vector<std::vector<Cell>> rows{
       {{"top ops"}, {"self/step"}, {"share"}, {"calls/step"}, {"row"}}};
@@ -73,7 +74,7 @@ void ops_section(Page& page, const Result& result) {
     if (wraps && op->step_ns > 1.5 * row_per_step_ns(result, op->category)) continue;
     if (rows.size() > most_ops) break;
     rows.push_back(
-        {{op->name},
+        {{op->category == Category::device_ops || op->category == Category::collective ? short_kernel_name(op->name) : op->name},
          {format_duration(op->step_ns)},
          {format_percent(op->step_ns / step_ns)},
          {op->count == 0 ? "" : format_number(per_step(result, static_cast<double>(op->count)))},
@@ -90,11 +91,11 @@ void critical_path_section(Page& page, const Result& result) {
   if (!result.critical_path) return;
   page.gap();
   page.field("critical path", path_phrases(result));
-  if (!path_has_detail(result)) return;
+  if (!page.detail() || !path_has_detail(result)) return;
   std::vector<std::vector<Cell>> rows{{{"on that path"}, {"per step"}, {"share"}, {"where"}}};
   for (const PathPart& part : result.critical_path->parts) {
     if (rows.size() > most_parts) break;
-    rows.push_back({{part.name.empty() ? "(outside ops)" : part.name},
+    rows.push_back({{part.name.empty() ? "(outside ops)" : part.place == "device" ? short_kernel_name(part.name) : part.name},
                     {format_duration(part.step_ns)},
                     {format_percent(part.step_ns / total_ns(result.breakdown_ns))},
                     {place_text(part), Tone::faint}});

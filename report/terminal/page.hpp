@@ -40,6 +40,7 @@ class Page {
 
   /// Columns that are left beside a field's label.
   int field_width() const;
+  bool detail() const { return terminal_.detail; }
   const std::string& text() const { return text_; }
 
  private:

@@ -80,7 +80,7 @@ void pauses_fields(Page& page, const Result& result) {
 
 void sampling_section(Page& page, const Result& result) {
   if (result.sampling) {
-    functions_table(page, result);
+    if (page.detail() || result.lines.empty()) functions_table(page, result);
     other_code_field(page, result);
   }
   pauses_fields(page, result);

@@ -6,6 +6,7 @@ namespace stepbench {
 struct Terminal {
   int width = 100;
   bool color = false;
+  bool detail = false;  ///< every table, and each one whole
 };
 
 }  // namespace stepbench

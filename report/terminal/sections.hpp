@@ -8,6 +8,10 @@ namespace stepbench::terminal {
 
 void heading_section(Page& page, const Result& result);
 void timing_section(Page& page, const Result& result);
+/// The statistics beyond the step time itself, and the warm-up.
+void samples_section(Page& page, const Result& result);
+void costs_section(Page& page, const Result& result);
+void attribution_section(Page& page, const Result& result);
 void latency_section(Page& page, const Result& result);
 void ledger_section(Page& page, const Result& result);
 void ops_section(Page& page, const Result& result);

@@ -42,7 +42,7 @@ void source_section(Page& page, const Result& result) {
 
 void steps_section(Page& page, const Result& result) {
   if (!result.source || result.steps.size() < 2) return;
-  const std::size_t most_steps = result.kind == "record" ? 5 : 50;
+  const std::size_t most_steps = page.detail() ? 50 : 5;
   const Imported& source = *result.source;
   const bool device = result.device.has_value();
   const auto per_call = [&](Ns batch_ns) {
@@ -90,7 +90,7 @@ void steps_section(Page& page, const Result& result) {
 
 void gaps_section(Page& page, const Result& result) {
   constexpr std::size_t most_gaps = 5;
-  if (!result.source || row_share(result, Category::unattributed) < 0.01) return;
+  if (!page.detail() || !result.source || row_share(result, Category::unattributed) < 0.01) return;
   std::vector<std::vector<Cell>> rows{{{"largest gaps"}, {"step"}, {"length"}, {"inside"}}};
   for (const Gap& gap : result.gaps) {
     if (rows.size() > most_gaps) break;

@@ -32,8 +32,12 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   source_section(page, result);
   ranks_section(page, result);
   timing_section(page, result);
+  costs_section(page, result);
   latency_section(page, result);
-  steps_section(page, result);
+  comparison_section(page, result);
+  findings_section(page, result);
+  attribution_section(page, result);
+  input_section(page, result);
   ledger_section(page, result);
   ops_section(page, result);
   sampling_section(page, result);
@@ -42,10 +46,10 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   gaps_section(page, result);
   gpu_section(page, result);
   collected_section(page, result);
-  input_section(page, result);
-  comparison_section(page, result);
-  findings_section(page, result);
-  out << page.text();
+  samples_section(page, result);
+  steps_section(page, result);
+  const std::string& text = page.text();
+  out << std::string_view{text}.substr(0, text.size() - (text.ends_with("\n\n") ? 1 : 0));
 }
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {

@@ -11,7 +11,7 @@ namespace stepbench {
 /// and the terminal's width or COLUMNS, up to 100.
 Terminal terminal_for(int descriptor);
 
-/// Prints the one-screen report.
+/// Prints the report: the answer first, and then the evidence.
 void print(const Result& result, std::ostream& out, const Terminal& terminal);
 
 /// Prints for the terminal behind std::cout or std::cerr, and plain text to any other stream.

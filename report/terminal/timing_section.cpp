@@ -141,13 +141,18 @@ void timing_section(Page& page, const Result& result) {
     return;
   }
   median_field(page, result);
-  samples_field(page, result);
-  histogram_field(page, result.stats.histogram);
   if (const auto& rate = result.throughput) {
     page.field("throughput", {fmt::format("{} {}/s", format_number(rate->per_second), rate->unit)});
   }
   for (const PeriodicCost& cost : result.periodic_costs) page.field("periodic", {describe(cost)});
   outside_fields(page, result);
+}
+
+void samples_section(Page& page, const Result& result) {
+  if (result.stats.n == 0) return;
+  page.gap();
+  samples_field(page, result);
+  histogram_field(page, result.stats.histogram);
   warmup_fields(page, result);
   calls_field(page, result);
   std::vector<std::string> metrics;

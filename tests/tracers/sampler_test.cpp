@@ -60,9 +60,9 @@ namespace {
 
 class CountingStacks final : public StackSource {
  public:
-  StackId read() override {
+  Reading read() override {
     ++reads;
-    return known.add_stack(std::vector{known.add_frame({"work", "work.py", 3})});
+    return {known.add_stack(std::vector{known.add_frame({"work", "work.py", 3})})};
   }
   const StackTable& table() const override { return known; }
 

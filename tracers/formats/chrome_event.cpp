@@ -58,6 +58,9 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
 // Kineto's and ONNX Runtime's arguments whose values are arrays.
 std::string_view* array_for(ChromeEvent& event, std::string_view key) {
   if (is_key(key, "Input Dims") || is_key(key, "input_type_shape")) return &event.detail.shapes;
+  if (is_key(key, "Input Strides")) return &event.detail.strides;
+  if (is_key(key, "Concrete Inputs")) return &event.detail.values;
+  if (is_key(key, "output_type_shape")) return &event.detail.outputs;
   return is_key(key, "Input type") ? &event.detail.types : nullptr;
 }
 

@@ -114,6 +114,20 @@ class ChromeReader {
     }
   }
 
+  bool read_devices(JsonCursor& cursor) {
+    const auto read_property = [&](std::string_view name) {
+      JsonText text;
+      DamageSet ignored;
+      if (!cursor.value(text)) return false;
+      if (name == "name" && file_.source.device.empty())
+        file_.source.device = sound_name(unescape(text), ignored);
+      return true;
+    };
+    return cursor.array([&] {
+      return cursor.peek() == '{' ? cursor.object(read_property) : cursor.skip_value();
+    });
+  }
+
   bool parse_member(JsonCursor& cursor, bool& events_follow) {
     std::string_view key;
     if (!cursor.key(key)) return false;
@@ -129,6 +143,7 @@ class ChromeReader {
         return true;
       });
     }
+    if (key == "deviceProperties" && cursor.peek() == '[') return read_devices(cursor);
     const bool own_header = key == "stepbench" && cursor.peek() == '{' && events_ == 0;
     const std::size_t start = cursor.position();
     if (!cursor.value(text) || (cursor.peek() != ',' && cursor.peek() != '}')) return false;

@@ -1,6 +1,11 @@
 #include "stepbench/tracers/formats/detail_collector.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "stepbench/trace/user_code.hpp"
+#include "stepbench/tracers/formats/op_sizes.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -16,26 +21,27 @@ std::string without_layout(std::string_view json) {
   return text;
 }
 
-// "train.py(12): step". A built-in function has only a name.
-Frame kineto_frame(std::string_view text) {
-  const std::size_t close = text.find("): ");
-  const std::size_t open = text.rfind('(', close);
-  if (close == text.npos || open == text.npos) return {text};
-  const auto line = scaled_integer(text.substr(open + 1, close - open - 1));
-  return line ? Frame{text.substr(close + 3), text.substr(0, open), *line} : Frame{text};
-}
-
 }  // namespace
 
 DetailId DetailCollector::add(const RawDetail& raw) {
-  key_.assign(raw.shapes).append(1, '\0').append(raw.types).append(1, '\0');
-  key_.append(raw.call_stack.raw);
+  // Other ops' values, such as a learning rate, may differ in each call and do not change the work.
+  const bool values_count = raw.name.find("conv") != std::string_view::npos;
+  key_.clear();
+  for (const std::string_view part : {raw.name, raw.shapes, raw.types, raw.call_stack.raw, raw.scope,
+                                      raw.strides, raw.outputs, values_count ? raw.values : ""})
+    key_.append(part).append(1, '\0');
+  if (raw.work) key_ += fmt::format("{} {}", raw.work->flops, raw.work->bytes);
   if (const auto known = ids_.find(key_); known != ids_.end()) return known->second;
   if (trace_.details.size() == max_op_details) {
     ++trace_.quality["dropped_op_details"];
     return no_detail;
   }
-  trace_.details.push_back({add_text(raw.shapes), add_text(raw.types), add_stack(raw.call_stack)});
+  OpDetail& detail = trace_.details.emplace_back(
+      OpDetail{add_text(raw.shapes), add_text(raw.types), add_stack(raw.call_stack)});
+  if (!raw.scope.empty()) detail.scope = add_text(raw.scope);
+  detail.work = raw.work           ? raw.work
+                : raw.args.empty() ? tensorflow_work(raw.name, raw.shapes)
+                                   : inferred_work(raw.name, raw.args);
   return ids_[key_] = static_cast<DetailId>(trace_.details.size());
 }
 

@@ -9,13 +9,20 @@
 
 namespace stepbench::formats {
 
-/// An op's shapes, types and stack as text from the file. Any part may be empty.
+/// An op's shapes, types, stack and scope as text from the file. Any part may be empty.
 struct RawDetail {
   std::string_view shapes{};
   std::string_view types{};
   JsonText call_stack{};  ///< Kineto's: "train.py(12): step;train.py(40): main"
 
-  bool empty() const { return shapes.empty() && types.empty() && call_stack.raw.empty(); }
+  std::string_view scope{};
+  /// These only serve to count its work. `args` holds all of them, if the trace is JSON.
+  std::string_view name{}, strides{}, values{}, outputs{}, args{};
+  std::optional<CountedWork> work{};  ///< where the file has a count
+
+  bool empty() const {
+    return shapes.empty() && types.empty() && call_stack.raw.empty() && scope.empty() && !work;
+  }
 };
 
 /// Adds each distinct detail to a trace's `details` once.

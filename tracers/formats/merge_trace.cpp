@@ -52,7 +52,9 @@ std::vector<DetailId> merge_details(Trace& live, const Trace& imported,
       ids.push_back(no_detail);
       continue;
     }
-    live.details.push_back({names[detail.shapes], names[detail.types], stacks[detail.stack]});
+    live.details.push_back({names[detail.shapes], names[detail.types], stacks[detail.stack],
+                            detail.scope ? std::optional{names[*detail.scope]} : std::nullopt,
+                            detail.work});
     ids.push_back(static_cast<DetailId>(live.details.size()));
   }
   return ids;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "stepbench/support/name_pattern.hpp"
 #include "stepbench/trace/category.hpp"
-#include "stepbench/tracers/formats/name_pattern.hpp"
 #include "stepbench/tracers/formats/origin.hpp"
 
 // What the names that frameworks and vendors give their events mean. To teach stepbench a new name,
@@ -64,6 +64,7 @@ inline constexpr NameRule<Category> host_ranges[] = {
     {"enumerate(DataLoader)#*", Category::input},
     {"enumerate(DataPipe)#*", Category::input},
     {"IteratorGetNext*", Category::input},
+    {"layer: *", Category::group},
     {"nccl:*", Category::collective},
     {"rccl:*", Category::collective},
     {"gloo:*", Category::collective},

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/op_sizes.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
@@ -68,6 +69,8 @@ class ProfilerDialect : public ChromeDialect {
       add_name(event, damage);
     } else if (phase == 's' || phase == 't' || phase == 'f') {
       add_flow_end(event, phase == 's');
+    } else if (phase == 'i' && event.name.raw == "[memory]") {
+      add_allocation(event);
     } else if (phase == 'b' || phase == 'S') {
       count("async_ranges_ignored");  // they belong to no thread, so no rule of the ledger applies
     }
@@ -77,6 +80,11 @@ class ProfilerDialect : public ChromeDialect {
     for (const auto& [lane, ranges] : open_) {
       if (!ranges.empty()) file_.trace.quality["unmatched_ranges"] += std::ssize(ranges);
     }
+    for (CounterSample& sample : file_.trace.counters) sample.time_ns += base_ns;
+    std::erase_if(file_.trace.counters, [](const CounterSample& sample) {
+      return std::abs(sample.time_ns) > max_time_ns;
+    });
+    std::ranges::stable_sort(file_.trace.counters, {}, &CounterSample::time_ns);
     builder_.finish(base_ns, options);
   }
 
@@ -139,10 +147,17 @@ class ProfilerDialect : public ChromeDialect {
     } else if (origin == Origin::unknown) {
       xla_stats(event).apply(raw);
     }
-    if (infer_work_ && origin == Origin::op) {
+    // The op within aten::convolution has the marks, since the time is in that one.
+    if (infer_work_ && origin == Origin::op && name != "aten::convolution") {
       if (const auto work = inferred_work(name, event.args)) builder_.add_work(raw, *work);
     }
-    builder_.set_detail(raw, event.detail);
+    RawDetail detail = event.detail;
+    if (event.label.raw.find('/') != std::string_view::npos &&
+        (event.cat.raw == "Op" || event.hlo_op.present()))
+      detail.scope = event.label.raw;
+    detail.name = name;
+    detail.args = event.args;
+    builder_.set_detail(raw, detail);
     if (complete) return builder_.add(raw);
     open_[lane_of(event, Origin::unknown)].push_back(raw);
   }
@@ -158,6 +173,34 @@ class ProfilerDialect : public ChromeDialect {
       file_.trace.overheads.push_back(
           {*start, *start + *duration, file_.trace.names.intern(id_text(event.name))});
     }
+  }
+
+  // Older traces give only each change. Of several GPUs, the first to be seen is followed.
+  void add_allocation(const ChromeEvent& event) {
+    std::optional<std::int64_t> total, change, type, device;
+    JsonCursor cursor{event.args};
+    const auto time = nanoseconds(event.ts);
+    if (!time || event.args.empty()) return;
+    cursor.object([&](std::string_view key) {
+      JsonText text;
+      const bool sound = cursor.value(text);
+      auto* number = key == "Total Allocated" ? &total
+                     : key == "Bytes"         ? &change
+                     : key == "Device Type"   ? &type
+                     : key == "Device Id"     ? &device
+                                              : nullptr;
+      if (number != nullptr) *number = scaled_integer(text.raw);
+      return sound;
+    });
+    const bool on_device = type.value_or(0) != 0;
+    if (on_device && !followed_device_) followed_device_ = device;
+    if (on_device && device != followed_device_) return;
+    double& level = on_device ? device_bytes_ : host_bytes_;
+    level = total ? static_cast<double>(*total) : level + static_cast<double>(change.value_or(0));
+    const NameId name = file_.trace.names.intern(!on_device ? conventions::new_host_tensor_bytes
+                                                 : total    ? conventions::device_tensor_bytes
+                                                            : conventions::new_device_tensor_bytes);
+    file_.trace.counters.push_back({*time, name, level});
   }
 
   void add_flow_end(const ChromeEvent& event, bool starts) {
@@ -205,6 +248,9 @@ class ProfilerDialect : public ChromeDialect {
   std::map<LaneId, std::vector<RawEvent>> open_;
   std::string storage_;
   Names unusual_ids_;
+  std::optional<std::int64_t> followed_device_;
+  double host_bytes_ = 0;
+  double device_bytes_ = 0;
 };
 
 }  // namespace

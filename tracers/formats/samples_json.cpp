@@ -26,6 +26,12 @@ bool read_member(JsonCursor& cursor, std::string_view key, StackReader& stacks, 
       samples.stacks.push_back({time_in(row[0]), stacks.read(std::span{row}.subspan(1))});
     });
   }
+  if (key == "lines") {
+    return read_table(cursor, 2, [&](const TableRow& row) {
+      samples.stacks[index_in(row[0], samples.stacks.size())].line =
+          stacks.read(std::span{row}.subspan(1));
+    });
+  }
   JsonText text;
   require_sound_table(cursor.value(text));
   constexpr Ns longest_period_ns = 10'000'000'000;
@@ -53,11 +59,19 @@ void write_samples(const Trace& trace, Ns origin_ns, JsonWriter& json) {
   });
   std::vector<StackId> used;
   used.reserve(samples.stacks.size());
-  for (const Samples::Stack& sample : samples.stacks) used.push_back(sample.stack);
+  std::vector<std::int64_t> with_lines;
+  for (const Samples::Stack& sample : samples.stacks) {
+    used.insert(used.end(), {sample.stack, sample.line});
+    if (sample.line != empty_stack) with_lines.push_back(&sample - samples.stacks.data());
+  }
   StackWriter stacks{trace.stacks, std::move(used), json};
   write_table(json, "stacks", samples.stacks, [&](const Samples::Stack& sample) {
     json.integer(sample.time_ns - origin_ns);
     stacks.write(sample.stack);
+  });
+  write_table(json, "lines", with_lines, [&](std::int64_t position) {
+    json.integer(position);
+    stacks.write(samples.stacks[position].line);
   });
   json.end();
 }

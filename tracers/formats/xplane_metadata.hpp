@@ -40,6 +40,7 @@ struct EventType {
   std::vector<std::string> stats;  // shared by its events
   std::optional<NameId> eager_op;  // for "EagerLocalExecute: MatMul", the op "MatMul:MatMul"
   bool runs_kernel = false;
+  std::string text;  // of its name
 };
 
 struct Line {
@@ -62,6 +63,11 @@ enum class StatKey : std::uint8_t {
   consumer_type,
   consumer_id,
   profile_start,
+  hlo_proto,
+  program,
+  scope,
+  flops,
+  bytes_accessed,
 };
 
 inline StatKey stat_key_of(std::string_view name) {
@@ -75,6 +81,13 @@ inline StatKey stat_key_of(std::string_view name) {
       {"hlo_op", hlo_op},
       {"tf_function_call", function_call},
       {"shape", shapes},
+      {"Hlo Proto", hlo_proto},
+      {"program_id", program},
+      {"annotation", scope},
+      {"tf_op", scope},
+      {"name", scope},
+      {"flops", flops},
+      {"bytes_accessed", bytes_accessed},
       {"_pt", producer_type},
       {"_p", producer_id},
       {"_ct", consumer_type},
@@ -123,6 +136,7 @@ struct Plane {
   ById<EventType> types;
   ById<StatName> stat_names;
   std::vector<Line> lines;
+  std::vector<std::int64_t> programs;  // the types whose names end like "jit_step(7)"
 };
 
 struct Stat {
@@ -145,6 +159,7 @@ inline Stat read_stat(const Plane& plane, std::string_view bytes) {
         stat.number = message.get_int64();
         break;
       case delimited(5):
+      case delimited(6):
         stat.text = text_of(message);
         break;
       case varint(7):
@@ -165,7 +180,9 @@ struct FlowStats {
 
 struct OrderStats {
   FlowStats produces, consumes;
-  std::string_view shapes;
+  std::string_view shapes, scope, hlo_op;
+  std::optional<std::int64_t> program;
+  Work counted;  // by XLA, on a TPU
 };
 
 inline void take_stat(const Stat& stat, XlaStats& stats, OrderStats& order) {
@@ -186,6 +203,19 @@ inline void take_stat(const Stat& stat, XlaStats& stats, OrderStats& order) {
       break;
     case StatKey::hlo_op:
       stats.hlo_op = true;
+      order.hlo_op = stat.text;
+      break;
+    case StatKey::program:
+      order.program = stat.number;
+      break;
+    case StatKey::scope:
+      if (stat.text.find('/') != std::string_view::npos) order.scope = stat.text;
+      break;
+    case StatKey::flops:
+      order.counted.flops = stat.number.value_or(0);
+      break;
+    case StatKey::bytes_accessed:
+      order.counted.bytes = stat.number.value_or(0);
       break;
     case StatKey::function_call:
       stats.traced_function |= stat.text.starts_with("traced");
@@ -206,6 +236,7 @@ inline void take_stat(const Stat& stat, XlaStats& stats, OrderStats& order) {
       order.consumes.id = stat.number;
       break;
     case StatKey::profile_start:
+    case StatKey::hlo_proto:
     case StatKey::unused:
       break;
   }

@@ -4,7 +4,10 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "stepbench/support/encoding.hpp"
+#include "stepbench/trace/families.hpp"
 #include "stepbench/tracers/formats/damage.hpp"
+#include "stepbench/tracers/formats/hlo_module.hpp"
+#include "stepbench/tracers/formats/op_sizes.hpp"
 #include "stepbench/tracers/formats/proto_stream.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
@@ -133,6 +136,7 @@ class XPlaneReader {
       }
     }
     if (of_events) {
+      if (name.ends_with(')') && !stats.empty()) plane.programs.push_back(id);
       plane.types.set(id, event_type(name_from(name), std::move(stats)));
     } else {
       plane.stat_names.set(id, {std::string{name}, stat_key_of(name)});
@@ -142,6 +146,7 @@ class XPlaneReader {
   EventType event_type(std::string_view name, std::vector<std::string> stats) {
     constexpr std::string_view eager = "EagerLocalExecute: ";
     EventType type{builder_.intern(name), std::move(stats)};
+    type.text = name;
     type.runs_kernel = name == "KernelAndDeviceFunc::Run";
     // A tf.function's name starts with "__", and its ops have events of their own.
     if (name.starts_with(eager) && !name.substr(eager.size()).starts_with("__")) {
@@ -226,10 +231,43 @@ class XPlaneReader {
                  type->name, line.lane};
     name_eager_op(*type, raw);
     stats.apply(raw);
-    builder_.set_detail(raw, {.shapes = order.shapes});
+    builder_.set_detail(raw, detail_of(*type, order));
     builder_.add(raw);
     add_flow_end(raw, order.produces, true);
     add_flow_end(raw, order.consumes, false);
+  }
+
+  // A file holds every program of its process, so only those that ran are read.
+  const HloOps& program(std::int64_t id) {
+    const auto [entry, added] = programs_.try_emplace(id);
+    if (!added) return entry->second;
+    for (const Plane& plane : planes_) {
+      if (std::ranges::count(plane.programs, id) == 0) continue;
+      for (const std::string& bytes : plane.types.find(id)->stats) {
+        if (const Stat stat = read_stat(plane, bytes); stat.key == StatKey::hlo_proto)
+          entry->second = read_hlo_module(stat.text);
+      }
+    }
+    return entry->second;
+  }
+
+  RawDetail detail_of(const EventType& type, const OrderStats& stats) {
+    RawDetail detail{.shapes = stats.shapes, .scope = stats.scope};
+    detail.name = stats.scope.empty() ? type.text : stats.scope;
+    if (stats.program) {
+      const HloOps& ops = program(*stats.program);
+      if (const auto op = ops.find(stats.hlo_op); op != ops.end()) {
+        detail.scope = op->second.scope;
+        detail.work = op->second.work;
+      }
+    }
+    if (stats.counted.bytes > 0) {
+      const CountedWork own = detail.work.value_or(CountedWork{
+          .matrix = multiplies_matrices(family_of_op(stats.scope.empty() ? type.text : stats.scope))});
+      detail.work = counted_work(static_cast<double>(stats.counted.flops),
+                                 static_cast<double>(stats.counted.bytes), own.matrix, own.type);
+    }
+    return detail;
   }
 
   void add_flow_end(const RawEvent& event, const FlowStats& flow, bool starts) {
@@ -246,6 +284,7 @@ class XPlaneReader {
   TraceFile file_;
   TraceBuilder builder_{file_};
   std::vector<Plane> planes_;
+  std::map<std::int64_t, HloOps> programs_;
   std::optional<RawEvent> eager_call_;
   Ns profile_start_ns_ = 0;
   std::int64_t size_ = 0;

@@ -11,6 +11,7 @@
 #include "stepbench/tracers/cupti/capture.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/record/child.hpp"
+#include "stepbench/tracers/record/python_steps.hpp"
 #include "stepbench/tracers/record/recorded_trace.hpp"
 
 namespace stepbench {
@@ -84,13 +85,18 @@ Recording record_program(const RecordOptions& options) {
                              options.start_paused};
   const CaptureFolder captures;
   const std::string ranges_library = injected("libstepbench_inject.so");
-  record::Child child{options.command,
-                      {{record::log_variable, log.path()},
-                       {record::captures_variable, captures.path()},
-                       {"INTEL_LIBITTNOTIFY64", ranges_library},
-                       {"INTEL_ITTNOTIFY_GROUPS", "all"},
-                       {"NVTX_INJECTION64_PATH", ranges_library},
-                       {"CUDA_INJECTION64_PATH", injected("libstepbench_inject_cuda.so")}}};
+  std::map<std::string, std::string> variables{
+      {record::log_variable, log.path()},
+      {record::captures_variable, captures.path()},
+      {"INTEL_LIBITTNOTIFY64", ranges_library},
+      {"INTEL_ITTNOTIFY_GROUPS", "all"},
+      {"NVTX_INJECTION64_PATH", ranges_library},
+      {"CUDA_INJECTION64_PATH", injected("libstepbench_inject_cuda.so")}};
+  const CaptureFolder python;
+  // With these options, the program marks what is to be recorded itself.
+  if (options.step_name.empty() && !options.start_paused)
+    variables["PYTHONPATH"] = record::install_python_script(python.path());
+  record::Child child{options.command, variables};
   collect::PerfPlan plan = collect::plan_for(options.collect);
   plan.root = child.id();
   plan.from_exec = true;
@@ -111,6 +117,7 @@ Recording record_program(const RecordOptions& options) {
   record::LogContents contents = log.read(start_ns, end_ns);
   record::add_ranges(contents, plan.root, recording.file.trace);
   captures.add_to(recording);
+  record::add_python_steps(python.path(), recording);
   record::finish_recording(contents, options.step_name, recording);
   return recording;
 }

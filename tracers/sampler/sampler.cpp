@@ -1,12 +1,17 @@
 #include "stepbench/tracers/sampler/sampler.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <random>
 #include <thread>
 
+#include "stepbench/support/descriptor.hpp"
 #include "stepbench/trace/analyses.hpp"
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/os/own_thread.hpp"
 #include "stepbench/tracers/sampler/counter_samples.hpp"
 #include "stepbench/tracers/sampler/sample_cost.hpp"
@@ -37,8 +42,12 @@ class Sampling {
     Samples samples{.thread_id = thread_id_, .stacks = std::move(stacks_.items())};
     if (options_.stacks) {
       const std::vector<StackId> ids = trace.stacks.add_table(options_.stacks->table());
-      for (Samples::Stack& sample : samples.stacks) sample.stack = ids[sample.stack];
+      for (Samples::Stack& sample : samples.stacks)
+        sample = {sample.time_ns, ids[sample.stack], ids[sample.line]};
     }
+    const NameId resident = trace.names.intern(conventions::resident_bytes);
+    for (const CounterSample& sample : resident_.items())
+      trace.counters.push_back({sample.time_ns, resident, sample.value});
     counter_.finish(samples);
     samples.cost_ns = samples.refused.empty() ? cost_ns_ * (samples.period_ns / period_ns_) : 0;
     trace.quality["dropped_samples"] += counter_.lost();
@@ -54,10 +63,23 @@ class Sampling {
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::nanoseconds{pause_ns(random)});
       if (options_.stacks) {
-        stacks_.add({now_ns(), stacks_.wants_next() ? options_.stacks->read() : empty_stack});
+        const Ns time_ns = now_ns();
+        const auto [stack, line] =
+            stacks_.wants_next() ? options_.stacks->read() : StackSource::Reading{};
+        stacks_.add({time_ns, stack, line});
       }
+      note_resident_bytes();
       counter_.drain();
     }
+  }
+
+  void note_resident_bytes() {
+    std::array<char, 128> text{};
+    if (pread(memory_file_.get(), text.data(), text.size() - 1, 0) <= 0) return;
+    char* resident = nullptr;
+    std::ignore = std::strtoll(text.data(), &resident, 10);
+    const auto bytes = static_cast<double>(std::strtoll(resident, nullptr, 10) * getpagesize());
+    if (std::exchange(resident_bytes_, bytes) != bytes) resident_.add({now_ns(), 0, bytes});
   }
 
   const SamplerOptions& options_;
@@ -67,6 +89,9 @@ class Sampling {
   pid_t thread_id_ = gettid();
   sampler::CounterSamples counter_;
   Thinned<Samples::Stack> stacks_{sampler::most_samples};
+  Descriptor memory_file_{open("/proc/self/statm", O_RDONLY | O_CLOEXEC)};
+  Thinned<CounterSample> resident_{sampler::most_samples};
+  double resident_bytes_ = 0;
   std::jthread watcher_;
 };
 

@@ -12,9 +12,14 @@ class StackSource {
  public:
   virtual ~StackSource() = default;
 
-  /// The stack that is running now, as an id in `table()`. It is called on the sampler's thread
+  struct Reading {
+    StackId stack = empty_stack;
+    StackId line = empty_stack;  ///< as in `Samples::Stack`
+  };
+
+  /// What is running now, as ids in `table()`. It is called on the sampler's thread
   /// while the steps keep running, so it must take none of the interpreter's locks.
-  virtual StackId read() = 0;
+  virtual Reading read() = 0;
 
   virtual const StackTable& table() const = 0;
 };

@@ -6,5 +6,6 @@ from stepbench.frameworks.keras import Keras
 from stepbench.frameworks.onnxruntime import OnnxRuntime
 from stepbench.frameworks.tensorflow import TensorFlow
 from stepbench.frameworks.torch import Torch
+from stepbench.frameworks.transformers import Transformers
 
-FRAMEWORKS: tuple[Framework, ...] = (Torch(), TensorFlow(), Jax(), OnnxRuntime(), Keras())
+FRAMEWORKS: tuple[Framework, ...] = (Torch(), TensorFlow(), Jax(), OnnxRuntime(), Keras(), Transformers())

@@ -2,14 +2,16 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from stepbench import _core
-from stepbench._findings import Aid, StepCosts
+from stepbench._findings import Aid, Finding, StepCosts
+from stepbench._patching import patched
+from stepbench._probes import Probes
 
 Wait = Callable[[Any], object]
 Mode = Callable[[], AbstractContextManager[object]]
@@ -18,6 +20,9 @@ Program = Callable[[], object]
 
 THREAD_MARK = "stepbench thread"
 """A range of this name tells the core which thread of an XPlane runs the steps."""
+
+BACKGROUND_STAGE = "ns a batch in "
+"""Starts the name of a counter for an input stage. trace/conventions.hpp has all such names."""
 
 
 class TraceFile(NamedTuple):
@@ -40,7 +45,6 @@ class Request(NamedTuple):
 
     folder: Path
     gpu: bool
-    op_sizes: bool
 
 
 class Setting(NamedTuple):
@@ -96,6 +100,21 @@ class Framework:
     def fetches(self) -> AbstractContextManager[list[Fetches]]:
         """Lasts for the traced pass. On leaving, the list holds the iterators that it used."""
         return nullcontext([])
+
+    def counters(self) -> AbstractContextManager[dict[str, float]]:
+        """Lasts for the traced pass. On leaving, it holds facts about that pass, by name."""
+        return nullcontext({})
+
+    def probes(self) -> list[Callable[[Probes], None]]:
+        """What times its layers and input stages in the traced pass."""
+        return []
+
+    def numbered_scopes(self) -> set[str]:
+        """The layers whose name scopes have a number added."""
+        return set()
+
+    def findings(self, costs: StepCosts) -> list[Finding]:
+        return []
 
     def calibration(self) -> list[Program]:
         """Programs of many tiny ops on the CPU, by which the core measures that profiler's cost.
@@ -176,22 +195,6 @@ def timed_fetches(iterator: type | None) -> Hook | None:
         return _core.fetch(fetch, self)
 
     return patched(iterator, "__next__", timed_next)
-
-
-@contextmanager
-def patched(owner: Any, name: str, replacement: Any) -> Iterator[None]:
-    """Sets an attribute for a while. A patch that somebody else put on top of it is left alone."""
-    missing = object()
-    before = vars(owner).get(name, missing)
-    setattr(owner, name, replacement)
-    try:
-        yield
-    finally:
-        if vars(owner).get(name) is replacement:
-            if before is missing:
-                delattr(owner, name)
-            else:
-                setattr(owner, name, before)
 
 
 def xplane_files(folder: Path) -> list[TraceFile]:

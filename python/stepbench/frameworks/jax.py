@@ -79,7 +79,7 @@ class Jax(Framework):
         if hasattr(profiler, "ProfileOptions"):
             options = settings["profiler_options"] = profiler.ProfileOptions()
             options.python_tracer_level = 0  # it would slow every Python call
-            options.enable_hlo_proto = False
+            options.enable_hlo_proto = True  # for name scopes and shapes
         files: list[TraceFile] = []
         with profiler.trace(str(request.folder), **settings):
             with profiler.TraceAnnotation(THREAD_MARK):

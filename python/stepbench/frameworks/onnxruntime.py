@@ -13,16 +13,8 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._findings import StepCosts
-from stepbench.frameworks.base import (
-    Framework,
-    Hook,
-    Private,
-    Program,
-    Request,
-    TraceFile,
-    loaded,
-    patched,
-)
+from stepbench._patching import patched
+from stepbench.frameworks.base import Framework, Hook, Private, Program, Request, TraceFile, loaded
 from stepbench.frameworks.onnxruntime_options import SESSION_CLASS, disabled_optimizers
 
 # The private attributes of a session. If one is gone, making the twin fails, with a finding.

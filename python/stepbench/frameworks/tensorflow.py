@@ -11,20 +11,8 @@ from typing import Any
 from stepbench import _core
 from stepbench._findings import Aid, StepCosts
 from stepbench.frameworks import tf_data
-from stepbench.frameworks.base import (
-    THREAD_MARK,
-    Fetches,
-    Framework,
-    Hook,
-    Private,
-    Program,
-    Request,
-    TraceFile,
-    Wait,
-    patched,
-    timed_fetches,
-    xplane_files,
-)
+from stepbench._patching import patched
+from stepbench.frameworks.base import THREAD_MARK, Fetches, Framework, Hook, Private, Program, Request, TraceFile, Wait, timed_fetches, xplane_files
 
 # The default level, 2, leaves out more and more ops as TensorFlow learns that they are cheap.
 _ALL_OPS = 3
@@ -73,6 +61,15 @@ class TensorFlow(Framework):
 
     def fetches(self) -> AbstractContextManager[list[Fetches]]:
         return tf_data.watch()
+
+    @contextmanager
+    def counters(self) -> Iterator[dict[str, float]]:
+        found: dict[str, float] = {}
+        with tf_data.stage_times() as stages:
+            yield found
+        found |= stages
+        if threads := sys.modules["tensorflow"].config.threading.get_intra_op_parallelism_threads():
+            found["threads for ops"] = threads
 
     def waits(self, found_arrays: bool) -> list[Wait]:
         tf = sys.modules["tensorflow"]

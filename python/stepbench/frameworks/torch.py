@@ -8,25 +8,16 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 from stepbench import _core
 from stepbench._errors import Error
-from stepbench._findings import Aid, StepCosts
-from stepbench.frameworks.base import (
-    Framework,
-    Hook,
-    Mode,
-    Private,
-    Program,
-    Request,
-    Setting,
-    TraceFile,
-    Wait,
-    loaded,
-    patched,
-    timed_fetches,
-)
+from stepbench._findings import Aid, Finding, StepCosts
+from stepbench._probes import Probes
+from stepbench.frameworks import torch_layers, torch_loader, torch_memory
+from stepbench._patching import patched
+from stepbench.frameworks.base import Framework, Hook, Mode, Private, Program, Request, Setting, TraceFile, Wait, loaded, timed_fetches
 from stepbench.frameworks.torch_settings import torch_settings
 
 _NODE = "autograd::engine::evaluate_function"
@@ -38,12 +29,13 @@ _LOADER = Private(
 _COMPILER = Private(
     "torch._dynamo.callback", "callback_handler", "timing torch.compile", "torch._dynamo"
 )
+_BREAKS = Private("torch._dynamo.utils", "graph_break_reasons", "naming graph breaks", "torch._dynamo")
 
 
 class Torch(Framework):
     name = "torch"
     title = "PyTorch"
-    privates = _PROFILING, _LOADER, _COMPILER
+    privates = _PROFILING, _LOADER, _COMPILER, _BREAKS, *torch_loader.PRIVATES
 
     def in_use(self) -> bool:
         return loaded("torch", "profiler") is not None  # it keeps no sign of having run
@@ -79,18 +71,48 @@ class Torch(Framework):
         kinds = torch.profiler.ProfilerActivity
         profiler = torch.profiler.profile(
             activities=[kinds.CPU, kinds.CUDA] if request.gpu else [kinds.CPU],
-            record_shapes=request.op_sizes,
+            record_shapes=True,
+            profile_memory=True,
         )
         files: list[TraceFile] = []
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*Profiler clears events")  # we have one cycle
             profiler.start()
         try:
-            yield files
+            with torch_memory.without_allocator_warning():
+                yield files
         finally:
             profiler.stop()
         profiler.export_chrome_trace(str(request.folder / "torch.json"))
         files.append(TraceFile(request.folder / "torch.json"))
+
+    @contextmanager
+    def counters(self) -> Iterator[dict[str, float]]:
+        found: dict[str, float] = {}
+        with torch_loader.counters() as of_loader:
+            yield found
+        found |= of_loader
+        found["threads for ops"] = sys.modules["torch"].get_num_threads()
+        found["bytes in tensors on the host"] = torch_memory.host_tensor_bytes()
+
+    def probes(self) -> list[Callable[[Probes], None]]:
+        if not self.in_use():
+            return []
+        return [lambda probes: torch_layers.install(probes, _COMPILER.get()), torch_loader.install]
+
+    def findings(self, costs: StepCosts) -> list[Finding]:
+        regions = sum(name.startswith("Torch-Compiled Region") for name in costs.calls)
+        breaks = dict.fromkeys(_break_text(each) for each in _BREAKS.get() or ())
+        if not regions or not breaks:
+            return []
+        listed = "; ".join(list(breaks)[:5]) + ("; and more" if len(breaks) > 5 else "")
+        return [
+            Finding(
+                "graph_breaks",
+                f"The step runs {regions} compiled region{'s' if regions > 1 else ''}. In this process, torch.compile broke its graph at {listed}.",
+                "Move those lines out of the compiled code. With fullgraph=True, torch.compile explains each one.",
+            )
+        ]
 
     def calibration(self) -> list[Program]:
         torch = sys.modules["torch"]
@@ -181,7 +203,15 @@ class Torch(Framework):
         return {
             "compilation": lambda: (handler := _COMPILER.get()) and _watch_dynamo(handler),
             "input": lambda: timed_fetches(_LOADER.get()),
+            "DataLoader workers": torch_loader.watch_workers,
         }
+
+
+def _break_text(cause: Any) -> str:
+    frames = cause.user_stack
+    own = [frame for frame in frames if not _core.is_installed_file(frame.filename)] or frames
+    place = f"{Path(own[-1].filename).name}:{own[-1].lineno}" if own else "an unknown line"
+    return f"{place} ({str(cause.reason).strip().partition(chr(10))[0][:80]})"
 
 
 def _profiler_runs() -> bool:

@@ -4,12 +4,14 @@ import { el, reveal, setChildren } from "./dom.js";
 import { titleBlock, topBar } from "./frame.js";
 import { analysisCards } from "./sections/analyses.js";
 import { findingsCard, ledgerCard, timeCard } from "./sections/answer.js";
+import { costsCard, programCards } from "./sections/attribution.js";
 import { changesCards, verdictCard } from "./sections/comparison.js";
 import { contextCards } from "./sections/context.js";
 import { deviceCard, gapsCard, pathCard, samplingCard } from "./sections/diagnosis.js";
 import { distributionCard } from "./sections/distribution.js";
 import { inputCard } from "./sections/input.js";
 import { latencyCards } from "./sections/latency.js";
+import { layersCard } from "./sections/layers.js";
 import { opsCard } from "./sections/ops.js";
 import { partsCard, stragglersCard } from "./sections/parts.js";
 import { stepGraphCard } from "./sections/step_graph.js";
@@ -21,6 +23,8 @@ function answerCards(view) {
 
 function detailCards(view, timeline) {
   return [
+    layersCard(view),
+    programCards(view),
     stepGraphCard(view, timeline),
     distributionCard(view),
     timeline?.node,
@@ -41,6 +45,7 @@ function partCards(part, key) {
     "div.cards",
     { "data-part": key },
     answerCards(part),
+    costsCard(part),
     part.result.findings.length > 0 && findingsCard(part),
     detailCards(part),
   );
@@ -93,6 +98,7 @@ async function showPage(view) {
       ? [verdictCard(view), partsTable, findingsCard(view), changesCards(view)]
       : [
           answerCards(view),
+          costsCard(view),
           findingsCard(view),
           latencyCards(view),
           partsTable,

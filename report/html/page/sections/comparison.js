@@ -113,7 +113,8 @@ function changesTable(title, changes, key, label) {
 }
 
 export function changesCards({ result, arms, pairs }) {
-  return result.comparisons.map(({ first, second, rows, ops, verdict }, i) => {
+  return result.comparisons.map((comparison, i) => {
+    const { first, second, rows, ops, verdict } = comparison;
     if (rows.length + ops.length === 0) return null;
     if (pairs && verdict !== "slower" && verdict !== "faster") return null;
     const aside = `${arms[first].result.name} → ${arms[second].result.name}`;
@@ -121,6 +122,9 @@ export function changesCards({ result, arms, pairs }) {
       { id: `changes-${i}`, title: "What accounts for the difference", aside },
       el(
         "div.halves",
+        Object.entries({ layers: "Layer", lines: "Line", stages: "Input stage" }).map(
+          ([key, title]) => changesTable(title, comparison[key], `comparisons.${i}.${key}`, longName),
+        ),
         changesTable("Ledger row", rows, `comparisons.${i}.rows`, rowLabel),
         changesTable("Op", ops, `comparisons.${i}.ops`, longName),
       ),

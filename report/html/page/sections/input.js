@@ -6,8 +6,8 @@ export function inputCard({ result, cache_fill: cacheFill }) {
   const { input, predicted_step_ns: predicted } = result;
   if (!input) return null;
   const dearest = Math.max(...input.stages.map((stage) => stage.step_ns));
-  const stages = input.stages.map(({ name, step_ns: ns, cacheable }, i) => [
-    [name, name === input.limiting_stage && chip("limiting"), cacheable && chip("cacheable")],
+  const stages = input.stages.map(({ name, step_ns: ns, cacheable, background }, i) => [
+    [name, name === input.limiting_stage && chip("limiting"), cacheable && chip("cacheable"), background && chip("background")],
     figure(ns, duration, `input.stages.${i}.step_ns`),
     meter("input", ns / dearest),
   ]);

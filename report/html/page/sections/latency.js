@@ -69,7 +69,8 @@ function latencyTable({ stats, latency }) {
 function scenarioFacts({ latency, complete }) {
   const rate = (name, value, key) =>
     value !== null && [name, figure(value, number, `latency.${key}`)];
-  const { slo } = latency;
+  const { slo, token_slos: tokenSlos } = latency;
+  const slos = slo ? [slo, ...tokenSlos] : tokenSlos;
   return facts(
     [
       rate("offered/s", latency.rate, "rate"),
@@ -79,11 +80,11 @@ function scenarioFacts({ latency, complete }) {
         figure(latency.utilisation, percent, "latency.utilisation"),
       ],
       latency.unserved > 0 && ["unserved", el("b.warning", count(latency.unserved))],
-      slo && [
-        `p${slo.percent} ≤ ${duration(slo.limit_ns)}`,
-        slo.met ? "met" : el("b.warning", complete ? "missed" : "not judged"),
-      ],
-      slo && rate("highest rate", slo.highest_rate, "slo.highest_rate"),
+      ...slos.map(({ metric, percent: rank, limit_ns: limit, met }) => [
+        `${metric === "latency" ? "" : `${metric} `}p${rank} ≤ ${duration(limit)}`,
+        met ? "met" : el("b.warning", complete ? "missed" : "not judged"),
+      ]),
+      slos.length > 0 && rate("highest rate", slos[0].highest_rate, `${slo ? "slo" : "token_slos.0"}.highest_rate`),
     ],
     "tiles",
   );

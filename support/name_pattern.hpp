@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-namespace stepbench::formats {
+namespace stepbench {
 
 /// A name in which `*` stands for any text: "aten::to", "nccl:*", "*Memcpy*". It may have two stars
 /// at most. It is split at them during compilation.
@@ -59,4 +59,4 @@ bool any_match(const NamePattern (&patterns)[size], std::string_view name) {
   return std::ranges::any_of(patterns, [&](const NamePattern& one) { return one.matches(name); });
 }
 
-}  // namespace stepbench::formats
+}  // namespace stepbench

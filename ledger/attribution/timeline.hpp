@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "stepbench/trace/nesting.hpp"
+#include "stepbench/trace/trace_index.hpp"
+
+namespace stepbench::attribution {
+
+inline constexpr EventIndex no_event = TraceIndex::no_event;
+
+/// The innermost event of one track at every instant.
+class Timeline {
+ public:
+  /// It lasts until the next one starts.
+  struct Stretch {
+    Ns start_ns;
+    EventIndex event;
+    /// On a step's thread: names this position in the step, alike in each step that runs alike.
+    std::uint32_t spot = 0;
+  };
+
+  /// A new stretch also begins at the start of each of `steps` that runs on this track.
+  Timeline(const Trace& trace, TrackId track, std::span<const EventIndex> order, std::span<const Step> steps) {
+    auto step = steps.begin();
+    const auto begin = [&](Ns time, EventIndex event) {
+      for (; step != steps.end() && step->start_ns <= time; ++step) {
+        if (step->track == track) add(step->start_ns, stretches_.back().event);
+      }
+      add(time, event);
+    };
+    Ns end_ns = stretches_.back().start_ns;
+    for_each_innermost(
+        trace, order, [](const Event& event) { return event.kind != EventKind::off_cpu; },
+        [&](Ns start, Ns end, const Event& event) {
+          if (start > end_ns) begin(end_ns, no_event);
+          begin(start, static_cast<EventIndex>(&event - trace.events.data()));
+          end_ns = end;
+        });
+    begin(end_ns, no_event);
+    begin(std::numeric_limits<Ns>::max(), no_event);
+  }
+
+  const Stretch& at(Ns time) const {
+    return std::ranges::upper_bound(stretches_, time, {}, &Stretch::start_ns)[-1];
+  }
+
+  /// Calls `visit(start, end, stretch)` for the parts of the stretches within that time.
+  template <class Visit>
+  void for_each(Ns start_ns, Ns end_ns, Visit visit) const {
+    for (const Stretch* stretch = &at(start_ns); stretch->start_ns < end_ns; ++stretch)
+      visit(std::max(stretch->start_ns, start_ns), std::min(stretch[1].start_ns, end_ns), *stretch);
+  }
+
+  std::span<Stretch> stretches() { return stretches_; }
+
+ private:
+  void add(Ns time, EventIndex event) {
+    if (stretches_.back().start_ns == time) stretches_.pop_back();
+    stretches_.push_back({time, event});
+  }
+
+  std::vector<Stretch> stretches_{{std::numeric_limits<Ns>::min(), no_event}};
+};
+
+}  // namespace stepbench::attribution
