@@ -33,7 +33,7 @@ Phrases sync_phrases(const Result& result) {
   lines.resize(std::min<std::size_t>(lines.size(), 4));
   Phrases phrases;
   for (const SourceLine& line : lines)
-    phrases.push_back(fmt::format("{} at {}, {}", line.sync, place_of(line), format_duration(line.sync_ns)));
+    phrases.push_back(fmt::format("{} at {}, {}", line.sync, ending_of(place_of(line), '/'), format_duration(line.sync_ns)));
   return phrases;
 }
 
@@ -53,13 +53,14 @@ Phrases compute_phrases(const Result& result) {
   const Compute& compute = *result.compute;
   Phrases missing;
   for (const UncountedOp& op : compute.uncounted) {
-    if (op.may_multiply && op.ns >= 0.01 * work_step_ns(result) && missing.size() < 3)
+    if (op.may_multiply && !compute.complete && missing.size() < 3)
       missing.push_back(fmt::format("not counted: {}, {}", op.name, format_duration(op.ns)));
   }
-  if (compute.flops == 0) return missing;
+  if (!compute.flops) return missing;
   const bool compiled = std::ranges::any_of(result.layers, [](const Layer& layer) { return layer.type.starts_with("compiled"); });
-  const char* at_least = missing.empty() && !compiled ? "" : "at least ";
-  Phrases phrases{fmt::format("{}{} GFLOP a step", at_least, format_number(compute.flops / 1e9)), rate_text(compute.flops_per_second)};
+  const char* at_least = compute.complete && !compiled ? "" : "at least ";
+  Phrases phrases{fmt::format("{}{} GFLOP a step", at_least, format_number(*compute.flops / 1e9))};
+  if (compute.flops_per_second) phrases.push_back(rate_text(*compute.flops_per_second));
   if (compute.mfu) phrases.push_back(fmt::format("MFU {}{}", at_least, format_percent(*compute.mfu)));
   if (!compute.bound.empty()) phrases.push_back(fmt::format("mostly {}-bound", compute.bound));
   for (const PeakRate& peak : compute.peaks) {

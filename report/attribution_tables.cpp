@@ -69,10 +69,17 @@ std::string remarks_on(const FoldedLayer& row) {
 
 }  // namespace
 
+std::string ending_of(const std::string& path, char separator) {
+  constexpr std::size_t longest = 44;
+  if (path.size() <= longest) return path;
+  const std::size_t cut = std::min(path.find(separator, path.size() - longest), path.rfind(separator));
+  return cut == std::string::npos ? path : "…" + path.substr(cut + 1);
+}
+
 TextTable costs_table(const Result& result, std::size_t most) {
   TextTable table{{"costs most", "per step", "share", ""}, 2};
   for (const Cost& cost : first_of(result.costs, most)) {
-    table.rows.push_back({cost.kind == "row" ? cost.name : cost.kind + " " + cost.name, format_duration(cost.ns),
+    table.rows.push_back({cost.kind == "row" ? cost.name : cost.kind + " " + ending_of(cost.name, cost.kind == "layer" ? '.' : '/'), format_duration(cost.ns),
                           share_text(result, cost.ns), cost.where});
   }
   return table;
@@ -93,7 +100,7 @@ TextTable layers_table(const Result& result, std::size_t most) {
   const bool backward = std::ranges::any_of(rows, [](const Layer& row) { return row.backward_ns > 0; });
   TextTable table{{"layer", "forward", backward ? "backward" : "", "share", "calls", result.compute ? "GFLOP" : "", "", "", ""}, 5};
   for (const FoldedLayer& row : rows) {
-    table.rows.push_back({row.folded.empty() ? "(the model)" : row.folded, time_or_nothing(row.forward_ns),
+    table.rows.push_back({row.folded.empty() ? "(the model)" : ending_of(row.folded, '.'), time_or_nothing(row.forward_ns),
                           time_or_nothing(row.backward_ns), share_text(result, whole_ns(row)),
                           row.calls ? format_number(*row.calls) : "",
                           !result.compute ? "" : row.flops ? format_number(*row.flops / 1e9) : "?",
@@ -106,7 +113,7 @@ TextTable lines_table(const Result& result, std::size_t most) {
   TextTable table{{"your line", "per step", "share", "Python", "ops", result.device ? "device" : "", "waiting", "in"}, 6};
   for (const SourceLine& line : first_of(result.lines, most)) {
     if (line.ns < 0.001 * total_ns(result.breakdown_ns)) break;
-    table.rows.push_back({place_of(line), format_duration(line.ns), share_text(result, line.ns), time_or_nothing(line.python_ns),
+    table.rows.push_back({ending_of(place_of(line), '/'), format_duration(line.ns), share_text(result, line.ns), time_or_nothing(line.python_ns),
                           time_or_nothing(line.ops_ns), time_or_nothing(line.device_ns), time_or_nothing(line.wait_ns), line.function});
   }
   return table;
@@ -120,9 +127,9 @@ TextTable groups_table(const Result& result, std::size_t most) {
     std::vector<std::string> parts;
     for (const Category row : first_of(rows, 3)) {
       const double share = group.breakdown_ns[row].value_or(0) / group.ns;
-      if (share >= 0.01) parts.push_back(fmt::format("{} {}", name_of(row), format_percent(share)));
+      if (share >= 0.01) parts.push_back(fmt::format("{} {:.0f}%", name_of(row), 100 * share));
     }
-    table.rows.push_back({shortened_to(group.name, 40), format_duration(group.ns), share_text(result, group.ns), format_number(group.calls), join(parts, ", ")});
+    table.rows.push_back({shortened_to(group.name, 32), format_duration(group.ns), share_text(result, group.ns), format_number(group.calls), join(parts, ", ")});
   }
   return table;
 }

@@ -25,6 +25,9 @@ TextTable groups_table(const Result& result, std::size_t most);
 TextTable work_table(const Result& result, std::size_t most);
 TextTable kernels_table(const Result& result, std::size_t most);
 
+/// The end of a long path, from one of its separators on.
+std::string ending_of(const std::string& path, char separator);
+
 /// A label, and a few short phrases.
 struct TextField {
   std::string label{};

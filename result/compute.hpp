@@ -60,9 +60,12 @@ STEPBENCH_FIELDS(PeakRate) {
 
 /// The arithmetic of one step, against what the machine can do.
 struct Compute {
-  double flops = 0;  ///< of the matrix products that were counted
+  std::optional<double> flops{};  ///< of the matrix products that were counted, if any was
   double bytes = 0;
-  double flops_per_second = 0;  ///< over the whole step
+  /// If not, ops that may multiply matrices take over 1% of the step and have no count.
+  bool complete = true;
+  /// Over the whole step. This and `mfu` are empty if such ops take longer than the counted ones.
+  std::optional<double> flops_per_second{};
   /// Model FLOPs utilisation: the share of the step that its products would take at the peaks.
   std::optional<double> mfu{};
   std::string bound{};  ///< what bounds most of the counted ops' time
@@ -75,6 +78,7 @@ struct Compute {
 STEPBENCH_FIELDS(Compute) {
   STEPBENCH_FIELD(flops, per_step);
   STEPBENCH_FIELD(bytes, per_step);
+  STEPBENCH_FIELD(complete, least);
   STEPBENCH_FIELD(flops_per_second, per_step);
   STEPBENCH_FIELD(mfu, per_step);
   STEPBENCH_FIELD(bound, first_set);

@@ -75,6 +75,7 @@ inline constexpr NameRule<Family> torch_ops[] = {
 
 /// The last part of the name of a node in TensorFlow, XLA or ONNX Runtime, in lower case.
 inline constexpr NameRule<Family> graph_ops[] = {
+    {"detach", none},
     {"*readvariableop*", none}, {"*reshape*", none}, {"*identity*", none}, {"const", none},
     {"shape*", none}, {"noop*", none}, {"*squeeze*", none}, {"expanddims*", none}, {"_arg*", none},
     {"_retval*", none}, {"_source*", none}, {"bitcast*", none}, {"tuple*", none},

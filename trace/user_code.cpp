@@ -18,7 +18,7 @@ constexpr NamePattern installed_files[] = {
 
 /// The first part of a file's name, without ".py".
 constexpr NamePattern known_libraries[] = {
-    "torch", "torchvision", "torchaudio", "torchrec", "torchmetrics", "triton", "transformers",
+    "*-packages", "copyreg", "torch", "torchvision", "torchaudio", "torchrec", "torchmetrics", "triton", "transformers",
     "accelerate", "datasets", "tokenizers", "diffusers", "peft", "timm", "deepspeed",
     "lightning*", "pytorch_lightning", "vllm", "numpy", "scipy", "pandas", "sklearn", "PIL",
     "cv2", "albumentations", "einops", "tqdm", "wandb", "jax", "flax", "tensorflow", "keras",

@@ -50,7 +50,7 @@ std::string loader_remedy(const Result& result) {
 }
 
 std::string tf_data_remedy(const InputProfile& input) {
-  const std::string stage = input.limiting_stage.substr(input.limiting_stage.rfind(':') + 1);
+  const std::string& stage = input.limiting_stage;
   if (stage.starts_with("Map") && !stage.starts_with("MapAndBatch"))
     return "Give that map num_parallel_calls=tf.data.AUTOTUNE, cache() what it makes, and end with prefetch(tf.data.AUTOTUNE).";
   return "Put cache() after the stages whose result never changes, and end with prefetch(tf.data.AUTOTUNE).";
@@ -86,8 +86,7 @@ std::optional<Finding> input_bound(const Result& result) {
         fmt::format(" {} of that lies between the steps.", format_duration(between_ns));
   if (!result.input) return finding;
   const InputProfile& input = *result.input;
-  const bool restarts = stage_ns(input, conventions::first_batch) > input_ns / 2;
-  if (!input.limiting_stage.empty() && !restarts)
+  if (!input.limiting_stage.empty())
     finding.message += fmt::format(" The stage '{}' limits it.", input.limiting_stage);
   if (input.pipeline == "DataLoader") finding.remedy = loader_remedy(result);
   if (input.pipeline == "tf.data") finding.remedy = tf_data_remedy(input);

@@ -103,6 +103,8 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
   std::vector<double> host_ns(totals.size());
   for (const Share& share : split.shares) host_ns[share.work] += share.ns;
   Compute compute;
+  double counted_ns = 0;
+  double missing_ns = 0;
   std::map<NumberType, double> flops;
   for (WorkId id = 1; id < totals.size(); ++id) {
     const WorkTotal& total = totals[id];
@@ -112,23 +114,27 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     const double ns = total.device_ns > 0 ? total.device_ns / split.calls : host_ns[id];
     if (!total.counted) {
       compute.uncounted.push_back({name, ns, total.matrix});
+      missing_ns += total.matrix ? ns : 0;
       continue;
     }
     const OpWork& op = compute.ops.emplace_back(OpWork{name, std::string{name_of(total.type)}, total.matrix,
         total.calls / split.calls, ns, total.flops / split.calls, total.bytes / split.calls});
     compute.bytes += op.bytes;
     if (!op.matrix) continue;
-    compute.flops += op.flops;
+    compute.flops = compute.flops.value_or(0) + op.flops;
+    counted_ns += ns;
     flops[total.type] += op.flops;
   }
-  const bool products_missing = std::ranges::any_of(compute.uncounted, &UncountedOp::may_multiply);
-  if (compute.ops.empty() || (flops.empty() && !products_missing)) return;
+  if (compute.ops.empty() || (flops.empty() && missing_ns == 0)) return;
 
   for (const auto& [type, count] : flops) compute.peaks.push_back({std::string{name_of(type)}});
   if (!flops.empty()) add_peaks(split, measurement, result, compute);
   const double step_ns = work_step_ns(result);
-  compute.flops_per_second = compute.flops / step_ns * 1e9;
-  if (const auto least_ns = time_at_peak_ns(flops, compute); least_ns && !flops.empty()) compute.mfu = *least_ns / step_ns;
+  compute.complete = missing_ns <= 0.01 * step_ns;
+  if (compute.flops && (compute.complete || counted_ns > missing_ns)) {
+    compute.flops_per_second = *compute.flops / step_ns * 1e9;
+    if (const auto least_ns = time_at_peak_ns(flops, compute)) compute.mfu = *least_ns / step_ns;
+  }
   std::map<std::string, double> by_bound;
   for (OpWork& op : compute.ops) {
     place_on_roofline(op, compute);

@@ -95,11 +95,11 @@ void add_costs(const Split& split, Result& result) {
     for (const auto& [line, weight] : split.finder.lines_of(share)) sums.add(share, line, weight * share.ns);
   }
   result.costs = sums.costs();
-  if (!result.input || result.input->limiting_stage.empty()) {
+  if (!result.input || result.input->stages.size() < 2) {
     result.costs.push_back({"phase", "input", row_per_step_ns(result, Category::input)});
   } else {
     const InputProfile& input = *result.input;
-    const std::string behind = input.stages.front().background ? "behind " + input.limiting_stage : "";
+    const std::string behind = input.stages.front().background && !input.limiting_stage.empty() ? "behind " + input.limiting_stage : "";
     for (const InputStage& stage : input.stages) {
       if (!stage.background) result.costs.push_back({"stage", stage.name, stage.step_ns, stage.waits ? behind : ""});
     }

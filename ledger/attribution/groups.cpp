@@ -51,6 +51,7 @@ void add_groups(const Split& split, Result& result) {
   const auto hits = sampled_rows(split.places);
   for (auto& [name, group] : groups) {
     group.name = trace.names[name];
+    if (group.name.starts_with("Optimizer.")) continue;  // the phases have these
     if (hits.contains(name)) divide_by_samples(hits.at(name), group.breakdown_ns);
     for (const Category row : ledger_rows) {
       if (result.breakdown_ns[row] && !group.breakdown_ns[row]) group.breakdown_ns[row] = 0;

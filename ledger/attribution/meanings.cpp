@@ -43,9 +43,9 @@ Meaning meaning_of(std::string_view name, Category category, bool light) {
   // An op of that name may well decode images.
   if (meaning.phase == StepPhase::decode && category != Category::group) meaning.phase.reset();
   if (!op || light) return meaning;
-  meaning.scoped = name.find('/') != name.npos && name.find(' ') == name.npos;
-  const bool works = meaning.phase != StepPhase::backward && category != Category::collective;
-  if (works) meaning.family = family_of_op(name);
+  meaning.scoped = name.find('/') != name.npos && (name.find(' ') == name.npos || name.starts_with("fused /"));
+  const bool computes = category <= Category::device_ops || name.starts_with("aten::");
+  if (computes && meaning.phase != StepPhase::backward) meaning.family = family_of_op(name);
   return meaning;
 }
 
@@ -54,12 +54,15 @@ Meaning meaning_of(std::string_view name, Category category, bool light) {
 std::vector<Meaning> meanings_of(const Trace& trace, bool own) {
   const std::vector<bool> light = own ? breakdown::light_names(trace) : std::vector<bool>(trace.names.size());
   std::vector<Meaning> meanings(trace.names.size());
+  std::vector<std::uint8_t> seen(trace.names.size());
   for (const Event& event : trace.events) {
     Meaning& meaning = meanings[event.name];
-    if (meaning.used || event.kind == EventKind::off_cpu) continue;
+    // XLA names a launch after its kernel, whose meaning then counts.
+    const std::uint8_t rank = event.kind == EventKind::span ? 1 : 2;
+    if (seen[event.name] >= rank || event.kind == EventKind::off_cpu) continue;
+    seen[event.name] = rank;
     meaning = meaning_of(trace.names[event.name], event.category, light[event.name]);
-    if (event.kind != EventKind::span) meaning.family = family_of_kernel(trace.names[event.name]);
-    meaning.used = true;
+    if (event.kind == EventKind::kernel) meaning.family = family_of_kernel(trace.names[event.name]);
   }
   return meanings;
 }

@@ -31,7 +31,6 @@ struct Meaning {
   Family family = Family::none;
   bool scoped = false;  ///< the name starts with name scopes
   bool stage = false;   ///< it is a stage, if it is within a fetch
-  bool used = false;
 };
 
 /// By name. `own` says that the trace's light events are spans of ours.

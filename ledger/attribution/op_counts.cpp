@@ -78,7 +78,7 @@ class Counter {
       const std::optional<CountedWork> work = work_of(index);
       const bool product = work && work->matrix;
       const bool covered = calls_[around].counted() && (calls_[around].work->matrix || !product);
-      if (!covered && (work || places_.meaning(event).family != Family::none)) {
+      if (!covered && (work || (places_.meaning(event).family != Family::none && event.correlation == 0))) {
         call_of_[index] = begin_call(index, work);
         for (const EventIndex outer : calls_.back().counted() ? open : std::vector<EventIndex>{}) {
           calls_[call_of_[outer]].holds_counted = true;

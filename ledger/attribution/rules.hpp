@@ -47,7 +47,7 @@ inline constexpr NameRule<StepPhase> named_phases[] = {
 inline constexpr NamePattern plumbing_scopes[] = {
     "", "replica_*", "*PartitionedCall*", "while", "body", "cond", "branch_*", "checkpoint",
     "rematted_computation", "closed_call", "custom_jvp_call", "custom_vjp_call", "*_grad",
-    "*->*",
+    "*->*", "fused", "_*", "cond_*", "then", "else", "ConstantFolding", "ArithmeticOptimizer",
 };
 
 /// Names that stand for a node within a layer, so that nothing from there on is a layer.
@@ -55,7 +55,8 @@ inline constexpr NamePattern node_scopes[] = {
     "MatMul*", "BatchMatMul*", "BiasAdd*", "Conv2D*", "convolution", "Einsum*", "einsum*",
     "Tensordot*", "Cast*", "Reshape*", "Gemm*", "*Fusion", "ReadVariableOp*", "AssignMovingAvg*",
     "batchnorm", "moments", "strided_slice*", "random_uniform*", "stateless_*", "Add", "Add_*",
-    "Sub", "Sub_*", "Mul", "Mul_*", "mul", "mul_*", "Gelu",
+    "Sub", "Sub_*", "Mul", "Mul_*", "mul", "mul_*", "Gelu", "add", "add_*", "matmul*", "Gather*",
+    "Variable*", "tuple", "weights", "biases",
 };
 
 /// Events that hold a whole fetch, and so are no stage of it.

@@ -43,20 +43,29 @@ Times stages_in_step(const Split& split, const Result& result) {
   return times;
 }
 
-// Each instant on a thread goes to the innermost stage, with the ops that it runs.
+// Each instant on a thread goes to the innermost stage, with the ops that it runs. A parallel map
+// runs its function outside any stage.
 Times iterator_stages(const Split& split) {
   const Trace& trace = split.places.trace();
   const auto is_stage = [&](const Event& event) { return trace.names[event.name].starts_with("Iterator::"); };
   std::map<NameId, double> by_name;
+  Times times;
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
-    for_each_innermost(trace, split.places.events_on(id), is_stage, [&](Ns start, Ns end, const Event& event) {
-      if (step_at(split.places.steps(), start) != nullptr) by_name[event.name] += static_cast<double>(end - start);
+    const bool of_pipeline = trace.tracks[id].role == TrackRole::background;
+    Ns stage_end_ns = std::numeric_limits<Ns>::min();
+    std::vector<EventIndex> events;
+    for (const EventIndex index : split.places.events_on(id)) {
+      const Event& event = trace.events[index];
+      if (is_stage(event)) stage_end_ns = std::max(stage_end_ns, event.end_ns);
+      if (is_stage(event) || (of_pipeline && event.category == Category::host_ops && event.start_ns >= stage_end_ns)) events.push_back(index);
+    }
+    for_each_innermost(trace, events, [](const Event&) { return true; }, [&](Ns start, Ns end, const Event& event) {
+      if (step_at(split.places.steps(), start) != nullptr) by_name[is_stage(event) ? event.name : no_name] += static_cast<double>(end - start);
     });
   }
-  Times times;
   for (const auto& [id, ns] : by_name) {
-    const std::string& name = trace.names[id];
-    if (!any_match(rules::waiting_iterators, name)) times[name.substr(name.find("::") + 2)] = ns / split.calls;
+    const std::string name = id == no_name ? "functions of parallel maps" : trace.names[id];
+    if (!any_match(rules::waiting_iterators, name)) times[name.substr(name.rfind(':') + 1)] += ns / split.calls;
   }
   return times;
 }
@@ -106,7 +115,10 @@ void add_stages(const Split& split, Result& result) {
   }
   // A wait is only the effect of the work, so the work comes first.
   keep_largest(input.stages, [](const InputStage& stage) { return std::pair{!stage.waits, stage.step_ns}; }, 100);
-  if (!input.stages.empty() && !input.stages.front().waits && input.stages.front().name != other_input)
+  // Where the known work is far less than the wait, the real cause is something else.
+  double work_ns = 0;
+  for (const InputStage& stage : input.stages) work_ns += stage.waits ? 0 : stage.step_ns;
+  if (work_ns > 0.25 * row_per_step_ns(result, Category::input) && input.stages.front().name != other_input)
     input.limiting_stage = input.stages.front().name;
   result.input = std::move(input);
 }

@@ -13,6 +13,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/collect/quiet_frees.hpp"
+#include "stepbench/tracers/collect/reused_holes.hpp"
 #include "stepbench/tracers/fetch_waits.hpp"
 #include "stepbench/tracers/formats/read_trace.hpp"
 #include "stepbench/tracers/onnx_profiler.hpp"
@@ -63,10 +64,14 @@ class FrameworkTracer final : public Tracer {
 
   void start() override {
     const QuietFrees quiet;
-    in_python([&] { profile_->attr("start")(); });
+    in_python([&] {
+      if (nb::bool_{profile_->attr("framework").attr("splits_the_heap")}) holes_.emplace();
+      profile_->attr("start")();
+    });
   }
 
   void stop(Trace& trace) override {
+    holes_.reset();
     const QuietFrees quiet;
     const Ns offset_ns = clock_minus_unix_ns();
     in_python([&] {
@@ -101,6 +106,7 @@ class FrameworkTracer final : public Tracer {
   std::string name_;
   bool gpu_;
   bool sizes_ = false;
+  std::optional<ReusedHoles> holes_;
 };
 
 }  // namespace

@@ -85,6 +85,8 @@ class Framework:
     """That of its top module."""
     title: str
     privates: tuple[Private, ...] = ()
+    splits_the_heap = False
+    """Whether its profiler needs tracers/collect/reused_holes.hpp."""
 
     def version(self) -> str:
         return str(getattr(sys.modules[self.name], "__version__", ""))

@@ -35,6 +35,7 @@ _BREAKS = Private("torch._dynamo.utils", "graph_break_reasons", "naming graph br
 class Torch(Framework):
     name = "torch"
     title = "PyTorch"
+    splits_the_heap = True
     privates = _PROFILING, _LOADER, _COMPILER, _BREAKS, *torch_loader.PRIVATES
 
     def in_use(self) -> bool:

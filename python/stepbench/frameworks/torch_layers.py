@@ -136,7 +136,7 @@ def _paths_of(called: list[Any]) -> dict[int, str]:
     kinds: Counter[str] = Counter()
     while trees := [(owner, tree) for owner, tree in trees if not left.isdisjoint(tree)]:
         # Of two that hold the same, prefer one that was called, and then the smaller.
-        owner, tree = max(trees, key=lambda one: (len(left & one[1].keys()), id(one[0]) in left, -len(one[1])))
+        owner, tree = max(trees, key=lambda one: (len(left & one[1].keys()), _is_run(one[0], left), -len(one[1])))
         kind = type(owner).__name__
         if len(tree) > 1 or (not paths and not kind.endswith("Loss")):
             kinds[kind] += 1
@@ -144,6 +144,11 @@ def _paths_of(called: list[Any]) -> dict[int, str]:
             paths |= {key: ".".join(filter(None, (root, tree[key]))) for key in left & tree.keys()}
         left -= tree.keys()
     return paths
+
+
+def _is_run(module: Any, called: set[int]) -> int:
+    """Lightning runs a model through its `training_step`, and not through a call."""
+    return 2 if hasattr(type(module), "training_step") else id(module) in called
 
 
 def _named_modules(owner: Any) -> list[tuple[str, Any]]:
