@@ -11,8 +11,8 @@
 #include <vector>
 
 #include <filesystem>
-#include "stepbench/result/compute.hpp"
 #include "stepbench/harness/build.hpp"
+#include "stepbench/result/compute.hpp"
 #include "stepbench/result/settings.hpp"
 #include "stepbench/trace/analyses.hpp"
 #include "stepbench/tracers/tracer.hpp"

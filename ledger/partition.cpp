@@ -25,7 +25,8 @@ enum class Tier : std::uint8_t {
 
 Segment claim(Ns start, Ns end, Category row, Tier tier, TrackId owner) {
   const auto place = static_cast<unsigned>(row_count) - static_cast<unsigned>(row);
-  return {start, end, row, static_cast<std::uint8_t>(static_cast<unsigned>(tier) * 16 + place), owner};
+  return {start, end, row, static_cast<std::uint8_t>(static_cast<unsigned>(tier) * 16 + place),
+          owner};
 }
 
 Tier tier_of(Category row, bool own) {
@@ -87,7 +88,8 @@ void add_device_claims(const Trace& trace, std::span<const EventIndex> order,
     ++rank;
     for (const EventIndex index : order) {
       const Event& event = trace.events[index];
-      if (event.category == row) append(layer, {event.start_ns, event.end_ns, row, rank, event.track});
+      if (event.category == row)
+        append(layer, {event.start_ns, event.end_ns, row, rank, event.track});
     }
   }
 }
@@ -142,7 +144,8 @@ Segments Partition::host(const Step& step) const {
 }
 
 Segments Partition::with_owners(const Step& step) const {
-  const std::array whole{Segment{step.start_ns, step.end_ns, Category::unattributed, 0, step.track}};
+  const std::array whole{
+      Segment{step.start_ns, step.end_ns, Category::unattributed, 0, step.track}};
   return overlay(overlay(clip(device_, step.start_ns, step.end_ns), host(step)), whole);
 }
 

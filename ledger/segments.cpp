@@ -8,7 +8,8 @@ void append(Segments& segments, const Segment& segment) {
   if (segment.length_ns() <= 0) return;
   if (!segments.empty()) {
     Segment& last = segments.back();
-    if (last.end_ns >= segment.start_ns && last.row == segment.row && last.rank == segment.rank && last.owner == segment.owner) {
+    if (last.end_ns >= segment.start_ns && last.row == segment.row && last.rank == segment.rank &&
+        last.owner == segment.owner) {
       last.end_ns = std::max(last.end_ns, segment.end_ns);
       return;
     }
@@ -20,8 +21,8 @@ Segments clip(std::span<const Segment> segments, Ns start_ns, Ns end_ns) {
   Segments inside;
   for (auto at = std::ranges::upper_bound(segments, start_ns, {}, &Segment::end_ns);
        at != segments.end() && at->start_ns < end_ns; ++at) {
-    append(inside,
-           {std::max(at->start_ns, start_ns), std::min(at->end_ns, end_ns), at->row, at->rank, at->owner});
+    append(inside, {std::max(at->start_ns, start_ns), std::min(at->end_ns, end_ns), at->row,
+                    at->rank, at->owner});
   }
   return inside;
 }

@@ -24,8 +24,8 @@ struct Segment {
 /// Disjoint and in order of time.
 using Segments = std::vector<Segment>;
 
-/// Appends `segment`, or extends the last one if they touch and have the same row, rank and owner. Skips
-/// an empty segment.
+/// Appends `segment`, or extends the last one if they touch and have the same row, rank and owner.
+/// Skips an empty segment.
 void append(Segments& segments, const Segment& segment);
 
 /// The parts of `segments` within [start_ns, end_ns).

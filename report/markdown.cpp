@@ -81,9 +81,12 @@ void write_comparisons(const Result& result, std::ostream& out) {
            format_duration(change.after_ns), signed_duration(change.after_ns - change.before_ns)});
     };
     for (const Change& change : comparison.rows) write(change, "");
-    for (const auto& [prefix, changes] : {std::pair{"op ", &comparison.ops}, {"layer ", &comparison.layers},
-                                          {"line ", &comparison.lines}, {"stage ", &comparison.stages}}) {
-      for (std::size_t i = 0; i < std::min<std::size_t>(changes->size(), 5); ++i) write((*changes)[i], prefix);
+    for (const auto& [prefix, changes] : {std::pair{"op ", &comparison.ops},
+                                          {"layer ", &comparison.layers},
+                                          {"line ", &comparison.lines},
+                                          {"stage ", &comparison.stages}}) {
+      for (std::size_t i = 0; i < std::min<std::size_t>(changes->size(), 5); ++i)
+        write((*changes)[i], prefix);
     }
   }
 }
@@ -129,7 +132,8 @@ void write_attribution(const Result& result, std::ostream& out) {
     for (const auto& cells : costs.rows) row(out, cells);
   }
   for (const auto& fields : {timing_fields(result), attribution_fields(result)}) {
-    for (const TextField& field : fields) out << "\n**" << field.label << ":** " << escaped(join(field.phrases, "; ")) << '\n';
+    for (const TextField& field : fields)
+      out << "\n**" << field.label << ":** " << escaped(join(field.phrases, "; ")) << '\n';
   }
 }
 

@@ -181,7 +181,8 @@ void derive_breakdown_fields(Result& whole) {
     if (time) *time *= scale;
   }
   for (Op& op : whole.ops) op.step_ns *= scale;
-  std::ranges::stable_partition(whole.ops, [](const Op& op) { return op.category != Category::group; });
+  std::ranges::stable_partition(whole.ops,
+                                [](const Op& op) { return op.category != Category::group; });
   for (NamedTime& phase : whole.phases) phase.ns *= scale;
   std::ranges::stable_sort(whole.costs, std::greater{}, &Cost::ns);
   std::ranges::stable_sort(whole.lines, std::greater{}, &SourceLine::ns);

@@ -26,7 +26,8 @@ std::vector<std::string_view> identifiers_in(std::string_view text) {
   std::vector<std::string_view> words;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= text.size(); ++i) {
-    if (i < text.size() && (std::isalnum(static_cast<unsigned char>(text[i])) != 0 || text[i] == '_'))
+    if (i < text.size() &&
+        (std::isalnum(static_cast<unsigned char>(text[i])) != 0 || text[i] == '_'))
       continue;
     if (i > start) words.push_back(text.substr(start, i - start));
     start = i + 1;

@@ -22,7 +22,8 @@ int record_arguments(const Arguments& arguments) {
 Command record_command() {
   const Flags flags{
       {"command", "-- COMMAND…", "The program to run, and its arguments", FlagKind::rest}};
-  return {"record", "Profile any program, with its Python ops, ITT tasks, NVTX ranges and CUDA work",
+  return {"record",
+          "Profile any program, with its Python ops, ITT tasks, NVTX ranges and CUDA work",
           joined({flags, flags_for<RecordOptions>(), output_flags()}), record_arguments};
 }
 

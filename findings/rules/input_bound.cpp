@@ -38,22 +38,35 @@ double stage_ns(const InputProfile& input, std::string_view name) {
 std::string loader_remedy(const Result& result) {
   using namespace conventions;
   const InputProfile& input = *result.input;
-  const std::string cheaper = fmt::format("make {} cheaper", input.limiting_stage.empty() ? "the dataset" : "'" + input.limiting_stage + "'");
+  const std::string cheaper =
+      fmt::format("make {} cheaper",
+                  input.limiting_stage.empty() ? "the dataset" : "'" + input.limiting_stage + "'");
   if (input.workers == 0)
-    return fmt::format("The DataLoader has no workers: set num_workers=2 or more, so that it loads while the step runs, or {}.", cheaper);
-  const double restart_ns = stage_ns(input, start_workers) + stage_ns(input, first_batch) + stage_ns(input, stop_workers);
-  if (stage_ns(input, start_workers) > 0 && restart_ns > 0.3 * row_per_step_ns(result, Category::input))
-    return fmt::format("The workers start again for each epoch, which costs {} a step: set persistent_workers=True.", format_duration(restart_ns));
+    return fmt::format(
+        "The DataLoader has no workers: set num_workers=2 or more, so that it loads while the step "
+        "runs, or {}.",
+        cheaper);
+  const double restart_ns =
+      stage_ns(input, start_workers) + stage_ns(input, first_batch) + stage_ns(input, stop_workers);
+  if (stage_ns(input, start_workers) > 0 &&
+      restart_ns > 0.3 * row_per_step_ns(result, Category::input))
+    return fmt::format(
+        "The workers start again for each epoch, which costs {} a step: set "
+        "persistent_workers=True.",
+        format_duration(restart_ns));
   if (input.workers && result.machine && *input.workers >= result.machine->cpus)
     return fmt::format("There is a worker for each CPU already, so {}.", cheaper);
-  return fmt::format("Raise the DataLoader's num_workers{}, or {}.", input.workers ? fmt::format(" from {}", *input.workers) : "", cheaper);
+  return fmt::format("Raise the DataLoader's num_workers{}, or {}.",
+                     input.workers ? fmt::format(" from {}", *input.workers) : "", cheaper);
 }
 
 std::string tf_data_remedy(const InputProfile& input) {
   const std::string& stage = input.limiting_stage;
   if (stage.starts_with("Map") && !stage.starts_with("MapAndBatch"))
-    return "Give that map num_parallel_calls=tf.data.AUTOTUNE, cache() what it makes, and end with prefetch(tf.data.AUTOTUNE).";
-  return "Put cache() after the stages whose result never changes, and end with prefetch(tf.data.AUTOTUNE).";
+    return "Give that map num_parallel_calls=tf.data.AUTOTUNE, cache() what it makes, and end with "
+           "prefetch(tf.data.AUTOTUNE).";
+  return "Put cache() after the stages whose result never changes, and end with "
+         "prefetch(tf.data.AUTOTUNE).";
 }
 
 // The time per step that getting batches takes between the steps, if it is a regular cost.

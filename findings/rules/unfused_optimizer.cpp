@@ -16,14 +16,17 @@ std::optional<Finding> unfused_optimizer(const Result& result) {
   for (const Op& op : result.ops) {
     if (op.name.starts_with("aten::_fused_") && op.name.ends_with('_')) return std::nullopt;
     if (op.name.starts_with("Torch-Compiled Region")) return std::nullopt;
-    if (op.name.starts_with(range)) kind = op.name.substr(range.size(), op.name.rfind('.') - range.size());
+    if (op.name.starts_with(range))
+      kind = op.name.substr(range.size(), op.name.rfind('.') - range.size());
   }
   // Only these have a fused form.
   if (kind != "Adam" && kind != "AdamW" && kind != "SGD") return std::nullopt;
-  return Finding{"unfused_optimizer",
-                 fmt::format("{} takes {} of the step ({}), with a separate op for each part of its update.", kind,
-                             format_percent(phase->ns / work_step_ns(result)), format_duration(phase->ns)),
-                 fmt::format("Pass fused=True to torch.optim.{}.", kind), phase->ns};
+  return Finding{
+      "unfused_optimizer",
+      fmt::format("{} takes {} of the step ({}), with a separate op for each part of its update.",
+                  kind, format_percent(phase->ns / work_step_ns(result)),
+                  format_duration(phase->ns)),
+      fmt::format("Pass fused=True to torch.optim.{}.", kind), phase->ns};
 }
 
 }  // namespace stepbench::rules

@@ -32,9 +32,12 @@ Options options_of(LatencyOptions& options) {
       option(options.slo, slo_kind,
              {"slo", "p99=10ms",
               "Exit 3 if it is missed; without --rate, find the highest that meets it"}),
-      option(options.slo_ttft, slo_kind, {"slo-ttft", "p99=200ms", "The same for the time to the first token"}),
-      option(options.slo_tpot, slo_kind, {"slo-tpot", "p99=50ms", "The same for a query's mean time for each later token"}),
-      option(options.slo_itl, slo_kind, {"slo-itl", "p99=80ms", "The same for single gaps between tokens"}),
+      option(options.slo_ttft, slo_kind,
+             {"slo-ttft", "p99=200ms", "The same for the time to the first token"}),
+      option(options.slo_tpot, slo_kind,
+             {"slo-tpot", "p99=50ms", "The same for a query's mean time for each later token"}),
+      option(options.slo_itl, slo_kind,
+             {"slo-itl", "p99=80ms", "The same for single gaps between tokens"}),
   };
   Options as_in_a_run = options_of(options.run);
   std::erase_if(as_in_a_run, [](const Option& option) {

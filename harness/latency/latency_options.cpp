@@ -23,7 +23,9 @@ void wait_until(Ns time_ns) {
 
 std::vector<Slo> token_slos_of(const LatencyOptions& options) {
   std::vector<Slo> slos;
-  for (const auto& [slo, metric] : {std::pair{&options.slo_ttft, "ttft"}, {&options.slo_tpot, "tpot"}, {&options.slo_itl, "itl"}}) {
+  for (const auto& [slo, metric] : {std::pair{&options.slo_ttft, "ttft"},
+                                    {&options.slo_tpot, "tpot"},
+                                    {&options.slo_itl, "itl"}}) {
     if (*slo) slos.emplace_back(**slo).metric = metric;
   }
   return slos;
@@ -33,7 +35,8 @@ std::optional<double> slo_percent(const LatencyOptions& options) {
   std::optional<double> highest;
   // A query has many gaps, so a few queries can be enough for a high percentile of them.
   for (const Slo& slo : all_slos(options.slo, token_slos_of(options)))
-    highest = std::max(highest.value_or(0), slo.metric == "itl" ? std::min(slo.percent, 90.0) : slo.percent);
+    highest = std::max(highest.value_or(0),
+                       slo.metric == "itl" ? std::min(slo.percent, 90.0) : slo.percent);
   return highest;
 }
 
@@ -66,7 +69,8 @@ void validate(const LatencyOptions& options) {
       throw InputError("an SLO on tokens needs the trace; leave out --no-trace");
   }
   if (percent && options.run.iters && *options.run.iters < stats::samples_needed(*percent)) {
-    throw InputError(fmt::format("an SLO on p{:g} needs {} queries or more", *percent, stats::samples_needed(*percent)));
+    throw InputError(fmt::format("an SLO on p{:g} needs {} queries or more", *percent,
+                                 stats::samples_needed(*percent)));
   }
 }
 

@@ -63,8 +63,11 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   measurement.settings["cold_cache"] = timing.cold_cache;  // C++ alone can ask for it here
   if (measurement.items->unit == "steps") measurement.items->unit = "queries";
   measurement.latency = {.slo = options.slo, .token_slos = token_slos_of(options)};
-  if (!measurement.latency->token_slos.empty() && measurement.complete && token_series(*measurement.trace).requests.empty()) {
-    throw InputError("there is an SLO on tokens, but the step produced none: yield them, call Hugging Face's generate, or call token_ready");
+  if (!measurement.latency->token_slos.empty() && measurement.complete &&
+      token_series(*measurement.trace).requests.empty()) {
+    throw InputError(
+        "there is an SLO on tokens, but the step produced none: yield them, call Hugging Face's "
+        "generate, or call token_ready");
   }
   return measurement;
 }
@@ -100,8 +103,11 @@ class RateSearch {
         1e9 / mean_without_pause(service_ns, 1) * static_cast<double>(workloads_.size());
     // No rate can meet an SLO that the service time alone misses; one trial is enough to show it.
     const bool hopeless = std::ranges::any_of(slos_, [&](const Slo& slo) {
-      const std::vector<double> times_ns = slo.metric == "latency" ? service_ns : token_series(*measurement_.trace).times_of(slo.metric);
-      return times_ns.empty() || stats::quantile(times_ns, std::min(slo.percent, 50.0) / 100) > slo.limit_ns;
+      const std::vector<double> times_ns =
+          slo.metric == "latency" ? service_ns
+                                  : token_series(*measurement_.trace).times_of(slo.metric);
+      return times_ns.empty() ||
+             stats::quantile(times_ns, std::min(slo.percent, 50.0) / 100) > slo.limit_ns;
     });
     double low = 0;
     for (double high = capacity; high - low > 0.05 * high && high > capacity / 20;) {

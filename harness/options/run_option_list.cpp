@@ -116,8 +116,10 @@ Options peak_options(GivenPeaks& peaks) {
   };
   const OptionKind<double> kind{kinds::number.schema, read, kinds::number.show};
   return {
-      option(peaks.tflops, kind, {"peak-tflops", "N", "One device's peak for the number type in use, for the MFU"}),
-      option(peaks.gigabytes_per_second, kind, {"peak-bandwidth", "GB/S", "Its memory's peak, to tell what bounds an op"}),
+      option(peaks.tflops, kind,
+             {"peak-tflops", "N", "One device's peak for the number type in use, for the MFU"}),
+      option(peaks.gigabytes_per_second, kind,
+             {"peak-bandwidth", "GB/S", "Its memory's peak, to tell what bounds an op"}),
   };
 }
 

@@ -38,25 +38,30 @@ void add_hints(Result& result) {
         "Layers need name scopes, from Keras, Flax or jax.named_scope. FLOPs need "
         "enable_hlo_proto=True in JAX's ProfileOptions, or host_tracer_level=3 in TensorFlow's.");
   }
-  if (format == "chrome" && std::ranges::any_of(result.ops, [](const Op& op) { return op.name.starts_with("Pjit"); }))
+  if (format == "chrome" &&
+      std::ranges::any_of(result.ops, [](const Op& op) { return op.name.starts_with("Pjit"); }))
     result.hints.emplace_back("The .xplane.pb beside this file has the layers and FLOPs.");
 }
 
 }  // namespace
 
 std::optional<double> counter_named(const Trace& trace, std::string_view name) {
-  const auto last = std::find_if(trace.counters.rbegin(), trace.counters.rend(),
-                                 [&](const CounterSample& sample) { return trace.names[sample.name] == name; });
+  const auto last =
+      std::find_if(trace.counters.rbegin(), trace.counters.rend(),
+                   [&](const CounterSample& sample) { return trace.names[sample.name] == name; });
   return last == trace.counters.rend() ? std::nullopt : std::optional{last->value};
 }
 
-void add_attribution(const Measurement& measurement, const std::optional<breakdown::Correction>& correction, Result& result) {
+void add_attribution(const Measurement& measurement,
+                     const std::optional<breakdown::Correction>& correction, Result& result) {
   const Trace& trace = *measurement.trace;
   const std::vector<Step> steps = steps_to_split(trace, result);
   if (steps.empty() || trace.events.empty() || work_step_ns(result) <= 0) return;
-  const auto whole_steps = std::max<std::int64_t>(std::ranges::count(steps, false, &Step::resumed), 1);
+  const auto whole_steps =
+      std::max<std::int64_t>(std::ranges::count(steps, false, &Step::resumed), 1);
   const auto calls = static_cast<double>(whole_steps * result.calls_per_sample);
-  const bool own = !result.source || result.source->format == "stepbench" || result.source->format == "record";
+  const bool own =
+      !result.source || result.source->format == "stepbench" || result.source->format == "record";
 
   const TraceIndex index{trace};
   Places places{index, steps, own};

@@ -9,6 +9,7 @@ namespace stepbench::attribution {
 
 /// Splits the result's breakdown by phase, layer, line and input stage, and adds what goes with
 /// those views. It reads the measurement's trace and peaks. docs/attribution.md has the rules.
-void add_attribution(const Measurement& measurement, const std::optional<breakdown::Correction>& correction, Result& result);
+void add_attribution(const Measurement& measurement,
+                     const std::optional<breakdown::Correction>& correction, Result& result);
 
 }  // namespace stepbench::attribution

@@ -33,8 +33,9 @@ int threads_for_ops(const Split& split, const Machine& machine) {
     if (mark.kind == Mark::Kind::flops) declaring.insert(mark.track);
   }
   const auto cpus = static_cast<double>(std::max<std::int64_t>(machine.cpus, 1));
-  const double threads = counter_named(trace, conventions::op_threads)
-                             .value_or(declaring.empty() ? cpus : static_cast<double>(declaring.size()));
+  const double threads =
+      counter_named(trace, conventions::op_threads)
+          .value_or(declaring.empty() ? cpus : static_cast<double>(declaring.size()));
   return static_cast<int>(std::clamp(threads, 1.0, cpus));
 }
 
@@ -49,7 +50,8 @@ void add_cpu_peaks(int threads, const Peaks& peaks, Compute& compute) {
   compute.peaks_from = fmt::format("measured with {} thread{}", threads, threads == 1 ? "" : "s");
 }
 
-void add_peaks(const Split& split, const Measurement& measurement, const Result& result, Compute& compute) {
+void add_peaks(const Split& split, const Measurement& measurement, const Result& result,
+               Compute& compute) {
   const Trace& trace = split.places.trace();
   std::set<std::int32_t> used;
   for (const Event& event : trace.events) {
@@ -64,7 +66,8 @@ void add_peaks(const Split& split, const Measurement& measurement, const Result&
              !(given.tflops && given.gigabytes_per_second)) {
     add_cpu_peaks(threads_for_ops(split, *result.machine), measurement.peaks, compute);
   }
-  if (given.gigabytes_per_second) compute.peak_bytes_per_second = *given.gigabytes_per_second * 1e9 * devices;
+  if (given.gigabytes_per_second)
+    compute.peak_bytes_per_second = *given.gigabytes_per_second * 1e9 * devices;
   if (!given.tflops) return;
   for (PeakRate& peak : compute.peaks) peak.flops_per_second = *given.tflops * 1e12 * devices;
   compute.peaks_from = "given";
@@ -77,12 +80,14 @@ void place_on_roofline(OpWork& op, const Compute& compute) {
   op.bound = bound_of(flops, op.bytes, compute);
   if (op.bound.empty() || op.ns <= 0) return;
   op.share_of_peak = (op.bound == "compute" ? *time_at_peak_ns(flops, compute)
-                                            : op.bytes / *compute.peak_bytes_per_second * 1e9) / op.ns;
+                                            : op.bytes / *compute.peak_bytes_per_second * 1e9) /
+                     op.ns;
 }
 
 }  // namespace
 
-std::optional<double> time_at_peak_ns(const std::map<NumberType, double>& flops, const Compute& compute) {
+std::optional<double> time_at_peak_ns(const std::map<NumberType, double>& flops,
+                                      const Compute& compute) {
   double seconds = 0;
   for (const auto& [type, count] : flops) {
     const auto peak = std::ranges::find(compute.peaks, name_of(type), &PeakRate::type);
@@ -92,7 +97,8 @@ std::optional<double> time_at_peak_ns(const std::map<NumberType, double>& flops,
   return seconds * 1e9;
 }
 
-std::string bound_of(const std::map<NumberType, double>& flops, double bytes, const Compute& compute) {
+std::string bound_of(const std::map<NumberType, double>& flops, double bytes,
+                     const Compute& compute) {
   const std::optional<double> compute_ns = time_at_peak_ns(flops, compute);
   if (!compute_ns || !compute.peak_bytes_per_second || bytes <= 0) return "";
   return *compute_ns >= bytes / *compute.peak_bytes_per_second * 1e9 ? "compute" : "memory";
@@ -110,15 +116,17 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     const WorkTotal& total = totals[id];
     if (total.calls == 0) continue;
     const std::string& whole_name = split.places.trace().names[total.name];
-    const std::string name = whole_name.starts_with("void ") ? short_kernel_name(whole_name) : whole_name;
+    const std::string name =
+        whole_name.starts_with("void ") ? short_kernel_name(whole_name) : whole_name;
     const double ns = total.device_ns > 0 ? total.device_ns / split.calls : host_ns[id];
     if (!total.counted) {
       compute.uncounted.push_back({name, ns, total.matrix});
       missing_ns += total.matrix ? ns : 0;
       continue;
     }
-    const OpWork& op = compute.ops.emplace_back(OpWork{name, std::string{name_of(total.type)}, total.matrix,
-        total.calls / split.calls, ns, total.flops / split.calls, total.bytes / split.calls});
+    const OpWork& op = compute.ops.emplace_back(
+        OpWork{name, std::string{name_of(total.type)}, total.matrix, total.calls / split.calls, ns,
+               total.flops / split.calls, total.bytes / split.calls});
     compute.bytes += op.bytes;
     if (!op.matrix) continue;
     compute.flops = compute.flops.value_or(0) + op.flops;
@@ -140,7 +148,8 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     place_on_roofline(op, compute);
     by_bound[op.bound] += op.ns;
   }
-  compute.bound = std::ranges::max_element(by_bound, {}, [](const auto& entry) { return entry.second; })->first;
+  compute.bound =
+      std::ranges::max_element(by_bound, {}, [](const auto& entry) { return entry.second; })->first;
   keep_largest(compute.ops, &OpWork::ns, 200);
   keep_largest(compute.uncounted, &UncountedOp::ns, 200);
   result.compute = std::move(compute);

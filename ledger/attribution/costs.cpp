@@ -15,7 +15,8 @@ std::vector<std::string> cost_names(const Split& split, const Result& result) {
   std::vector<double> own_ns(tree.size());
   for (const Share& share : split.shares) own_ns[split.places[share.place].layer] += share.ns;
   std::map<std::string, std::vector<double>> repeats;
-  for (LayerId id = root_layer + 1; id < tree.size(); ++id) repeats[names[id]].push_back(own_ns[id]);
+  for (LayerId id = root_layer + 1; id < tree.size(); ++id)
+    repeats[names[id]].push_back(own_ns[id]);
   for (auto& [name, times] : repeats) std::ranges::sort(times);
   for (LayerId id = root_layer + 1; id < tree.size(); ++id) {
     const std::vector<double>& times = repeats[names[id]];
@@ -37,11 +38,15 @@ class CostSums {
     by_line_[line] += ns;
     if (has_layers_ && (layer > root_layer || places.layers()[layer].compiled())) {
       const std::string& type = places.layers()[layer].type;
-      add_to("layer", layer == root_layer ? "the model" : names_[layer], line, ns).where = type == "span" ? "" : type;
-    } else if (share.phase == StepPhase::optimizer || (share.phase == StepPhase::loss && line == no_line)) {
+      add_to("layer", layer == root_layer ? "the model" : names_[layer], line, ns).where =
+          type == "span" ? "" : type;
+    } else if (share.phase == StepPhase::optimizer ||
+               (share.phase == StepPhase::loss && line == no_line)) {
       add_to("phase", std::string{name_of(share.phase)}, line, ns);
-    } else if (line != no_line && (!op || (share.phase != StepPhase::backward && is_framework_op(share)))) {
-      add_to("line", place_of(places.lines()[line]), no_line, ns).where = places.lines()[line].function;
+    } else if (line != no_line &&
+               (!op || (share.phase != StepPhase::backward && is_framework_op(share)))) {
+      add_to("line", place_of(places.lines()[line]), no_line, ns).where =
+          places.lines()[line].function;
     } else if (op) {
       const std::string& name = places.trace().names[share.op];
       add_to("op", share.on_device ? short_kernel_name(name) : name, line, ns);
@@ -70,7 +75,9 @@ class CostSums {
     std::map<LineId, double> lines;
   };
 
-  static bool is_framework_op(const Share& share) { return share.work != no_work || share.on_device; }
+  static bool is_framework_op(const Share& share) {
+    return share.work != no_work || share.on_device;
+  }
 
   Cost& add_to(const char* kind, const std::string& name, LineId line, double ns) {
     Sum& sum = sums_.try_emplace({kind, name}, Sum{{kind, name}, {}}).first->second;
@@ -92,19 +99,24 @@ void add_costs(const Split& split, Result& result) {
   CostSums sums{split, result};
   for (const Share& share : split.shares) {
     if (share.row == Category::input) continue;
-    for (const auto& [line, weight] : split.finder.lines_of(share)) sums.add(share, line, weight * share.ns);
+    for (const auto& [line, weight] : split.finder.lines_of(share))
+      sums.add(share, line, weight * share.ns);
   }
   result.costs = sums.costs();
   if (!result.input || result.input->stages.size() < 2) {
     result.costs.push_back({"phase", "input", row_per_step_ns(result, Category::input)});
   } else {
     const InputProfile& input = *result.input;
-    const std::string behind = input.stages.front().background && !input.limiting_stage.empty() ? "behind " + input.limiting_stage : "";
+    const std::string behind = input.stages.front().background && !input.limiting_stage.empty()
+                                   ? "behind " + input.limiting_stage
+                                   : "";
     for (const InputStage& stage : input.stages) {
-      if (!stage.background) result.costs.push_back({"stage", stage.name, stage.step_ns, stage.waits ? behind : ""});
+      if (!stage.background)
+        result.costs.push_back({"stage", stage.name, stage.step_ns, stage.waits ? behind : ""});
     }
   }
-  std::erase_if(result.costs, [&](const Cost& cost) { return cost.ns < 0.005 * work_step_ns(result); });
+  std::erase_if(result.costs,
+                [&](const Cost& cost) { return cost.ns < 0.005 * work_step_ns(result); });
   keep_largest(result.costs, &Cost::ns, 10);
 }
 

@@ -10,9 +10,11 @@ namespace {
 bool broadcasts_buffers(const Places& places, EventIndex index) {
   const Trace& trace = places.trace();
   if (trace.events[index].category != Category::collective ||
-      trace.names[trace.events[index].name].find("Broadcast") == std::string::npos) return false;
-  return std::ranges::any_of(places.groups_of(places[places.place_of(index)]),
-                             [&](NameId group) { return trace.names[group] == "DistributedDataParallel.forward"; });
+      trace.names[trace.events[index].name].find("Broadcast") == std::string::npos)
+    return false;
+  return std::ranges::any_of(places.groups_of(places[places.place_of(index)]), [&](NameId group) {
+    return trace.names[group] == "DistributedDataParallel.forward";
+  });
 }
 
 }  // namespace
@@ -24,14 +26,18 @@ void add_kernels(const Split& split, Result& result) {
   std::map<NameId, KernelTime> by_name;
   for (EventIndex index = 0; index < trace.events.size(); ++index) {
     const Event& event = trace.events[index];
-    if (trace.tracks[event.track].role != TrackRole::device || step_at(places.steps(), event.start_ns) == nullptr) continue;
+    if (trace.tracks[event.track].role != TrackRole::device ||
+        step_at(places.steps(), event.start_ns) == nullptr)
+      continue;
     const double ns = static_cast<double>(event.end_ns - event.start_ns) / split.calls;
     KernelTime& kernel = by_name[event.name];
     kernel.ns += ns;
     kernel.calls += 1 / split.calls;
     if (kernel.family.empty()) {
-      kernel.family = name_of(event.kind != EventKind::kernel ? Family::copy
-                              : event.category == Category::collective ? Family::collective : places.meaning(event).family);
+      kernel.family =
+          name_of(event.kind != EventKind::kernel          ? Family::copy
+                  : event.category == Category::collective ? Family::collective
+                                                           : places.meaning(event).family);
     }
     if (broadcasts_buffers(places, index)) kernels.broadcast_ns += ns;
   }
@@ -41,13 +47,15 @@ void add_kernels(const Split& split, Result& result) {
   std::map<std::string, double> families;
   for (const auto& [id, kernel] : by_name) {
     const std::string name = short_kernel_name(trace.names[id]);
-    KernelTime& sum = by_short_name.try_emplace(name, KernelTime{name, kernel.family}).first->second;
+    KernelTime& sum =
+        by_short_name.try_emplace(name, KernelTime{name, kernel.family}).first->second;
     sum.ns += kernel.ns;
     sum.calls += kernel.calls;
     families[kernel.family] += kernel.ns;
     const std::string letters = lower_case(name);
     if (any_match(rules::layout_transposes, letters)) kernels.layout_ns += kernel.ns;
-    if (kernel.family == name_of(Family::gemm) && any_match(rules::plain_float32_gemms, letters)) kernels.float32_gemm_ns += kernel.ns;
+    if (kernel.family == name_of(Family::gemm) && any_match(rules::plain_float32_gemms, letters))
+      kernels.float32_gemm_ns += kernel.ns;
   }
   for (const auto& [name, ns] : families) kernels.families.push_back({name, ns});
   for (const auto& [name, kernel] : by_short_name) kernels.top.push_back(kernel);

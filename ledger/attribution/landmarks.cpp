@@ -23,10 +23,13 @@ Landmarks::Landmarks(const Trace& trace, const std::vector<Meaning>& meanings) {
     if (meaning.kind == Meaning::Kind::layer || meaning.kind == Meaning::Kind::module)
       layer_starts_.push_back(event.start_ns);
     if (meaning.kind == Meaning::Kind::token) tokens_.emplace_back(event.track, event.start_ns);
-    if (meaning.phase == StepPhase::backward) backward_ops_.emplace_back(event.start_ns, event.end_ns);
-    if (meaning.phase == StepPhase::optimizer) optimizers.emplace_back(event.start_ns, event.end_ns);
+    if (meaning.phase == StepPhase::backward)
+      backward_ops_.emplace_back(event.start_ns, event.end_ns);
+    if (meaning.phase == StepPhase::optimizer)
+      optimizers.emplace_back(event.start_ns, event.end_ns);
     const OpDetail* detail = trace.detail_of(event);
-    has_scopes_ |= meaning.scoped || (detail != nullptr && detail->scope && event.category != Category::group);
+    has_scopes_ |=
+        meaning.scoped || (detail != nullptr && detail->scope && event.category != Category::group);
   }
   has_layer_calls_ = !layer_starts_.empty();
   std::ranges::sort(forward_ops_);
@@ -43,8 +46,11 @@ Landmarks::Landmarks(const Trace& trace, const std::vector<Meaning>& meanings) {
 }
 
 const Link* Landmarks::cause_of(const Event& backward) const {
-  const auto link = std::ranges::lower_bound(by_backward_op_, OnTrack{backward.track, backward.start_ns}, {}, end_of);
-  return link != by_backward_op_.end() && end_of(*link) < OnTrack{backward.track, backward.end_ns} ? *link : nullptr;
+  const auto link = std::ranges::lower_bound(
+      by_backward_op_, OnTrack{backward.track, backward.start_ns}, {}, end_of);
+  return link != by_backward_op_.end() && end_of(*link) < OnTrack{backward.track, backward.end_ns}
+             ? *link
+             : nullptr;
 }
 
 bool Landmarks::has_backward(const Event& forward) const {

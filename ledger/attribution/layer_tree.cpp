@@ -51,7 +51,8 @@ std::vector<std::string> LayerTree::folded_paths() const {
     forms[id] = std::hash<std::string>{}(nodes_[id].type);
     for (const LayerId child : nodes_[id].children) {
       const std::string_view name = last_part(nodes_[child].path);
-      forms[id] += std::hash<std::string>{}(fmt::format("{} {}", stem_of(name).value_or(name), forms[child]));
+      forms[id] += std::hash<std::string>{}(
+          fmt::format("{} {}", stem_of(name).value_or(name), forms[child]));
     }
   }
 
@@ -66,10 +67,14 @@ std::vector<std::string> LayerTree::folded_paths() const {
       std::string name{last_part(nodes_[child].path)};
       if (const auto stem = stem_of(last_part(nodes_[child].path))) {
         const std::vector<LayerId>& alike = series[*stem][forms[child]];
-        const auto number = [&](LayerId one) { return last_part(nodes_[one].path).substr(stem->size()); };
+        const auto number = [&](LayerId one) {
+          return last_part(nodes_[one].path).substr(stem->size());
+        };
         if (alike.size() >= (nodes_[child].children.empty() ? 4 : 2)) {
-          name = series[*stem].size() == 1 ? fmt::format("{}*", *stem)
-                                           : fmt::format("{}{{{}…{}}}", *stem, number(alike.front()), number(alike.back()));
+          name =
+              series[*stem].size() == 1
+                  ? fmt::format("{}*", *stem)
+                  : fmt::format("{}{{{}…{}}}", *stem, number(alike.front()), number(alike.back()));
         }
       }
       folded[child] = folded[id].empty() ? name : fmt::format("{}.{}", folded[id], name);

@@ -41,7 +41,8 @@ std::vector<LayerSum> sums_of(const Split& split) {
   return sums;
 }
 
-std::vector<std::string> contents_of(const LayerNode& node, const LayerSum& sum, const Trace& trace) {
+std::vector<std::string> contents_of(const LayerNode& node, const LayerSum& sum,
+                                     const Trace& trace) {
   if (!node.holds.empty()) return stepbench::split(node.holds, ',');
   std::vector<std::pair<NameId, double>> ops(sum.ops.begin(), sum.ops.end());
   keep_largest(ops, &std::pair<NameId, double>::second, 8);
@@ -51,13 +52,25 @@ std::vector<std::string> contents_of(const LayerNode& node, const LayerSum& sum,
   return names;
 }
 
+// Eager JAX has calls of layers, but its ops have no scopes and may run after those calls.
+bool products_have_lost_their_layer(const Split& split) {
+  const Landmarks& landmarks = split.places.landmarks();
+  return landmarks.has_layer_calls() && landmarks.has_scopes() &&
+         !split.counts.of_layers[no_layer].flops.empty();
+}
+
 Layer layer_of(const Split& split, LayerId id, const LayerSum& sum, const Result& result) {
   const LayerNode& node = split.places.layers()[id];
   const Trace& trace = split.places.trace();
-  Layer layer{.path = node.path, .type = node.type, .forward_ns = sum.forward_ns, .backward_ns = sum.backward_ns,
-              .self_ns = sum.self_ns, .shapes = node.shapes, .holds = contents_of(node, sum, trace)};
+  Layer layer{.path = node.path,
+              .type = node.type,
+              .forward_ns = sum.forward_ns,
+              .backward_ns = sum.backward_ns,
+              .self_ns = sum.self_ns,
+              .shapes = node.shapes,
+              .holds = contents_of(node, sum, trace)};
   if (node.calls > 0) layer.calls = static_cast<double>(node.calls) / split.calls;
-  if (!result.compute) return layer;
+  if (!result.compute || products_have_lost_their_layer(split)) return layer;
   for (const WorkId op : split.counts.of_layers[id].uncounted)
     layer.uncounted.push_back(trace.names[split.counts.totals[op].name]);
   double flops = 0;
@@ -73,8 +86,9 @@ double coverage_of(const Split& split) {
   double ops_ns = 0;
   double covered_ns = 0;
   for (const Share& share : split.shares) {
-    if (share.row > Category::transfer || share.phase < StepPhase::prefill || share.phase > StepPhase::backward ||
-        share.phase == StepPhase::loss) continue;
+    if (share.row > Category::transfer || share.phase < StepPhase::prefill ||
+        share.phase > StepPhase::backward || share.phase == StepPhase::loss)
+      continue;
     ops_ns += share.ns;
     covered_ns += split.places[share.place].layer > root_layer ? share.ns : 0;
   }
@@ -87,8 +101,12 @@ void add_layers(const Split& split, Result& result) {
   const LayerTree& tree = split.places.layers();
   const std::vector<LayerId>& top = tree[root_layer].children;
   // Spans that do not nest would only repeat the table of ops.
-  const auto flat_span = [&](LayerId id) { return tree[id].type == "span" && tree[id].children.empty(); };
-  if (tree[root_layer].type.empty() && tree[no_layer].children.size() == 1 && std::ranges::all_of(top, flat_span)) return;
+  const auto flat_span = [&](LayerId id) {
+    return tree[id].type == "span" && tree[id].children.empty();
+  };
+  if (tree[root_layer].type.empty() && tree[no_layer].children.size() == 1 &&
+      std::ranges::all_of(top, flat_span))
+    return;
 
   const std::vector<LayerSum> sums = sums_of(split);
   const std::vector<std::string> folded = tree.folded_paths();
@@ -96,7 +114,9 @@ void add_layers(const Split& split, Result& result) {
   while (!pending.empty()) {
     const auto [id, depth] = pending.back();
     pending.pop_back();
-    if (id != no_layer && sums[id].forward_ns + sums[id].backward_ns <= 0 && tree[id].calls == 0 && sums[id].work.bytes == 0) continue;
+    if (id != no_layer && sums[id].forward_ns + sums[id].backward_ns <= 0 && tree[id].calls == 0 &&
+        sums[id].work.bytes == 0)
+      continue;
     const bool listed = id > root_layer || !tree[id].type.empty();
     if (listed) {
       Layer& layer = result.layers.emplace_back(layer_of(split, id, sums[id], result));
@@ -107,6 +127,10 @@ void add_layers(const Split& split, Result& result) {
     for (auto child = children.rbegin(); child != children.rend(); ++child)
       pending.emplace_back(*child, depth + (listed ? 1 : 0));
   }
+  if (products_have_lost_their_layer(split))
+    result.hints.emplace_back(
+        "Ops that run after their layer's call has returned count for no layer. Under jax.jit, all "
+        "have one.");
   if (const double coverage = coverage_of(split); coverage > 0) result.layer_coverage = coverage;
 }
 

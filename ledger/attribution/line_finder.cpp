@@ -30,9 +30,10 @@ LineFinder::LineFinder(Places& places) : places_{places} {
     if (step == nullptr || trace.tracks[step->track].id != trace.samples->thread_id) continue;
     const Timeline::Stretch& stretch = places.timeline(step->track).at(sample.time_ns);
     const Place& place = places[places.place_of(stretch.event)];
-    const LineId line = sample.line == empty_stack
-                            ? no_line
-                            : places.line_of(trace.stacks.frame(trace.stacks.frames_of(sample.line).front()));
+    const LineId line =
+        sample.line == empty_stack
+            ? no_line
+            : places.line_of(trace.stacks.frame(trace.stacks.frames_of(sample.line).front()));
     ++by_spot_[stretch.spot][line];
     ++by_layer_[{place.layer, place.phase}][line];
     ++by_phase_[place.phase][line];

@@ -26,15 +26,20 @@ void add_syncs(const Split& split, std::vector<SourceLine>& lines) {
     const Event& event = trace.events[index];
     const Meaning::Kind kind = places.meaning(event).kind;
     const bool waits = event.kind == EventKind::span && kind == Meaning::Kind::plain &&
-                       (event.category == Category::wait ||
-                        (event.category == Category::transfer && any_match(rules::result_fetches, trace.names[event.name])));
+                       event.category == Category::wait;
     if ((!waits && kind != Meaning::Kind::sync) || event.start_ns < busy_until) continue;
     const PlaceId place = places.place_of(index);
-    if (places[place].phase == StepPhase::input || step_at(places.steps(), event.start_ns) == nullptr) continue;
+    if (places[place].phase == StepPhase::input ||
+        step_at(places.steps(), event.start_ns) == nullptr)
+      continue;
     busy_until = event.end_ns;
-    const std::uint32_t spot = places.timeline(track).at(std::midpoint(event.start_ns, event.end_ns)).spot;
-    for (const auto& [line, weight] : split.finder.lines_of({.place = place, .on_device = true, .spot = spot})) {
-      if (weight > 0.25) times[{line, event.name}] += weight * static_cast<double>(event.end_ns - event.start_ns) / split.calls;
+    const std::uint32_t spot =
+        places.timeline(track).at(std::midpoint(event.start_ns, event.end_ns)).spot;
+    for (const auto& [line, weight] :
+         split.finder.lines_of({.place = place, .on_device = true, .spot = spot})) {
+      if (weight > 0.25)
+        times[{line, event.name}] +=
+            weight * static_cast<double>(event.end_ns - event.start_ns) / split.calls;
     }
   }
   for (const auto& [key, ns] : times) {
@@ -62,7 +67,8 @@ void add_lines(const Split& split, Result& result) {
   lines.erase(lines.begin());
   std::ranges::stable_sort(lines, std::greater{}, &SourceLine::ns);
   for (SourceLine& line : lines) {
-    if ((line.ns > 0 && result.lines.size() < most_lines) || !line.sync.empty()) result.lines.push_back(std::move(line));
+    if ((line.ns > 0 && result.lines.size() < most_lines) || !line.sync.empty())
+      result.lines.push_back(std::move(line));
   }
 }
 

@@ -14,11 +14,13 @@ std::optional<Meaning> marker_meaning(std::string_view name) {
     const std::string_view rest = name.substr(conventions::layer.size());
     const std::size_t open = rest.rfind(" (");
     if (open == rest.npos) return std::nullopt;
-    return Meaning{Kind::layer, rest.substr(0, open), rest.substr(open + 2, rest.size() - open - 3)};
+    return Meaning{Kind::layer, rest.substr(0, open),
+                   rest.substr(open + 2, rest.size() - open - 3)};
   }
   if (constexpr std::string_view module = "nn.Module: "; name.starts_with(module)) {
     const std::string_view instance = name.substr(module.size());
-    return Meaning{.kind = Kind::module, .type = instance.substr(0, instance.rfind('_')), .stage = true};
+    return Meaning{
+        .kind = Kind::module, .type = instance.substr(0, instance.rfind('_')), .stage = true};
   }
   if (name.starts_with("Torch-Compiled Region")) return Meaning{Kind::region};
   if (name.starts_with(conventions::sync)) return Meaning{Kind::sync};
@@ -32,7 +34,8 @@ Meaning meaning_of(std::string_view name, Category category, bool light) {
   Meaning meaning;
   meaning.stage = !any_match(rules::whole_fetches, name) &&
                   (light || category == Category::input || any_match(rules::fetch_stages, name));
-  if (name.find(".py(") != name.npos || name.starts_with("<built-in") || name.starts_with("<ipython")) {
+  if (name.find(".py(") != name.npos || name.starts_with("<built-in") ||
+      name.starts_with("<ipython")) {
     meaning.kind = Kind::frame;
     return meaning;
   }
@@ -43,7 +46,8 @@ Meaning meaning_of(std::string_view name, Category category, bool light) {
   // An op of that name may well decode images.
   if (meaning.phase == StepPhase::decode && category != Category::group) meaning.phase.reset();
   if (!op || light) return meaning;
-  meaning.scoped = name.find('/') != name.npos && (name.find(' ') == name.npos || name.starts_with("fused /"));
+  meaning.scoped =
+      name.find('/') != name.npos && (name.find(' ') == name.npos || name.starts_with("fused /"));
   const bool computes = category <= Category::device_ops || name.starts_with("aten::");
   if (computes && meaning.phase != StepPhase::backward) meaning.family = family_of_op(name);
   return meaning;
@@ -52,7 +56,8 @@ Meaning meaning_of(std::string_view name, Category category, bool light) {
 }  // namespace
 
 std::vector<Meaning> meanings_of(const Trace& trace, bool own) {
-  const std::vector<bool> light = own ? breakdown::light_names(trace) : std::vector<bool>(trace.names.size());
+  const std::vector<bool> light =
+      own ? breakdown::light_names(trace) : std::vector<bool>(trace.names.size());
   std::vector<Meaning> meanings(trace.names.size());
   std::vector<std::uint8_t> seen(trace.names.size());
   for (const Event& event : trace.events) {

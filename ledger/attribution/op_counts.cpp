@@ -49,8 +49,11 @@ class Counter {
     for (const Mark& mark : trace_.marks) {
       if (mark.kind != Mark::Kind::flops && mark.kind != Mark::Kind::bytes) continue;
       const EventIndex event = places_.timeline(mark.track).at(mark.time_ns).event;
-      if (event == no_event || places_.meaning(trace_.events[event]).kind != Meaning::Kind::span) continue;
-      CountedWork& work = declared_.try_emplace(event, CountedWork{{0, 1}, true, NumberType::float32}).first->second;
+      if (event == no_event || places_.meaning(trace_.events[event]).kind != Meaning::Kind::span)
+        continue;
+      CountedWork& work =
+          declared_.try_emplace(event, CountedWork{{0, 1}, true, NumberType::float32})
+              .first->second;
       (mark.kind == Mark::Kind::flops ? work.flops : work.bytes) += mark.amount;
     }
   }
@@ -60,7 +63,9 @@ class Counter {
     const Event& event = trace_.events[index];
     const OpDetail* detail = trace_.detail_of(event);
     const bool op = event.category > Category::input && event.category <= Category::transfer;
-    return op && detail != nullptr && (event.kind != EventKind::span || event.correlation == 0) ? detail->work : std::nullopt;
+    return op && detail != nullptr && (event.kind != EventKind::span || event.correlation == 0)
+               ? detail->work
+               : std::nullopt;
   }
 
   std::uint32_t begin_call(EventIndex event, const std::optional<CountedWork>& work) {
@@ -72,13 +77,16 @@ class Counter {
     std::vector<EventIndex> open;
     for (const EventIndex index : places_.events_on(track)) {
       const Event& event = trace_.events[index];
-      if (event.kind == EventKind::off_cpu || places_[places_.place_of(index)].phase == StepPhase::input) continue;
+      if (event.kind == EventKind::off_cpu ||
+          places_[places_.place_of(index)].phase == StepPhase::input)
+        continue;
       while (!open.empty() && trace_.events[open.back()].end_ns <= event.start_ns) open.pop_back();
       const std::uint32_t around = call_of_[index] = open.empty() ? 0 : call_of_[open.back()];
       const std::optional<CountedWork> work = work_of(index);
       const bool product = work && work->matrix;
       const bool covered = calls_[around].counted() && (calls_[around].work->matrix || !product);
-      if (!covered && (work || (places_.meaning(event).family != Family::none && event.correlation == 0))) {
+      if (!covered &&
+          (work || (places_.meaning(event).family != Family::none && event.correlation == 0))) {
         call_of_[index] = begin_call(index, work);
         for (const EventIndex outer : calls_.back().counted() ? open : std::vector<EventIndex>{}) {
           calls_[call_of_[outer]].holds_counted = true;
@@ -99,25 +107,29 @@ class Counter {
       const bool unseen_product = id == 0 && multiplies_matrices(places_.meaning(event).family);
       if (!calls_[id].counted() && (work || unseen_product)) {
         // One op may run several kernels in a row, each with the whole op's detail.
-        const bool same_op = work && previous != no_event && trace_.events[previous].detail == event.detail;
+        const bool same_op =
+            work && previous != no_event && trace_.events[previous].detail == event.detail;
         id = same_op ? call_of_[previous] : begin_call(index, work);
       }
       previous = index;
       calls_[id].device_ns += event.end_ns - event.start_ns;
       if (calls_[id].work && calls_[id].work->matrix)
-        calls_[id].on_tensor_cores |= any_match(rules::tfloat32_kernels, lower_case(trace_.names[event.name]));
+        calls_[id].on_tensor_cores |=
+            any_match(rules::tfloat32_kernels, lower_case(trace_.names[event.name]));
     }
   }
 
   WorkId add(const Call& call, OpCounts& counts) {
     const Event& event = trace_.events[call.event];
     const Family family = places_.meaning(event).family;
-    const bool matrix = call.work ? call.work->matrix : multiplies_matrices(family) || family == Family::other;
+    const bool matrix =
+        call.work ? call.work->matrix : multiplies_matrices(family) || family == Family::other;
     // Such an op only passes its work on.
     if (!call.counted() && (matrix ? call.holds_product : call.holds_counted)) return no_work;
     NumberType type = call.counted() ? call.work->type : NumberType::unknown;
     if (type == NumberType::float32 && call.on_tensor_cores) type = NumberType::tfloat32;
-    const auto [entry, added] = ids_.try_emplace({event.name, type, call.counted(), matrix}, counts.totals.size());
+    const auto [entry, added] =
+        ids_.try_emplace({event.name, type, call.counted(), matrix}, counts.totals.size());
     if (added) counts.totals.push_back({event.name, type, call.counted(), matrix});
     if (step_at(places_.steps(), places_.host_time(event)) == nullptr) return entry->second;
 

@@ -30,8 +30,8 @@ struct LayerWork {
 
 /// The FLOPs and bytes of the steps' ops. Of nested ops that have a count, the outermost counts.
 struct OpCounts {
-  std::vector<WorkTotal> totals{{}};  ///< by id
-  std::vector<WorkId> of_events{};    ///< the op that each event works for
+  std::vector<WorkTotal> totals{{}};   ///< by id
+  std::vector<WorkId> of_events{};     ///< the op that each event works for
   std::vector<LayerWork> of_layers{};  ///< without the layers within
 
   WorkId of(EventIndex event) const { return event == no_event ? no_work : of_events[event]; }

@@ -22,7 +22,8 @@ void add_update(const Split& split, Result& result) {
   for (const Event& event : trace.events) {
     if (places.meaning(event).phase != StepPhase::optimizer) continue;
     const Step* step = step_at(places.steps(), event.start_ns);
-    if (step != nullptr && !trace.names[event.name].starts_with("Optimizer.zero_grad")) updating.insert(step->index);
+    if (step != nullptr && !trace.names[event.name].starts_with("Optimizer.zero_grad"))
+      updating.insert(step->index);
   }
   if (updating.size() < 2 || result.calls_per_sample > 1) return;
   // An epoch's last update may come early, so take the usual distance.
@@ -33,7 +34,8 @@ void add_update(const Split& split, Result& result) {
   const std::int64_t period = distances[distances.size() / 2];
   const std::int64_t updates = period > 1 ? std::ssize(result.samples_ns) / period : 0;
   if (updates == 0 || result.latency) return;
-  const double total_ns = std::reduce(result.samples_ns.end() - updates * period, result.samples_ns.end());
+  const double total_ns =
+      std::reduce(result.samples_ns.end() - updates * period, result.samples_ns.end());
   result.update = {period, total_ns / static_cast<double>(updates)};
 }
 

@@ -22,7 +22,8 @@ Places::Places(const TraceIndex& index, std::span<const Step> steps, bool own)
   for (const Step& step : steps) runs_steps[step.track] = true;
   for (TrackId id = 0; id < tracks.size(); ++id) {
     const bool counts = runs_steps[id] || tracks[id].role != TrackRole::background;
-    timelines_.emplace_back(trace(), id, events_on(id).first(counts ? events_on(id).size() : 0), steps);
+    timelines_.emplace_back(trace(), id, events_on(id).first(counts ? events_on(id).size() : 0),
+                            steps);
   }
   // A worker's events start from the place of the step's thread, and a stream's from their launch.
   for (TrackId id = 0; id < tracks.size(); ++id) {
@@ -53,7 +54,8 @@ void Places::place_thread(TrackId track) {
     while (!open.empty() && trace().events[open.back()].end_ns <= event.start_ns) open.pop_back();
     PlaceId around = open.empty() ? 0 : of_events_[open.back()];
     if (const Step* step = around == 0 ? step_at(steps_, event.start_ns) : nullptr;
-        step != nullptr && trace().tracks[track].role == TrackRole::worker && step->track != track) {
+        step != nullptr && trace().tracks[track].role == TrackRole::worker &&
+        step->track != track) {
       around = place_of(timelines_[step->track].at(event.start_ns).event);
     }
     const Place place = enter(places_[around], event);
@@ -140,7 +142,8 @@ void Places::enter_backward(Place& place, const Event& event) {
 
 void Places::enter_layer(Place& place, const Event& event) {
   const Meaning& is = meaning(event);
-  const bool of_framework = is.kind == Kind::layer || is.kind == Kind::module || is.kind == Kind::region;
+  const bool of_framework =
+      is.kind == Kind::layer || is.kind == Kind::module || is.kind == Kind::region;
   const bool spans_serve = !landmarks_.has_layer_calls() && !landmarks_.has_scopes();
   if (!of_framework && !(is.kind == Kind::span && spans_serve)) return;
   if (layers_[place.layer].compiled()) return;
@@ -157,9 +160,9 @@ void Places::enter_layer(Place& place, const Event& event) {
     } else if (is.kind == Kind::span) {
       std::ranges::replace(name, '/', '.');
     }
-    entry->second = is.kind != Kind::layer      ? layers_.below(place.layer, name)
+    entry->second = is.kind != Kind::layer     ? layers_.below(place.layer, name)
                     : is.path.starts_with('.') ? layers_.below(place.layer, is.path.substr(1))
-                                                : layers_.at(is.path);
+                                               : layers_.at(is.path);
     layers_[entry->second].type = is.kind == Kind::region ? "compiled region"
                                   : is.kind == Kind::span ? "span"
                                                           : is.type;
@@ -178,7 +181,9 @@ void Places::count_call(LayerId layer, const Event& event) {
 }
 
 void Places::enter_scopes(Place& place, const Event& event) {
-  if (!landmarks_.has_scopes() || event.category == Category::group || place.phase == StepPhase::input) return;
+  if (!landmarks_.has_scopes() || event.category == Category::group ||
+      place.phase == StepPhase::input)
+    return;
   const OpDetail* detail = trace().detail_of(event);
   const bool in_detail = detail != nullptr && detail->scope;
   if (!in_detail && !meaning(event).scoped) return;
@@ -189,17 +194,23 @@ void Places::enter_scopes(Place& place, const Event& event) {
     layer = path.layer.empty() ? no_layer : layers_.at(path.layer);
     phase = path.phase;
   }
-  if (layer != no_layer) place.layer = layer;
+  // XLA's workers run an op some time after its call, when the host may be in another layer.
+  const bool runs_later = in_detail && trace().tracks[event.track].role == TrackRole::worker;
+  if (layer != no_layer || runs_later) place.layer = layer;
   if (phase != StepPhase::rest) place.phase = phase;
 }
 
 // An op outside any layer or named phase.
 void Places::enter_op(Place& place, const Event& event) {
   const Meaning& is = meaning(event);
-  if (place.phase != StepPhase::rest || is.kind != Kind::plain || event.category > Category::transfer) return;
+  if (place.phase != StepPhase::rest || is.kind != Kind::plain ||
+      event.category > Category::transfer)
+    return;
   if (landmarks_.has_backward(event)) {
-    place.phase = landmarks_.after_last_layer(event.start_ns) ? StepPhase::loss : StepPhase::forward;
-  } else if (multiplies_matrices(is.family) && !landmarks_.has_layer_calls() && trace().names[event.name].starts_with("aten::")) {
+    place.phase =
+        landmarks_.after_last_layer(event.start_ns) ? StepPhase::loss : StepPhase::forward;
+  } else if (multiplies_matrices(is.family) && !landmarks_.has_layer_calls() &&
+             trace().names[event.name].starts_with("aten::")) {
     place.phase = StepPhase::forward;
   }
 }
@@ -212,7 +223,8 @@ void Places::enter_line(Place& place, const Event& event) {
   const OpDetail* detail = trace().detail_of(event);
   if (detail == nullptr || detail->stack == empty_stack) return;
   const auto [entry, added] = stack_lines_.try_emplace(detail->stack, no_line);
-  for (const FrameId id : added ? trace().stacks.frames_of(detail->stack) : std::vector<FrameId>{}) {
+  for (const FrameId id :
+       added ? trace().stacks.frames_of(detail->stack) : std::vector<FrameId>{}) {
     const Frame frame = trace().stacks.frame(id);
     if (meaning(event).kind != Kind::sync && is_known_library(frame.file)) continue;
     entry->second = line_of(frame);
@@ -222,7 +234,8 @@ void Places::enter_line(Place& place, const Event& event) {
 }
 
 LineId Places::line_of(const Frame& frame) {
-  const auto [entry, added] = line_ids_.try_emplace({frame.file, frame.line, frame.name}, lines_.size());
+  const auto [entry, added] =
+      line_ids_.try_emplace({frame.file, frame.line, frame.name}, lines_.size());
   if (added) lines_.push_back({std::string{frame.file}, frame.line, std::string{frame.name}});
   return entry->second;
 }

@@ -7,7 +7,16 @@
 // What names say about the part of a step that they belong to. The first rule that matches wins.
 namespace stepbench::attribution {
 
-enum class StepPhase : std::uint8_t { input, prefill, decode, forward, loss, backward, optimizer, rest };
+enum class StepPhase : std::uint8_t {
+  input,
+  prefill,
+  decode,
+  forward,
+  loss,
+  backward,
+  optimizer,
+  rest
+};
 
 namespace rules {
 
@@ -79,11 +88,6 @@ inline constexpr NamePattern waiting_stages[] = {
 inline constexpr NamePattern waiting_iterators[] = {
     "*::Prefetch", "*::ParallelMap", "*::ParallelMapV2", "*::MapAndBatch", "*::ParallelBatch",
     "*::ParallelInterleaveV4", "*::Root", "*::Model",
-};
-
-/// Calls by which the host takes a result from a device, beside those in the row `wait`.
-inline constexpr NamePattern result_fetches[] = {
-    "np.asarray(jax.Array)",
 };
 
 /// Kernels, in lower case.

@@ -34,6 +34,8 @@ std::optional<StepPhase> phase_named(std::string_view name) {
 
 ScopePath read_scope_path(std::string_view name) {
   std::vector<std::string> parts = split(name, '/');
+  // TensorFlow puts the read of a variable below the node that uses it.
+  if (parts.size() > 1 && parts.back().starts_with("ReadVariableOp")) parts.pop_back();
   parts.pop_back();
   ScopePath path;
   std::vector<std::string> layers;

@@ -32,8 +32,10 @@ std::vector<Share> pieces_of(const Places& places, const OpCounts& counts, const
       const PlaceId place = places.place_of(stretch.event);
       const bool claims = event != nullptr && event->category != Category::group;
       const auto traced_ns = static_cast<double>(end - start);
-      const std::uint32_t spot = !sampled ? 0 : part.owner == step.track ? stretch.spot
-                                 : places.timeline(step.track).at(host_ns).spot;
+      const std::uint32_t spot = !sampled ? 0
+                                 : part.owner == step.track
+                                     ? stretch.spot
+                                     : places.timeline(step.track).at(host_ns).spot;
       pieces.push_back(
           {{place, part.row == Category::input ? StepPhase::input : places.phase_at(place, host_ns),
             part.row, on_device, claims ? event->name : no_name, counts.of(stretch.event), spot},
@@ -52,7 +54,8 @@ void fill_gaps(const Landmarks& landmarks, std::vector<Share>& pieces) {
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
     const StepPhase phase = piece->phase;
     if (phase == StepPhase::rest) continue;
-    const bool fills = phase == StepPhase::backward || (phase == StepPhase::forward && !landmarks.has_layer_calls());
+    const bool fills = phase == StepPhase::backward ||
+                       (phase == StepPhase::forward && !landmarks.has_layer_calls());
     if (fills && last != pieces.end() && last->phase == phase) {
       for (Share& between : std::span{std::next(last), piece}) {
         if (!landmarks.has_scopes() || between.row >= Category::launch) between.phase = phase;
@@ -63,18 +66,22 @@ void fill_gaps(const Landmarks& landmarks, std::vector<Share>& pieces) {
 }
 
 // The rows outside ops are one pool, since samples divide them only as a whole.
-void fit_to_rows(const breakdown::Correction& correction, double step_ns, std::vector<Share>& shares) {
+void fit_to_rows(const breakdown::Correction& correction, double step_ns,
+                 std::vector<Share>& shares) {
   PerRow<std::vector<breakdown::Movable>> times;
   PerRow<double> sums_ns;
   for (Share& share : shares) {
-    const Category pool = share.row < Category::python || share.row == Category::wait ? share.row : Category::unattributed;
+    const Category pool = share.row < Category::python || share.row == Category::wait
+                              ? share.row
+                              : Category::unattributed;
     times[pool].push_back({&share.ns, share.traced_ns});
     sums_ns[pool] += share.ns;
   }
   double left_ns = step_ns;
   for (const Category pool : ledger_rows) {
     if (times[pool].empty()) continue;
-    const double target_ns = pool == Category::unattributed ? std::max(left_ns, 0.0) : correction.in_events_ns[pool];
+    const double target_ns =
+        pool == Category::unattributed ? std::max(left_ns, 0.0) : correction.in_events_ns[pool];
     breakdown::spread(target_ns - sums_ns[pool], times[pool]);
     left_ns -= target_ns;
   }
@@ -83,7 +90,8 @@ void fit_to_rows(const breakdown::Correction& correction, double step_ns, std::v
 }  // namespace
 
 std::vector<Share> share_out(const Places& places, const OpCounts& counts, double calls,
-                             const std::optional<breakdown::Correction>& correction, const Result& result) {
+                             const std::optional<breakdown::Correction>& correction,
+                             const Result& result) {
   const Partition partition{places.index()};
   std::vector<Share> shares;
   std::unordered_map<ShareKey, std::size_t, HashOfShare> positions;
@@ -121,7 +129,8 @@ std::vector<Share> share_out(const Places& places, const OpCounts& counts, doubl
     placed_ns = std::min(total_ns, step_ns);
   }
   for (Share& share : shares) share.ns *= total_ns > 0 ? placed_ns / total_ns : 0;
-  if (placed_ns < step_ns || total_ns <= 0) shares.push_back({{}, total_ns > 0 ? step_ns - placed_ns : step_ns});
+  if (placed_ns < step_ns || total_ns <= 0)
+    shares.push_back({{}, total_ns > 0 ? step_ns - placed_ns : step_ns});
   return shares;
 }
 

@@ -30,6 +30,7 @@ struct Share : ShareKey {
 /// Splits the steps by the ledger's own partition, and scales the parts to the breakdown. Together
 /// they make one step, without any time in a queue. `calls` is the number of calls in the steps.
 std::vector<Share> share_out(const Places& places, const OpCounts& counts, double calls,
-                             const std::optional<breakdown::Correction>& correction, const Result& result);
+                             const std::optional<breakdown::Correction>& correction,
+                             const Result& result);
 
 }  // namespace stepbench::attribution

@@ -14,7 +14,8 @@ using Times = std::map<std::string, double>;
 constexpr std::string_view other_input = "the rest of the fetch";
 
 const Op* op_starting(const Result& result, std::string_view start) {
-  const auto op = std::ranges::find_if(result.ops, [&](const Op& one) { return one.name.starts_with(start); });
+  const auto op =
+      std::ranges::find_if(result.ops, [&](const Op& one) { return one.name.starts_with(start); });
   return op == result.ops.end() ? nullptr : &*op;
 }
 
@@ -24,7 +25,8 @@ Times stages_in_step(const Split& split, const Result& result) {
   for (const Share& share : split.shares) {
     if (share.row != Category::input) continue;
     const NameId stage = split.places[share.place].stage;
-    times[stage == no_name ? std::string{other_input} : split.places.trace().names[stage]] += share.ns;
+    times[stage == no_name ? std::string{other_input} : split.places.trace().names[stage]] +=
+        share.ns;
   }
   // The measured steps have these too, and may wait for much longer than the slower traced ones.
   Times measured;
@@ -47,7 +49,9 @@ Times stages_in_step(const Split& split, const Result& result) {
 // runs its function outside any stage.
 Times iterator_stages(const Split& split) {
   const Trace& trace = split.places.trace();
-  const auto is_stage = [&](const Event& event) { return trace.names[event.name].starts_with("Iterator::"); };
+  const auto is_stage = [&](const Event& event) {
+    return trace.names[event.name].starts_with("Iterator::");
+  };
   std::map<NameId, double> by_name;
   Times times;
   for (TrackId id = 0; id < trace.tracks.size(); ++id) {
@@ -57,15 +61,21 @@ Times iterator_stages(const Split& split) {
     for (const EventIndex index : split.places.events_on(id)) {
       const Event& event = trace.events[index];
       if (is_stage(event)) stage_end_ns = std::max(stage_end_ns, event.end_ns);
-      if (is_stage(event) || (of_pipeline && event.category == Category::host_ops && event.start_ns >= stage_end_ns)) events.push_back(index);
+      if (is_stage(event) ||
+          (of_pipeline && event.category == Category::host_ops && event.start_ns >= stage_end_ns))
+        events.push_back(index);
     }
-    for_each_innermost(trace, events, [](const Event&) { return true; }, [&](Ns start, Ns end, const Event& event) {
-      if (step_at(split.places.steps(), start) != nullptr) by_name[is_stage(event) ? event.name : no_name] += static_cast<double>(end - start);
-    });
+    for_each_innermost(
+        trace, events, [](const Event&) { return true; },
+        [&](Ns start, Ns end, const Event& event) {
+          if (step_at(split.places.steps(), start) != nullptr)
+            by_name[is_stage(event) ? event.name : no_name] += static_cast<double>(end - start);
+        });
   }
   for (const auto& [id, ns] : by_name) {
     const std::string name = id == no_name ? "functions of parallel maps" : trace.names[id];
-    if (!any_match(rules::waiting_iterators, name)) times[name.substr(name.rfind(':') + 1)] += ns / split.calls;
+    if (!any_match(rules::waiting_iterators, name))
+      times[name.substr(name.rfind(':') + 1)] += ns / split.calls;
   }
   return times;
 }
@@ -74,7 +84,10 @@ Times stages_in_background(const Split& split, const Result& result) {
   const Trace& trace = split.places.trace();
   const Op* fetches = op_starting(result, "enumerate(DataLoader)");
   if (fetches == nullptr) fetches = op_starting(result, "next batch");
-  const double batches = fetches == nullptr ? 1 : std::max(std::round(per_step(result, static_cast<double>(fetches->count))), 1.0);
+  const double batches =
+      fetches == nullptr
+          ? 1
+          : std::max(std::round(per_step(result, static_cast<double>(fetches->count))), 1.0);
   Times times;
   for (const CounterSample& sample : trace.counters) {
     const std::string& name = trace.names[sample.name];
@@ -83,7 +96,8 @@ Times stages_in_background(const Split& split, const Result& result) {
   }
   if (times.empty() && op_starting(result, "Iterator::") != nullptr) times = iterator_stages(split);
   for (const Op& op : result.ops) {
-    if (op.background && op.name == "aten::pin_memory") times[op.name] = per_step(result, static_cast<double>(op.total_ns));
+    if (op.background && op.name == "aten::pin_memory")
+      times[op.name] = per_step(result, static_cast<double>(op.total_ns));
   }
   return times;
 }
@@ -103,22 +117,29 @@ void add_stages(const Split& split, Result& result) {
   }
 
   const Times in_step = stages_in_step(split, result);
-  const bool divided = in_step.size() > 1 && (input.pipeline != "spans" || in_step.size() > 2 || !in_step.contains(std::string{other_input}));
+  const bool divided = in_step.size() > 1 && (input.pipeline != "spans" || in_step.size() > 2 ||
+                                              !in_step.contains(std::string{other_input}));
   if (input.pipeline == "spans" && !divided) return;
   for (const auto& [name, ns] : stages_in_background(split, result))
     input.stages.push_back({.name = name, .step_ns = ns, .background = true});
   if (input.pipeline == "tf.data") {
-    input.stages.push_back({.name = "wait for the pipeline", .step_ns = row_per_step_ns(result, Category::input), .waits = true});
+    input.stages.push_back({.name = "wait for the pipeline",
+                            .step_ns = row_per_step_ns(result, Category::input),
+                            .waits = true});
   } else {
     for (const auto& [name, ns] : in_step)
-      input.stages.push_back({.name = name, .step_ns = ns, .waits = any_match(rules::waiting_stages, name)});
+      input.stages.push_back(
+          {.name = name, .step_ns = ns, .waits = any_match(rules::waiting_stages, name)});
   }
   // A wait is only the effect of the work, so the work comes first.
-  keep_largest(input.stages, [](const InputStage& stage) { return std::pair{!stage.waits, stage.step_ns}; }, 100);
+  keep_largest(
+      input.stages, [](const InputStage& stage) { return std::pair{!stage.waits, stage.step_ns}; },
+      100);
   // Where the known work is far less than the wait, the real cause is something else.
   double work_ns = 0;
   for (const InputStage& stage : input.stages) work_ns += stage.waits ? 0 : stage.step_ns;
-  if (work_ns > 0.25 * row_per_step_ns(result, Category::input) && input.stages.front().name != other_input)
+  if (work_ns > 0.25 * row_per_step_ns(result, Category::input) &&
+      input.stages.front().name != other_input)
     input.limiting_stage = input.stages.front().name;
   result.input = std::move(input);
 }

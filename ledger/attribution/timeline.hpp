@@ -24,7 +24,8 @@ class Timeline {
   };
 
   /// A new stretch also begins at the start of each of `steps` that runs on this track.
-  Timeline(const Trace& trace, TrackId track, std::span<const EventIndex> order, std::span<const Step> steps) {
+  Timeline(const Trace& trace, TrackId track, std::span<const EventIndex> order,
+           std::span<const Step> steps) {
     auto step = steps.begin();
     const auto begin = [&](Ns time, EventIndex event) {
       for (; step != steps.end() && step->start_ns <= time; ++step) {

@@ -28,10 +28,12 @@ void add_memory(const Split& split, Result& result);
 void add_update(const Split& split, Result& result);
 
 /// The least time for these FLOPs at the peaks; empty if a peak is unknown.
-std::optional<double> time_at_peak_ns(const std::map<NumberType, double>& flops, const Compute& compute);
+std::optional<double> time_at_peak_ns(const std::map<NumberType, double>& flops,
+                                      const Compute& compute);
 
 /// "compute" or "memory", whichever would take longer at its peak; empty if a peak is unknown.
-std::string bound_of(const std::map<NumberType, double>& flops, double bytes, const Compute& compute);
+std::string bound_of(const std::map<NumberType, double>& flops, double bytes,
+                     const Compute& compute);
 
 /// The last value of a counter.
 std::optional<double> counter_named(const Trace& trace, std::string_view name);

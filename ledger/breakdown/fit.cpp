@@ -116,7 +116,8 @@ void spread(double missing_ns, std::span<const Movable> times) {
     for (const Movable& time : times) weights += weight(time);
     double moved_ns = 0;
     for (const Movable& time : times) {
-      const double change_ns = std::max(missing_ns * share_or_zero(weight(time), weights), -*time.ns);
+      const double change_ns =
+          std::max(missing_ns * share_or_zero(weight(time), weights), -*time.ns);
       *time.ns += change_ns;
       moved_ns += change_ns;
     }

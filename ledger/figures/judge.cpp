@@ -37,9 +37,12 @@ std::vector<Change> largest_first(const std::map<std::string, Change>& changes, 
 bool share_their_lines(const Result& first, const Result& second) {
   const auto all_in = [](const Result& arm, const Result& other) {
     return std::ranges::all_of(arm.lines, [&](const SourceLine& line) {
-      return line.ns < 0.05 * work_step_ns(arm) || std::ranges::any_of(other.lines, [&](const SourceLine& same) {
-               return same.line == line.line && same.file == line.file;
-             });
+      return line.ns < 0.05 * work_step_ns(arm) ||
+             std::ranges::any_of(
+                 other.lines,
+                 [&](const SourceLine& same) {
+                   return same.line == line.line && same.file == line.file;
+                 });
     });
   };
   return all_in(first, second) || all_in(second, first);
@@ -79,7 +82,8 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
       if (op.background || op.category == Category::group) continue;
       ops[op.name].*side += op.step_ns;
     }
-    for (const Layer& layer : arm.layers) layers[layer.path.empty() ? "the model" : layer.path].*side += layer.self_ns;
+    for (const Layer& layer : arm.layers)
+      layers[layer.path.empty() ? "the model" : layer.path].*side += layer.self_ns;
     for (const SourceLine& line : arm.lines) lines[line_name(line, same_lines)].*side += line.ns;
     for (const InputStage& stage : arm.input ? arm.input->stages : std::vector<InputStage>{})
       stages[stage.name].*side += stage.step_ns;
@@ -89,7 +93,8 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
   comparison.rows = largest_first(rows, row_count);
   comparison.ops = largest_first(ops, 20);
   // What only one arm could see would look like a change.
-  if (!first.layers.empty() && !second.layers.empty()) comparison.layers = largest_first(layers, 20);
+  if (!first.layers.empty() && !second.layers.empty())
+    comparison.layers = largest_first(layers, 20);
   if (!first.lines.empty() && !second.lines.empty()) comparison.lines = largest_first(lines, 20);
   if (first.input && second.input) comparison.stages = largest_first(stages, 20);
 }

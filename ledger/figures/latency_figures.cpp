@@ -76,7 +76,8 @@ Slo judge_samples(Slo slo, const std::vector<double>& samples_ns) {
 
 }  // namespace
 
-void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens, Result& result) {
+void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens,
+                         Result& result) {
   Latency& latency = *result.latency;
   latency.scenario = run.scenario;
   latency.concurrency = run.concurrency;
@@ -95,7 +96,8 @@ void add_latency_figures(const LatencyRun& run, const Items& items, const TokenS
     }
     (whole ? latency.slo.emplace() : latency.token_slos.emplace_back()) = slo;
   }
-  if (result.tokens && !all_slos(latency).empty()) result.tokens->goodput = goodput_of(tokens, all_slos(latency));
+  if (result.tokens && !all_slos(latency).empty())
+    result.tokens->goodput = goodput_of(tokens, all_slos(latency));
 }
 
 std::optional<double> percentile_of(const std::vector<double>& samples_ns, double percent) {
@@ -115,11 +117,12 @@ bool has_pause(const ServedLoad& load, std::int64_t workers, double longer_than_
 
 Slo judge_slo(Slo slo, const ServedLoad& load, std::int64_t concurrency) {
   // The queries that were never served count as later than all the others.
-  std::vector<double> latencies = slo.metric == "latency" ? latencies_of(load) : token_series(load).times_of(slo.metric);
+  std::vector<double> latencies =
+      slo.metric == "latency" ? latencies_of(load) : token_series(load).times_of(slo.metric);
   const double longest_ns = std::max(static_cast<double>(load.elapsed_ns), 2 * slo.limit_ns);
   const bool queues = slo.metric == "latency" || slo.metric == "ttft";
-  const auto stand_ins =
-      std::min(queues ? load.unserved : 0, std::ssize(latencies) + stats::samples_needed(slo.percent));
+  const auto stand_ins = std::min(queues ? load.unserved : 0,
+                                  std::ssize(latencies) + stats::samples_needed(slo.percent));
   const std::optional<double> of_served = percentile_of(latencies, slo.percent);
   latencies.insert(latencies.end(), stand_ins, longest_ns);
   slo = judge_samples(slo, latencies);

@@ -10,7 +10,8 @@
 namespace stepbench {
 
 /// Completes `result.latency`. Where there was a load, its queries become the result's samples.
-void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens, Result& result);
+void add_latency_figures(const LatencyRun& run, const Items& items, const TokenSeries& tokens,
+                         Result& result);
 
 /// The percentile of the samples, if there are enough for it.
 std::optional<double> percentile_of(const std::vector<double>& samples_ns, double percent);

@@ -12,7 +12,8 @@ void add_request(Ns sent_ns, Ns end_ns, const TokenCount& tokens, TokenSeries& s
   auto& request = series.requests.emplace_back(TokenSeries::Request{
       static_cast<double>(end_ns - sent_ns), static_cast<double>(tokens.first_ns - sent_ns)});
   if (tokens.count > 1)
-    request.tpot_ns = static_cast<double>(tokens.last_ns - tokens.first_ns) / static_cast<double>(tokens.count - 1);
+    request.tpot_ns = static_cast<double>(tokens.last_ns - tokens.first_ns) /
+                      static_cast<double>(tokens.count - 1);
   series.tokens += static_cast<double>(tokens.count);
 }
 
@@ -24,7 +25,9 @@ std::optional<TokenTimes> summary_of(const std::vector<double>& times_ns) {
 
 std::optional<double> time_of(const TokenSeries::Request& request, std::string_view metric) {
   if (metric == "itl") return std::nullopt;
-  return metric == "tpot" ? request.tpot_ns : metric == "ttft" ? request.ttft_ns : request.latency_ns;
+  return metric == "tpot"   ? request.tpot_ns
+         : metric == "ttft" ? request.ttft_ns
+                            : request.latency_ns;
 }
 
 }  // namespace
@@ -53,7 +56,8 @@ TokenSeries token_series(const Trace& trace) {
     for (auto mark = std::ranges::lower_bound(marks, std::pair{step.track, step.start_ns});
          mark != marks.end() && *mark <= std::pair{step.track, step.end_ns}; ++mark) {
       if (tokens.count++ == 0) tokens.first_ns = tokens.last_ns = mark->second;
-      if (tokens.count > 1) series.gaps_ns.push_back(static_cast<double>(mark->second - tokens.last_ns));
+      if (tokens.count > 1)
+        series.gaps_ns.push_back(static_cast<double>(mark->second - tokens.last_ns));
       tokens.last_ns = mark->second;
     }
     add_request(step.start_ns, step.end_ns, tokens, series);
@@ -72,14 +76,18 @@ TokenSeries token_series(const ServedLoad& load) {
 
 std::optional<Tokens> token_figures(const TokenSeries& series) {
   if (series.requests.empty() || series.elapsed_ns <= 0) return std::nullopt;
-  return Tokens{series.tokens / static_cast<double>(series.requests.size()), series.tokens / series.elapsed_ns * 1e9,
-                *summary_of(series.times_of("ttft")), summary_of(series.gaps_ns), summary_of(series.times_of("tpot"))};
+  return Tokens{series.tokens / static_cast<double>(series.requests.size()),
+                series.tokens / series.elapsed_ns * 1e9, *summary_of(series.times_of("ttft")),
+                summary_of(series.gaps_ns), summary_of(series.times_of("tpot"))};
 }
 
 double goodput_of(const TokenSeries& series, const std::vector<Slo>& slos) {
-  const auto good = std::ranges::count_if(series.requests, [&](const TokenSeries::Request& request) {
-    return std::ranges::all_of(slos, [&](const Slo& slo) { return time_of(request, slo.metric).value_or(0) <= slo.limit_ns; });
-  });
+  const auto good =
+      std::ranges::count_if(series.requests, [&](const TokenSeries::Request& request) {
+        return std::ranges::all_of(slos, [&](const Slo& slo) {
+          return time_of(request, slo.metric).value_or(0) <= slo.limit_ns;
+        });
+      });
   return static_cast<double>(good) / series.elapsed_ns * 1e9;
 }
 

@@ -32,7 +32,8 @@ std::vector<Cut> cuts_of(const TraceIndex& index, TrackId track) {
   return cuts;
 }
 
-void add_nodes(const TraceIndex& index, TrackId track, const std::vector<bool>& markers, Graph& graph) {
+void add_nodes(const TraceIndex& index, TrackId track, const std::vector<bool>& markers,
+               Graph& graph) {
   const Trace& trace = index.trace();
   const std::vector<Cut> cuts = cuts_of(index, track);
   auto cut = cuts.begin();

@@ -12,7 +12,9 @@
 namespace stepbench::python {
 namespace {
 
-_PyFrameEvalFunction frame_evaluator() { return _PyInterpreterState_GetEvalFrameFunc(PyInterpreterState_Get()); }
+_PyFrameEvalFunction frame_evaluator() {
+  return _PyInterpreterState_GetEvalFrameFunc(PyInterpreterState_Get());
+}
 
 // The calls that TimedCalls saw, in order of their ends. The GIL guards it.
 struct CallLog {
@@ -58,7 +60,10 @@ class TimedCall {
   // `site` is a number, or a function of the call's arguments that gives one. `known` holds such
   // answers by the id of the first argument. A negative site is not recorded.
   TimedCall(std::shared_ptr<CallLog> log, nb::object function, nb::object site, nb::dict known)
-      : log_{std::move(log)}, function_{std::move(function)}, site_{std::move(site)}, known_{std::move(known)} {}
+      : log_{std::move(log)},
+        function_{std::move(function)},
+        site_{std::move(site)},
+        known_{std::move(known)} {}
 
   const nb::object& function() const { return function_; }
 
@@ -93,7 +98,8 @@ class TimedCall {
 
 nb::object bind_timed_call(nb::handle self, nb::handle instance, nb::handle owner) {
   const TimedCall& timed = nb::cast<const TimedCall&>(self);
-  if (instance.is_none() || timed.stands_aside()) return timed.function().attr("__get__")(instance, owner);
+  if (instance.is_none() || timed.stands_aside())
+    return timed.function().attr("__get__")(instance, owner);
   return nb::steal(PyMethod_New(self.ptr(), instance.ptr()));
 }
 
@@ -141,11 +147,13 @@ class CallTracer final : public Tracer {
   // From a stepbench._probes.Site.
   static Event event_for(nb::handle site, Trace& trace) {
     const auto text = [&](const char* part) { return nb::cast<std::string>(site.attr(part)); };
-    Event event{.name = trace.names.intern(text("name")), .category = *category_named(text("category"))};
+    Event event{.name = trace.names.intern(text("name")),
+                .category = *category_named(text("category"))};
     OpDetail detail{trace.names.intern(text("shapes")), trace.names.intern("")};
     if (!text("holds").empty()) detail.scope = trace.names.intern(text("holds"));
     if (const auto line = nb::cast<std::int64_t>(site.attr("line")); line > 0)
-      detail.stack = trace.stacks.add_stack(std::array{trace.stacks.add_frame({text("function"), text("file"), line})});
+      detail.stack = trace.stacks.add_stack(
+          std::array{trace.stacks.add_frame({text("function"), text("file"), line})});
     if (event.category == Category::input || trace.details.size() >= max_op_details) return event;
     trace.details.push_back(detail);
     event.set_detail(static_cast<DetailId>(trace.details.size()));
@@ -157,19 +165,25 @@ class CallTracer final : public Tracer {
 
 }  // namespace
 
-std::shared_ptr<Tracer> call_tracer(const nb::object& probes) { return std::make_shared<CallTracer>(probes); }
+std::shared_ptr<Tracer> call_tracer(const nb::object& probes) {
+  return std::make_shared<CallTracer>(probes);
+}
 
 void bind_call_log(nb::module_& module) {
-  nb::class_<CallLog>(module, "CallLog").def(nb::init<>()).def("take_self_times", &CallLog::take_self_times);
+  nb::class_<CallLog>(module, "CallLog")
+      .def(nb::init<>())
+      .def("take_self_times", &CallLog::take_self_times);
   nb::class_<TimedCall>(module, "TimedCall")
       .def(nb::init<std::shared_ptr<CallLog>, nb::object, nb::object, nb::dict>())
       .def("__call__", &TimedCall::call)
       .def("__get__", &bind_timed_call, nb::arg().none(), nb::arg().none() = nb::none())
       .def_prop_ro("__wrapped__", &TimedCall::function)
-      .def("__getattr__", [](const TimedCall& timed, const nb::str& name) { return nb::getattr(timed.function(), name); })
+      .def("__getattr__", [](const TimedCall& timed,
+                             const nb::str& name) { return nb::getattr(timed.function(), name); })
       // A copy or a pickle is that of the function itself.
       .def("__reduce__", [](const TimedCall& timed) {
-        return nb::make_tuple(nb::module_::import_("operator").attr("getitem"), nb::make_tuple(nb::make_tuple(timed.function()), 0));
+        return nb::make_tuple(nb::module_::import_("operator").attr("getitem"),
+                              nb::make_tuple(nb::make_tuple(timed.function()), 0));
       });
   module.def("is_installed_file", &is_installed_file);
 }

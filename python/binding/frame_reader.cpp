@@ -133,8 +133,10 @@ class FrameReader final : public StackSource {
       if (!frame) continue;
       frames.push_back(*frame);
       // The methods that dataclasses generate have this file name, but so has `python -c`.
-      const bool generated = table_.frame(*frame).file == "<string>" && table_.frame(*frame).name.ends_with("__");
-      if (lines_known_ && !line && known_[one.code].is_users && !generated) line = running_line(one);
+      const bool generated =
+          table_.frame(*frame).file == "<string>" && table_.frame(*frame).name.ends_with("__");
+      if (lines_known_ && !line && known_[one.code].is_users && !generated)
+        line = running_line(one);
     }
     return {table_.add_stack(frames), line ? table_.add_stack(std::array{*line}) : empty_stack};
   }
@@ -163,7 +165,8 @@ class FrameReader final : public StackSource {
 
   std::int64_t offset_in(Address frame, [[maybe_unused]] Address code) {
 #if PY_VERSION_HEX >= 0x030B0000
-    return static_cast<std::int64_t>(memory_.at(frame + instruction_offset) - code - offsetof(PyCodeObject, co_code_adaptive));
+    return static_cast<std::int64_t>(memory_.at(frame + instruction_offset) - code -
+                                     offsetof(PyCodeObject, co_code_adaptive));
 #else
     return 2 * std::int64_t{memory_.at<int>(frame + offsetof(PyFrameObject, f_lasti))};
 #endif
@@ -171,10 +174,14 @@ class FrameReader final : public StackSource {
 
   FrameId running_line(const Running& running) {
     KnownCode& code = known_[running.code];
-    const Address bytes = code.line_table.empty() ? memory_.at(running.code + offsetof(PyCodeObject, co_linetable)) : 0;
+    const Address bytes = code.line_table.empty()
+                              ? memory_.at(running.code + offsetof(PyCodeObject, co_linetable))
+                              : 0;
     if (bytes != 0 && is_a(bytes, PyBytes_Type)) {
-      code.line_table.resize(std::min(memory_.at(bytes + offsetof(PyVarObject, ob_size)), longest_line_table));
-      memory_.read(bytes + offsetof(PyBytesObject, ob_sval), code.line_table.data(), code.line_table.size());
+      code.line_table.resize(
+          std::min(memory_.at(bytes + offsetof(PyVarObject, ob_size)), longest_line_table));
+      memory_.read(bytes + offsetof(PyBytesObject, ob_sval), code.line_table.data(),
+                   code.line_table.size());
     }
     Frame frame = table_.frame(code.frame);
     frame.line = line_at(code.line_table, frame.line, running.offset);
@@ -183,7 +190,9 @@ class FrameReader final : public StackSource {
 
   std::size_t outer_frames_in(const std::vector<Running>& running) const {
     const auto same = [](const Running& a, const Running& b) { return a.code == b.code; };
-    return std::mismatch(running.rbegin(), running.rend(), callers_.rbegin(), callers_.rend(), same).first - running.rbegin();
+    return std::mismatch(running.rbegin(), running.rend(), callers_.rbegin(), callers_.rend(), same)
+               .first -
+           running.rbegin();
   }
 
   bool is_a(Address object, const PyTypeObject& type) {
@@ -227,7 +236,8 @@ class FrameReader final : public StackSource {
     const std::optional<FrameId> frame = read_frame(code);
     if (!frame) return std::nullopt;
     const bool confirmed = current && known->second.frame == *frame;
-    known_[code] = {*frame, generation, walks_, confirmed, !is_installed_file(table_.frame(*frame).file)};
+    known_[code] = {*frame, generation, walks_, confirmed,
+                    !is_installed_file(table_.frame(*frame).file)};
     return frame;
   }
 

@@ -23,11 +23,13 @@ std::string with_layer_names(const std::string& scope, const std::set<std::strin
 void raise_tensor_bytes(double final_bytes, Trace& trace) {
   const NameId counted = trace.names.intern(conventions::new_host_tensor_bytes);
   const NameId whole = trace.names.intern(conventions::host_tensor_bytes);
-  const auto last = std::ranges::find(trace.counters.rbegin(), trace.counters.rend(), counted, &CounterSample::name);
+  const auto last = std::ranges::find(trace.counters.rbegin(), trace.counters.rend(), counted,
+                                      &CounterSample::name);
   if (last == trace.counters.rend()) return;
   const double older_bytes = final_bytes - last->value;
   for (CounterSample& sample : trace.counters) {
-    if (sample.name == counted) sample = {sample.time_ns, whole, std::max(sample.value + older_bytes, 0.0)};
+    if (sample.name == counted)
+      sample = {sample.time_ns, whole, std::max(sample.value + older_bytes, 0.0)};
   }
 }
 
@@ -59,10 +61,12 @@ void name_keras_scopes(const std::set<std::string>& layers, Trace& trace) {
   if (layers.empty()) return;
   std::map<std::pair<NameId, DetailId>, DetailId> renamed;
   for (Event& event : trace.events) {
-    const auto [entry, added] = renamed.try_emplace({event.name, DetailId{event.detail}}, DetailId{event.detail});
+    const auto [entry, added] =
+        renamed.try_emplace({event.name, DetailId{event.detail}}, DetailId{event.detail});
     if (added && trace.details.size() < max_op_details) {
       const OpDetail* old = trace.detail_of(event);
-      OpDetail detail = old != nullptr ? *old : OpDetail{trace.names.intern(""), trace.names.intern("")};
+      OpDetail detail =
+          old != nullptr ? *old : OpDetail{trace.names.intern(""), trace.names.intern("")};
       const std::string& scope = trace.names[detail.scope.value_or(event.name)];
       if (scope.find('/') == std::string::npos || scope.find(' ') != std::string::npos) continue;
       detail.scope = trace.names.intern(with_layer_names(scope, layers));

@@ -7,7 +7,9 @@ namespace stepbench::python {
 #if PY_VERSION_HEX >= 0x030B0000
 
 std::int64_t line_at(std::string_view table, std::int64_t first_line, std::int64_t offset) {
-  const auto byte = [&](std::size_t at) { return at < table.size() ? static_cast<unsigned char>(table[at]) : 0U; };
+  const auto byte = [&](std::size_t at) {
+    return at < table.size() ? static_cast<unsigned char>(table[at]) : 0U;
+  };
   std::int64_t line = first_line;
   for (std::size_t at = 0; at < table.size(); ++at) {
     if (byte(at) < 128) continue;  // only an entry's first byte has its top bit set
@@ -33,7 +35,8 @@ std::int64_t line_at(std::string_view table, std::int64_t first_line, std::int64
   constexpr int no_line = -128;
   std::int64_t line = first_line;
   for (std::size_t at = 0; at + 1 < table.size() && offset >= 0; at += 2) {
-    if (const auto change = static_cast<signed char>(table[at + 1]); change != no_line) line += change;
+    if (const auto change = static_cast<signed char>(table[at + 1]); change != no_line)
+      line += change;
     offset -= static_cast<unsigned char>(table[at]);
   }
   return line;

@@ -195,7 +195,9 @@ class PythonWorkload final : public Workload {
     called_ = true;
     if (PyGen_CheckExact(outcome.ptr()) || PyAsyncGen_CheckExact(outcome.ptr())) {
       const nb::object complete = nb::cast(&live_->complete, nb::rv_policy::reference);
-      outcome = parked_at_exit([&] { return live_->session.attr("generation").attr("run")(outcome, complete, wants_output); });
+      outcome = parked_at_exit([&] {
+        return live_->session.attr("generation").attr("run")(outcome, complete, wants_output);
+      });
     }
     live_->complete(outcome);
     // A step that runs no bytecode would never notice Ctrl-C.

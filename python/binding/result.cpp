@@ -55,7 +55,8 @@ void bind_result(nb::module_& module) {
       .def(
           "report",
           [](const Result& result, bool detail) {
-            return text_written_by([&](std::ostream& out) { print(result, out, {.detail = detail}); });
+            return text_written_by(
+                [&](std::ostream& out) { print(result, out, {.detail = detail}); });
           },
           "detail"_a = false, "The report as text. With `detail`, every table is whole.")
       .def("to_json", &to_json, "The text of result.json.")

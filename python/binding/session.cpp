@@ -84,7 +84,8 @@ class FrameworkTracer final : public Tracer {
           if (file.source.format == "onnxruntime")
             drop_steps_beyond_onnx_profile(trace, imported, offset_ns + base_ns);
           identify_own_thread(imported);
-          name_keras_scopes(nb::cast<std::set<std::string>>(profile_->attr("numbered_scopes")), imported);
+          name_keras_scopes(nb::cast<std::set<std::string>>(profile_->attr("numbered_scopes")),
+                            imported);
           if (!imported.events.empty()) merge_trace(trace, imported, offset_ns + base_ns);
         } catch (const InputError& error) {
           profile_->attr("fail")(error.what());
@@ -118,7 +119,8 @@ std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool 
     tracers.push_back(std::make_shared<FrameworkTracer>(nb::borrow(profile), made_ns));
   }
   // It stops before them, so that their ops are fitted into its layers.
-  if (const nb::object probes = session.attr("probes")(); !probes.is_none()) tracers.push_back(call_tracer(probes));
+  if (const nb::object probes = session.attr("probes")(); !probes.is_none())
+    tracers.push_back(call_tracer(probes));
   if (!nb::bool_{session.attr("workload").attr("sample")}) return tracers;
   // Last, so that it is off again while the frameworks write their files.
   SamplerOptions options{.stacks = make_frame_reader(!own_loop)};

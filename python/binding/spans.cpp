@@ -155,11 +155,12 @@ void bind_spans(nb::module_& module) {
     const Fetching fetching;
     return parked_at_exit([&] { return function(argument); });
   });
-  module.def("fetch_stage", [](std::string_view name, nb::handle function, const nb::args& arguments) {
-    std::optional<Span> span;
-    if (runs_steps()) span.emplace(name, Category::input);
-    return parked_at_exit([&] { return function(*arguments); });
-  });
+  module.def("fetch_stage",
+             [](std::string_view name, nb::handle function, const nb::args& arguments) {
+               std::optional<Span> span;
+               if (runs_steps()) span.emplace(name, Category::input);
+               return parked_at_exit([&] { return function(*arguments); });
+             });
   module.def("token_ready", &token_ready, "Says that the current step has just produced a token.");
   module.def("tokens_so_far", &tokens_so_far);
   module.def("runs_steps", &runs_steps);

@@ -15,8 +15,8 @@ from stepbench import _core
 from stepbench._apart import note_defaults
 from stepbench._errors import one_line
 from stepbench._findings import Finding
-from stepbench.frameworks import FRAMEWORKS
 from stepbench._patching import patched
+from stepbench.frameworks import FRAMEWORKS
 from stepbench.frameworks.base import Private
 from stepbench.frameworks.onnxruntime_options import watch_sessions
 

@@ -49,7 +49,12 @@ class TrainerRuns:
         if window is None and 0 < total < 50:  # the usual window would never close
             window = (total * 3 // 5, total - 1)
         self._profiler = Profiler(
-            window, out=out, name=name, save=self._save, overwrite=self._overwrite, quiet=self._quiet
+            window,
+            out=out,
+            name=name,
+            save=self._save,
+            overwrite=self._overwrite,
+            quiet=self._quiet,
         )
         if total > 0:
             self._profiler.expect_steps(total)

@@ -39,7 +39,9 @@ class Callback(TrainerRuns, _Base):  # type: ignore[misc]
         per_epoch = -(-trainer.num_training_batches // trainer.accumulate_grad_batches)
         epochs = trainer.max_epochs - trainer.current_epoch if (trainer.max_epochs or 0) > 0 else 0
         limits = trainer.max_steps - trainer.global_step, per_epoch * epochs
-        self._begin(f"{type(module).__name__}.fit", min((each for each in limits if each > 0), default=0))
+        self._begin(
+            f"{type(module).__name__}.fit", min((each for each in limits if each > 0), default=0)
+        )
         self._optimizer_steps = trainer.global_step
         self._patches = ExitStack()
         # No hook surrounds these.

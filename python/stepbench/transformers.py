@@ -28,7 +28,9 @@ class Callback(TrainerRuns, TrainerCallback):  # type: ignore[misc]
     def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         name = f"{type(kwargs.get('model')).__name__}.train"
         self._begin(name, state.max_steps - state.global_step)
-        self._training = next((each for each in stack_frames() if each.f_code.co_name == "train"), None)
+        self._training = next(
+            (each for each in stack_frames() if each.f_code.co_name == "train"), None
+        )
         abandonable.add(self)
 
     def on_epoch_begin(self, *args: Any, **kwargs: Any) -> None:

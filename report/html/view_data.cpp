@@ -123,8 +123,10 @@ void write_attribution(JsonWriter& json, const Result& result, std::size_t most)
     }
   }
   json.end().key("tables").begin_object();
-  for (const auto& [key, table] : {std::pair{"costs", costs_table(result, 3)}, {"lines", lines_table(result, most)},
-                                   {"groups", groups_table(result, most)}, {"kernels", kernels_table(result, most)},
+  for (const auto& [key, table] : {std::pair{"costs", costs_table(result, 3)},
+                                   {"lines", lines_table(result, most)},
+                                   {"groups", groups_table(result, most)},
+                                   {"kernels", kernels_table(result, most)},
                                    {"work", work_table(result, most / 2)}}) {
     write_texts(json.key(key).begin_object().key("columns"), table.columns);
     json.key("figures").integer(static_cast<std::int64_t>(table.figures)).key("rows").begin_array();

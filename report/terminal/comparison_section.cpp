@@ -52,7 +52,10 @@ void changes_tables(Page& page, const Result& result, const Comparison& comparis
   for (const auto& [title, changes] : {std::pair{"layers that changed most", &comparison.layers},
                                        {"lines that changed most", &comparison.lines},
                                        {"input stages that changed most", &comparison.stages}}) {
-    changes_table(page, title, std::span{*changes}.first(std::min<std::size_t>(changes->size(), page.detail() ? 20 : 3)), first, second);
+    changes_table(
+        page, title,
+        std::span{*changes}.first(std::min<std::size_t>(changes->size(), page.detail() ? 20 : 3)),
+        first, second);
   }
   changes_table(page, "ledger, per step", comparison.rows, first, second);
   changes_table(page, "ops that changed most",

@@ -33,7 +33,8 @@ void idle_table(Page& page, const Result& result) {
                     {format_duration(as_measured_ns(result, cause.category, cause.idle_ns))},
                     {std::string{name_of(cause.category)}, Tone::faint}});
   }
-  if (rows.size() > 1 && page.detail()) page.table({Column::name, Column::figure, Column::extra}, std::move(rows));
+  if (rows.size() > 1 && page.detail())
+    page.table({Column::name, Column::figure, Column::extra}, std::move(rows));
 }
 
 void launch_table(Page& page, const DeviceDiagnosis& diagnosis) {

@@ -18,7 +18,8 @@ void input_section(Page& page, const Result& result) {
     stages.reserve(input.stages.size());
     for (const InputStage& stage : input.stages) {
       if (!page.detail() && stages.size() >= 6 && !stage.waits) continue;
-      stages.push_back(fmt::format("{} {}{}", stage.name, format_duration(stage.step_ns), stage.background ? " in the background" : ""));
+      stages.push_back(fmt::format("{} {}{}", stage.name, format_duration(stage.step_ns),
+                                   stage.background ? " in the background" : ""));
     }
     page.field("input", stages);
   }

@@ -26,7 +26,9 @@ void scenario_fields(Page& page, const Result& result) {
   page.field("scenario", phrases);
 
   for (const Slo& slo : all_slos(latency)) {
-    phrases = {fmt::format("p{:g}{} within {}: {}", slo.percent, slo.metric == "latency" ? "" : " of " + slo.metric, format_duration(slo.limit_ns),
+    phrases = {fmt::format("p{:g}{} within {}: {}", slo.percent,
+                           slo.metric == "latency" ? "" : " of " + slo.metric,
+                           format_duration(slo.limit_ns),
                            slo.met           ? "met"
                            : result.complete ? "MISSED"
                                              : "not judged, as the run is incomplete")};

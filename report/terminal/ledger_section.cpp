@@ -74,7 +74,9 @@ void ops_section(Page& page, const Result& result) {
     if (wraps && op->step_ns > 1.5 * row_per_step_ns(result, op->category)) continue;
     if (rows.size() > most_ops) break;
     rows.push_back(
-        {{op->category == Category::device_ops || op->category == Category::collective ? short_kernel_name(op->name) : op->name},
+        {{op->category == Category::device_ops || op->category == Category::collective
+              ? short_kernel_name(op->name)
+              : op->name},
          {format_duration(op->step_ns)},
          {format_percent(op->step_ns / step_ns)},
          {op->count == 0 ? "" : format_number(per_step(result, static_cast<double>(op->count)))},
@@ -95,7 +97,9 @@ void critical_path_section(Page& page, const Result& result) {
   std::vector<std::vector<Cell>> rows{{{"on that path"}, {"per step"}, {"share"}, {"where"}}};
   for (const PathPart& part : result.critical_path->parts) {
     if (rows.size() > most_parts) break;
-    rows.push_back({{part.name.empty() ? "(outside ops)" : part.place == "device" ? short_kernel_name(part.name) : part.name},
+    rows.push_back({{part.name.empty()        ? "(outside ops)"
+                     : part.place == "device" ? short_kernel_name(part.name)
+                                              : part.name},
                     {format_duration(part.step_ns)},
                     {format_percent(part.step_ns / total_ns(result.breakdown_ns))},
                     {place_text(part), Tone::faint}});

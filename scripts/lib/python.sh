@@ -18,6 +18,17 @@ build_python() {
     "-Dnanobind_DIR=$nanobind"
 }
 
+# build_python_of COMMIT: that commit's package, in .deps/COMMIT, to measure beside this one.
+build_python_of() {
+  local folder=$root/.deps/$1
+  if [[ ! -d $folder ]]; then
+    git -C "$root" cat-file -e "$1^{commit}" || die "this needs commit $1: run git fetch --unshallow"
+    git -C "$root" archive --prefix=".deps/$1/" "$1" | tar -xC "$root"
+    ln -s "$root/.venv" "$folder/.venv"
+  fi
+  (root=$folder && build_python)
+}
+
 # Whether bench's arguments, or a config file among them, name a workload in a Python file.
 names_python_workload() {
   local word previous=

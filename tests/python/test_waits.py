@@ -114,7 +114,12 @@ async def stream():
 
 @pytest.mark.parametrize(
     "step",
-    [Awaitable, stream, lambda: asyncio.sleep(0.005), lambda: {"reply": asyncio.sleep(0.005)}],
+    [
+        Awaitable,
+        lambda: [stream()],
+        lambda: asyncio.sleep(0.005),
+        lambda: {"reply": asyncio.sleep(0.005)},
+    ],
 )
 def test_work_that_needs_an_event_loop_is_refused(step):
     with pytest.raises(stepbench.InputError, match="run_until_complete"):

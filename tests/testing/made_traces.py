@@ -36,6 +36,23 @@ def twelve_steps(path, op_name="aten::mm"):
     return write(path, events)
 
 
+def layered_steps(path, name="attn"):
+    """Six steps of 10 ms. Each of two blocks has a layer of that name with an op of 3 ms."""
+    events = []
+    for step in range(6):
+        at = 10_000 * step
+        events.append(event("user_annotation", f"ProfilerStep#{step}", at, 10_000))
+        events.append(event("user_annotation", "layer:  (Net)", at, 9000))
+        for block in range(2):
+            start = at + 4000 * block
+            events += [
+                event("user_annotation", f"layer: blocks.{block} (Block)", start, 4000),
+                event("user_annotation", f"layer: blocks.{block}.{name} (Attention)", start, 3000),
+                event("cpu_op", "aten::mm", start, 3000),
+            ]
+    return write(path, events)
+
+
 def many_events(path, steps, each):
     """`steps` steps of `each` events of uneven length: ops, their launches and kernels."""
     with path.open("w") as file:

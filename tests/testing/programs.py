@@ -35,6 +35,10 @@ def check_result(result):
     if result["steps"] and result["stats"]["n"]:
         split_ns = sum(ns or 0 for ns in result["breakdown_ns"].values())
         assert math.isclose(split_ns, result["stats"]["mean_ns"], rel_tol=1e-6)
+        if result["phases"]:
+            assert math.isclose(
+                sum(each["ns"] for each in result["phases"]), split_ns, rel_tol=1e-6
+            )
     return result
 
 

@@ -61,7 +61,9 @@ def resnet18(batch=2):
     """torchvision lists 1.814 billion multiply-adds for an image of 224 by 224."""
     model, images, labels = ResNet18(), torch.randn(batch, 3, 224, 224), torch.arange(batch)
     flops = 2 * batch * (3 * 1.814e9 - 112 * 112 * 64 * 147)
-    return Model(model, lambda: functional.cross_entropy(model(images), labels), flops, "layer3.1.bn1")
+    return Model(
+        model, lambda: functional.cross_entropy(model(images), labels), flops, "layer3.1.bn1"
+    )
 
 
 class Attention(nn.Module):
@@ -79,8 +81,14 @@ class Attention(nn.Module):
 class Block(nn.Module):
     def __init__(self, width):
         super().__init__()
-        self.norm1, self.attn, self.norm2 = nn.LayerNorm(width), Attention(width), nn.LayerNorm(width)
-        self.mlp = nn.Sequential(nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width))
+        self.norm1, self.attn, self.norm2 = (
+            nn.LayerNorm(width),
+            Attention(width),
+            nn.LayerNorm(width),
+        )
+        self.mlp = nn.Sequential(
+            nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+        )
 
     def forward(self, x):
         x = x + self.attn(self.norm1(x))
@@ -108,7 +116,9 @@ def transformer_flops(tokens, length, width, depth):
 
 def gpt(batch=4, length=128, width=128, depth=4):
     model, tokens = Gpt(width, depth), torch.randint(512, (batch, length))
-    flops = transformer_flops(batch * length, length, width, depth) + 6 * tokens.numel() * width * 512
+    flops = (
+        transformer_flops(batch * length, length, width, depth) + 6 * tokens.numel() * width * 512
+    )
 
     def loss():
         return functional.cross_entropy(model(tokens).flatten(0, 1), tokens.flatten())

@@ -123,9 +123,8 @@ class ChromeReader {
         file_.source.device = sound_name(unescape(text), ignored);
       return true;
     };
-    return cursor.array([&] {
-      return cursor.peek() == '{' ? cursor.object(read_property) : cursor.skip_value();
-    });
+    return cursor.array(
+        [&] { return cursor.peek() == '{' ? cursor.object(read_property) : cursor.skip_value(); });
   }
 
   bool parse_member(JsonCursor& cursor, bool& events_follow) {

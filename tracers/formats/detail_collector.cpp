@@ -27,8 +27,9 @@ DetailId DetailCollector::add(const RawDetail& raw) {
   // Other ops' values, such as a learning rate, may differ in each call and do not change the work.
   const bool values_count = raw.name.find("conv") != std::string_view::npos;
   key_.clear();
-  for (const std::string_view part : {raw.name, raw.shapes, raw.types, raw.call_stack.raw, raw.scope,
-                                      raw.strides, raw.outputs, values_count ? raw.values : ""})
+  for (const std::string_view part :
+       {raw.name, raw.shapes, raw.types, raw.call_stack.raw, raw.scope, raw.strides, raw.outputs,
+        values_count ? raw.values : ""})
     key_.append(part).append(1, '\0');
   if (raw.work) key_ += fmt::format("{} {}", raw.work->flops, raw.work->bytes);
   if (const auto known = ids_.find(key_); known != ids_.end()) return known->second;

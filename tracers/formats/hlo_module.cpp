@@ -56,10 +56,19 @@ std::int64_t integer_of(std::string_view bytes, std::uint32_t field) {
 }
 
 Operand read_hlo_shape(std::string_view bytes) {
-  static const std::map<std::int64_t, const char*> types{
-      {1, "bool"},     {2, "int8"},   {4, "int32"},   {5, "int64"},     {6, "uint8"},
-      {8, "int32"},    {9, "int64"},  {10, "float16"}, {11, "float"},   {12, "double"},
-      {16, "bfloat16"}, {19, "c10::Float8_e5m2"}, {20, "c10::Float8_e4m3fn"}};
+  static const std::map<std::int64_t, const char*> types{{1, "bool"},
+                                                         {2, "int8"},
+                                                         {4, "int32"},
+                                                         {5, "int64"},
+                                                         {6, "uint8"},
+                                                         {8, "int32"},
+                                                         {9, "int64"},
+                                                         {10, "float16"},
+                                                         {11, "float"},
+                                                         {12, "double"},
+                                                         {16, "bfloat16"},
+                                                         {19, "c10::Float8_e5m2"},
+                                                         {20, "c10::Float8_e4m3fn"}};
   std::optional<std::string_view> first;
   each_part(bytes, 4, [&](std::string_view part) { first = first.value_or(part); });
   bytes = first.value_or(bytes);
@@ -124,7 +133,8 @@ class HloModule {
 
   static double multiply_adds(const Instruction& one, const Computation& in) {
     const auto size = [&](std::size_t index, std::int64_t dimension) {
-      return operand(one, index, in).size(static_cast<int>(std::clamp<std::int64_t>(dimension, 0, 99)));
+      return operand(one, index, in)
+          .size(static_cast<int>(std::clamp<std::int64_t>(dimension, 0, 99)));
     };
     double count = one.result.count();
     if (one.opcode == "dot") {

@@ -246,11 +246,11 @@ inline constexpr NameRule<Category> trace_me[] = {
     {"*BlockUntilReady*", Category::wait},
     {"*BlockHostUntil*", Category::wait},
     {"*::Await*", Category::wait},
+    {"np.asarray(jax.Array)*", Category::wait},  // any copy has an event of its own
     {"*BufferFromHost*", Category::transfer},
     {"*::ToLiteral*", Category::transfer},
     {"*TransferLiteral*", Category::transfer},
     {"*TransferToDevice*", Category::transfer},
-    {"np.asarray(jax.Array)*", Category::transfer},
     {"DevicePut*", Category::transfer},
     {"BatchedDevicePut*", Category::transfer},
     {"*::*", Category::framework},

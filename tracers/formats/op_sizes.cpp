@@ -76,7 +76,8 @@ Counted torch_product(std::string_view name, Operands in) {
     const Operand& left = in[first];
     const Operand& right = in[first + 1];
     if (left.shape.empty() || right.shape.empty()) return std::nullopt;
-    const double outputs = left.count() / left.size(-1) * (right.shape.size() > 1 ? right.size(-1) : 1);
+    const double outputs =
+        left.count() / left.size(-1) * (right.shape.size() > 1 ? right.size(-1) : 1);
     return product(outputs * left.size(-1), bytes_of(in.first(first + 2)) + outputs * left.width(),
                    left);
   }
@@ -86,10 +87,12 @@ Counted torch_product(std::string_view name, Operands in) {
     return torch_convolution(in, in[4], in[3], in[5], false);
   if (name == "convolution_backward" && in.size() == 11) return torch_convolution_backward(in);
   const bool backward = name.ends_with("_backward");
-  if (name.starts_with("_scaled_dot_product") && in.size() > 3) return torch_attention(in, backward);
+  if (name.starts_with("_scaled_dot_product") && in.size() > 3)
+    return torch_attention(in, backward);
   if (name.starts_with("mkldnn_rnn_layer") && in.size() > 2) {
     const double tokens = in[0].count() / in[0].size(-1);
-    return product((backward ? 2 : 1) * tokens * (in[1].count() + in[2].count()), bytes_of(in), in[0]);
+    return product((backward ? 2 : 1) * tokens * (in[1].count() + in[2].count()), bytes_of(in),
+                   in[0]);
   }
   return std::nullopt;
 }
@@ -138,7 +141,8 @@ Counted onnx_work(std::string_view type, const OpArguments& op) {
   if (among(type, {"MatMul", "FusedMatMul", "Gemm", "FusedGemm"})) {
     const double inner = type.ends_with("Gemm") ? in.count() / out.size(0) : in.size(-1);
     const bool packed = op.inputs.size() < 2 || op.inputs[1].shape.size() < 2;
-    return product(out.count() * inner, bytes + (packed ? inner * out.size(-1) * in.width() : 0), in);
+    return product(out.count() * inner, bytes + (packed ? inner * out.size(-1) * in.width() : 0),
+                   in);
   }
   if (among(type, {"Conv", "FusedConv"}) && op.inputs.size() > 1 && op.inputs[1].shape.size() > 2)
     return product(out.count() * op.inputs[1].count() / op.inputs[1].size(0), bytes, in);

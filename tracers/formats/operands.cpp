@@ -18,17 +18,25 @@ struct ElementType {
 
 ElementType element_type(std::string_view name) {
   using enum NumberType;
-  static const std::map<std::string_view, ElementType> types{
-      {"double", {8, float64}},         {"float", {4, float32}},
-      {"c10::Half", {2, float16}},      {"float16", {2, float16}},
-      {"half", {2, float16}},           {"c10::BFloat16", {2, bfloat16}},
-      {"bfloat16", {2, bfloat16}},      {"c10::Float8_e4m3fn", {1, float8}},
-      {"c10::Float8_e5m2", {1, float8}}, {"int8", {1, int8}},
-      {"uint8", {1, int8}},             {"signed char", {1, int8}},
-      {"unsigned char", {1, int8}},     {"long int", {8}},
-      {"long", {8}},                    {"int64", {8}},
-      {"int", {4}},                     {"int32", {4}},
-      {"bool", {1}}};
+  static const std::map<std::string_view, ElementType> types{{"double", {8, float64}},
+                                                             {"float", {4, float32}},
+                                                             {"c10::Half", {2, float16}},
+                                                             {"float16", {2, float16}},
+                                                             {"half", {2, float16}},
+                                                             {"c10::BFloat16", {2, bfloat16}},
+                                                             {"bfloat16", {2, bfloat16}},
+                                                             {"c10::Float8_e4m3fn", {1, float8}},
+                                                             {"c10::Float8_e5m2", {1, float8}},
+                                                             {"int8", {1, int8}},
+                                                             {"uint8", {1, int8}},
+                                                             {"signed char", {1, int8}},
+                                                             {"unsigned char", {1, int8}},
+                                                             {"long int", {8}},
+                                                             {"long", {8}},
+                                                             {"int64", {8}},
+                                                             {"int", {4}},
+                                                             {"int32", {4}},
+                                                             {"bool", {1}}};
   const auto found = types.find(name);
   return found == types.end() ? ElementType{} : found->second;
 }

@@ -262,8 +262,9 @@ class XPlaneReader {
       }
     }
     if (stats.counted.bytes > 0) {
-      const CountedWork own = detail.work.value_or(CountedWork{
-          .matrix = multiplies_matrices(family_of_op(stats.scope.empty() ? type.text : stats.scope))});
+      const CountedWork own =
+          detail.work.value_or(CountedWork{.matrix = multiplies_matrices(family_of_op(
+                                               stats.scope.empty() ? type.text : stats.scope))});
       detail.work = counted_work(static_cast<double>(stats.counted.flops),
                                  static_cast<double>(stats.counted.bytes), own.matrix, own.type);
     }

@@ -44,7 +44,8 @@ PythonMarks most_marks_in(const std::filesystem::path& folder) {
 Phase phase_of(std::int64_t step, const PythonMarks& marks) {
   const std::int64_t after = marks.first_traced + marks.traced;
   const std::int64_t steps = std::ssize(marks.times_ns) - 1;
-  if (step < marks.first_traced) return steps > marks.first_traced || step == 0 ? Phase::warmup : Phase::measured;
+  if (step < marks.first_traced)
+    return steps > marks.first_traced || step == 0 ? Phase::warmup : Phase::measured;
   if (marks.traced == 0) return Phase::measured;
   if (step < after) return steps > after + 3 ? Phase::traced : Phase::measured;
   return step > after && steps > after + 3 ? Phase::measured : Phase::warmup;
@@ -75,7 +76,8 @@ void add_python_steps(const std::filesystem::path& folder, Recording& recording)
   TraceFile& file = recording.file;
   const TrackId track = file.trace.thread_track(marks.thread);
   for (std::int64_t i = 0; i + 1 < std::ssize(marks.times_ns); ++i) {
-    file.trace.steps.push_back({marks.times_ns[i], marks.times_ns[i + 1], track, phase_of(i, marks), i});
+    file.trace.steps.push_back(
+        {marks.times_ns[i], marks.times_ns[i + 1], track, phase_of(i, marks), i});
     file.step_names.emplace_back("step");
   }
   file.source.steps_from = "marks";

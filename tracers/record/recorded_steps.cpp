@@ -56,7 +56,8 @@ void assign_recorded_roles(const LogContents& log, TraceFile& file) {
   for (const Event& event : file.trace.events) {
     facts[event.track].feeds_input |= event.category == Category::input;
   }
-  formats::assign_roles(file.trace, facts, file.source.steps_from == "named" || !file.trace.costs.empty());
+  formats::assign_roles(file.trace, facts,
+                        file.source.steps_from == "named" || !file.trace.costs.empty());
 }
 
 void add_absences(Trace& trace) {

@@ -60,7 +60,11 @@ class _Steps:
             self._source, self._what, self._marks = (rank, id(owner)), what, []
             self._thread, self._traced = threading.get_native_id(), 0
         marks = self._marks
-        if self._source != (rank, id(owner)) or len(marks) > _MOST_STEPS or threading.get_native_id() != self._thread:
+        if (
+            self._source != (rank, id(owner))
+            or len(marks) > _MOST_STEPS
+            or threading.get_native_id() != self._thread
+        ):
             return
         marks.append(time.monotonic_ns())
         if len(marks) == _FIRST_TRACED and self.may_trace:
@@ -126,7 +130,9 @@ def _layer_ranges(torch: Any) -> Iterator[None]:
 def _torch_profiler(path: str) -> Iterator[None]:
     torch = sys.modules["torch"]
     # A GPU's work comes from `bench record` itself, and CUPTI takes only one client.
-    profiler = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=True)
+    profiler = torch.profiler.profile(
+        activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=True
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         profiler.start()
@@ -177,9 +183,15 @@ def _watch_torch(torch: Any) -> None:
 
     model = 0
     undo.callback(torch.nn.modules.module.register_module_forward_pre_hook(find_model).remove)
-    importlib.import_module("torch.optim.optimizer").register_optimizer_step_post_hook(after_optimizer)
+    importlib.import_module("torch.optim.optimizer").register_optimizer_step_post_hook(
+        after_optimizer
+    )
     _before(torch, "compile", before_compile)
-    _before(torch.jit, "script", lambda module=None, *_: isinstance(module, torch.nn.Module) and before_compile())
+    _before(
+        torch.jit,
+        "script",
+        lambda module=None, *_: isinstance(module, torch.nn.Module) and before_compile(),
+    )
     _before(torch.autograd.profiler.profile, "__init__", before_profiler)
 
 

@@ -8,4 +8,11 @@ from stepbench.frameworks.tensorflow import TensorFlow
 from stepbench.frameworks.torch import Torch
 from stepbench.frameworks.transformers import Transformers
 
-FRAMEWORKS: tuple[Framework, ...] = (Torch(), TensorFlow(), Jax(), OnnxRuntime(), Keras(), Transformers())
+FRAMEWORKS: tuple[Framework, ...] = (
+    Torch(),
+    TensorFlow(),
+    Jax(),
+    OnnxRuntime(),
+    Keras(),
+    Transformers(),
+)

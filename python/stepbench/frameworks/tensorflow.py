@@ -10,9 +10,21 @@ from typing import Any
 
 from stepbench import _core
 from stepbench._findings import Aid, StepCosts
-from stepbench.frameworks import tf_data
 from stepbench._patching import patched
-from stepbench.frameworks.base import THREAD_MARK, Fetches, Framework, Hook, Private, Program, Request, TraceFile, Wait, timed_fetches, xplane_files
+from stepbench.frameworks import tf_data
+from stepbench.frameworks.base import (
+    THREAD_MARK,
+    Fetches,
+    Framework,
+    Hook,
+    Private,
+    Program,
+    Request,
+    TraceFile,
+    Wait,
+    timed_fetches,
+    xplane_files,
+)
 
 # The default level, 2, leaves out more and more ops as TensorFlow learns that they are cheap.
 _ALL_OPS = 3

@@ -14,10 +14,22 @@ from typing import Any
 from stepbench import _core
 from stepbench._errors import Error
 from stepbench._findings import Aid, Finding, StepCosts
+from stepbench._patching import patched
 from stepbench._probes import Probes
 from stepbench.frameworks import torch_layers, torch_loader, torch_memory
-from stepbench._patching import patched
-from stepbench.frameworks.base import Framework, Hook, Mode, Private, Program, Request, Setting, TraceFile, Wait, loaded, timed_fetches
+from stepbench.frameworks.base import (
+    Framework,
+    Hook,
+    Mode,
+    Private,
+    Program,
+    Request,
+    Setting,
+    TraceFile,
+    Wait,
+    loaded,
+    timed_fetches,
+)
 from stepbench.frameworks.torch_settings import torch_settings
 
 _NODE = "autograd::engine::evaluate_function"
@@ -29,7 +41,9 @@ _LOADER = Private(
 _COMPILER = Private(
     "torch._dynamo.callback", "callback_handler", "timing torch.compile", "torch._dynamo"
 )
-_BREAKS = Private("torch._dynamo.utils", "graph_break_reasons", "naming graph breaks", "torch._dynamo")
+_BREAKS = Private(
+    "torch._dynamo.utils", "graph_break_reasons", "naming graph breaks", "torch._dynamo"
+)
 
 
 class Torch(Framework):

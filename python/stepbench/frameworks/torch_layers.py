@@ -116,7 +116,11 @@ class _Layers:
         return self._probes.add(site)
 
     def name_all(self) -> None:
-        alive = [(module, site, kind) for ref, site, kind in self._called if (module := ref()) is not None]
+        alive = [
+            (module, site, kind)
+            for ref, site, kind in self._called
+            if (module := ref()) is not None
+        ]
         paths = _paths_of([module for module, _, _ in alive])
         for module, site, kind in alive:
             if id(module) in paths:
@@ -128,19 +132,27 @@ def _paths_of(called: list[Any]) -> dict[int, str]:
     if not called:
         return {}
     left = {id(module) for module in called}
-    modules = [each for each in live_objects(sys.modules["torch"].nn.Module) if "_modules" in vars(each)]
+    modules = [
+        each for each in live_objects(sys.modules["torch"].nn.Module) if "_modules" in vars(each)
+    ]
     held = {id(child) for each in modules for child in each._modules.values()}
     owners = [each for each in modules if id(each) not in held] + called
-    trees = [(owner, {id(module): path for path, module in _named_modules(owner)}) for owner in owners]
+    trees = [
+        (owner, {id(module): path for path, module in _named_modules(owner)}) for owner in owners
+    ]
     paths: dict[int, str] = {}
     kinds: Counter[str] = Counter()
     while trees := [(owner, tree) for owner, tree in trees if not left.isdisjoint(tree)]:
         # Of two that hold the same, prefer one that was called, and then the smaller.
-        owner, tree = max(trees, key=lambda one: (len(left & one[1].keys()), _is_run(one[0], left), -len(one[1])))
+        owner, tree = max(
+            trees, key=lambda one: (len(left & one[1].keys()), _is_run(one[0], left), -len(one[1]))
+        )
         kind = type(owner).__name__
         if len(tree) > 1 or (not paths and not kind.endswith("Loss")):
             kinds[kind] += 1
-            root = "" if not paths else f"({kind})" if kinds[kind] == 1 else f"({kind} {kinds[kind]})"
+            root = (
+                "" if not paths else f"({kind})" if kinds[kind] == 1 else f"({kind} {kinds[kind]})"
+            )
             paths |= {key: ".".join(filter(None, (root, tree[key]))) for key in left & tree.keys()}
         left -= tree.keys()
     return paths

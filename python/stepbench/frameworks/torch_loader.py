@@ -16,8 +16,12 @@ from stepbench._probes import UNRECORDED, Probes, Site
 from stepbench.frameworks.base import BACKGROUND_STAGE, Hook, Private
 
 _PURPOSE = "timing a DataLoader's stages"
-_WORKERS = Private("torch.utils.data.dataloader", "_MultiProcessingDataLoaderIter", _PURPOSE, "torch.utils.data")
-_BY_INDEX = Private("torch.utils.data._utils.fetch", "_MapDatasetFetcher", _PURPOSE, "torch.utils.data")
+_WORKERS = Private(
+    "torch.utils.data.dataloader", "_MultiProcessingDataLoaderIter", _PURPOSE, "torch.utils.data"
+)
+_BY_INDEX = Private(
+    "torch.utils.data._utils.fetch", "_MapDatasetFetcher", _PURPOSE, "torch.utils.data"
+)
 _IN_ORDER = _BY_INDEX._replace(path="_IterableDatasetFetcher")
 PRIVATES = _WORKERS, _WORKERS._replace(path=f"{_WORKERS.path}._get_data"), _BY_INDEX, _IN_ORDER
 
@@ -42,10 +46,14 @@ def _transforms_in(owner: Any, seen: set[int], depth: int = 0) -> Iterator[_Tran
     torch = sys.modules["torch"]
     if isinstance(owner, torch.nn.Sequential):
         holder = owner._modules
-    for key, value in list(enumerate(holder) if isinstance(holder, list | tuple) else holder.items()):
+    for key, value in list(
+        enumerate(holder) if isinstance(holder, list | tuple) else holder.items()
+    ):
         kind = type(value)
         composed = isinstance(getattr(value, "__dict__", {}).get("transforms"), list | tuple)
-        if composed or issubclass(kind, (list, tuple, torch.utils.data.Dataset, torch.nn.Sequential)):
+        if composed or issubclass(
+            kind, (list, tuple, torch.utils.data.Dataset, torch.nn.Sequential)
+        ):
             yield from _transforms_in(value, seen, depth + 1)
         elif kind in _FUNCTIONS:
             if isinstance(holder, list | dict):
@@ -75,11 +83,16 @@ def _stages_of(dataset: Any, collate: Any) -> tuple[list[str], list[_Transform]]
     while isinstance(inner, sys.modules["torch"].utils.data.Subset):
         inner = inner.dataset
     in_order = isinstance(dataset, sys.modules["torch"].utils.data.IterableDataset)
-    names = [f"{type(inner).__name__}.{'__iter__' if in_order else '__getitem__'}", f"collate: {_name_of(collate)}"]
+    names = [
+        f"{type(inner).__name__}.{'__iter__' if in_order else '__getitem__'}",
+        f"collate: {_name_of(collate)}",
+    ]
     counts: Counter[str] = Counter()
     for transform in transforms:
         counts[transform.name] += 1
-        names.append(transform.name + (f" {counts[transform.name]}" if counts[transform.name] > 1 else ""))
+        names.append(
+            transform.name + (f" {counts[transform.name]}" if counts[transform.name] > 1 else "")
+        )
     return names, transforms
 
 
@@ -159,7 +172,9 @@ class _WorkerTimes:
             for site, time_ns in times.items():
                 # The worker's own set-up may have added transforms, which count for the dataset.
                 name = probes.sites[site].name
-                self._cells[row + 1 + (self._names.index(name) if name in self._names else 0)] += time_ns
+                self._cells[row + 1 + (self._names.index(name) if name in self._names else 0)] += (
+                    time_ns
+                )
             self._cells[row] += 1
             return batch
 
@@ -169,7 +184,10 @@ class _WorkerTimes:
         batches, *times = (sum(self._cells[i :: self._width]) for i in range(self._width))
         if not batches:
             return {}
-        return {BACKGROUND_STAGE + name: time_ns / batches for name, time_ns in zip(self._names, times, strict=True)}
+        return {
+            BACKGROUND_STAGE + name: time_ns / batches
+            for name, time_ns in zip(self._names, times, strict=True)
+        }
 
 
 class _Workers:
@@ -207,7 +225,11 @@ def _watch(kind: Any) -> Iterator[None]:
     def timed_stop(iterator: Any) -> None:
         _core.fetch_stage("stop workers", stop, iterator)
 
-    with patched(kind, "__init__", timed_start), patched(kind, "_get_data", timed_get), patched(kind, "_shutdown_workers", timed_stop):
+    with (
+        patched(kind, "__init__", timed_start),
+        patched(kind, "_get_data", timed_get),
+        patched(kind, "_shutdown_workers", timed_stop),
+    ):
         yield
 
 

@@ -44,9 +44,9 @@ def test_a_gpt_is_split_by_phase_layer_and_line_and_its_saved_trace_says_the_sam
     phases, layers = by("name", result["phases"]), by("path", result["layers"])
     assert list(phases) == ["forward", "loss", "backward", "optimizer", "rest"]
     assert phases["backward"]["ns"] > phases["forward"]["ns"] > phases["rest"]["ns"]
-    assert {path: type(each).__name__ for path, each in model.module.named_modules() if path != "layers"} == {
-        path: layer["type"] for path, layer in layers.items() if path != "layers"
-    }
+    assert {
+        path: type(each).__name__ for path, each in model.module.named_modules() if path != "layers"
+    } == {path: layer["type"] for path, layer in layers.items() if path != "layers"}
     qkv = layers["layers.2.attn.qkv"]
     assert (qkv["folded"], qkv["calls"], qkv["shapes"]) == ("layers.*.attn.qkv", 1, "[[2,64,128]]")
     assert qkv["flops"] == pytest.approx(6 * 128 * 128 * 384)
@@ -61,7 +61,9 @@ def test_a_gpt_is_split_by_phase_layer_and_line_and_its_saved_trace_says_the_sam
 
     saved.save(tmp_path)
     again = stepbench.analyze(tmp_path / "trace.json").to_dict()
-    assert by("path", again["layers"])["head"]["backward_ns"] == pytest.approx(layers["head"]["backward_ns"], rel=0.01)
+    assert by("path", again["layers"])["head"]["backward_ns"] == pytest.approx(
+        layers["head"]["backward_ns"], rel=0.01
+    )
     assert again["lines"][0]["line"] == result["lines"][0]["line"]
     assert again["memory"] == result["memory"]
     assert again["compute"]["flops"] == result["compute"]["flops"]
@@ -124,7 +126,15 @@ def test_two_models_and_a_loss_module_keep_apart():
 
     result = run(step)
     layers = by("path", result["layers"])
-    assert set(layers) == {"", "0", "1", "2", "(Sequential 2)", "(Sequential 2).0", "(Sequential 2).1"}
+    assert set(layers) == {
+        "",
+        "0",
+        "1",
+        "2",
+        "(Sequential 2)",
+        "(Sequential 2).0",
+        "(Sequential 2).1",
+    }
     assert layers["(Sequential 2)"]["backward_ns"] == 0 < layers[""]["backward_ns"]
     assert by("name", result["phases"])["loss"]["ns"] > 0
 
@@ -213,11 +223,15 @@ class Pictures(Dataset):
 @pytest.mark.parametrize("workers", [0, 1])
 def test_a_loaders_dearest_transform_comes_first_and_the_remedy_is_about_workers(workers):
     data = Pictures()
-    loader = DataLoader(torch.utils.data.Subset(data, range(9000)), batch_size=8, num_workers=workers)
+    loader = DataLoader(
+        torch.utils.data.Subset(data, range(9000)), batch_size=8, num_workers=workers
+    )
     result = run(lambda batch: pickle.dumps(copy.deepcopy(data)), iters=30, data=loader)
     stages = result["input"]["stages"]
     assert (stages[0]["name"], stages[0]["background"]) == ("Blur", workers > 0)
-    assert {"Pictures.__getitem__", "flip", "ReLU", "collate: default_collate"} < set(by("name", stages))
+    assert {"Pictures.__getitem__", "flip", "ReLU", "collate: default_collate"} < set(
+        by("name", stages)
+    )
     assert ("wait for workers" in by("name", stages)) == (workers > 0)
     assert result["input"]["workers"] == workers and not result["layers"]
     finding = by("code", result["findings"])["input_bound"]
@@ -227,7 +241,12 @@ def test_a_loaders_dearest_transform_comes_first_and_the_remedy_is_about_workers
 
 @pytest.mark.parametrize("persistent", [False, True])
 def test_workers_that_restart_in_each_short_epoch_are_told_to_persist(persistent):
-    loader = DataLoader(range(6), num_workers=1, worker_init_fn=lambda _: work(1_000_000), persistent_workers=persistent)
+    loader = DataLoader(
+        range(6),
+        num_workers=1,
+        worker_init_fn=lambda _: work(1_000_000),
+        persistent_workers=persistent,
+    )
     remedies = " ".join(each["remedy"] for each in run(lambda _: None, 18, data=loader)["findings"])
     assert ("persistent_workers" in remedies) != persistent
 
@@ -260,7 +279,15 @@ def test_compare_names_the_layer_that_changed():
 
 
 def tiny_gpt2():
-    config = transformers.GPT2Config(n_layer=2, n_embd=32, n_head=2, vocab_size=100, n_positions=64, eos_token_id=0, bos_token_id=0)
+    config = transformers.GPT2Config(
+        n_layer=2,
+        n_embd=32,
+        n_head=2,
+        vocab_size=100,
+        n_positions=64,
+        eos_token_id=0,
+        bos_token_id=0,
+    )
     return transformers.GPT2LMHeadModel(config)
 
 
@@ -300,11 +327,26 @@ def test_a_step_of_the_hugging_face_trainer_is_an_optimizer_step_with_its_fetchi
 
     callback = Callback(save=False, quiet=True)
     arguments = transformers.TrainingArguments(
-        tmp_path, per_device_train_batch_size=2, gradient_accumulation_steps=3, max_steps=20,
-        eval_strategy="steps", eval_steps=7, save_steps=8, logging_steps=2, report_to=[], use_cpu=True, disable_tqdm=True,
+        tmp_path,
+        per_device_train_batch_size=2,
+        gradient_accumulation_steps=3,
+        max_steps=20,
+        eval_strategy="steps",
+        eval_steps=7,
+        save_steps=8,
+        logging_steps=2,
+        report_to=[],
+        use_cpu=True,
+        disable_tqdm=True,
     )
     evaluation = torch.utils.data.Subset(Sentences(), range(100))
-    transformers.Trainer(tiny_gpt2(), arguments, train_dataset=Sentences(), eval_dataset=evaluation, callbacks=[callback]).train()
+    transformers.Trainer(
+        tiny_gpt2(),
+        arguments,
+        train_dataset=Sentences(),
+        eval_dataset=evaluation,
+        callbacks=[callback],
+    ).train()
     check_training_report(callback.result.to_dict())
 
 
@@ -331,10 +373,21 @@ def test_a_step_in_lightning_is_an_optimizer_step_with_its_fetching(tmp_path):
     callback = Callback(save=False, quiet=True)
     saving = lightning.pytorch.callbacks.ModelCheckpoint(tmp_path, every_n_train_steps=8)
     trainer = lightning.Trainer(
-        max_steps=20, accumulate_grad_batches=3, val_check_interval=20, log_every_n_steps=2, num_sanity_val_steps=0,
-        logger=lightning.pytorch.loggers.CSVLogger(tmp_path), callbacks=[callback, saving], accelerator="cpu", enable_progress_bar=False,
+        max_steps=20,
+        accumulate_grad_batches=3,
+        val_check_interval=20,
+        log_every_n_steps=2,
+        num_sanity_val_steps=0,
+        logger=lightning.pytorch.loggers.CSVLogger(tmp_path),
+        callbacks=[callback, saving],
+        accelerator="cpu",
+        enable_progress_bar=False,
     )
-    trainer.fit(Module(), DataLoader(Sentences(), 2), DataLoader(torch.utils.data.Subset(Sentences(), range(100)), 50))
+    trainer.fit(
+        Module(),
+        DataLoader(Sentences(), 2),
+        DataLoader(torch.utils.data.Subset(Sentences(), range(100)), 50),
+    )
     result = callback.result.to_dict()
     check_training_report(result)
     assert "model.transformer.h.0" in by("path", result["layers"])
@@ -362,10 +415,21 @@ for step in range(40):
 @pytest.mark.parametrize("mode", ["train", "predict", "profiled"])
 def test_record_finds_the_steps_ops_and_layers_of_an_unchanged_script(tmp_path, mode):
     (tmp_path / "train.py").write_text(SCRIPT)
-    command = [BUILD / "bench", "record", "--json", "--no-save", "--", sys.executable, "train.py", mode]
+    command = [
+        BUILD / "bench",
+        "record",
+        "--json",
+        "--no-save",
+        "--",
+        sys.executable,
+        "train.py",
+        mode,
+    ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert result["stats"]["n"] > 20
     assert by("name", result["ops"])["aten::addmm"]["count"] == 2 * len(result["steps"])
-    assert by("path", result["layers"])["2"]["flops"] == (2 if mode == "predict" else 6) * 32 * 256 * 8
+    assert (
+        by("path", result["layers"])["2"]["flops"] == (2 if mode == "predict" else 6) * 32 * 256 * 8
+    )

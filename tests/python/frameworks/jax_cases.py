@@ -112,3 +112,29 @@ def test_on_one_cpu_its_worker_does_not_claim_the_steps_python():
     """)
     found, yielded = map(float, printed.split())
     assert found == pytest.approx(1, abs=0.2) and yielded > 0.5
+
+
+def test_named_scopes_are_layers_with_flops_and_a_printed_loss_is_a_named_sync(matrix):
+    def loss(weights):
+        x = matrix
+        for index, each in enumerate(weights):
+            with jax.named_scope(f"block_{index}"), jax.named_scope("dense"):
+                x = jax.numpy.tanh(x @ each)
+        return x.sum()
+
+    weights, gradient = [matrix * 2, matrix * 3], jax.jit(jax.value_and_grad(loss))
+
+    def step():
+        value, gradients = gradient(weights)
+        float(np.asarray(value))
+        return gradients
+
+    result = checked(stepbench.run(step, warmup=3, iters=40))
+    layers = {layer["path"]: layer for layer in result["layers"]}
+    assert [layers[f"block_{index}.dense"]["flops"] for index in (0, 1)] == pytest.approx(
+        [4 * 400**3, 6 * 400**3]
+    )
+    assert layers["block_1.dense"]["folded"] == "block_*.dense"
+    assert layers["block_1"]["backward_ns"] > layers["block_1"]["forward_ns"] > 0
+    assert share(result, "host_ops") > 5 * share(result, "transfer")
+    assert any("asarray" in line["sync"] for line in result["lines"])

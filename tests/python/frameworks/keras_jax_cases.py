@@ -68,3 +68,11 @@ def test_a_short_window_holds_the_work_of_its_own_batches(model, method):
     result = checked(callback.result)
     assert len(result["steps"]) == 5
     assert result["breakdown_ns"]["host_ops"] > 0.5 * result["stats"]["mean_ns"]
+
+
+def test_the_layers_of_a_compiled_step_have_their_flops(model):
+    result = checked(stepbench.run(lambda: model.train_on_batch(X, Y), warmup=3, iters=20))
+    second = next(
+        layer for layer in result["layers"] if layer["path"].endswith(model.layers[1].name)
+    )
+    assert second["flops"] == pytest.approx(6 * 64 * 256 * 256)

@@ -9,6 +9,7 @@ import pytest
 
 import stepbench
 from tests.python.support import checked, example, finding, python
+from tests.testing import onnx_models
 from tests.testing.programs import share
 
 QUICK = {"warmup": 3, "iters": 10, "traced_iters": 10}
@@ -93,3 +94,14 @@ def test_a_loop_with_an_io_binding_goes_on_and_its_runs_are_ops(model, bound_in_
     result = checked(profiler.result)
     assert result["complete"] and share(result, "host_ops") > 0.4
     assert "run_with_iobinding is one op" in " ".join(result["notes"])
+
+
+def test_the_node_paths_of_a_real_model_are_layers():
+    session = onnxruntime.InferenceSession(onnx_models.minilm())
+    feed = {each.name: np.ones((1, 64), np.int64) for each in session.get_inputs()}
+    result = checked(stepbench.run(lambda: session.run(None, feed), **QUICK))
+    dense = next(
+        each for each in result["layers"] if each["path"] == "encoder.layer.3.intermediate.dense"
+    )
+    assert dense["folded"] == "encoder.layer.*.intermediate.dense"
+    assert dense["flops"] == pytest.approx(2 * 64 * 384 * 1536)

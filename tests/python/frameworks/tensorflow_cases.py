@@ -154,3 +154,30 @@ def test_an_iterator_that_the_step_calls_itself_is_timed_in_the_measured_steps()
     assert result["breakdown_basis"]["measured_rows"] == ["input"] and share(result, "input") > 0.7
     assert result["breakdown_basis"]["removed"][0]["tracer"] == "TensorFlow's profiler"
     assert "framework_changed" not in codes(result)
+
+
+@pytest.mark.parametrize("eager", [False, True])
+def test_keras_layers_fill_the_table(eager):
+    sizes = {"narrow": 16, "wide": 2048, "last": 512}
+    model = keras.Sequential(
+        [keras.layers.Dense(size, name=name) for name, size in sizes.items()], name="net"
+    )
+    x = tf.ones((128, 32))
+    call = model if eager else tf.function(model)
+    result = checked(stepbench.run(lambda: call(x).numpy(), **QUICK))
+    layers = {layer["path"]: layer for layer in result["layers"]}
+    assert set(layers) == {"net", "net.narrow", "net.wide", "net.last"}
+    assert result["costs"][0]["name"] == "net.last"
+    assert layers["net.last"]["flops"] == pytest.approx(2 * 128 * 2048 * 512)
+
+
+def test_the_dear_stage_of_tf_data_comes_first():
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    square = tf.ones((400, 400))
+    data = tf.data.Dataset.range(10**6).map(lambda i: tf.reduce_sum(square * float(i) @ square))
+    batches = data.shuffle(4).batch(4).with_options(options)
+    result = checked(stepbench.run(lambda batch: batch + 1, data=batches, **QUICK))
+    names = [stage["name"] for stage in result["input"]["stages"]]
+    assert "Map" in names[0] and any("Shuffle" in name for name in names)
+    assert "cache()" in finding(result, "input_bound")["remedy"]

@@ -5,7 +5,7 @@ import html
 import numpy as np
 import pytest
 
-from tests.testing.made_traces import twelve_steps
+from tests.testing.made_traces import layered_steps, twelve_steps
 from tests.testing.programs import drifts
 
 pytestmark = pytest.mark.full
@@ -196,3 +196,16 @@ def test_without_scripts_it_shows_the_terminals_report(planted, browser, tmp_pat
     page.goto((tmp_path / "run" / "report.html").as_uri())
     assert printed.split() == page.inner_text("pre").split()[: len(printed.split())]
     page.close()
+
+
+def test_the_layer_tree_folds_repeats_opens_and_keeps_names_as_text(bench, report_of, tmp_path):
+    name = "<img src=x>"
+    report = report_of(bench, "analyze", layered_steps(tmp_path / "net.json", name))
+    rows = report.page.locator("#layers .layer-name")
+    assert rows.all_inner_texts() == ["the model", "blocks", "*", name]
+    assert "6.00 ms" in report.text("#layers tbody tr:last-child")
+    report.page.click("#layers >> text=Fold repeats")
+    assert rows.all_inner_texts() == ["the model", "blocks", "0", name, "1", name]
+    report.page.click("#layers [data-layer='blocks.0']")
+    assert rows.all_inner_texts() == ["the model", "blocks", "0", "1", name]
+    assert f"blocks.*.{name}" in report.text("#costs")

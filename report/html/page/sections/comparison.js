@@ -123,7 +123,8 @@ export function changesCards({ result, arms, pairs }) {
       el(
         "div.halves",
         Object.entries({ layers: "Layer", lines: "Line", stages: "Input stage" }).map(
-          ([key, title]) => changesTable(title, comparison[key], `comparisons.${i}.${key}`, longName),
+          ([key, title]) =>
+            changesTable(title, comparison[key], `comparisons.${i}.${key}`, longName),
         ),
         changesTable("Ledger row", rows, `comparisons.${i}.rows`, rowLabel),
         changesTable("Op", ops, `comparisons.${i}.ops`, longName),

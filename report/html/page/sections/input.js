@@ -7,7 +7,12 @@ export function inputCard({ result, cache_fill: cacheFill }) {
   if (!input) return null;
   const dearest = Math.max(...input.stages.map((stage) => stage.step_ns));
   const stages = input.stages.map(({ name, step_ns: ns, cacheable, background }, i) => [
-    [name, name === input.limiting_stage && chip("limiting"), cacheable && chip("cacheable"), background && chip("background")],
+    [
+      name,
+      name === input.limiting_stage && chip("limiting"),
+      cacheable && chip("cacheable"),
+      background && chip("background"),
+    ],
     figure(ns, duration, `input.stages.${i}.step_ns`),
     meter("input", ns / dearest),
   ]);

@@ -84,7 +84,8 @@ function scenarioFacts({ latency, complete }) {
         `${metric === "latency" ? "" : `${metric} `}p${rank} ≤ ${duration(limit)}`,
         met ? "met" : el("b.warning", complete ? "missed" : "not judged"),
       ]),
-      slos.length > 0 && rate("highest rate", slos[0].highest_rate, `${slo ? "slo" : "token_slos.0"}.highest_rate`),
+      slos.length > 0 &&
+        rate("highest rate", slos[0].highest_rate, `${slo ? "slo" : "token_slos.0"}.highest_rate`),
     ],
     "tiles",
   );

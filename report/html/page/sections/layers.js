@@ -20,7 +20,14 @@ function layerTree(layers, key) {
       const dot = path.lastIndexOf(".");
       const parent = (layer.depth > 0 && nodes.get(path.slice(0, Math.max(dot, 0)))) || root;
       const name = path.slice(dot + 1) || "the model";
-      node = { name, title: path || name, size: 0, children: new Map(), parent, layer: { ...layer } };
+      node = {
+        name,
+        title: path || name,
+        size: 0,
+        children: new Map(),
+        parent,
+        layer: { ...layer },
+      };
       nodes.set(path, node);
       parent.children.set(path, node);
     }
@@ -44,7 +51,11 @@ function layerRows(parent, depth, stepNs, redraw) {
         : button(node.name, toggle, { "aria-expanded": node.open, "data-layer": node.title });
     const holds = layer.holds.length > 0 ? `, holds ${layer.holds.join(", ")}` : "";
     const row = [
-      el("span.layer-name", { title: node.title, style: `padding-left:${14 + depth * 14}px` }, name),
+      el(
+        "span.layer-name",
+        { title: node.title, style: `padding-left:${14 + depth * 14}px` },
+        name,
+      ),
       figure(layer.forward_ns, duration),
       figure(layer.backward_ns || null, duration),
       figure(node.size / stepNs, percent),
