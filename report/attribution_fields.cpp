@@ -59,7 +59,8 @@ Phrases compute_phrases(const Result& result) {
   Phrases missing;
   for (const UncountedOp& op : compute.uncounted) {
     if (op.may_multiply && !compute.complete && missing.size() < 3)
-      missing.push_back(fmt::format("not counted: {}, {}", op.name, format_duration(op.ns)));
+      missing.push_back(
+          fmt::format("not counted: {}, {}", ending_of(op.name, '/'), format_duration(op.ns)));
   }
   if (!compute.flops) return missing;
   const bool compiled = std::ranges::any_of(

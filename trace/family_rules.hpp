@@ -99,7 +99,8 @@ inline constexpr NameRule<Family> graph_ops[] = {
     {"where*", elementwise}, {"max*", elementwise}, {"min*", elementwise},
     {"greater*", elementwise}, {"less*", elementwise}, {"equal*", elementwise},
     {"fill*", elementwise}, {"broadcast*", elementwise}, {"resourceapply*", elementwise},
-    {"assignsub*", elementwise},
+    {"assignsub*", elementwise}, {"*random*", elementwise}, {"onehot*", elementwise},
+    {"range*", elementwise}, {"zeros*", elementwise}, {"ones*", elementwise},
 };
 
 /// A kernel's short name, in lower case.

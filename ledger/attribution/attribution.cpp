@@ -23,8 +23,7 @@ std::vector<Step> steps_to_split(const Trace& trace, const Result& result) {
 
 void add_torch_hint(Result& result) {
   std::vector<std::string> options;
-  if (result.layers.empty() || result.lines.empty())
-    options.emplace_back("with_stack=True for layers and functions");
+  if (result.lines.empty()) options.emplace_back("with_stack=True for layers and functions");
   if (!result.compute) options.emplace_back("record_shapes=True for FLOPs");
   if (!result.memory) options.emplace_back("profile_memory=True for memory");
   if (!options.empty()) result.hints.push_back("Give torch.profiler " + join(options, ", ") + ".");

@@ -133,13 +133,14 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     counted_ns += ns;
     flops[total.type] += op.flops;
   }
-  if (compute.ops.empty() || (flops.empty() && missing_ns == 0)) return;
+  const double step_ns = work_step_ns(result);
+  if (compute.ops.empty() || (flops.empty() && missing_ns <= 0.01 * step_ns)) return;
 
   for (const auto& [type, count] : flops) compute.peaks.push_back({std::string{name_of(type)}});
   if (!flops.empty()) add_peaks(split, measurement, result, compute);
-  const double step_ns = work_step_ns(result);
   compute.complete = missing_ns <= 0.01 * step_ns;
-  if (compute.flops && (compute.complete || counted_ns > missing_ns)) {
+  const bool mostly_counted = compute.complete || counted_ns > missing_ns;
+  if (compute.flops && mostly_counted) {
     compute.flops_per_second = *compute.flops / step_ns * 1e9;
     if (const auto least_ns = time_at_peak_ns(flops, compute)) compute.mfu = *least_ns / step_ns;
   }
@@ -148,8 +149,10 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     place_on_roofline(op, compute);
     by_bound[op.bound] += op.ns;
   }
-  compute.bound =
-      std::ranges::max_element(by_bound, {}, [](const auto& entry) { return entry.second; })->first;
+  if (mostly_counted)
+    compute.bound = std::ranges::max_element(by_bound, {}, [](const auto& entry) {
+                      return entry.second;
+                    })->first;
   keep_largest(compute.ops, &OpWork::ns, 200);
   keep_largest(compute.uncounted, &UncountedOp::ns, 200);
   result.compute = std::move(compute);

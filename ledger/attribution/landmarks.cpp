@@ -78,4 +78,11 @@ std::optional<StepPhase> Landmarks::token_phase(const Step& step, Ns time) const
   return first ? StepPhase::prefill : StepPhase::decode;
 }
 
+std::vector<Ns> Landmarks::tokens_on(TrackId track) const {
+  std::vector<Ns> times;
+  for (const auto& [on, time] : std::ranges::equal_range(tokens_, track, {}, &OnTrack::first))
+    times.push_back(time);
+  return times;
+}
+
 }  // namespace stepbench::attribution

@@ -26,6 +26,7 @@ class Landmarks {
   bool in_closure(Ns time) const;
   /// Prefill or decode, for a time before the last token of that step.
   std::optional<StepPhase> token_phase(const Step& step, Ns time) const;
+  std::vector<Ns> tokens_on(TrackId track) const;
 
  private:
   using OnTrack = std::pair<TrackId, Ns>;

@@ -71,10 +71,11 @@ std::vector<std::string> LayerTree::folded_paths() const {
           return last_part(nodes_[one].path).substr(stem->size());
         };
         if (alike.size() >= (nodes_[child].children.empty() ? 4 : 2)) {
-          name =
-              series[*stem].size() == 1
-                  ? fmt::format("{}*", *stem)
-                  : fmt::format("{}{{{}…{}}}", *stem, number(alike.front()), number(alike.back()));
+          const auto [lowest, highest] = std::ranges::minmax(
+              alike, {}, [&](LayerId one) { return std::pair{number(one).size(), number(one)}; });
+          name = series[*stem].size() == 1
+                     ? fmt::format("{}*", *stem)
+                     : fmt::format("{}{{{}…{}}}", *stem, number(lowest), number(highest));
         }
       }
       folded[child] = folded[id].empty() ? name : fmt::format("{}.{}", folded[id], name);

@@ -22,8 +22,12 @@ Places::Places(const TraceIndex& index, std::span<const Step> steps, bool own)
   for (const Step& step : steps) runs_steps[step.track] = true;
   for (TrackId id = 0; id < tracks.size(); ++id) {
     const bool counts = runs_steps[id] || tracks[id].role != TrackRole::background;
-    timelines_.emplace_back(trace(), id, events_on(id).first(counts ? events_on(id).size() : 0),
-                            steps);
+    std::vector<Ns> cuts = landmarks_.tokens_on(id);
+    for (const Step& step : runs_steps[id] ? steps : std::span<const Step>{}) {
+      if (step.track == id) cuts.push_back(step.start_ns);
+    }
+    std::ranges::sort(cuts);
+    timelines_.emplace_back(trace(), events_on(id).first(counts ? events_on(id).size() : 0), cuts);
   }
   // A worker's events start from the place of the step's thread, and a stream's from their launch.
   for (TrackId id = 0; id < tracks.size(); ++id) {

@@ -11,6 +11,7 @@ namespace {
 
 using Times = std::map<std::string, double>;
 
+constexpr std::string_view whole_input = "the whole fetch";
 constexpr std::string_view other_input = "the rest of the fetch";
 
 const Op* op_starting(const Result& result, std::string_view start) {
@@ -129,7 +130,9 @@ void add_stages(const Split& split, Result& result) {
   } else {
     for (const auto& [name, ns] : in_step)
       input.stages.push_back(
-          {.name = name, .step_ns = ns, .waits = any_match(rules::waiting_stages, name)});
+          {.name = in_step.size() == 1 && name == other_input ? std::string{whole_input} : name,
+           .step_ns = ns,
+           .waits = any_match(rules::waiting_stages, name)});
   }
   // A wait is only the effect of the work, so the work comes first.
   keep_largest(
@@ -139,7 +142,7 @@ void add_stages(const Split& split, Result& result) {
   double work_ns = 0;
   for (const InputStage& stage : input.stages) work_ns += stage.waits ? 0 : stage.step_ns;
   if (work_ns > 0.25 * row_per_step_ns(result, Category::input) &&
-      input.stages.front().name != other_input)
+      input.stages.front().name != other_input && input.stages.front().name != whole_input)
     input.limiting_stage = input.stages.front().name;
   result.input = std::move(input);
 }

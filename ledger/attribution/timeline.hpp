@@ -23,14 +23,11 @@ class Timeline {
     std::uint32_t spot = 0;
   };
 
-  /// A new stretch also begins at the start of each of `steps` that runs on this track.
-  Timeline(const Trace& trace, TrackId track, std::span<const EventIndex> order,
-           std::span<const Step> steps) {
-    auto step = steps.begin();
+  /// A new stretch also begins at each of `cuts`, which are in order.
+  Timeline(const Trace& trace, std::span<const EventIndex> order, std::span<const Ns> cuts) {
+    auto cut = cuts.begin();
     const auto begin = [&](Ns time, EventIndex event) {
-      for (; step != steps.end() && step->start_ns <= time; ++step) {
-        if (step->track == track) add(step->start_ns, stretches_.back().event);
-      }
+      for (; cut != cuts.end() && *cut <= time; ++cut) add(*cut, stretches_.back().event);
       add(time, event);
     };
     Ns end_ns = stretches_.back().start_ns;

@@ -70,8 +70,8 @@ void pauses_fields(Page& page, const Result& result) {
   if (const auto& found = result.garbage_collection; found && found->collections > 0) {
     page.field(
         "garbage",
-        {fmt::format("{} collections in {} measured steps", format_count(found->collections),
-                     format_count(found->steps)),
+        {fmt::format("{} collection{} in {} measured steps", format_count(found->collections),
+                     found->collections == 1 ? "" : "s", format_count(found->steps)),
          duration(found->total_ns) + " in all", "the longest " + duration(found->longest_ns)});
   }
 }

@@ -138,3 +138,40 @@ def test_the_saved_trace_of_any_input_gives_the_same_ledgers(bench, data, tmp_pa
         first, again = json.loads(done.stdout), bench.result("analyze", "run")
         for key in "steps", "ops", "device", "gaps", "device_diagnosis":
             assert again[key] == first[key], (name, key)
+
+
+ADVICE = {"float32_gemms", "layout_transposes", "unfused_optimizer", "buffer_broadcasts"}
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("kineto_2021_v100_resnet50_train", {"float32_gemms"}),
+        ("kineto_a100_nccl_train", ADVICE - {"float32_gemms"}),
+        ("kineto_h100_bert_inference", set()),
+    ],
+)
+def test_kernels_fall_into_families_and_get_only_the_advice_that_fits(bench, data, name, advice):
+    result = bench.result("analyze", data / "traces" / "gpu" / f"{name}.json.gz")
+    assert ADVICE & set(codes(result)) == advice
+    families = {family["name"]: family["ns"] for family in result["kernels"]["families"]}
+    assert families.get("other", 0) < 0.02 * sum(families.values())
+    assert all(len(kernel["name"]) < 120 for kernel in result["kernels"]["top"])
+
+
+def test_a_trace_gets_what_its_events_allow_and_is_told_the_option_for_the_rest(bench, data):
+    gpu = data / "traces" / "gpu"
+    bert = bench.result("analyze", gpu / "kineto_h100_bert_inference.json.gz")
+    assert len([layer for layer in bert["layers"] if layer["type"] == "BertLayer"]) == 4
+    assert bert["compute"]["peaks"] == [{"type": "bfloat16", "flops_per_second": 989.5e12}]
+    assert bert["memory"]["layer"].endswith("BertLMPredictionHead_0.Linear_0") and not bert["hints"]
+
+    bare = bench.result("analyze", gpu / "kineto_a100_nccl_train.json.gz")
+    assert not bare["layers"] and bare["compute"] is None
+    assert "with_stack=True" in bare["hints"][0] and "record_shapes=True" in bare["hints"][0]
+    printed = bench("analyze", gpu / "kineto_a100_nccl_train.json.gz", "--no-save").stdout
+    assert "## backward ##" not in printed.partition("top ops")[2]
+
+    # This one has no strides for its convolutions, which are most of its work.
+    old = bench.result("analyze", gpu / "kineto_2021_v100_resnet50_train.json.gz")["compute"]
+    assert (old["complete"], old["mfu"], old["bound"]) == (False, None, "")

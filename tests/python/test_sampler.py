@@ -172,3 +172,22 @@ def test_it_serves_a_cpp_workload_too(bench):
     assert result["traced_pass"]["steps"] > 100
     assert result["sampling"]["refused"] == ""
     assert result["ledger_ns"]["python"] is None
+
+
+def test_time_in_a_library_counts_for_the_users_line_that_called_it():
+    table, times = [{"key": list(range(50))}] * 200, []
+
+    def step():
+        sum(range(10_000))
+        start = time.perf_counter_ns()
+        json.dumps(table, indent=1)
+        times.append(time.perf_counter_ns() - start)
+
+    result = stepbench.run(step, warmup=5, iters=200).to_dict()
+    first = result["lines"][0]
+    assert (first["file"].rpartition("/")[2], first["line"]) == (
+        "test_sampler.py",
+        step.__code__.co_firstlineno + 3,
+    )
+    assert first["ns"] == pytest.approx(sum(times[5:205]) / 200, rel=0.1)
+    assert not any("json" in line["file"] for line in result["lines"])

@@ -144,6 +144,7 @@ def _torch_profiler(path: str) -> Iterator[None]:
 
 def _watch_torch(torch: Any) -> None:
     undo = contextlib.ExitStack()
+    model = 0
 
     def after_optimizer(optimizer: Any, *_: object) -> None:
         undo.close()
@@ -176,22 +177,21 @@ def _watch_torch(torch: Any) -> None:
         _compiles = True
         undo.close()
 
+    def before_script(scripted: object = None, *_: object) -> None:
+        if isinstance(scripted, torch.nn.Module):
+            before_compile()
+
     # Only one profiler can run, and the program's own comes first.
     def before_profiler(*_: object) -> None:
         _steps.may_trace = False
         _steps.stop()
 
-    model = 0
     undo.callback(torch.nn.modules.module.register_module_forward_pre_hook(find_model).remove)
     importlib.import_module("torch.optim.optimizer").register_optimizer_step_post_hook(
         after_optimizer
     )
     _before(torch, "compile", before_compile)
-    _before(
-        torch.jit,
-        "script",
-        lambda module=None, *_: isinstance(module, torch.nn.Module) and before_compile(),
-    )
+    _before(torch.jit, "script", before_script)
     _before(torch.autograd.profiler.profile, "__init__", before_profiler)
 
 

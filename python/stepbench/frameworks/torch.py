@@ -8,7 +8,6 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
 from stepbench import _core
@@ -16,7 +15,7 @@ from stepbench._errors import Error
 from stepbench._findings import Aid, Finding, StepCosts
 from stepbench._patching import patched
 from stepbench._probes import Probes
-from stepbench.frameworks import torch_layers, torch_loader, torch_memory
+from stepbench.frameworks import torch_compile, torch_layers, torch_loader, torch_memory
 from stepbench.frameworks.base import (
     Framework,
     Hook,
@@ -38,19 +37,13 @@ _PROFILING = Private("torch.autograd", "_profiler_enabled", "seeing another prof
 _LOADER = Private(
     "torch.utils.data.dataloader", "_BaseDataLoaderIter", "timing DataLoaders", "torch.utils.data"
 )
-_COMPILER = Private(
-    "torch._dynamo.callback", "callback_handler", "timing torch.compile", "torch._dynamo"
-)
-_BREAKS = Private(
-    "torch._dynamo.utils", "graph_break_reasons", "naming graph breaks", "torch._dynamo"
-)
 
 
 class Torch(Framework):
     name = "torch"
     title = "PyTorch"
     splits_the_heap = True
-    privates = _PROFILING, _LOADER, _COMPILER, _BREAKS, *torch_loader.PRIVATES
+    privates = _PROFILING, _LOADER, *torch_compile.PRIVATES, *torch_loader.PRIVATES
 
     def in_use(self) -> bool:
         return loaded("torch", "profiler") is not None  # it keeps no sign of having run
@@ -113,21 +106,10 @@ class Torch(Framework):
     def probes(self) -> list[Callable[[Probes], None]]:
         if not self.in_use():
             return []
-        return [lambda probes: torch_layers.install(probes, _COMPILER.get()), torch_loader.install]
+        return [torch_layers.install, torch_loader.install]
 
     def findings(self, costs: StepCosts) -> list[Finding]:
-        regions = sum(name.startswith("Torch-Compiled Region") for name in costs.calls)
-        breaks = dict.fromkeys(_break_text(each) for each in _BREAKS.get() or ())
-        if not regions or not breaks:
-            return []
-        listed = "; ".join(list(breaks)[:5]) + ("; and more" if len(breaks) > 5 else "")
-        return [
-            Finding(
-                "graph_breaks",
-                f"The step runs {regions} compiled region{'s' if regions > 1 else ''}. In this process, torch.compile broke its graph at {listed}.",
-                "Move those lines out of the compiled code. With fullgraph=True, torch.compile explains each one.",
-            )
-        ]
+        return torch_compile.graph_breaks(costs)
 
     def calibration(self) -> list[Program]:
         torch = sys.modules["torch"]
@@ -216,17 +198,10 @@ class Torch(Framework):
 
     def hooks(self) -> dict[str, Callable[[], Hook | None]]:
         return {
-            "compilation": lambda: (handler := _COMPILER.get()) and _watch_dynamo(handler),
+            "compilation": torch_compile.watch_compilation,
             "input": lambda: timed_fetches(_LOADER.get()),
             "DataLoader workers": torch_loader.watch_workers,
         }
-
-
-def _break_text(cause: Any) -> str:
-    frames = cause.user_stack
-    own = [frame for frame in frames if not _core.is_installed_file(frame.filename)] or frames
-    place = f"{Path(own[-1].filename).name}:{own[-1].lineno}" if own else "an unknown line"
-    return f"{place} ({str(cause.reason).strip().partition(chr(10))[0][:80]})"
 
 
 def _profiler_runs() -> bool:
@@ -288,23 +263,3 @@ def _restore(threads: int, gradients: bool) -> None:
     torch = importlib.import_module("torch")
     torch.set_num_threads(threads)
     torch.set_grad_enabled(gradients)
-
-
-@contextmanager
-def _watch_dynamo(handler: Any) -> Iterator[None]:
-    span = _core.span("torch.compile", "compile")
-
-    def start(*_: object) -> None:
-        span.__enter__()
-
-    def end(*_: object) -> None:
-        span.__exit__(None, None, None)
-
-    handler.register_start_callback(start)
-    handler.register_end_callback(end)
-    try:
-        yield
-    finally:
-        if start in handler.start_callbacks:  # torch.compiler.reset() clears them
-            handler.remove_start_callback(start)
-            handler.remove_end_callback(end)

@@ -23,6 +23,7 @@ from stepbench._probes import (
     live_objects,
     shapes_of,
 )
+from stepbench.frameworks.torch_compile import COMPILER
 
 _SYNCS = {
     "item": "item()",
@@ -39,9 +40,8 @@ _SYNCS = {
 _is_installed = functools.lru_cache(maxsize=4096)(_core.is_installed_file)
 
 
-def install(probes: Probes, compiler: Any) -> None:
-    """`compiler` is Dynamo's handler of callbacks, if it is loaded."""
-    torch = sys.modules["torch"]
+def install(probes: Probes) -> None:
+    torch, compiler = sys.modules["torch"], COMPILER.get()
     layers = _Layers(probes)
     call = probes.timed_by_object(torch.nn.Module.__call__, layers.describe)
     stand_ins = [(torch.nn.Module, "__call__", call)]

@@ -139,7 +139,7 @@ class _Stages:
         return self._sites.get(id(arguments[0]), UNRECORDED)
 
 
-def _fetchers() -> list[type]:
+def _fetchers() -> list[Any]:
     return [kind for kind in (_BY_INDEX.get(), _IN_ORDER.get()) if kind is not None]
 
 
