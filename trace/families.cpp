@@ -14,12 +14,34 @@
 namespace stepbench {
 namespace {
 
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// The demangler refuses over 1,024 letters, as some of CUTLASS's names have. Each identifier in
+// such a name follows its length, which is enough for "namespace::Kernel<the others>".
+std::string roughly_demangled(std::string_view name) {
+  std::string text;
+  int words = 0;
+  for (std::size_t at = 0; at < name.size();) {
+    // A number after these is a value, or refers to an earlier part.
+    const bool is_length =
+        std::string_view{"Sib"}.find(name[at]) == name.npos || is_digit(name[at]);
+    if (!is_digit(name[at])) ++at;
+    std::size_t length = 0;
+    for (; at < name.size() && is_digit(name[at]); ++at)
+      length = std::min<std::size_t>(10 * length + (name[at] - '0'), name.size());
+    if (!is_length || length == 0) continue;
+    text.append(name.substr(at, length)).append(++words == 1 ? "::" : words == 2 ? "<" : " ");
+    at += length;
+  }
+  return words < 2 ? std::string{name} : text;
+}
+
 std::string demangled(std::string_view name) {
   std::string text{name};
   if (!name.starts_with("_Z")) return text;
   const std::unique_ptr<char, decltype(&std::free)> plain{
       abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free};
-  return plain ? plain.get() : text;
+  return plain ? plain.get() : roughly_demangled(name);
 }
 
 std::vector<std::string_view> identifiers_in(std::string_view text) {
@@ -60,7 +82,9 @@ Family family_of_kernel(std::string_view name) {
 std::string short_kernel_name(std::string_view name) {
   std::string whole = demangled(name);
   if (!whole.starts_with("void ") && whole.find("::") == whole.npos)
-    return whole.starts_with("Mem") ? whole : whole.substr(0, whole.find('('));
+    return whole.starts_with("Mem")
+               ? whole
+               : whole.substr(0, std::min(whole.find('('), whole.find("_tilesize")));
   constexpr std::string_view anonymous = "(anonymous namespace)";
   for (std::size_t at = 0; (at = whole.find(anonymous, at)) != whole.npos;)
     whole.erase(at, anonymous.size());

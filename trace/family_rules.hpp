@@ -134,6 +134,7 @@ inline constexpr NameRule<Family> kernels[] = {
 
 /// The template arguments that say what a generic kernel does, the most telling first.
 inline constexpr NamePattern functors[] = {
+    "ImplicitGemm*",
     "cutlass_*",
     "*_kernel_cuda",
     "*_kernel_impl",

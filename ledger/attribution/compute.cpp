@@ -134,6 +134,16 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     flops[total.type] += op.flops;
   }
   const double step_ns = work_step_ns(result);
+  keep_largest(compute.uncounted, &UncountedOp::ns, 200);
+  if (compute.ops.empty() && !result.source && !split.places.trace().costs.empty()) {
+    const auto product = std::ranges::find_if(compute.uncounted, [](const UncountedOp& op) {
+      return multiplies_matrices(family_of_op(op.name));
+    });
+    if (product != compute.uncounted.end())
+      result.hints.push_back(fmt::format(
+          "There are no FLOPs, since the profiler recorded no shapes for ops such as '{}'.",
+          product->name));
+  }
   if (compute.ops.empty() || (flops.empty() && missing_ns <= 0.01 * step_ns)) return;
 
   for (const auto& [type, count] : flops) compute.peaks.push_back({std::string{name_of(type)}});
@@ -154,7 +164,6 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
                       return entry.second;
                     })->first;
   keep_largest(compute.ops, &OpWork::ns, 200);
-  keep_largest(compute.uncounted, &UncountedOp::ns, 200);
   result.compute = std::move(compute);
 }
 

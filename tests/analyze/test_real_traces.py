@@ -156,7 +156,7 @@ def test_kernels_fall_into_families_and_get_only_the_advice_that_fits(bench, dat
     assert ADVICE & set(codes(result)) == advice
     families = {family["name"]: family["ns"] for family in result["kernels"]["families"]}
     assert families.get("other", 0) < 0.02 * sum(families.values())
-    assert all(len(kernel["name"]) < 120 for kernel in result["kernels"]["top"])
+    assert all(len(kernel["name"]) <= 80 for kernel in result["kernels"]["top"])
 
 
 def test_a_trace_gets_what_its_events_allow_and_is_told_the_option_for_the_rest(bench, data):

@@ -134,7 +134,9 @@ def test_pypis_ittapi_pauses_resumes_and_detaches(record):
 @pytest.mark.parametrize("script", ["torch_cnn.py", "tensorflow_convolution.py"])
 def test_onednns_primitives_have_the_counts_that_it_prints(record, script):
     env = {"ONEDNN_VERBOSE": "1", "TF_ENABLE_ONEDNN_OPTS": "1", "ONEDNN_ITT_TASK_LEVEL": "2"}
-    result = record("--", FRAMEWORKS_PYTHON, ROOT / "examples" / "record" / script, env=env)
+    path = ROOT / "examples" / "record" / script
+    steps = ("--step", "step") if script == "torch_cnn.py" else ()
+    result = record(*steps, "--", FRAMEWORKS_PYTHON, path, env=env)
     lines = [line.split(",") for line in result["stdout"].splitlines() if ",exec,cpu," in line]
     printed = collections.Counter(fields[fields.index("cpu") + 1] for fields in lines)
     assert {"convolution", "eltwise", "reorder"} <= set(printed)

@@ -235,12 +235,15 @@ TEST_CASE("a kernel gets a short name and a family") {
   CHECK(family_of_kernel("sm80_xmma_fprop_implicit_gemm_tf32f32") == Family::convolution);
   CHECK(family_of_kernel("ncclKernel_AllReduce_RING_LL_Sum_float(ncclWorkElem)") ==
         Family::collective);
+  const std::string huge =
+      "_ZN13cutlass_cudnn6KernelINS_4conv23ImplicitGemmConvolutionILi128E" + std::string(2000, 'E');
+  CHECK(short_kernel_name(huge) == "ImplicitGemmConvolution");
   CHECK(family_of_kernel("my_own") == Family::other);
 
   std::mt19937 random{3};
   for (int trial = 0; trial < 2000; ++trial) {
-    std::string damaged = add;
-    for (int i = 0; i < 6; ++i) damaged[random() % damaged.size()] = "<>(): ,"[random() % 7];
+    std::string damaged = trial % 2 == 0 ? add : huge.substr(0, 80);
+    for (int i = 0; i < 6; ++i) damaged[random() % damaged.size()] = "<>(): ,19"[random() % 9];
     damaged.resize(1 + random() % damaged.size());
     REQUIRE(short_kernel_name(damaged).size() <= damaged.size() + 2);
   }

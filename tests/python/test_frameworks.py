@@ -19,7 +19,7 @@ def test_the_cases_of_a_framework_pass(name, python):
     done = subprocess.run(
         [python, "-m", "pytest", "--all", "-p", "no:cacheprovider", cases],
         cwd=ROOT,
-        env={**os.environ, "OMP_NUM_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "2"},
+        env={**os.environ, "OMP_NUM_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "2", "USE_TF": "0"},
         capture_output=True,
         text=True,
         timeout=900,

@@ -64,11 +64,9 @@ def test_each_limit_on_tokens_can_be_met_or_missed(metric):
         assert ("token_slo_missed" in codes(result)) != met
 
 
-def test_a_limit_on_tokens_is_never_met_by_a_step_that_has_none():
-    result = stepbench.latency(
-        lambda: None, scenario="single", iters=50, slo_ttft="p50=1s"
-    ).to_dict()
-    assert not result["latency"]["token_slos"][0]["met"]
+def test_a_limit_on_tokens_is_refused_for_a_step_that_has_none():
+    with pytest.raises(stepbench.InputError, match="produced none"):
+        stepbench.latency(lambda: None, scenario="single", iters=50, slo_ttft="p50=1s")
 
 
 def test_compare_checks_what_generators_yield():

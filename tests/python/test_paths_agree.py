@@ -102,7 +102,9 @@ def test_a_comparison_says_which_row_grew(perf_events):
 )
 def test_every_measuring_flag_is_a_keyword(python_bench, command, only_on_the_command_line):
     others = "version workload set mode batch pipeline threads data device config"
-    others += f" out overwrite no-save json markdown benchmark-json {only_on_the_command_line}"
+    others += (
+        f" out overwrite no-save detail json markdown benchmark-json {only_on_the_command_line}"
+    )
     flags = set(re.findall(r"^  --([a-z-]+)", python_bench(command, "--help").stdout, re.M))
     keywords = {flag.removeprefix("no-").replace("-", "_") for flag in flags - set(others.split())}
     assert len(keywords) >= 4

@@ -102,7 +102,7 @@ async def coroutine():
         (abs, {"data": 3}, "iterable"),
         (abs, {"data": iter([1, 2])}, "ran out after 2 batches"),
         (coroutine, {}, "unfinished coroutine"),
-        (lambda: (i for i in "a"), {}, "never ran"),
+        (lambda: [(i for i in "a")], {}, "never ran"),
         (lambda: lambda: None, {}, "stepbench.setup"),
     ],
 )

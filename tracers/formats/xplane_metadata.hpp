@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -136,7 +137,7 @@ struct Plane {
   ById<EventType> types;
   ById<StatName> stat_names;
   std::vector<Line> lines;
-  std::vector<std::int64_t> programs;  // the types whose names end like "jit_step(7)"
+  std::map<std::int64_t, std::int64_t> programs;  // program 7 is the type named "jit_step(7)"
 };
 
 struct Stat {

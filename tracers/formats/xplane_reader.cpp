@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <protozero/pbf_reader.hpp>
 
 #include "stepbench/support/encoding.hpp"
@@ -136,7 +137,12 @@ class XPlaneReader {
       }
     }
     if (of_events) {
-      if (name.ends_with(')') && !stats.empty()) plane.programs.push_back(id);
+      if (name.ends_with(')') && !stats.empty()) {
+        const std::string_view digits = name.substr(name.rfind('(') + 1);
+        std::uint64_t program = 0;
+        if (std::from_chars(digits.begin(), digits.end(), program).ec == std::errc{})
+          plane.programs[static_cast<std::int64_t>(program)] = id;
+      }
       plane.types.set(id, event_type(name_from(name), std::move(stats)));
     } else {
       plane.stat_names.set(id, {std::string{name}, stat_key_of(name)});
@@ -242,8 +248,9 @@ class XPlaneReader {
     const auto [entry, added] = programs_.try_emplace(id);
     if (!added) return entry->second;
     for (const Plane& plane : planes_) {
-      if (std::ranges::count(plane.programs, id) == 0) continue;
-      for (const std::string& bytes : plane.types.find(id)->stats) {
+      const auto type = plane.programs.find(id);
+      if (type == plane.programs.end()) continue;
+      for (const std::string& bytes : plane.types.find(type->second)->stats) {
         if (const Stat stat = read_stat(plane, bytes); stat.key == StatKey::hlo_proto)
           entry->second = read_hlo_module(stat.text);
       }

@@ -137,4 +137,5 @@ def test_named_scopes_are_layers_with_flops_and_a_printed_loss_is_a_named_sync(m
     assert layers["block_1.dense"]["folded"] == "block_*.dense"
     assert layers["block_1"]["backward_ns"] > layers["block_1"]["forward_ns"] > 0
     assert share(result, "host_ops") > 5 * share(result, "transfer")
-    assert any("asarray" in line["sync"] for line in result["lines"])
+    waiting = max(result["lines"], key=lambda line: line["sync_ns"])
+    assert waiting["sync"] and waiting["line"] == step.__code__.co_firstlineno + 2

@@ -168,7 +168,11 @@ def test_keras_layers_fill_the_table(eager):
     layers = {layer["path"]: layer for layer in result["layers"]}
     assert set(layers) == {"net", "net.narrow", "net.wide", "net.last"}
     assert result["costs"][0]["name"] == "net.last"
-    assert layers["net.last"]["flops"] == pytest.approx(2 * 128 * 2048 * 512)
+    # Eager ops have no shapes, and nor has any op in a version that ignores the profiler's level.
+    if result["compute"] is None and (eager or not tf.__version__.startswith("2.19")):
+        assert layers["net.last"]["flops"] is None and "no shapes" in result["hints"][0]
+    else:
+        assert layers["net.last"]["flops"] == pytest.approx(2 * 128 * 2048 * 512)
 
 
 def test_the_dear_stage_of_tf_data_comes_first():

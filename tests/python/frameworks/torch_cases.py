@@ -276,8 +276,9 @@ def test_the_profilers_cost_is_taken_out_and_the_loader_keeps_its_measured_time(
     state = torch.get_rng_state()
     result = checked(stepbench.run(step, warmup=10, iters=50))
     assert result["breakdown_ns"]["input"] == pytest.approx(np.mean(fetches_ns[10:60]), rel=0.03)
-    removed = result["breakdown_basis"]["removed"][0]
-    assert removed["tracer"] == "PyTorch's profiler" and removed["step_ns"] > 0
+    by_tracer = {each["tracer"]: each for each in result["breakdown_basis"]["removed"]}
+    removed = by_tracer["PyTorch's profiler"]
+    assert removed["step_ns"] > 0 and by_tracer["the layer hooks"]["step_ns"] > 0
     assert removed["events"] > 1000 and "framework_changed" not in codes(result)
     assert torch.equal(state, torch.get_rng_state())
 

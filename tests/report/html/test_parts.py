@@ -107,16 +107,16 @@ def test_the_analyses_have_a_flame_graph_that_zooms_and_a_roofline(bench, report
     page = report.page
     collected = report.result["collected"]
     assert (
-        page.locator(".flame")
+        page.locator("#hotspots .flame")
         .first.get_attribute("aria-label")
         .startswith(f"all ops: {sum(stack['samples'] for stack in collected['stacks']):,} samples")
     )
-    box = page.locator(".flame.op", has_text="dense1/matmul")
-    whole = page.locator(".flames").bounding_box()["width"]
+    box = page.locator("#hotspots .flame.op", has_text="dense1/matmul")
+    whole = page.locator("#hotspots .flames").bounding_box()["width"]
     assert box.bounding_box()["width"] < 0.8 * whole
     box.press("Enter")
     assert box.bounding_box()["width"] == pytest.approx(whole, abs=1)
-    assert page.locator(".flame.op", has_text="adam").count() == 0
+    assert page.locator("#hotspots .flame.op", has_text="adam").count() == 0
     assert "compute" in report.text("#hpc") and page.locator("#hpc .dot").count() >= 3
     assert "dense1/matmul" in report.text("#threading")
 

@@ -48,6 +48,8 @@ export function opsCard(view, timeline) {
     const query = filter.value.toLowerCase();
     const found = ops.filter((op) => op.name.toLowerCase().includes(query));
     found.sort((a, b) => sign * (Number(a[key] > b[key]) - Number(a[key] < b[key])));
+    // A group only labels other ops' time, so it does not head the table.
+    if (key === "step_ns") found.sort((a, b) => (a.row === "group") - (b.row === "group"));
     setChildren(
       body,
       (all ? found : found.slice(0, OPS_AT_FIRST)).map((op) => opRow(op, timeline)),
