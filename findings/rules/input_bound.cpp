@@ -54,6 +54,11 @@ std::string loader_remedy(const Result& result) {
         "The workers start again for each epoch, which costs {} a step: set "
         "persistent_workers=True.",
         format_duration(restart_ns));
+  double workers_ns = 0;
+  for (const InputStage& stage : input.stages) workers_ns += stage.background ? stage.step_ns : 0;
+  if (workers_ns > 0 && workers_ns < 0.25 * work_step_ns(result))
+    return "The workers are mostly idle, so the time goes to handing batches over from their "
+           "processes. Use larger batches, or num_workers=0.";
   if (input.workers && result.machine && *input.workers >= result.machine->cpus)
     return fmt::format("There is a worker for each CPU already, so {}.", cheaper);
   return fmt::format("Raise the DataLoader's num_workers{}, or {}.",

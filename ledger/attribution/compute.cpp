@@ -118,7 +118,8 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
     const std::string& whole_name = split.places.trace().names[total.name];
     const std::string name =
         whole_name.starts_with("void ") ? short_kernel_name(whole_name) : whole_name;
-    const double ns = total.device_ns > 0 ? total.device_ns / split.calls : host_ns[id];
+    const double ns = total.device_ns > 0 ? total.device_ns / split.calls
+                                          : std::max(host_ns[id], total.worker_ns / split.calls);
     if (!total.counted) {
       compute.uncounted.push_back({name, ns, total.matrix});
       missing_ns += total.matrix ? ns : 0;
@@ -135,14 +136,12 @@ void add_compute(const Split& split, const Measurement& measurement, Result& res
   }
   const double step_ns = work_step_ns(result);
   keep_largest(compute.uncounted, &UncountedOp::ns, 200);
-  if (compute.ops.empty() && !result.source && !split.places.trace().costs.empty()) {
-    const auto product = std::ranges::find_if(compute.uncounted, [](const UncountedOp& op) {
-      return multiplies_matrices(family_of_op(op.name));
-    });
-    if (product != compute.uncounted.end())
-      result.hints.push_back(fmt::format(
-          "There are no FLOPs, since the profiler recorded no shapes for ops such as '{}'.",
-          product->name));
+  const bool profiled = !result.source && !split.places.trace().costs.empty();
+  if (profiled && compute.ops.empty() && !compute.uncounted.empty() &&
+      compute.uncounted.front().ns > 0.1 * step_ns) {
+    result.hints.push_back(fmt::format(
+        "There are no FLOPs, since the profiler recorded no shapes to count for ops such as '{}'.",
+        compute.uncounted.front().name));
   }
   if (compute.ops.empty() || (flops.empty() && missing_ns <= 0.01 * step_ns)) return;
 

@@ -14,6 +14,19 @@ double SourceLine::* part_for(const Share& share) {
   return share.row < Category::python ? &SourceLine::ops_ns : &SourceLine::python_ns;
 }
 
+// JAX marks where some waits begin, and then blocks outside any event.
+Ns end_of_wait(const Trace& trace, std::span<const EventIndex> from_call_on) {
+  constexpr Ns longest_gap_ns = 50'000;
+  const Event& call = trace.events[from_call_on.front()];
+  if (!any_match(rules::starts_of_waits, trace.names[call.name])) return call.end_ns;
+  for (const EventIndex index : from_call_on.subspan(1)) {
+    const Event& next = trace.events[index];
+    if (next.start_ns > call.end_ns + longest_gap_ns) break;
+    if (next.kind == EventKind::off_cpu) return std::max(next.end_ns, call.end_ns);
+  }
+  return call.end_ns;
+}
+
 // While the step's thread waits, the ledger gives the time to what it waits for. So these are found
 // on the thread's own timeline. Of nested calls the outermost counts.
 void add_syncs(const Split& split, std::vector<SourceLine>& lines) {
@@ -22,7 +35,9 @@ void add_syncs(const Split& split, std::vector<SourceLine>& lines) {
   const TrackId track = places.steps().front().track;
   std::map<std::pair<LineId, NameId>, double> times;
   Ns busy_until = std::numeric_limits<Ns>::min();
-  for (const EventIndex index : places.events_on(track)) {
+  const std::span<const EventIndex> events = places.events_on(track);
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const EventIndex index = events[i];
     const Event& event = trace.events[index];
     const Meaning::Kind kind = places.meaning(event).kind;
     const bool waits = event.kind == EventKind::span && kind == Meaning::Kind::plain &&
@@ -32,14 +47,14 @@ void add_syncs(const Split& split, std::vector<SourceLine>& lines) {
     if (places[place].phase == StepPhase::input ||
         step_at(places.steps(), event.start_ns) == nullptr)
       continue;
-    busy_until = event.end_ns;
+    busy_until = end_of_wait(trace, events.subspan(i));
     const std::uint32_t spot =
-        places.timeline(track).at(std::midpoint(event.start_ns, event.end_ns)).spot;
+        places.timeline(track).at(std::midpoint(event.start_ns, busy_until)).spot;
     for (const auto& [line, weight] :
          split.finder.lines_of({.place = place, .on_device = true, .spot = spot})) {
       if (weight > 0.25)
         times[{line, event.name}] +=
-            weight * static_cast<double>(event.end_ns - event.start_ns) / split.calls;
+            weight * static_cast<double>(busy_until - event.start_ns) / split.calls;
     }
   }
   for (const auto& [key, ns] : times) {

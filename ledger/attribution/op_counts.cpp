@@ -136,6 +136,8 @@ class Counter {
     WorkTotal& total = counts.totals[entry->second];
     LayerWork& layer = counts.of_layers[places_[places_.place_of(call.event)].layer];
     ++total.calls;
+    if (trace_.tracks[event.track].role == TrackRole::worker)
+      total.worker_ns += static_cast<double>(event.end_ns - event.start_ns);
     total.device_ns += static_cast<double>(call.device_ns);
     if (call.counted()) {
       total.flops += static_cast<double>(call.work->flops);

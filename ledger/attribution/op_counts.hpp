@@ -20,6 +20,7 @@ struct WorkTotal {
   double flops = 0;
   double bytes = 0;
   double device_ns = 0;
+  double worker_ns = 0;  ///< in full, also where ops on several threads overlap
 };
 
 struct LayerWork {

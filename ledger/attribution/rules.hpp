@@ -90,6 +90,11 @@ inline constexpr NamePattern waiting_iterators[] = {
     "*::ParallelInterleaveV4", "*::Root", "*::Model",
 };
 
+/// Events that end before the wait that they stand for.
+inline constexpr NamePattern starts_of_waits[] = {
+    "*PjRtBuffer::Await",
+};
+
 /// Kernels, in lower case.
 inline constexpr NamePattern plain_float32_gemms[] = {
     "*sgemm*", "*gemm_f32f32_f32f32*",

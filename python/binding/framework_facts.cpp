@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/trace/conventions.hpp"
@@ -10,12 +11,34 @@
 namespace stepbench::python {
 namespace {
 
-std::string with_layer_names(const std::string& scope, const std::set<std::string>& layers) {
+using LayerNames = std::set<std::string>;
+
+// "dense" for "dense_1", if there is such a layer.
+std::optional<std::string> numbered_layer(const std::string& part, const LayerNames& layers) {
+  const std::size_t mark = part.find_last_not_of("0123456789");
+  const bool numbered = mark < part.size() - 1 && part[mark] == '_';
+  return numbered && layers.contains(part.substr(0, mark)) ? std::optional{part.substr(0, mark)}
+                                                           : std::nullopt;
+}
+
+// Some versions of Keras number every scope, and others only a layer's second call. So "dense_1"
+// may be the layer of that name, or "dense". The scopes that can be read only one way decide.
+bool numbers_every_scope(const LayerNames& layers, const Trace& trace) {
+  std::int64_t votes = 0;
+  for (NameId id = 0; id < trace.names.size(); ++id) {
+    const std::string& name = trace.names[id];
+    if (name.find('/') == name.npos) continue;
+    for (const std::string& part : split(name.substr(0, name.rfind('/')), '/'))
+      votes += (numbered_layer(part, layers) ? 1 : 0) - (layers.contains(part) ? 1 : 0);
+  }
+  return votes > 0;
+}
+
+std::string with_layer_names(const std::string& scope, const LayerNames& layers,
+                             bool all_numbered) {
   std::vector<std::string> parts = split(scope, '/');
   for (std::string& part : parts) {
-    const std::size_t mark = part.find_last_not_of("0123456789");
-    const bool numbered = mark < part.size() - 1 && part[mark] == '_';
-    if (numbered && layers.contains(part.substr(0, mark))) part.resize(mark);
+    if (all_numbered || !layers.contains(part)) part = numbered_layer(part, layers).value_or(part);
   }
   return join(parts, "/");
 }
@@ -59,6 +82,7 @@ void thin_tensor_bytes(std::string_view counter, Trace& trace) {
 
 void name_keras_scopes(const std::set<std::string>& layers, Trace& trace) {
   if (layers.empty()) return;
+  const bool all_numbered = numbers_every_scope(layers, trace);
   std::map<std::pair<NameId, DetailId>, DetailId> renamed;
   for (Event& event : trace.events) {
     const auto [entry, added] =
@@ -69,7 +93,7 @@ void name_keras_scopes(const std::set<std::string>& layers, Trace& trace) {
           old != nullptr ? *old : OpDetail{trace.names.intern(""), trace.names.intern("")};
       const std::string& scope = trace.names[detail.scope.value_or(event.name)];
       if (scope.find('/') == std::string::npos || scope.find(' ') != std::string::npos) continue;
-      detail.scope = trace.names.intern(with_layer_names(scope, layers));
+      detail.scope = trace.names.intern(with_layer_names(scope, layers, all_numbered));
       trace.details.push_back(detail);
       entry->second = static_cast<DetailId>(trace.details.size());
     }

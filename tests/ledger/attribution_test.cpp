@@ -166,6 +166,16 @@ TEST_CASE("an op that XLA runs later does not count for the layer that the host 
   CHECK_FALSE(layer_at(result, "dense").flops);
 }
 
+TEST_CASE("ops that overlap on two threads each have their whole time for their rate") {
+  const Result result = finish(ten_steps([](MadeTrace& made, Ns at) {
+    const CountedWork work{{1000, 1000}, true, NumberType::float32};
+    give_work(made, made.add("dot.1", at, at + 800), work);
+    give_work(made, made.add("dot.2", at + 100, at + 900, Category::host_ops, MadeTrace::worker),
+              work);
+  }));
+  CHECK(entry_named(result.compute.value().ops, "dot.2").ns == Approx(800e3));
+}
+
 TEST_CASE("random events, nested or not, never give a layer more time than the one around it") {
   const std::vector<std::string> names{"layer:  (Net)",
                                        "layer: a.0 (A)",

@@ -263,6 +263,10 @@ inline constexpr NameRule<Category> trace_me[] = {
     {"SessionRun*", Category::framework},
     {"ValidateInputType*", Category::framework},
     {"ParseArguments*", Category::framework},
+    {"Handle input*", Category::framework},
+    {"Wait for donation holds", Category::framework},
+    {"Wait for usage holds", Category::framework},
+    {"AllocateOutputBuffers*", Category::framework},
 };
 
 /// Work on a device whose kind the file does not state, in lower case. Any other is a kernel.

@@ -251,6 +251,12 @@ def test_workers_that_restart_in_each_short_epoch_are_told_to_persist(persistent
     assert ("persistent_workers" in remedies) != persistent
 
 
+def test_workers_that_have_little_to_do_are_not_told_to_multiply():
+    loader = DataLoader(range(10_000), num_workers=1)
+    findings = run(lambda _: work(10_000), 100, data=loader)["findings"]
+    assert "handing batches over" in by("code", findings)["input_bound"]["remedy"]
+
+
 def test_a_loop_that_accumulates_gradients_gets_the_time_of_a_whole_update():
     model = torch_models.gpt(batch=1, length=16, depth=1)
     optimizer = torch.optim.SGD(model.module.parameters(), 1e-3)

@@ -158,7 +158,7 @@ def test_an_iterator_that_the_step_calls_itself_is_timed_in_the_measured_steps()
 
 @pytest.mark.parametrize("eager", [False, True])
 def test_keras_layers_fill_the_table(eager):
-    sizes = {"narrow": 16, "wide": 2048, "last": 512}
+    sizes = {"fc": 16, "fc_1": 2048, "fc_2": 512}
     model = keras.Sequential(
         [keras.layers.Dense(size, name=name) for name, size in sizes.items()], name="net"
     )
@@ -166,13 +166,13 @@ def test_keras_layers_fill_the_table(eager):
     call = model if eager else tf.function(model)
     result = checked(stepbench.run(lambda: call(x).numpy(), **QUICK))
     layers = {layer["path"]: layer for layer in result["layers"]}
-    assert set(layers) == {"net", "net.narrow", "net.wide", "net.last"}
-    assert result["costs"][0]["name"] == "net.last"
+    assert set(layers) == {"net", "net.fc", "net.fc_1", "net.fc_2"}
+    assert result["costs"][0]["name"] == "net.fc_2"
     # Eager ops have no shapes, and nor has any op in a version that ignores the profiler's level.
     if result["compute"] is None and (eager or not tf.__version__.startswith("2.19")):
-        assert layers["net.last"]["flops"] is None and "no shapes" in result["hints"][0]
+        assert layers["net.fc_2"]["flops"] is None and "no shapes" in result["hints"][0]
     else:
-        assert layers["net.last"]["flops"] == pytest.approx(2 * 128 * 2048 * 512)
+        assert layers["net.fc_2"]["flops"] == pytest.approx(2 * 128 * 2048 * 512)
 
 
 def test_the_dear_stage_of_tf_data_comes_first():
