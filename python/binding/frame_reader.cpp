@@ -123,7 +123,7 @@ class FrameReader final : public StackSource {
   }
 
   Reading read() override {
-    std::vector<Running> running = frames();
+    std::vector<Running> running = whole_stack();
     running.resize(running.size() - std::min(running.size(), outer_frames_in(running)));
     std::vector<FrameId> frames;
     std::optional<FrameId> line;
@@ -148,10 +148,27 @@ class FrameReader final : public StackSource {
 
   const StackTable& table() const override { return table_; }
 
-  /// Leaves the frames that are running now out of later stacks: they only started the run.
-  void hide_callers() { callers_ = frames(); }
+  /// Call it on the thread that is read. The frames that are running now only started the run, so
+  /// later stacks can leave them out.
+  void start_here(bool hide_callers) {
+    const std::vector<Running> callers = frames();
+    if (!callers.empty()) outermost_code_ = callers.back().code;
+    if (hide_callers) callers_ = callers;
+  }
 
  private:
+  // A generator that yields during a walk forgets its caller, so the walk ends early. In code such
+  // as the json module's encoder, every second walk does.
+  std::vector<Running> whole_stack() {
+    constexpr int most_walks = 12;
+    for (int walk = 1;; ++walk) {
+      std::vector<Running> found = frames();
+      const bool whole = outermost_code_ == 0 || found.size() == deepest ||
+                         (!found.empty() && found.back().code == outermost_code_);
+      if (whole || walk == most_walks) return found;
+    }
+  }
+
   Address innermost_frame() {
 #if PY_VERSION_HEX >= 0x030D0000
     return memory_.at(address_of(&thread_->current_frame));
@@ -254,6 +271,7 @@ class FrameReader final : public StackSource {
   OwnMemory memory_;
   GilWatch gil_;
   std::vector<Running> callers_;
+  Address outermost_code_ = 0;
   bool lines_known_ = true;
   std::uint64_t walks_ = 0;
   std::unordered_map<Address, KnownCode> known_;
@@ -271,7 +289,7 @@ std::shared_ptr<StackSource> make_frame_reader(bool hide_callers) {
     reader->check_lines(found.front(), PyFrame_GetLineNumber(frame));
   }
   watch_code_objects();
-  if (hide_callers) reader->hide_callers();
+  reader->start_here(hide_callers);
   return reader;
 }
 

@@ -175,7 +175,8 @@ def test_it_serves_a_cpp_workload_too(bench):
 
 
 def test_time_in_a_library_counts_for_the_users_line_that_called_it():
-    table, times = [{"key": list(range(50))}] * 200, []
+    # The encoder is a nest of generators, which yield while their stack is being read.
+    table, times = [{str(key): [key] for key in range(200)}] * 20, []
 
     def step():
         sum(range(10_000))
