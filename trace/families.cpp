@@ -92,7 +92,7 @@ std::string short_kernel_name(std::string_view name) {
   const std::size_t arguments = std::min(text.find_first_of("<("), text.size());
   const std::vector<std::string_view> head = identifiers_in(text.substr(0, arguments));
   if (head.empty()) return whole;
-  const std::string base{head.back()};
+  std::string base{head.back()};
   const std::vector<std::string_view> words = identifiers_in(text.substr(arguments));
   for (const NamePattern& pattern : family_rules::functors) {
     for (const std::string_view word : words) {

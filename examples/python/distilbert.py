@@ -22,5 +22,22 @@ def encode(batch=1, text="Where does the time of one forward pass go?"):
     return stepbench.Workload(step, items_per_step=batch, items="texts")
 
 
+@stepbench.setup
+def train(batch=4, tokens=64):
+    """Fine-tuning for classification, on random tokens."""
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(MODEL).train()
+    optimizer = torch.optim.AdamW(model.parameters())
+    ids, labels = torch.randint(30_000, (batch, tokens)), torch.randint(2, (batch,))
+
+    def step():
+        loss = model(ids, labels=labels).loss
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        return loss.item()
+
+    return step
+
+
 if __name__ == "__main__":
     print(stepbench.run(encode, warmup=3, iters=30))

@@ -85,8 +85,12 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
     for (const Layer& layer : arm.layers)
       layers[layer.path.empty() ? "the model" : layer.path].*side += layer.self_ns;
     for (const SourceLine& line : arm.lines) lines[line_name(line, same_lines)].*side += line.ns;
-    for (const InputStage& stage : arm.input ? arm.input->stages : std::vector<InputStage>{})
-      stages[stage.name].*side += stage.step_ns;
+    if (!arm.input) return;
+    const bool cached = arm.input->cache_fill && arm.input->cache_fill->fits;
+    for (const InputStage& stage : arm.input->stages) {
+      stages[stage.name + (stage.background ? " (background)" : "")].*side +=
+          cached && stage.cacheable ? 0 : stage.step_ns;
+    }
   };
   add(first, &Change::before_ns);
   add(second, &Change::after_ns);

@@ -84,7 +84,7 @@ class TimedCall {
  private:
   std::int32_t site_of(const nb::args& arguments, const nb::kwargs& keywords) {
     if (PyLong_Check(site_.ptr())) return nb::cast<std::int32_t>(site_);
-    if (arguments.size() == 0) return -1;
+    if (arguments.empty()) return -1;
     const nb::object id = nb::steal(PyLong_FromVoidPtr(arguments[0].ptr()));
     PyObject* site = PyDict_GetItem(known_.ptr(), id.ptr());
     return nb::cast<std::int32_t>(site != nullptr ? nb::borrow(site) : site_(arguments, keywords));

@@ -51,6 +51,8 @@ def test_pipelines_are_compared_by_the_mean_with_the_cache_filled(bench):
     assert result["comparisons"][0]["statistic"] == "mean"
     assert "read and decompress" not in [op["name"] for op in result["arms"][1]["ops"]]
     assert result["arms"][1]["input"]["cache_fill"]["step_ns"] > 0
+    stage = result["comparisons"][0]["stages"][0]
+    assert (stage["name"], stage["after_ns"]) == ("read and decompress", 0)
 
 
 def test_faults_in_an_arm_reach_the_user(planted):

@@ -48,7 +48,10 @@ void diagnose(const Outline& outline, const std::function<void()>& pull_bare,
                        .cache_fill = fill};
   for (const Outline::Stage& stage : outline.stages) {
     const Result& source = bare && stage.cacheable ? *bare : result;
-    profile.stages.push_back({stage.name, stage_ns(source, stage.name), stage.cacheable});
+    const bool background = std::ranges::any_of(
+        result.ops, [&](const Op& op) { return op.name == stage.name && op.background; });
+    profile.stages.push_back(
+        {stage.name, stage_ns(source, stage.name), stage.cacheable, background});
   }
   predict_pipelines(std::move(profile), model_threads, result);
 }

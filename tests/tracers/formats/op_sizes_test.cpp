@@ -50,7 +50,7 @@ bool is_sound(const std::optional<CountedWork>& work) {
 TEST_CASE("a convolution is counted only where its strides were recorded") {
   const CountedWork work = formats::inferred_work("aten::convolution", convolution_args).value();
   CHECK(work.flops == std::int64_t{2} * 2 * 64 * 112 * 112 * 3 * 49);
-  CHECK(work.bytes == 4 * (2 * 3 * 224 * 224 + 64 * 3 * 49 + 2 * 64 * 112 * 112));
+  CHECK(work.bytes == 4 * (2L * 3 * 224 * 224 + 64L * 3 * 49 + 2L * 64 * 112 * 112));
   const std::string older =
       std::string{convolution_args.substr(0, convolution_args.find(", \"Concrete"))} + "}";
   CHECK_FALSE(formats::inferred_work("aten::convolution", older));
@@ -59,8 +59,8 @@ TEST_CASE("a convolution is counted only where its strides were recorded") {
 TEST_CASE("a compiled program gives each instruction its scope and its work") {
   const formats::HloOp op = formats::read_hlo_module(hlo_with_a_product()).at("dot.2");
   CHECK(op.scope == "jit(f)/dense/dot_general");
-  CHECK(op.work.value().flops == 2 * 32 * 64 * 8);
-  CHECK(op.work.value().bytes == 4 * (32 * 64 + 64 * 8 + 32 * 8));
+  CHECK(op.work.value().flops == 2L * 32 * 64 * 8);
+  CHECK(op.work.value().bytes == 4 * (32L * 64 + 64L * 8 + 32L * 8));
 }
 
 TEST_CASE("randomly damaged shapes and programs give a sound count or none") {
