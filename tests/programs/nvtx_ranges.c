@@ -9,8 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Several sampling periods long on any CPU: a process that ends within one gets no sample. */
 __attribute__((noinline)) void crunch(void) {
-  for (volatile int i = 0; i < 3000000; ++i) {
+  for (volatile int i = 0; i < 15000000; ++i) {
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/byte_stream.hpp"
 #include "stepbench/tracers/formats/json_cursor.hpp"
 
 namespace stepbench::formats {
@@ -83,7 +84,8 @@ double Operand::item(std::size_t index) const {
 
 OpArguments read_arguments(std::string_view args) {
   OpArguments op;
-  JsonCursor cursor{args};
+  const std::string padded = std::string{args}.append(ByteStream::padding, '\0');
+  JsonCursor cursor{std::string_view{padded}.substr(0, args.size())};
   const auto read_text = [&](std::string& into) {
     JsonText text;
     const bool sound = cursor.value(text);
