@@ -55,7 +55,8 @@ void add_attribution(const Measurement& measurement,
                      const std::optional<breakdown::Correction>& correction, Result& result) {
   const Trace& trace = *measurement.trace;
   const std::vector<Step> steps = steps_to_split(trace, result);
-  if (steps.empty() || trace.events.empty() || work_step_ns(result) <= 0) return;
+  const bool seen = !trace.events.empty() || (trace.samples && !trace.samples->stacks.empty());
+  if (steps.empty() || !seen || work_step_ns(result) <= 0) return;
   const auto whole_steps =
       std::max<std::int64_t>(std::ranges::count(steps, false, &Step::resumed), 1);
   const auto calls = static_cast<double>(whole_steps * result.calls_per_sample);

@@ -192,3 +192,14 @@ def test_time_in_a_library_counts_for_the_users_line_that_called_it():
     )
     assert first["ns"] == pytest.approx(sum(times[5:205]) / 200, rel=0.1)
     assert not any("json" in line["file"] for line in result["lines"])
+
+
+def test_a_step_without_any_op_or_span_has_its_lines():
+    def step():
+        sum(range(10_000))
+        sum(range(90_000))
+
+    result = stepbench.run(step, warmup=5, iters=300).to_dict()
+    assert not result["ops"]
+    assert result["lines"][0]["line"] == step.__code__.co_firstlineno + 2
+    assert result["lines"][0]["ns"] / result["stats"]["mean_ns"] == pytest.approx(0.9, abs=0.15)
