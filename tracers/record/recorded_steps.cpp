@@ -51,10 +51,26 @@ void assign_recorded_roles(const LogContents& log, TraceFile& file) {
     processes[range.thread] = processes[-range.thread] = range.process;
   std::vector<formats::ThreadFacts> facts;
   facts.reserve(file.trace.tracks.size());
-  for (const Track& track : file.trace.tracks)
-    facts.push_back({.process = processes[track.id], .works = true});
+  // TensorFlow's and JAX's profilers give threads numbers of their own. Those belong to the steps'
+  // process, and their reader has already told workers from input threads.
+  const std::vector<Track>& tracks = file.trace.tracks;
+  const std::size_t of_steps =
+      file.trace.steps.empty() ? 0 : processes[tracks[file.trace.steps.front().track].id];
+  for (const Track& track : tracks) {
+    const auto known = processes.find(track.id);
+    facts.push_back(
+        {.process = known == processes.end() ? of_steps : known->second, .works = true});
+  }
   for (const Event& event : file.trace.events) {
-    facts[event.track].feeds_input |= event.category == Category::input;
+    facts[event.track].feeds_input |=
+        event.category == Category::input && processes.contains(tracks[event.track].id);
+  }
+  // oneDNN's ranges on those workers would show the same work again, and without its layers.
+  const auto renumbered = [&](const Track& track) {
+    return track.role == TrackRole::worker && !processes.contains(track.id);
+  };
+  if (std::ranges::any_of(tracks, renumbered)) {
+    for (TrackId id = 0; id < tracks.size(); ++id) facts[id].works = renumbered(tracks[id]);
   }
   formats::assign_roles(file.trace, facts,
                         file.source.steps_from == "named" || !file.trace.costs.empty());

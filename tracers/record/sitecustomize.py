@@ -51,6 +51,9 @@ class _Steps:
         self._traced = 0
         self._tracing: contextlib.ExitStack | None = None
 
+    def traces(self) -> bool:
+        return self._tracing is not None
+
     @_guarded
     def mark(self, rank: int, owner: object, what: str, profiler: _Profiler) -> None:
         if os.getpid() != self._process:
@@ -213,12 +216,19 @@ def _keras_profiler(path: str) -> Iterator[None]:
 
 
 def _watch_keras(keras: Any) -> None:
+    # JAX runs a batch after its call has returned, so a traced step has to wait for its own work.
+    @_guarded
+    def end(_callbacks: Any, _batch: object = None, logs: object = None) -> None:
+        if _steps.traces() and keras.backend.backend() == "jax":
+            sys.modules["jax"].block_until_ready(logs)
+
     for rank, mode in (3, "predict"), (4, "train"):
 
         def begin(callbacks: Any, *_: object, rank: int = rank) -> None:
             _steps.mark(rank, callbacks, "batch in Keras", _keras_profiler)
 
         _before(keras.callbacks.CallbackList, f"on_{mode}_batch_begin", begin)
+        _before(keras.callbacks.CallbackList, f"on_{mode}_batch_end", end)
 
 
 class _AfterImport:

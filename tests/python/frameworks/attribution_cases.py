@@ -3,6 +3,7 @@
 import copy
 import inspect
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -439,3 +440,24 @@ def test_record_finds_the_steps_ops_and_layers_of_an_unchanged_script(tmp_path, 
     assert (
         by("path", result["layers"])["2"]["flops"] == (2 if mode == "predict" else 6) * 32 * 256 * 8
     )
+
+
+KERAS_SCRIPT = """
+import keras, numpy as np
+layers = [keras.layers.Dense(1024, name="wide"), keras.layers.Dense(1, name="narrow")]
+model = keras.Sequential([keras.Input((1024,)), *layers])
+model.compile("sgd", "mse")
+model.fit(np.zeros((256 * 40, 1024), "f"), np.zeros(256 * 40), batch_size=256, verbose=0)
+"""
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
+def test_record_gives_keras_the_work_of_the_frameworks_own_threads(tmp_path, backend):
+    (tmp_path / "train.py").write_text(KERAS_SCRIPT)
+    command = [BUILD / "bench", "record", "--json", "--no-save", "--", sys.executable, "train.py"]
+    env = {**os.environ, "KERAS_BACKEND": backend}
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert "wide" in result["costs"][0]["name"]
+    assert result["breakdown_ns"]["host_ops"] > 0.5 * result["stats"]["mean_ns"]
