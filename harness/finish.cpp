@@ -9,6 +9,7 @@
 #include "stepbench/harness/peaks.hpp"
 #include "stepbench/ledger/figures/figures.hpp"
 #include "stepbench/result/publish.hpp"
+#include "stepbench/tracers/os/page_faults.hpp"
 
 namespace stepbench {
 namespace {
@@ -26,7 +27,7 @@ void make_traces_public(Measurement& measurement) {
 Result finish(Measurement measurement, const Explain& explain) {
   const bool merges_arms = std::holds_alternative<Rounds>(measurement.parts);
   measurement.peaks = {collect::measure_peak_gflops, collect::measure_peak_bytes_per_second,
-                       collect::measure_page_fault_ns};
+                       measure_page_fault_ns};
   make_traces_public(measurement);
   Result result = figures_of(std::move(measurement));
 

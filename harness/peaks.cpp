@@ -1,8 +1,6 @@
 // Always built with optimisation; see harness/CMakeLists.txt.
 #include "stepbench/harness/peaks.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <algorithm>
 #include <array>
 #include <barrier>
@@ -10,7 +8,6 @@
 #include <thread>
 #include <vector>
 
-#include "stepbench/stats/series.hpp"
 #include "stepbench/support/clock.hpp"
 
 namespace stepbench::collect {
@@ -127,22 +124,6 @@ double measure_peak_gflops(int threads) {
 
 double measure_peak_bytes_per_second(int threads, std::int64_t bytes) {
   return best_rate({Probe::read, Probe::update}, threads, bytes);
-}
-
-double measure_page_fault_ns() {
-  constexpr std::size_t pages = 256;
-  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  std::array<double, 15> times{};
-  for (double& time : times) {
-    const Ns start_ns = now_ns();
-    void* block = mmap(nullptr, pages * page_bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) return 0;
-    for (std::size_t i = 0; i < pages; ++i) static_cast<volatile char*>(block)[i * page_bytes] = 1;
-    munmap(block, pages * page_bytes);
-    time = static_cast<double>(now_ns() - start_ns) / pages;
-  }
-  return stats::median(times);
 }
 
 }  // namespace stepbench::collect

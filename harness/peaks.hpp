@@ -11,7 +11,4 @@ double measure_peak_gflops(int threads);
 /// The better of reading and of updating in place, over `bytes` shared out between the threads.
 double measure_peak_bytes_per_second(int threads, std::int64_t bytes);
 
-/// The time to get one small page from the kernel, touch it and give it back. It takes about 10 ms.
-double measure_page_fault_ns();
-
 }  // namespace stepbench::collect

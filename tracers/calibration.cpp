@@ -39,18 +39,22 @@ double usual_mean_of(std::vector<double> times) {
   return std::reduce(times.begin(), times.begin() + kept) / static_cast<double>(kept);
 }
 
-std::vector<Burst> run_programs(const Calibration& calibration, Ns (*clock)(), Ns least_ns) {
+std::vector<Burst> run_programs(const Calibration& calibration, const Meters& meters,
+                                double fault_ns, Ns least_ns) {
   constexpr std::size_t fewest_calls = 10;
   std::vector<Burst> bursts;
   for (const auto& program : calibration.programs) {
     program();  // it may compile, and a tracer sets itself up in the first call that it sees
     std::vector<double> times;
-    Step whole{clock()};
+    std::int64_t faults = meters.page_faults();
+    Step whole{meters.clock()};
     for (whole.end_ns = whole.start_ns;
          times.size() < fewest_calls || whole.wall_ns() < least_ns;) {
       program();
-      const Ns now = clock();
-      times.push_back(static_cast<double>(now - std::exchange(whole.end_ns, now)));
+      const Ns now = meters.clock();
+      const std::int64_t earlier = std::exchange(faults, meters.page_faults());
+      times.push_back(static_cast<double>(now - std::exchange(whole.end_ns, now)) -
+                      static_cast<double>(faults - earlier) * fault_ns);
     }
     bursts.push_back({whole, static_cast<double>(times.size()), usual_mean_of(times)});
   }
@@ -118,24 +122,24 @@ struct Attempt {
   double drift = 0;  // the largest change in the machine's speed that the programs show
 };
 
-Attempt attempt_calibration(const Calibration& calibration, Ns (*clock)()) {
+Attempt attempt_calibration(const Calibration& calibration, const Meters& meters, double fault_ns) {
   // An event costs less while all of a tracer's records still fit in the cache.
   constexpr Ns traced_ns = 30'000'000;
   constexpr Ns untraced_ns = 10'000'000;
-  const std::vector<Burst> before = run_programs(calibration, clock, untraced_ns);
+  const std::vector<Burst> before = run_programs(calibration, meters, fault_ns, untraced_ns);
   Trace trace;
   trace.add_track({.role = TrackRole::step, .id = gettid()});
   calibration.tracer->start();
   std::vector<Burst> traced;
   try {
-    traced = run_programs(calibration, clock, traced_ns);
+    traced = run_programs(calibration, meters, fault_ns, traced_ns);
   } catch (...) {
     calibration.tracer->stop(trace);
     throw;
   }
   for (const Burst& burst : traced) trace.steps.push_back(burst.whole);
   calibration.tracer->stop(trace);
-  const std::vector<Burst> after = run_programs(calibration, clock, untraced_ns);
+  const std::vector<Burst> after = run_programs(calibration, meters, fault_ns, untraced_ns);
 
   // The user's input pipeline may be running meanwhile.
   std::erase_if(trace.events, [&](const Event& event) {
@@ -161,13 +165,15 @@ Attempt attempt_calibration(const Calibration& calibration, Ns (*clock)()) {
 
 }  // namespace
 
-TracerCosts calibrate(const Calibration& calibration, Ns (*clock)()) {
+TracerCosts calibrate(const Calibration& calibration, const Meters& meters) {
   constexpr int most_attempts = 3;
   constexpr double steady_within = 0.15;
   if (calibration.programs.empty()) return {};
-  Attempt best = attempt_calibration(calibration, clock);
+  const double fault_ns = meters.page_fault_ns();
+  Attempt best = attempt_calibration(calibration, meters, fault_ns);
   for (int made = 1; made < most_attempts && best.drift > steady_within; ++made)
-    best = std::ranges::min(best, attempt_calibration(calibration, clock), {}, &Attempt::drift);
+    best = std::ranges::min(best, attempt_calibration(calibration, meters, fault_ns), {},
+                            &Attempt::drift);
   return best.costs;
 }
 
@@ -188,6 +194,30 @@ void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const T
     kind.tracer = trace.names.intern(std::string{tracer} + (apart ? " on the device" : ""));
     trace.costs.push_back(std::move(kind));
   }
+}
+
+void add_fault_costs(Trace& trace, const Meters& meters) {
+  constexpr double most_for_an_event = 0.25;  // a record of a kilobyte
+  std::vector<bool> calibrated(trace.names.size());
+  for (const EventCost& cost : trace.costs) {
+    for (const NameId name : cost.names) calibrated[name] = cost.total_ns() > 0;
+  }
+  const auto events = std::ranges::count_if(trace.events, [&](const Event& event) {
+    const Step* step = calibrated[event.name] ? step_at(trace.steps, event.start_ns) : nullptr;
+    return step != nullptr && step->phase == Phase::traced;
+  });
+  std::map<Phase, double> faults;
+  std::map<Phase, double> steps;
+  for (const Step& step : trace.steps) {
+    faults[step.phase] += step.os ? static_cast<double>(step.os->minor_faults) : 0;
+    ++steps[step.phase];
+  }
+  const double usual = faults[Phase::measured] / std::max(steps[Phase::measured], 1.0);
+  const double extra = faults[Phase::traced] - usual * steps[Phase::traced];
+  if (events == 0 || extra <= 0) return;
+  const Ns each_ns = std::llround(meters.page_fault_ns() *
+                                  std::min(extra / static_cast<double>(events), most_for_an_event));
+  for (EventCost& cost : trace.costs) cost.outside_ns += cost.total_ns() > 0 ? each_ns : 0;
 }
 
 }  // namespace stepbench

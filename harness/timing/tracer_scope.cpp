@@ -35,6 +35,7 @@ void TracerScope::start(const Tracers& tracers) {
 }
 
 void TracerScope::stop(Trace& trace, Outcome& outcome) {
+  if (running_.empty()) return;
   bool failed = false;
   for (; !running_.empty(); running_.pop_back()) {
     try {
@@ -47,6 +48,7 @@ void TracerScope::stop(Trace& trace, Outcome& outcome) {
       failed = true;
     }
   }
+  add_fault_costs(trace);
   if (failed)
     std::erase_if(trace.steps, [](const Step& step) { return step.phase == Phase::traced; });
 }

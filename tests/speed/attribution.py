@@ -12,7 +12,8 @@ NEEDS = ["install_frameworks", "build_python", f"build_python_of {WITHOUT_ATTRIB
 def planted(model, count):
     for kind, trials in python_peer("planted_models.py", "planted", model, count).items():
         first = sum(trial["first"] for trial in trials) / len(trials)
-        detail = f"{median(trial['share'] for trial in trials):.0%} of the step"
+        shares = [trial["share"] for trial in trials]
+        detail = f"{min(shares):.0%} to {max(shares):.0%} of the step"
         yield Figure(
             f"{model}: planted {kind}, share named first", first, at_least=1, detail=detail
         )

@@ -41,6 +41,10 @@ class CostlyTracer final : public Tracer {
   std::vector<Event> events_;
 };
 
+std::int64_t fake_faults = 0;
+const Meters fake_meters{[] { return fake_now_ns; }, [] { return fake_faults; },
+                         [] { return 2000.0; }};
+
 }  // namespace
 
 TEST_CASE("two programs give ops and a framework's calls their own costs, inside and outside") {
@@ -51,8 +55,7 @@ TEST_CASE("two programs give ops and a framework's calls their own costs, inside
       tracer->run(calls, Category::framework);
     };
   };
-  const TracerCosts costs =
-      calibrate({tracer, {program(100, 5), program(10, 60)}}, [] { return fake_now_ns; });
+  const TracerCosts costs = calibrate({tracer, {program(100, 5), program(10, 60)}}, fake_meters);
   CHECK(costs.op == EventCost{.inside_ns = 300, .outside_ns = 700});
   CHECK(costs.other == EventCost{.inside_ns = 50, .outside_ns = 150});
 }
@@ -64,7 +67,7 @@ TEST_CASE("a calibration during which the machine's speed changed is made again"
     tracer->run(100, Category::host_ops);
     if (fake_now_ns > slow_from_ns) fake_now_ns += 150'000;
   };
-  CHECK(calibrate({tracer, {program}}, [] { return fake_now_ns; }).op.total_ns() == 1000);
+  CHECK(calibrate({tracer, {program}}, fake_meters).op.total_ns() == 1000);
   CHECK(tracer->stops == 2);
 }
 
@@ -92,4 +95,32 @@ TEST_CASE("traced steps that ONNX Runtime's full profiler missed get no ledger")
   profile.events.assign(full ? 1'000'000 : 999, {0, 150});
   drop_steps_beyond_onnx_profile(live, profile, 100);
   CHECK(live.steps.size() == (full ? 2 : 3));
+}
+
+TEST_CASE("page faults are left out of a calibration") {
+  const auto tracer = std::make_shared<CostlyTracer>();
+  const auto program = [&] {
+    const Ns start_ns = fake_now_ns;
+    tracer->run(100, Category::host_ops);
+    static const Ns untraced_ns = fake_now_ns - start_ns;
+    const std::int64_t faults = fake_now_ns - start_ns > untraced_ns ? 20 : 0;
+    fake_faults += faults;
+    fake_now_ns += faults * 2000;
+  };
+  CHECK(calibrate({tracer, {program}}, fake_meters).op.total_ns() == 1000);
+}
+
+TEST_CASE("the traced steps' extra page faults are the tracer's, up to a record's worth") {
+  const auto [traced_faults, added_ns] =
+      GENERATE(table<std::int64_t, Ns>({{40, 0}, {60, 200}, {5000, 500}}));
+  Trace trace;
+  trace.steps = {{.end_ns = 1000, .os = OsUsage{.minor_faults = 50}},
+                 {.start_ns = 1000,
+                  .end_ns = 2000,
+                  .phase = Phase::traced,
+                  .os = OsUsage{.minor_faults = traced_faults}}};
+  trace.events.assign(100, {.start_ns = 1500, .end_ns = 1600, .name = trace.names.intern("op")});
+  add_costs(trace, 0, "the profiler", {.op = {.inside_ns = 300}});
+  add_fault_costs(trace, fake_meters);
+  CHECK(trace.costs.at(0).total_ns() == 300 + added_ns);
 }

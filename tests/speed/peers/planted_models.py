@@ -5,9 +5,10 @@ import itertools
 import json
 import sys
 import time
+import timeit
 import zlib
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import numpy as np
 import torch
@@ -23,11 +24,8 @@ RECORD = zlib.compress(np.random.default_rng(0).integers(16, size=100_000, dtype
 
 
 def seconds_of(function, calls=5):
-    function()
-    start = time.perf_counter()
-    for _ in range(calls):
-        function()
-    return (time.perf_counter() - start) / calls
+    """A median, since one pause among these few calls would shrink the cost that is planted."""
+    return median(timeit.repeat(function, number=1, repeat=calls + 1)[1:])
 
 
 def plant_in_layer(model, step, seconds, times_ns):
