@@ -217,7 +217,9 @@ void add_fault_costs(Trace& trace, const Meters& meters) {
   if (events == 0 || extra <= 0) return;
   const Ns each_ns = std::llround(meters.page_fault_ns() *
                                   std::min(extra / static_cast<double>(events), most_for_an_event));
-  for (EventCost& cost : trace.costs) cost.outside_ns += cost.total_ns() > 0 ? each_ns : 0;
+  // Ops touch most of the new pages: they record their allocations, and their tensors move up the
+  // heap.
+  for (EventCost& cost : trace.costs) cost.inside_ns += cost.total_ns() > 0 ? each_ns : 0;
 }
 
 }  // namespace stepbench
