@@ -11,7 +11,8 @@ from tests.testing.programs import FRAMEWORKS_PYTHON, NEWEST_PYTHON, ROOT
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "name", ["torch", "attribution", "tensorflow", "jax", "keras_jax", "onnxruntime"]
+    "name",
+    ["torch", "attribution", "trainer", "record", "tensorflow", "jax", "keras_jax", "onnxruntime"],
 )
 @pytest.mark.parametrize("python", [FRAMEWORKS_PYTHON, NEWEST_PYTHON], ids=["pinned", "newest"])
 def test_the_cases_of_a_framework_pass(name, python):

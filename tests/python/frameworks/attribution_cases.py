@@ -1,36 +1,18 @@
-"""Layers, lines, stages, FLOPs, memory and tokens of real PyTorch models."""
+"""Layers, lines, stages, FLOPs and memory of real PyTorch models."""
 
 import copy
 import inspect
-import json
-import os
 import pickle
-import subprocess
-import sys
-import time
 
 import pytest
 import torch
-import transformers
 from torch import nn
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.flop_counter import FlopCounterMode
 
 import stepbench
+from tests.python.frameworks.case_support import by, run, work
 from tests.testing import torch_models
-from tests.testing.programs import BUILD
-
-
-def run(step, iters=12, **options):
-    return stepbench.run(step, warmup=3, iters=iters, **options).to_dict()
-
-
-def by(key, entries):
-    return {entry[key]: entry for entry in entries}
-
-
-def work(count):
-    return sum(i * i for i in range(count))
 
 
 def line_of(function, text):
@@ -283,181 +265,3 @@ def test_compare_names_the_layer_that_changed():
     result = stepbench.compare({"small": step(64), "large": step(8192)}, budget=1)
     assert result.to_dict()["comparisons"][0]["layers"][0]["name"] == "1.0"
     assert "layers that changed most" in str(result)
-
-
-def tiny_gpt2():
-    config = transformers.GPT2Config(
-        n_layer=2,
-        n_embd=32,
-        n_head=2,
-        vocab_size=100,
-        n_positions=64,
-        eos_token_id=0,
-        bos_token_id=0,
-    )
-    return transformers.GPT2LMHeadModel(config)
-
-
-def test_generate_gives_tokens_with_prefill_and_decode():
-    model, prompt = tiny_gpt2().eval(), torch.ones(1, 20, dtype=torch.long)
-    result = run(lambda: model.generate(prompt, min_new_tokens=6, max_new_tokens=6, pad_token_id=0))
-    assert result["tokens"]["per_step"] == 6 and result["tokens"]["itl"]["count"] == 5 * 12
-    phases = by("name", result["phases"])
-    assert "forward" not in phases and phases["decode"]["ns"] > phases["prefill"]["ns"]
-    assert by("path", result["layers"])["transformer.h.1.attn"]["calls"] == 6
-
-
-class Sentences(Dataset):
-    def __len__(self):
-        return 400
-
-    def __getitem__(self, index):
-        time.sleep(0.002)
-        return {"input_ids": torch.arange(8), "labels": torch.arange(8)}
-
-
-def check_training_report(result):
-    """Each step fetches 3 batches of 2, and an evaluation fetches 100 sentences."""
-    layers, asides = by("path", result["layers"]), by("name", result["asides"])
-    assert next(layer for path, layer in layers.items() if path.endswith("lm_head"))["calls"] == 3
-    assert result["breakdown_ns"]["input"] >= 12e6
-    assert result["input"]["stages"][0]["name"] == "Sentences.__getitem__"
-    assert set(asides) == {"evaluation", "logging", "checkpoint"}
-    assert asides["evaluation"]["total_ns"] >= asides["evaluation"]["count"] * 200e6
-    assert result["stats"]["median_ns"] < 200e6 and result["update"] is None
-    phases = by("name", result["phases"])
-    assert phases["optimizer"]["ns"] < phases["forward"]["ns"] + phases["backward"]["ns"]
-
-
-def test_a_step_of_the_hugging_face_trainer_is_an_optimizer_step_with_its_fetching(tmp_path):
-    from stepbench.transformers import Callback
-
-    callback = Callback(save=False, quiet=True)
-    arguments = transformers.TrainingArguments(
-        tmp_path,
-        per_device_train_batch_size=2,
-        gradient_accumulation_steps=3,
-        max_steps=20,
-        eval_strategy="steps",
-        eval_steps=7,
-        save_steps=8,
-        logging_steps=2,
-        report_to=[],
-        use_cpu=True,
-        disable_tqdm=True,
-    )
-    evaluation = torch.utils.data.Subset(Sentences(), range(100))
-    transformers.Trainer(
-        tiny_gpt2(),
-        arguments,
-        train_dataset=Sentences(),
-        eval_dataset=evaluation,
-        callbacks=[callback],
-    ).train()
-    check_training_report(callback.result.to_dict())
-
-
-def test_a_step_in_lightning_is_an_optimizer_step_with_its_fetching(tmp_path):
-    import lightning
-
-    from stepbench.lightning import Callback
-
-    class Module(lightning.LightningModule):
-        def __init__(self):
-            super().__init__()
-            self.model = tiny_gpt2()
-
-        def training_step(self, batch):
-            self.log("loss", loss := self.model(**batch).loss)
-            return loss
-
-        def validation_step(self, batch):
-            self.model(**batch)
-
-        def configure_optimizers(self):
-            return torch.optim.AdamW(self.parameters())
-
-    callback = Callback(save=False, quiet=True)
-    saving = lightning.pytorch.callbacks.ModelCheckpoint(tmp_path, every_n_train_steps=8)
-    trainer = lightning.Trainer(
-        max_steps=20,
-        accumulate_grad_batches=3,
-        val_check_interval=20,
-        log_every_n_steps=2,
-        num_sanity_val_steps=0,
-        logger=lightning.pytorch.loggers.CSVLogger(tmp_path),
-        callbacks=[callback, saving],
-        accelerator="cpu",
-        enable_progress_bar=False,
-    )
-    trainer.fit(
-        Module(),
-        DataLoader(Sentences(), 2),
-        DataLoader(torch.utils.data.Subset(Sentences(), range(100)), 50),
-    )
-    result = callback.result.to_dict()
-    check_training_report(result)
-    assert "model.transformer.h.0" in by("path", result["layers"])
-
-
-SCRIPT = """
-import sys, torch
-model = torch.nn.Sequential(torch.nn.Linear(64, 256), torch.nn.ReLU(), torch.nn.Linear(256, 8))
-x, mode = torch.randn(32, 64), sys.argv[1]
-optimizer = torch.optim.SGD(model.parameters(), 0.01)
-for step in range(40):
-    if mode == "predict":
-        with torch.no_grad():
-            model(x)
-        continue
-    if mode == "profiled" and step == 7:
-        with torch.profiler.profile() as own:
-            model(x)
-        assert len(own.events()) > 0
-    model(x).sum().backward()
-    optimizer.step()
-"""
-
-
-@pytest.mark.parametrize("mode", ["train", "predict", "profiled"])
-def test_record_finds_the_steps_ops_and_layers_of_an_unchanged_script(tmp_path, mode):
-    (tmp_path / "train.py").write_text(SCRIPT)
-    command = [
-        BUILD / "bench",
-        "record",
-        "--json",
-        "--no-save",
-        "--",
-        sys.executable,
-        "train.py",
-        mode,
-    ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
-    assert result["stats"]["n"] > 20
-    assert by("name", result["ops"])["aten::addmm"]["count"] == 2 * len(result["steps"])
-    assert (
-        by("path", result["layers"])["2"]["flops"] == (2 if mode == "predict" else 6) * 32 * 256 * 8
-    )
-
-
-KERAS_SCRIPT = """
-import keras, numpy as np
-layers = [keras.layers.Dense(1024, name="wide"), keras.layers.Dense(1, name="narrow")]
-model = keras.Sequential([keras.Input((1024,)), *layers])
-model.compile("sgd", "mse")
-model.fit(np.zeros((256 * 40, 1024), "f"), np.zeros(256 * 40), batch_size=256, verbose=0)
-"""
-
-
-@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
-def test_record_gives_keras_the_work_of_the_frameworks_own_threads(tmp_path, backend):
-    (tmp_path / "train.py").write_text(KERAS_SCRIPT)
-    command = [BUILD / "bench", "record", "--json", "--no-save", "--", sys.executable, "train.py"]
-    env = {**os.environ, "KERAS_BACKEND": backend}
-    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, timeout=120)
-    assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
-    assert "wide" in result["costs"][0]["name"]
-    assert result["breakdown_ns"]["host_ops"] > 0.5 * result["stats"]["mean_ns"]
