@@ -43,7 +43,16 @@ void validate(const RunOptions& options) {
   if (options.timeout && options.timeout->count() <= 0)
     throw InputError("the timeout must be above 0");
   if (options.trace_cap_bytes < 64 << 10) throw InputError("the trace cap must be 64 KiB or more");
-  if (options.cold_cache && options.calls_per_sample.value_or(1) > 1) {
+  if (options.gpu.pacing == Pacing::loop && starts_cold(options)) {
+    throw InputError("a cold cache needs step pace: it is emptied while the device is idle");
+  }
+  if (options.gpu.pacing && !options.gpu.wait) {
+    throw InputError("--pacing says how to wait for the GPU, so it cannot go with --no-gpu-wait");
+  }
+  if (options.gpu.cold_l2 && !options.gpu.wait) {
+    throw InputError("--cold-l2 needs an idle GPU, so it cannot go with --no-gpu-wait");
+  }
+  if (starts_cold(options) && options.calls_per_sample.value_or(1) > 1) {
     throw InputError("a cold cache needs one call per sample: the second call would be warm");
   }
   if (!options.collect.empty() && !options.trace) {

@@ -47,16 +47,29 @@ struct Progress {
   std::span<const double> samples_ns{};  ///< while measuring, those so far
 };
 
-/// What the harness does once it finds that the process uses CUDA.
+enum class Pacing : std::uint8_t {
+  loop,  ///< the host runs ahead of the device, and a sample is the period of a loop
+  step,  ///< the host waits after each step, and a sample is the latency of one call
+};
+
+/// What the harness does once it finds that the process uses a device.
 struct GpuOptions {
-  /// Ends each step only when every stream of every device in use is idle.
+  /// Whether a step's time includes the work that it queued on the device.
   bool wait = true;
-  /// Adds a traced pass under CUPTI, unless another tracer of the run says `traces_gpu`.
+  /// Measures the device's time in further calls: by events, and in a traced pass under CUPTI,
+  /// unless another tracer of the run says `traces_gpu`.
   bool trace = true;
   /// The libcupti to load if none is loaded; empty searches for it.
   std::filesystem::path cupti{};
   /// Where to save CUPTI's raw records, if anywhere.
   std::filesystem::path save_cupti{};
+  /// By default it is loop pace on a device. Where there is none, `Pacing::loop` lets the host run
+  /// ahead of a workload's own `wait`.
+  std::optional<Pacing> pacing{};
+  /// Flushes the L2 cache before each step, outside its time. That needs step pace.
+  bool cold_l2 = false;
+  /// For the harness itself: whether `trace` includes the traced pass under CUPTI.
+  bool cupti_pass = true;
 };
 
 inline constexpr std::int64_t default_trace_cap_bytes = std::int64_t{128} << 20;
@@ -119,6 +132,11 @@ struct RunOptions {
 /// With a fixed number of steps, no pass after the measured one is longer than that, since each
 /// call may train the user's model.
 std::int64_t longest_further_pass(const RunOptions& options);
+
+/// Whether a cache is emptied before each step, so that calls cannot be timed together.
+inline bool starts_cold(const RunOptions& options) {
+  return options.cold_cache || options.gpu.cold_l2;
+}
 
 /// Throws InputError for an option that is out of range or at odds with another.
 void validate(const RunOptions& options);

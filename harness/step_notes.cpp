@@ -1,6 +1,8 @@
 #include "stepbench/harness/step_notes.hpp"
 
 #include <utility>
+#include <algorithm>
+#include <span>
 
 #include "stepbench/trace/conventions.hpp"
 
@@ -8,6 +10,7 @@ namespace stepbench {
 namespace {
 
 thread_local constinit StepNotes notes_of_thread;
+thread_local constinit NamedStreams streams_of_thread;
 thread_local constinit bool thread_runs_steps = false;
 
 }  // namespace
@@ -24,6 +27,16 @@ void token_ready() noexcept {
 }
 
 std::int64_t tokens_so_far() noexcept { return notes_of_thread.tokens.count; }
+
+void use_stream(void* stream, int device) noexcept {
+  NamedStreams& named = streams_of_thread;
+  const GpuStream fresh{stream, device};
+  if (std::ranges::count(std::span{named.streams}.first(named.count), fresh) > 0) return;
+  named.too_many = named.count == named.streams.size();
+  if (!named.too_many) named.streams[named.count++] = fresh;
+}
+
+NamedStreams take_named_streams() noexcept { return std::exchange(streams_of_thread, {}); }
 
 void leave_out_of_step(Ns time_ns) noexcept { notes_of_thread.left_out_ns += time_ns; }
 

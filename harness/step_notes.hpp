@@ -5,6 +5,9 @@
 #include "stepbench/result/items.hpp"
 #include "stepbench/support/clock.hpp"
 #include "stepbench/tracers/host/span.hpp"
+#include <array>
+#include <cstddef>
+#include <cstdint>
 
 namespace stepbench {
 
@@ -19,6 +22,29 @@ void token_ready() noexcept;
 
 /// How many tokens the step on this thread has produced so far.
 std::int64_t tokens_so_far() noexcept;
+
+/// A CUDA stream, such as a cudaStream_t. `device` says whose default stream a null handle means;
+/// -1 is the current device.
+struct GpuStream {
+  void* handle = nullptr;
+  int device = -1;
+
+  bool operator==(const GpuStream&) const = default;
+};
+
+/// Says that the step on this thread queues work on that stream. The harness then follows only the
+/// streams that the step names, so that other threads' work does not count. Call it in every step.
+/// The stream must outlive the measurement.
+void use_stream(void* stream, int device = -1) noexcept;
+
+struct NamedStreams {
+  std::array<GpuStream, 16> streams{};
+  std::size_t count = 0;
+  bool too_many = false;
+};
+
+/// Those that were named on this thread since the last call.
+NamedStreams take_named_streams() noexcept;
 
 /// Takes time that the harness itself spent inside the step on this thread out of that step.
 void leave_out_of_step(Ns time_ns) noexcept;

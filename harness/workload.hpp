@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/step_notes.hpp"
 #include "stepbench/harness/step_outcome.hpp"
 #include "stepbench/result/result.hpp"
@@ -37,6 +38,16 @@ struct Buffer {
   std::size_t bytes = 0;
 };
 
+/// What a workload knows about the work that its step leaves queued.
+struct QueuedWork {
+  /// Only `Workload::wait` can tell when it is complete.
+  bool needs_wait = false;
+  /// It is on an accelerator that the harness cannot follow through CUDA's driver.
+  bool on_other_device = false;
+  /// The CUDA streams that every step uses, beside those that it gives to `use_stream`.
+  std::vector<GpuStream> streams{};
+};
+
 /// For `step` to throw when its data has run out. That only shortens a traced pass.
 class OutOfData : public InputError {
  public:
@@ -59,8 +70,18 @@ class Workload {
 
   virtual void step() = 0;
 
-  /// Blocks until the work that `step` queued is complete. It is part of the step's time.
-  virtual void wait() {}
+  /// Blocks until the work that `step` queued is complete. It is part of the step's time. At loop
+  /// pace it follows only the last of several steps. An override must not call this one.
+  virtual void wait() { waits_ = false; }
+
+  /// Takes the place of `step` at loop pace. Override it if `step` itself waits for the device.
+  virtual void queue_step() { step(); }
+
+  /// Asked for after each of the first few steps.
+  virtual QueuedWork queued_work() { return {.needs_wait = waits_}; }
+
+  /// Before `set_up`, for a workload that waits for a device or traces it by itself.
+  virtual void use_gpu_options(const GpuOptions& /*options*/) {}
 
   /// Once the process uses CUDA, the harness also waits for the GPU after `wait`, unless this says
   /// that the workload has no part in that.
@@ -107,6 +128,7 @@ class Workload {
 
  private:
   bool resets_ = true;
+  bool waits_ = true;
 };
 
 /// Makes a workload of a callable. The step ends when every future in its result has finished; see
@@ -138,7 +160,7 @@ class CallableWorkload final : public Workload {
   }
 
   void wait() override {
-    if (wait_) wait_();
+    wait_ ? wait_() : Workload::wait();
   }
 
  private:

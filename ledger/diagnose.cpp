@@ -10,6 +10,7 @@
 #include "stepbench/ledger/launches.hpp"
 #include "stepbench/ledger/slices.hpp"
 #include "stepbench/trace/nesting.hpp"
+#include "stepbench/ledger/launched_work.hpp"
 
 namespace stepbench {
 namespace {
@@ -201,6 +202,7 @@ void diagnose(const TraceIndex& index, const Partition& partition, std::span<con
   explain_idle_time(index, partition, steps, result.ledger_ns, diagnosis);
   measure_device_work(index, steps, diagnosis);
   diagnose_launches(index, partition.device(), steps, diagnosis);
+  add_launched_work(index, steps, result);
 }
 
 }  // namespace stepbench

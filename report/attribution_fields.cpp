@@ -5,6 +5,7 @@
 #include "stepbench/report/attribution_text.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench {
 namespace {
@@ -97,7 +98,7 @@ Phrases memory_phrases(const Result& result) {
 }  // namespace
 
 std::vector<TextField> timing_fields(const Result& result) {
-  std::vector<TextField> fields;
+  std::vector<TextField> fields = device_fields(result);
   if (const auto& tokens = result.tokens) {
     fields.push_back({"tokens",
                       {format_number(tokens->per_second) + " a second",

@@ -34,7 +34,7 @@ struct TextField {
   std::vector<std::string> phrases{};
 };
 
-/// Tokens, the whole update, and what a loop set apart. They go with the step time.
+/// The device, tokens, the whole update, and what a loop set apart. They go with the step time.
 std::vector<TextField> timing_fields(const Result& result);
 /// Phases, synchronisations, kernel families, FLOPs and memory.
 std::vector<TextField> attribution_fields(const Result& result);

@@ -13,6 +13,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench {
 namespace {
@@ -62,6 +63,12 @@ void write_arm_pairs(const Result& result, std::ostream& out) {
               ratio_text(comparison.mean_ratio), verdict_text(comparison)});
   }
   out << "\nFrom " << escaped(design_text(result.comparisons.front())) << ".\n";
+  for (const Comparison& comparison : result.comparisons) {
+    const std::vector<std::string> phrases = device_phrases(result, comparison);
+    if (phrases.empty()) continue;
+    out << "\n**Device time of " << escaped(result.arms.at(comparison.second).name) << ":** "
+        << escaped(join(phrases, "; ")) << '\n';
+  }
 }
 
 void write_comparisons(const Result& result, std::ostream& out) {
@@ -153,6 +160,7 @@ void write_analyses(const Collected& collected, std::ostream& out) {
 
 void write_markdown(const Result& result, std::ostream& out) {
   out << "**" << escaped(result.name) << "**";
+  if (const std::string pace = pace_text(result); !pace.empty()) out << ' ' << pace;
   if (!result.notes.empty()) out << " (" << escaped(join(result.notes, "; ")) << ')';
   out << '\n';
   if (const std::string failure = failure_of(result); !failure.empty())

@@ -27,6 +27,20 @@ STEPBENCH_FIELDS(Change) {
   STEPBENCH_FIELD(after_ns, first);
 }
 
+/// One arm's device time against another's, from paired calls.
+struct DeviceComparison {
+  double ratio = 1;
+  std::optional<stats::Interval> ratio_ci{};
+  std::string verdict = "inconclusive";
+  std::int64_t pairs = 0;
+};
+STEPBENCH_FIELDS(DeviceComparison) {
+  STEPBENCH_FIELD(ratio, first);
+  STEPBENCH_FIELD(ratio_ci, first);
+  STEPBENCH_FIELD(verdict, first);
+  STEPBENCH_FIELD(pairs, first);
+}
+
 /// One arm against another.
 struct Comparison {
   std::int64_t first = 0;  ///< positions in `arms`
@@ -58,6 +72,7 @@ struct Comparison {
   /// Why there is no interval and no verdict, such as that a saved side failed, or that an arm had
   /// not settled.
   std::string obstacle{};
+  std::optional<DeviceComparison> device{};
 };
 STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(first, first);
@@ -80,6 +95,14 @@ STEPBENCH_FIELDS(Comparison) {
   STEPBENCH_FIELD(outputs, first);
   STEPBENCH_FIELD(outputs_detail, first);
   STEPBENCH_FIELD(obstacle, first);
+  STEPBENCH_FIELD(device, first);
+}
+
+inline constexpr std::string_view unlike_paces_advice = "measure both with --pacing step";
+
+/// Whether one arm was timed at loop pace and the other at step pace.
+inline bool paces_differ(const Comparison& comparison) {
+  return comparison.obstacle.ends_with(unlike_paces_advice);
 }
 
 /// A benchmark that only one of two saved sides has.

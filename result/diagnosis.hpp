@@ -89,6 +89,48 @@ STEPBENCH_FIELDS(MidStepSyncs) {
   STEPBENCH_FIELD(op, first_set);
 }
 
+/// The device work that the steps launched, wherever it ran.
+struct LaunchedWork {
+  std::int64_t count = 0;  ///< kernels, copies and memsets
+  Ns busy_ns = 0;          ///< the sum of the steps' `device_launched_ns`
+  Ns late_ns = 0;          ///< the part of that which ran after its own step had ended
+};
+STEPBENCH_FIELDS(LaunchedWork) {
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(busy_ns, sum);
+  STEPBENCH_FIELD(late_ns, sum);
+}
+
+/// The kernels of one name in a CUDA graph.
+struct GraphKernel {
+  std::string name{};
+  std::int64_t count = 0;
+  Ns device_ns = 0;
+};
+STEPBENCH_FIELDS(GraphKernel) {
+  STEPBENCH_FIELD(name, key);
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(device_ns, ranked_sum);
+}
+
+/// The launches of a CUDA graph in the steps. Graphs are told apart by their op and their size.
+struct GraphLaunch {
+  std::string call{};
+  std::string op{};
+  std::int64_t nodes = 0;  ///< kernels, copies and memsets in one launch
+  std::int64_t count = 0;
+  Ns device_ns = 0;
+  std::vector<GraphKernel> kernels{};
+};
+STEPBENCH_FIELDS(GraphLaunch) {
+  STEPBENCH_FIELD(call, key);
+  STEPBENCH_FIELD(op, key);
+  STEPBENCH_FIELD(nodes, key);
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(device_ns, ranked_sum);
+  STEPBENCH_FIELD(kernels, each);
+}
+
 /// How the host and the devices worked together. Times are totals over the steps with a ledger.
 struct DeviceDiagnosis {
   std::vector<DeviceUse> devices{};
@@ -100,6 +142,8 @@ struct DeviceDiagnosis {
   Ns median_kernel_ns = 0;
   Ns copy_ns = 0;  ///< the sum of the copies' durations, hidden beneath kernels or not
   MidStepSyncs syncs{};
+  std::optional<LaunchedWork> launched{};  ///< empty where the trace has no launches
+  std::vector<GraphLaunch> graphs{};       ///< the most device time first
 };
 STEPBENCH_FIELDS(DeviceDiagnosis) {
   STEPBENCH_FIELD(devices, each);
@@ -109,6 +153,8 @@ STEPBENCH_FIELDS(DeviceDiagnosis) {
   STEPBENCH_FIELD(median_kernel_ns, mean);
   STEPBENCH_FIELD(copy_ns, sum);
   STEPBENCH_FIELD(syncs, each);
+  STEPBENCH_FIELD(launched, each);
+  STEPBENCH_FIELD(graphs, each);
   STEPBENCH_FIELD(launches, each);
 }
 

@@ -33,6 +33,29 @@ void inherit_incompleteness(const Outcome& part, Outcome& whole) {
   if (!part.complete && whole.complete) whole = part;
 }
 
+stats::Summary summary_of(const Facts& facts) {
+  if (!facts.pace || !facts.pace->in_blocks())
+    return stats::summarize(facts.samples_ns, facts.calls_per_sample);
+  constexpr std::int64_t batched = 2;
+  stats::Summary summary = stats::summarize(facts.samples_ns, batched);
+  const auto block = static_cast<std::size_t>(facts.pace->block);
+  std::vector<double> blocks;
+  for (stats::Series rest = facts.samples_ns; block > 0 && rest.size() >= block;
+       rest = rest.subspan(block)) {
+    blocks.push_back(stats::median(rest.first(block)));
+  }
+  if ((summary.median_ci_ns = stats::summarize(blocks).median_ci_ns)) {
+    summary.median_ci_ns = {std::min(summary.median_ci_ns->low, summary.median_ns),
+                            std::max(summary.median_ci_ns->high, summary.median_ns)};
+  }
+  return summary;
+}
+
+std::string pacing_of(const Facts& facts) {
+  if (facts.pace) return facts.pace->pacing;
+  return facts.gpu && facts.gpu->waited ? "step" : "";
+}
+
 void add_inputs(const Facts& part, Facts& whole) {
   whole.inputs.insert(whole.inputs.end(), part.inputs.begin(), part.inputs.end());
 }

@@ -10,6 +10,7 @@
 
 #include "stepbench/result/gpu_report.hpp"
 #include "stepbench/result/imported.hpp"
+#include "stepbench/result/pace.hpp"
 #include "stepbench/result/settings.hpp"
 #include "stepbench/result/timing.hpp"
 #include "stepbench/trace/machine.hpp"
@@ -49,6 +50,8 @@ struct Facts : Outcome {
   std::optional<Imported> source{};       ///< the trace file, for `bench analyze`
   std::optional<GpuReport> gpu{};         ///< where a live run used CUDA, traced or not
 
+  std::optional<Pace> pace{};             ///< where a live run used a device
+  std::optional<DeviceTime> device_time{};
   /// The files that it was read from, which saving it must not replace. Not saved.
   std::vector<std::filesystem::path> inputs{};
 
@@ -65,6 +68,16 @@ struct Facts : Outcome {
   std::vector<StepApart> set_apart{};
   Metrics metrics{};
 };
+
+/// The statistics of the samples. Those that share a block's time say nothing about single steps,
+/// so they have no percentiles, and only the blocks count towards the interval.
+stats::Summary summary_of(const Facts& facts);
+
+/// "loop", "step", or "" where no device was waited for. Release 0.1 always waited for a GPU.
+std::string pacing_of(const Facts& facts);
+
+/// At loop pace, the host's part of a measured step says little about its period.
+inline bool runs_ahead(const Facts& facts) { return facts.pace && facts.pace->runs_ahead(); }
 
 /// Adds the `inputs` of a part to those of the whole.
 void add_inputs(const Facts& part, Facts& whole);

@@ -22,6 +22,9 @@ struct GpuDevice {
   std::int64_t readings = 0;
   std::optional<std::int64_t> throttled_readings{};
   std::vector<std::string> throttled_by{};
+  /// The most memory that a reading found in use, by all processes, and how much there is.
+  std::optional<std::int64_t> peak_bytes{};
+  std::optional<std::int64_t> memory_bytes{};
 };
 STEPBENCH_FIELDS(GpuDevice) {
   STEPBENCH_FIELD(ordinal, key);
@@ -34,6 +37,8 @@ STEPBENCH_FIELDS(GpuDevice) {
   STEPBENCH_FIELD(readings, sum);
   STEPBENCH_FIELD(throttled_readings, sum);
   STEPBENCH_FIELD(throttled_by, unite);
+  STEPBENCH_FIELD(peak_bytes, most);
+  STEPBENCH_FIELD(memory_bytes, most);
 }
 
 /// The device work that was launched directly inside host spans of one name, in the ledger's steps.
@@ -57,11 +62,20 @@ struct GpuReport {
   std::string not_traced{};  ///< why the device's time was not measured
   std::string fix{};         ///< what to do about it; empty if the user chose it
   std::vector<LaunchingSpan> spans{};
+  /// "device": all its streams. "named": those that the step or its framework named. "seen": those
+  /// that CUPTI saw it use.
+  std::string waited_for = "device";
+  bool shared = false;   ///< other threads or queries kept the device busy too
+  bool cold_l2 = false;  ///< the L2 cache was flushed before each step
+  bool names_hold = false;  ///< the steps name all their streams. Not saved.
 };
 STEPBENCH_FIELDS(GpuReport) {
   STEPBENCH_FIELD(driver_cuda, first);
   STEPBENCH_FIELD(devices, each);
   STEPBENCH_FIELD(waited, first);
+  STEPBENCH_FIELD(waited_for, first);
+  STEPBENCH_FIELD(shared, most);
+  STEPBENCH_FIELD(cold_l2, first);
   STEPBENCH_LEDGER_FIELD(traced_by, first_set);
   STEPBENCH_LEDGER_FIELD(not_traced, first_set);
   STEPBENCH_LEDGER_FIELD(fix, first_set);

@@ -28,12 +28,15 @@ struct StepLedger {
   Ledger ledger_ns{};
   std::optional<Ns> device_busy_ns{};
   std::optional<OsUsage> os{};
+  /// For how long the work that the step launched kept a device busy, wherever that ran.
+  std::optional<Ns> device_launched_ns{};
 };
 STEPBENCH_FIELDS(StepLedger) {
   STEPBENCH_FIELD(index, first);
   STEPBENCH_FIELD(wall_ns, first);
   STEPBENCH_FIELD(ledger_ns, first);
   STEPBENCH_FIELD(device_busy_ns, first);
+  STEPBENCH_FIELD(device_launched_ns, first);
   STEPBENCH_FIELD(os, first);
 }
 

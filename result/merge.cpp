@@ -204,7 +204,8 @@ void derive_fields(const std::vector<Result>& runs, Result& whole) {
     whole.processes.push_back({run.stats.n, run.stats.median_ns, run.stats.mean_ns});
     medians.push_back(run.stats.median_ns);
   }
-  stats::Summary& stats = whole.stats = stats::summarize(whole.samples_ns, whole.calls_per_sample);
+  stats::Summary& stats = whole.stats = summary_of(whole);
+  if (whole.device_time) whole.device_time->summarize();
   const double scatter = stats.median_ns > 0 ? stats.mad_ns / stats.median_ns : 0;
   if (2 * std::ranges::count_if(runs, drifts) > std::ssize(runs)) {
     stats.median_ci_ns.reset();  // the processes agree only because they ran as many steps

@@ -114,6 +114,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(machine, each);
   STEPBENCH_FIELD(frameworks, unite);
   STEPBENCH_FIELD(stats, derived);
+  STEPBENCH_FIELD(pace, each);
   STEPBENCH_FIELD(calls, sum);
   STEPBENCH_FIELD(calls_per_sample, first);
   STEPBENCH_FIELD(throughput, derived);
@@ -150,6 +151,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_LEDGER_FIELD(overlap_ns, sum);
   STEPBENCH_LEDGER_FIELD(device, each);
   STEPBENCH_FIELD(gpu, each);
+  STEPBENCH_FIELD(device_time, each);
   STEPBENCH_LEDGER_FIELD(tracing_overhead, mean);
   STEPBENCH_LEDGER_FIELD(traced_pass, each);
   STEPBENCH_LEDGER_FIELD(quality, sum);

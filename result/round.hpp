@@ -32,11 +32,13 @@ struct Plan {
   double turn_ns = 0;      ///< about how long one turn of every arm takes
   bool bursty = false;     ///< see `WorkloadTraits::bursty`
   std::vector<ArmPlan> arms{};
+  bool runs_ahead = false;  ///< an arm is timed at loop pace
 };
 STEPBENCH_FIELDS(Plan) {
   STEPBENCH_FIELD(block, first);
   STEPBENCH_FIELD(turn_ns, first);
   STEPBENCH_FIELD(bursty, first);
+  STEPBENCH_FIELD(runs_ahead, first);
   STEPBENCH_FIELD(arms, first);
 }
 
@@ -54,6 +56,8 @@ struct ArmRecord {
   /// How far, as a share, the place of its data in memory may bias its time against the first
   /// arm's. 0 where fresh processes average that out.
   double layout_bias = 0;
+  /// Its device time in each further turn, as `Block::on_device` gives it.
+  std::vector<double> device_ns{};
 };
 STEPBENCH_FIELDS(ArmRecord) {
   STEPBENCH_FIELD(lead_ins_ns, first);
@@ -63,6 +67,7 @@ STEPBENCH_FIELDS(ArmRecord) {
   STEPBENCH_FIELD(drift, first);
   STEPBENCH_FIELD(open_stall_ns, first);
   STEPBENCH_FIELD(layout_bias, first);
+  STEPBENCH_FIELD(device_ns, first);
 }
 
 /// The arms of a comparison, set up once and measured in turns.
@@ -134,10 +139,14 @@ STEPBENCH_FIELDS(RoundTask) {
 struct Probe {
   Output output{};
   bool resets = false;  ///< it has a `reset` hook, so its calls cannot be batched
+  bool runs_ahead = false;     ///< it is timed at loop pace
+  bool times_device = false;   ///< it takes `Block::on_device`
 };
 STEPBENCH_FIELDS(Probe) {
   STEPBENCH_FIELD(output, first);
   STEPBENCH_FIELD(resets, first);
+  STEPBENCH_FIELD(runs_ahead, first);
+  STEPBENCH_FIELD(times_device, first);
 }
 
 }  // namespace stepbench

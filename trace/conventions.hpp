@@ -29,7 +29,8 @@ inline constexpr std::string_view loader_workers = "DataLoader workers";
 inline constexpr std::string_view op_threads = "threads for ops";
 inline constexpr std::string_view host_tensor_bytes = "bytes in tensors on the host";
 inline constexpr std::string_view device_tensor_bytes = "bytes in tensors on the device";
-/// These two count only the tensors that were made while the profiler ran.
+/// These three count only what was allocated while the profiler ran.
+inline constexpr std::string_view new_device_bytes = "bytes in new allocations on the device";
 inline constexpr std::string_view new_host_tensor_bytes = "bytes in new tensors on the host";
 inline constexpr std::string_view new_device_tensor_bytes = "bytes in new tensors on the device";
 inline constexpr std::string_view resident_bytes = "resident bytes";

@@ -15,6 +15,8 @@ struct Block {
   std::int64_t samples = 1;
   std::int64_t calls_per_sample = 1;
   bool traced = false;  ///< its steps go into the arm's ledger
+  /// In place of all that: one time on the device, as `DeviceTimer::sample` gives it.
+  bool on_device = false;
 };
 
 /// The sides of a comparison, set up and ready, of which only one runs at a time.

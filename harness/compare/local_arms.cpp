@@ -7,11 +7,20 @@
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/machine.hpp"
-#include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/harness/timing/device_timer.hpp"
 #include "stepbench/harness/timing/traced_pass.hpp"
 #include "stepbench/ledger/figures/periods.hpp"
 
 namespace stepbench {
+
+struct LocalArms::Timing {
+  Timing(StepTimer& timer, Workload& workload, const RunOptions& options)
+      : pacer{timer, workload, options} {}
+
+  Pacer pacer;
+  std::optional<DeviceTimer> device;
+  double step_ns = 0;  // of its latest turn
+};
 
 LocalArms::LocalArms(std::vector<Workload*> workloads, RunOptions options, std::uint64_t seed,
                      std::vector<Settings> parameters)
@@ -24,10 +33,12 @@ LocalArms::LocalArms(std::vector<Workload*> workloads, RunOptions options, std::
   std::vector<Workload*> order = workloads_;
   std::ranges::shuffle(order, std::mt19937_64{seed});
   for (Workload* workload : order) {
-    set_up(*workload);
+    set_up(*workload, options_);
     workload->pause();
   }
   timer_ = std::make_unique<StepTimer>(options_);
+  for (Workload* workload : workloads_)
+    timings_.push_back(std::make_unique<Timing>(*timer_, *workload, options_));
 }
 
 LocalArms::~LocalArms() = default;
@@ -43,18 +54,50 @@ Workload& LocalArms::resume(std::size_t arm) {
   return *workloads_[arm];
 }
 
-std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
-  std::vector<double> samples(block.lead_in + block.samples);
+double LocalArms::time_on_device(std::size_t arm) {
   Workload& workload = resume(arm);
-  timer_->skip(workload, block.skip);
-  for (std::int64_t i = 0; i < std::ssize(samples); ++i) {
-    const bool counts = i >= block.lead_in;
-    samples[i] =
-        timer_->time(workload, counts ? Phase::measured : Phase::warmup, std::ssize(arm_of_step_),
-                     counts && block.traced, block.calls_per_sample);
-    if (counts) items_[arm].add(timer_->last_items(), block.calls_per_sample);
-    if (counts && block.traced) arm_of_step_.push_back(arm);
+  Timing& timing = *timings_[arm];
+  if (!timing.device) timing.device.emplace(*timer_, workload, options_, timing.step_ns);
+  const double ns = timing.device->sample();
+  workload.pause();
+  return ns;
+}
+
+std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
+  if (block.on_device) return {time_on_device(arm)};
+  std::vector<double> samples;
+  samples.reserve(block.lead_in + block.samples);
+  const auto keep = [&](Pacer::Samples arrived) {
+    for (const Sample& sample : arrived) {
+      if (std::ssize(samples) >= block.lead_in)
+        items_[arm].add(sample.items, block.calls_per_sample);
+      samples.push_back(sample.ns);
+    }
+  };
+  Workload& workload = resume(arm);
+  Pacer& pacer = timings_[arm]->pacer;
+  // Calls that are skipped teach it nothing.
+  for (std::int64_t left = block.skip; left > 0; --left) {
+    timer_->gpu().follow(&workload);
+    if (!timer_->gpu().streams().learning()) {
+      timer_->skip(workload, left);
+      break;
+    }
+    pacer.time(Phase::warmup, 0, false);
+    pacer.finish();
   }
+  timer_->gpu().follow(&workload);
+  if (block.traced || block.lead_in > 0 || !timer_->gpu().streams().learning())
+    pacer.stop_learning();
+  for (std::int64_t i = 0; i < block.lead_in + block.samples; ++i) {
+    const bool counts = i >= block.lead_in;
+    const bool traced = counts && block.traced && !pacer.runs_ahead();
+    keep(pacer.time(counts ? Phase::measured : Phase::warmup, std::ssize(arm_of_step_), traced,
+                    block.calls_per_sample));
+    if (traced) arm_of_step_.push_back(arm);
+  }
+  keep(pacer.finish());
+  timings_[arm]->step_ns = samples.back();
   workload.pause();
   return samples;
 }
@@ -63,6 +106,8 @@ Probe LocalArms::probe(std::size_t arm) {
   Workload& workload = resume(arm);
   Probe probe{timer_->probe(workload)};
   probe.resets = workload.resets();
+  probe.runs_ahead = timings_[arm]->pacer.pace().value_or(Pace{}).runs_ahead();
+  probe.times_device = DeviceTimer::applies(*timer_, workload, options_);
   workload.pause();
   return probe;
 }
@@ -86,7 +131,8 @@ std::vector<double> LocalArms::layout_biases(stats::Series step_ns) {
 double LocalArms::bias_of_unknown_memory(std::size_t arm, double step_ns,
                                          std::optional<CacheEvictor>& evictor) {
   // A long step refills the caches early on, so a cold call would show nothing.
-  if (step_ns > 5e6 || options_.cold_cache || current_job()) return usual_layout_bias;
+  if (step_ns > 5e6 || starts_cold(options_) || current_job() || timings_[arm]->pacer.pace())
+    return usual_layout_bias;
   if (!evictor) evictor.emplace(describe_machine().last_level_cache_bytes);
   Workload& workload = resume(arm);
   const double bias = bias_from_cold_calls(
@@ -117,6 +163,7 @@ std::vector<Result> LocalArms::finish(std::vector<Measurement> measurements, boo
         explain && options_.trace && measurement.complete && !measurement.samples_ns.empty();
     measurement.order = SampleOrder::in_turns;
     measurement.counted_items = items_[arm];
+    if (auto& device = timings_[arm]->device) measurement.device_time = device->time();
     RunOptions options = options_;
     if (current_job() && !options.traced_iters) {
       // Ranks that stopped by their own clocks would leave a collective waiting.
@@ -125,9 +172,10 @@ std::vector<Result> LocalArms::finish(std::vector<Measurement> measurements, boo
       options.traced_iters = std::max<std::int64_t>(20 / period, 1) * period;
     }
     if (traced_pass) resume(arm);
-    complete_trace(*timer_, workload, options, traced_pass, measurement, trace_of(arm, all));
+    complete_trace(timings_[arm]->pacer, options, traced_pass, measurement, trace_of(arm, all));
     if (traced_pass && !measurement.exception) workload.pause();
   }
+  timings_.clear();
   timer_.reset();
 
   Machine machine = describe_machine();

@@ -32,7 +32,10 @@ class LocalArms final : public Arms {
   std::vector<Result> finish(std::vector<Measurement> measurements, bool explain) override;
 
  private:
+  struct Timing;
+
   Workload& resume(std::size_t arm);
+  double time_on_device(std::size_t arm);
   double bias_of_unknown_memory(std::size_t arm, double step_ns,
                                 std::optional<CacheEvictor>& evictor);
   Trace trace_of(std::size_t arm, const Trace& all) const;
@@ -44,6 +47,7 @@ class LocalArms final : public Arms {
   std::vector<ItemCount> items_;
   OtherThreads other_threads_;
   std::unique_ptr<StepTimer> timer_;
+  std::vector<std::unique_ptr<Timing>> timings_;  // of each arm
 };
 
 }  // namespace stepbench

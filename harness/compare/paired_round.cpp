@@ -15,15 +15,32 @@ namespace {
 // Of each arm: enough for a ledger, and quick to pass to another process.
 constexpr std::int64_t traced_samples = 100;
 
-// Returns whether any arm has a `reset` hook.
-bool make_first_calls(Turns& turns, bool keep_outputs) {
-  bool resets = false;
+struct FirstCalls {
+  bool any_resets = false;
+  bool any_runs_ahead = false;
+  bool all_time_device = true;
+};
+
+FirstCalls make_first_calls(Turns& turns, bool keep_outputs) {
+  FirstCalls found;
   for (std::size_t arm = 0; arm < turns.records.size(); ++arm) {
     Probe probe = turns.probe(arm);
-    resets |= probe.resets;
+    found.any_resets |= probe.resets;
+    found.any_runs_ahead |= probe.runs_ahead;
+    found.all_time_device &= probe.times_device;
     if (keep_outputs) turns.records[arm].outputs.push_back(std::move(probe.output));
   }
-  return resets;
+  return found;
+}
+
+void compare_on_device(Turns& turns, const RoundTask& task) {
+  constexpr int fewest_pairs = 10;
+  constexpr int most_pairs = 400;
+  const Arms& arms = turns.arms();
+  const Ns until = arms.now() + task.duration_ns / 5;
+  for (int pairs = 0; pairs < most_pairs && !arms.stopped(); ++pairs) {
+    if ((pairs >= fewest_pairs && arms.now() >= until) || !turns.take_on_device()) return;
+  }
 }
 
 // Shows whether a step's output changes from call to call. Every arm makes the call, whatever it
@@ -88,20 +105,22 @@ void note_layout_biases(Turns& turns) {
 void take_turns(Turns& turns, const RoundTask& task) {
   const Arms& arms = turns.arms();
   const Ns start = arms.now();
-  const bool resets = make_first_calls(turns, task.check_outputs);
+  const FirstCalls first = make_first_calls(turns, task.check_outputs);
+  turns.plan.runs_ahead = first.any_runs_ahead;
   if (task.plan) {
     warm_up_by_plan(turns, task);
     // However long the warm-up took, there is time left to measure.
     measure(turns, task, std::max(start + task.duration_ns, arms.now() + task.duration_ns / 2));
   } else {
     Survey survey{turns, task};
-    survey.make_plan(start, task.single_calls || resets);
+    survey.make_plan(start, task.single_calls || first.any_resets);
     const Ns least_ns = std::min(task.duration_ns - task.survey_ns, task.duration_ns / 5);
     const Ns last_calls_ns = turns.mean_ns() / turns.plan.block;
     measure(turns, task, std::max(start + task.duration_ns, arms.now() + least_ns) - last_calls_ns);
     turns.plan.turn_ns = static_cast<double>(turns.mean_ns());
     survey.close();
   }
+  if (first.all_time_device) compare_on_device(turns, task);
 }
 
 std::vector<Measurement> sides_of(Turns& turns, const Outcome& outcome) {

@@ -98,7 +98,8 @@ void Survey::plan_turns(const std::vector<double>& step_ns, double idle_ns, bool
   for (std::size_t arm = 0; arm < step_ns.size(); ++arm) {
     const double step = std::max(step_ns[arm], 1.0);
     const std::int64_t calls = single_calls ? 1 : calls_for_clock(step);
-    const double lead_in = plan.bursty ? std::min(30e6 / step, 4.0) : step < 20e6 ? 1 : 0;
+    double lead_in = plan.bursty ? std::min(30e6 / step, 4.0) : step < 20e6 ? 1 : 0;
+    if (plan.runs_ahead) lead_in = std::max(lead_in, 1.0);  // it finds the device's queue empty
     plan.arms[arm] = {calls, static_cast<std::int64_t>(lead_in),
                       task_.warmup.value_or(turns_.records[arm].calls)};
     if (calls > 1) before_turns_[arm].clear();
@@ -110,6 +111,9 @@ void Survey::plan_turns(const std::vector<double>& step_ns, double idle_ns, bool
   plan.block = static_cast<std::int64_t>(
       plan.bursty ? std::clamp(60e6 / slowest, 1.0, 16.0)
                   : std::clamp(least_ns / slowest, std::clamp(20e6 / slowest, 1.0, 4.0), 1e4));
+  // A queue hides the host's stalls only once it has had some steps to grow.
+  if (plan.runs_ahead)
+    plan.block = std::max<std::int64_t>(plan.block, std::llround(std::clamp(100e6 / slowest, 3.0, 28.0)));
 }
 
 // Of each arm against the first.

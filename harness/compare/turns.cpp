@@ -59,6 +59,15 @@ void Turns::take(bool traced) {
   total_ns_ += arms_.now() - start;
 }
 
+bool Turns::take_on_device() {
+  std::ranges::shuffle(order_, random_);
+  std::vector<double> times(order_.size());
+  for (const std::size_t arm : order_) times[arm] = arms_.run(arm, {.on_device = true}).at(0);
+  if (std::ranges::count(times, 0.0) > 0) return false;
+  for (const std::size_t arm : order_) records[arm].device_ns.push_back(times[arm]);
+  return true;
+}
+
 void Turns::drop(std::int64_t turns) {
   if (turns == count()) taken_ = total_ns_ = 0;
   for (const std::size_t arm : order_) {

@@ -30,6 +30,8 @@ class Turns {
 
   /// One turn of every arm, by the plan.
   void take(bool traced = false);
+  /// Times one call of every arm on the device. Returns false, and keeps nothing, if one cannot be.
+  bool take_on_device();
   /// Makes the first `turns` part of the warm-up.
   void drop(std::int64_t turns);
   /// The calls of that arm in the turns that are kept, without the first `turns` of them.

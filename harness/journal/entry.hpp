@@ -25,6 +25,8 @@ enum class Entry : std::uint8_t {
   turns = 12,   ///< a round begins anew: the samples in a turn, and each arm's calls in a sample
   paired = 13,  ///< a time of each arm, again and again
   round = 14,   ///< the JSON of a round that has ended
+
+  pace = 15,  ///< the JSON of the open run's Pace
 };
 
 }  // namespace stepbench

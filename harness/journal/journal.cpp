@@ -74,6 +74,10 @@ void Journal::add_text(Entry entry, std::string_view text) {
   log_->append(journal::tag_of(entry, text.size()), std::as_bytes(std::span{text}));
 }
 
+void Journal::add_pace(const std::optional<Pace>& pace) {
+  if (pace) add_text(Entry::pace, message_json(*pace));
+}
+
 void Journal::add_result(Entry entry, Result result) {
   if (header() == nullptr) return;
   make_public(result);

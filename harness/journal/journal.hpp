@@ -42,6 +42,8 @@ class Journal {
   void add(Entry entry, std::initializer_list<double> numbers) { add(entry, std::span{numbers}); }
   void add_text(Entry entry, std::string_view text);
   void add_result(Entry entry, Result result);
+  /// Does nothing without a pace.
+  void add_pace(const std::optional<Pace>& pace);
   /// Continues the last entry if it is of this kind, and else begins one.
   void extend(Entry entry, std::span<const double> numbers);
   void extend(Entry entry, std::initializer_list<double> numbers) {

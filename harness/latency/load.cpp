@@ -176,12 +176,20 @@ ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload
   RunOptions timing = options.run;
   timing.cold_cache = false;  // evicting caches would count as queueing
   const std::size_t count = workloads.size();
+  Workers workers{std::vector<pid_t>(count)};
   std::vector<std::optional<StepTimer>> timers(count);
+  std::latch known{std::ssize(workloads)};
   std::latch ready{std::ssize(workloads)};
   // Each timer is made on its own thread, whose counters it reads.
   const auto work = [&](std::size_t worker) {
+    workers.threads[worker] = gettid();
+    known.arrive_and_wait();
     try {
-      timers[worker].emplace(timing, StepTimer::Threads{count, worker == 0}).record_spans(true);
+      StepTimer& timer = timers[worker].emplace(timing, StepTimer::Threads{count, worker == 0});
+      timer.record_spans(true);
+      timer.gpu().follow(workloads[worker].get());
+      if (facts.gpu)
+        timer.gpu().streams().join(workers, workloads[worker]->queued_work(), *facts.gpu);
     } catch (...) {
       schedule.fail(std::current_exception(), options.run.clock());
     }
@@ -195,7 +203,8 @@ ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload
       while (threads.size() + 1 < count) threads.emplace_back(work, threads.size() + 1);
     } catch (...) {
       schedule.fail(std::current_exception(), options.run.clock());
-      ready.count_down(std::ssize(workloads) - 1 - std::ssize(threads));
+      for (std::latch* latch : {&known, &ready})
+        latch->count_down(std::ssize(workloads) - 1 - std::ssize(threads));
     }
     work(0);
   }
@@ -212,6 +221,7 @@ ServedLoad apply_load(const Load& load, std::span<const std::unique_ptr<Workload
   for (const std::optional<StepTimer>& timer : timers) {
     if (timer) facts.calls = facts.calls.value_or(0) + timer->calls();
   }
+  if (facts.gpu && timers[0]) timers[0]->gpu().streams().describe(*facts.gpu);
   schedule.close(facts);
   return record;
 }

@@ -52,8 +52,9 @@ Measurement measure_one_by_one(const LatencyOptions& options, Workload& workload
   const bool prelude = options.scenario != "single";
   RunOptions timing = options.run;
   timing.calls_per_sample = 1;
+  if (timing.gpu.wait) timing.gpu.pacing = Pacing::step;
   if (prelude) timing.iters = automatic;
-  if (prelude) timing.gpu.trace = false;  // CUPTI would slow the queries that follow
+  if (prelude) timing.gpu.cupti_pass = false;  // CUPTI would slow the queries that follow
   timing.duration = {prelude ? 200ms : options.duration.value_or(options.default_duration),
                      prelude ? 1 : std::max<std::int64_t>(least_queries(options), 1),
                      options.run.iters.value_or(most_queries)};
@@ -157,7 +158,7 @@ void add_workers(Workloads& workloads, const MakeWorkload& make, const LatencyOp
   const std::int64_t calls = std::min<std::int64_t>(measurement.warmup.calls, 100);
   while (std::ssize(workloads) < options.concurrency) {
     Workload& workload = *workloads.emplace_back(make());
-    set_up(workload);
+    set_up(workload, options.run);
     StepTimer{untraced}.skip(workload, calls);
     *measurement.calls += calls;
   }
@@ -194,6 +195,10 @@ Result measure_latency(const LatencyOptions& given, const MakeWorkload& make) {
   LatencyOptions options = given;
   if (options.scenario == "auto")
     options.scenario = options.rate || slo_percent(options) ? "server" : "single";
+  if (options.run.gpu.pacing == Pacing::loop)
+    throw InputError("a latency is that of one call, so it is always timed at step pace");
+  if (options.run.gpu.cold_l2 && options.scenario != "single")
+    throw InputError("--cold-l2 needs the single scenario: flushing would hold up other queries");
 
   const DefaultJournal journal{options.run.journal, options.run.name, options.run.clock};
   if (options.run.journal != nullptr) {

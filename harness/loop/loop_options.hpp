@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "stepbench/harness/run_options.hpp"
+#include "stepbench/harness/workload.hpp"
 #include "stepbench/result/result.hpp"
 #include "stepbench/stats/precision.hpp"
 
@@ -26,7 +26,7 @@ struct LoopOptions {
   std::function<void(Result&)> explain{};
   /// Analyses of each op in the window.
   Analyses collect{};
-  /// As in a run. The profiler waits for the GPU only in the steps that it times.
+  /// As in a run. At step pace the profiler waits for the GPU only in the steps that it times.
   GpuOptions gpu{};
   /// A warm-up that moves the step time by more than this share is waited out or reported.
   double precision = stats::default_precision;
@@ -34,6 +34,10 @@ struct LoopOptions {
   std::optional<std::chrono::nanoseconds> timeout{};
   Journal* journal = nullptr;  ///< as in a run
   GivenPeaks peaks{};
+  Ns (*clock)() = real_clock;  ///< as in a run
+  /// As a Workload's. `wait` is called only at loop pace, at the ends of blocks of steps.
+  std::function<QueuedWork()> queued_work{};
+  std::function<void()> wait{};
 };
 
 }  // namespace stepbench

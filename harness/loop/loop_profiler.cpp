@@ -19,6 +19,7 @@
 #include "stepbench/harness/timing/memory_limit.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
+#include "stepbench/harness/loop/loop_pace.hpp"
 
 namespace stepbench {
 namespace {
@@ -45,8 +46,11 @@ class LoopProfiler::Loop {
                 .gpu = options_.gpu,
                 .collect = options_.collect,
                 .timeout = options_.timeout} {
+    timing_.clock = options_.clock;
     validate(timing_);
     timer_.emplace(timing_, StepTimer::Threads{1, true}, window_.steps_to_log());
+    pace_.emplace(*timer_, options_, timing_,
+                  [this](std::int64_t index, double period_ns) { keep_time(index, period_ns); });
     default_journal_.emplace(options_.journal, options_.name);
     if (options_.journal != nullptr) options_.journal->add_result(Entry::run, Result{outline()});
     note_window();
@@ -58,6 +62,14 @@ class LoopProfiler::Loop {
   bool window_closed() const { return window_.closed_at(index_); }
   bool timing() const { return window_.timed(index_) || window_.timed(index_ + 1); }
 
+  bool runs_ahead() {
+    if (!pace_ || forked()) return false;
+    const bool known = pace_->pace().has_value();
+    pace_->look(index_);
+    if (!known && options_.journal != nullptr) options_.journal->add_pace(pace_->pace());
+    return pace_->runs_ahead();
+  }
+
   void resume() {
     if (running_ || window_closed() || !timer_ || forked()) return;
     if (std::this_thread::get_id() != thread_) {
@@ -68,6 +80,7 @@ class LoopProfiler::Loop {
     if (phase == Phase::measured && !load_) load_.emplace();
     if (window_.tracers_on(index_) && !std::exchange(tracing_, true)) {
       if (load_) other_load_ = load_->other_load();
+      pace_->finish();  // a tracer cannot see the work that was queued before it started
       scope_.start(choose_tracers(options_.tracers ? options_.tracers() : Tracers{}, timing_,
                                   &timer_->gpu()));
       memory_.emplace();
@@ -75,6 +88,7 @@ class LoopProfiler::Loop {
     timer_->watch_switches(window_.timed(index_));  // it slows each context switch
     vendor::set_collecting(phase == Phase::traced);
     timer_->prepare(window_.timed(index_));
+    if (pace_->runs_ahead() && window_.timed(index_)) pace_->begin_piece();
     timer_->read_counters();
     running_ = true;
     timer_->start();
@@ -82,13 +96,14 @@ class LoopProfiler::Loop {
 
   void pause() {
     if (paused()) return;
-    stop_piece(true);
+    stop_piece(LoopPace::End::pause);
     begin_pause();
   }
 
   void discard() {
     if (!timer_ || forked()) return;
-    stop_piece(false);
+    stop_piece(LoopPace::End::discard);
+    pace_->discard_step();
     step_ns_.reset();
     step_items_ = {};
     timer_->keep_steps(pieces_of_whole_steps_);
@@ -100,15 +115,19 @@ class LoopProfiler::Loop {
 
   void step() {
     if (paused()) return;
-    stop_piece(true);
-    remember_step();
+    const bool period_follows = stop_piece(LoopPace::End::step);
+    remember_step(period_follows);
+    pace_->collect();
     bound_window();
     step_items_ = {};
     step_ns_.reset();
     ++index_;
     if (may_move_ && !tracing_ && window_.tracers_on(index_)) wait_for_warmup();
     if (!tracing_ && index_ <= window_.traced().first) make_room_for_window();
-    if (tracing_ && !window_.tracers_on(index_) && !window_closed()) stop_tracers();
+    if (tracing_ && !window_.tracers_on(index_) && !window_closed()) {
+      pace_->finish();
+      stop_tracers();
+    }
     pieces_of_whole_steps_ = timer_->steps_logged();
     step_began_ns_.reset();
     resume();
@@ -117,16 +136,18 @@ class LoopProfiler::Loop {
   Result finish(const std::exception_ptr& error) {
     if (!timer_) throw Error("this loop's profiler has finished already");
     if (forked()) throw Error("this loop's profiler belongs to the parent process");
-    discard();
-    Measurement measurement = outline();
     if (error) mark_incomplete(outcome_, error);
+    const std::int64_t steps = end_steps();
+    Measurement measurement = outline();
     measurement.stop_reason = "iters";
     if (load_ && !other_load_) other_load_ = load_->other_load();
     stop_tracers();
     inherit_incompleteness(outcome_, measurement);
-    const Trace& trace = measurement.trace.emplace(std::move(trace_));
+    Trace& trace = measurement.trace.emplace(std::move(trace_));
     measurement.gpu = timer_->gpu().report(trace);
     measurement.span_cost_ns = timer_->span_cost_ns();
+    measurement.pace = pace_->pace();
+    pace_.reset();
     timer_.reset();
 
     measurement.machine->other_load = other_load_;
@@ -135,8 +156,10 @@ class LoopProfiler::Loop {
     measurement.collect = options_.collect;
     measurement.precision = options_.precision;
     measurement.pauses = std::move(pauses_);
-    for (const std::int64_t sampled : window_.add_times(times_ns_, index_, measurement))
+    for (const std::int64_t sampled : window_.add_times(times_ns_, steps, measurement))
       measurement.counted_items.add(items_[sampled], 1);
+    if (measurement.pace && measurement.pace->in_blocks())
+      measurement.pace->block = std::ssize(measurement.samples_ns);
     Result result = stepbench::finish(std::move(measurement), options_.explain);
     default_journal_.reset();
     return result;
@@ -157,17 +180,34 @@ class LoopProfiler::Loop {
     if (options_.journal != nullptr) options_.journal->add(Entry::window, window_.state());
   }
 
-  void remember_step() {
-    const auto wall_ns = static_cast<double>(*step_ns_);
-    times_ns_[index_] = wall_ns;
+  // Returns how many steps have a time. After a fault on the device, the last ones may have none.
+  std::int64_t end_steps() {
+    try {
+      discard();
+      if (outcome_.stop_reason != "timeout") pace_->finish();
+    } catch (...) {
+      mark_incomplete(outcome_, std::current_exception());
+    }
+    pace_->collect();
+    const std::int64_t steps = std::min(index_, pace_->oldest_unknown().value_or(index_));
+    times_ns_.erase(times_ns_.lower_bound(steps), times_ns_.end());
+    return steps;
+  }
+
+  void keep_time(std::int64_t index, double wall_ns) {
+    times_ns_[index] = wall_ns;
+    if (options_.journal == nullptr) return;
+    if (!window_.timed(index)) return options_.journal->add_recent(index, wall_ns);
+    options_.journal->extend(Entry::loop_steps, {static_cast<double>(index), wall_ns});
+  }
+
+  void remember_step(bool period_follows) {
+    if (!period_follows) keep_time(index_, static_cast<double>(*step_ns_));
     if (step_items_.unit != nullptr) items_[index_] = step_items_;
     if (const std::int64_t old = index_ - steps_remembered; old >= 0 && !window_.timed(old)) {
       times_ns_.erase(old);
       items_.erase(old);
     }
-    if (options_.journal == nullptr) return;
-    if (!window_.timed(index_)) return options_.journal->add_recent(index_, wall_ns);
-    options_.journal->extend(Entry::loop_steps, {static_cast<double>(index_), wall_ns});
   }
 
   // A window of the usual length is traced whole, however much memory the loop itself takes.
@@ -185,17 +225,28 @@ class LoopProfiler::Loop {
     if (timer_->used_more_than(window_.tracers_on(index_) ? 0.1 : 0.5)) timer_->discard_trace();
   }
 
-  // `wait` is off where the step is about to be thrown away.
-  void stop_piece(bool wait) {
-    if (!std::exchange(running_, false)) return;
-    const bool on_gpu = wait && timing();
-    if (on_gpu) timer_->gpu().wait();
-    const Step piece = timer_->stop(on_gpu, window_.phase_of(index_), index_, step_ns_.has_value());
+  // Returns whether the piece's time is to come from the device.
+  bool stop_piece(LoopPace::End end) {
+    if (!std::exchange(running_, false)) return false;
+    const bool counts = end != LoopPace::End::discard && timing();
+    const bool ahead = counts ? runs_ahead() : pace_->runs_ahead();
+    const bool marked = ahead && window_.timed(index_);
+    if (marked) {
+      // The device works on through a pause, so a block must end there.
+      pace_->mark(end, end == LoopPace::End::step ? window_.ends_block(index_)
+                                                  : window_.phase_of(index_) != Phase::warmup);
+    }
+    if (counts && !ahead) timer_->gpu().wait();
+    const Step piece =
+        timer_->stop(counts && !ahead, window_.phase_of(index_), index_, step_ns_.has_value());
+    const bool period_follows = marked && pace_->end_piece(piece);
+    if (!marked) pace_->interrupt();
     timer_->record_spans(false);
     step_ns_ = step_ns_.value_or(0) + piece.wall_ns();
     step_items_.add(timer_->last_items(), 0);
     if (!step_began_ns_) step_began_ns_ = piece.start_ns;
-    if (on_gpu && piece.phase == Phase::measured) timer_->gpu().read_clocks(piece.end_ns);
+    if (counts && piece.phase == Phase::measured) timer_->gpu().read_gauges(piece.end_ns);
+    return period_follows;
   }
 
   // Spans are recorded only in a pause that comes with every step. A rare one, such as a whole
@@ -214,6 +265,7 @@ class LoopProfiler::Loop {
   }
 
   void wait_for_warmup() {
+    pace_->finish();
     if (window_.wait_for_warmup(times_ns_, options_.precision, total_steps_)) load_.reset();
     note_window();
   }
@@ -236,6 +288,7 @@ class LoopProfiler::Loop {
   std::optional<DefaultJournal> default_journal_;
   std::optional<MemoryLimit> memory_;
   std::optional<StepTimer> timer_;  // empty once the profiler has finished
+  std::optional<LoopPace> pace_;
   TracerScope scope_;
   std::optional<LoadMeter> load_;
   std::optional<double> other_load_;
@@ -273,6 +326,7 @@ void LoopProfiler::step() { loop_->step(); }
 bool LoopProfiler::paused() const { return loop_->paused(); }
 bool LoopProfiler::window_closed() const { return loop_->window_closed(); }
 bool LoopProfiler::timing() const { return loop_->timing(); }
+bool LoopProfiler::runs_ahead() { return loop_->runs_ahead(); }
 Result LoopProfiler::finish(const std::exception_ptr& error) { return loop_->finish(error); }
 
 }  // namespace stepbench

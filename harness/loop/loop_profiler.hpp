@@ -37,8 +37,11 @@ class LoopProfiler {
   bool paused() const;
   /// Whether it has seen every step that it needs.
   bool window_closed() const;
-  /// Whether this step or the next is timed, so that queued work must be complete before `step`.
+  /// Whether this step or the next is timed. Unless the loop `runs_ahead`, queued work must then be
+  /// complete before `step`.
   bool timing() const;
+  /// Whether the loop uses a device, and is timed at loop pace.
+  bool runs_ahead();
 
   /// The result of the whole steps so far. Once only. If the loop has failed, `error` says why, and
   /// the result is incomplete.

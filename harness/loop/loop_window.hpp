@@ -43,6 +43,12 @@ class LoopWindow {
   bool tracers_on(std::int64_t index) const {
     return traced_.first - 1 <= index && index <= traced_.last;
   }
+  /// Where steps are timed in blocks. The single step before the measured ones shows what the ends
+  /// of a block cost.
+  bool ends_block(std::int64_t index) const {
+    return index == measured_.first - 2 || index == measured_.first - 1 ||
+           index == measured_.last || index == traced_.first - 1 || index == traced_.last;
+  }
   bool closed_at(std::int64_t index) const {
     return index > std::max(traced_.last, measured_.last);
   }

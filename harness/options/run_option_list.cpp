@@ -52,8 +52,20 @@ Value show_window(const StepWindow& window) {
   return fmt::format("{},{}", window.first, window.last);
 }
 
+Pacing read_pacing(const Given& given) {
+  const std::string text = single_text(given);
+  if (text != "loop" && text != "step")
+    throw InputError(unknown_name("pacing", text, {"loop", "step"}));
+  return text == "loop" ? Pacing::loop : Pacing::step;
+}
+
+Value show_pacing(const Pacing& pacing) {
+  return std::string{pacing == Pacing::loop ? "loop" : "step"};
+}
+
 Value show_path(const std::filesystem::path& path) { return path.string(); }
 
+constexpr OptionKind<Pacing> pacing_kind{R"({"enum": ["loop", "step"]})", read_pacing, show_pacing};
 constexpr OptionKind<StepWindow> window_kind{R"({"type": ["array", "string"]})", read_window,
                                              show_window};
 constexpr OptionKind<std::filesystem::path> new_file_kind{R"({"type": "string"})", read_new_file,
@@ -125,10 +137,14 @@ Options peak_options(GivenPeaks& peaks) {
 
 Options gpu_options(GpuOptions& gpu) {
   return {
+      option(gpu.pacing, pacing_kind,
+             {"pacing", "loop|step",
+              "On a device: let the host run ahead (the default, but for latency), or wait after "
+              "each step"}),
       option(gpu.wait, kinds::off_switch,
              {"no-gpu-wait", "", "End a step when it returns, even if the GPU is still busy"}),
       option(gpu.trace, kinds::off_switch,
-             {"no-gpu-trace", "", "Leave CUPTI alone: the GPU's time is not measured"}),
+             {"no-gpu-trace", "", "Make no further calls for the GPU's time, and leave CUPTI alone"}),
       option(gpu.cupti, existing_file_kind,
              {"cupti", "FILE", "The libcupti to load (default: the one that bench doctor finds)",
               Recorded::never}),
@@ -144,7 +160,10 @@ Options traced_pass_options(RunOptions& options) {
              {"sample", "", "Sample the step's code, to explain the time that no span covers"}),
       collect_option(options.collect),
   };
-  return joined({own, peak_options(options.peaks), gpu_options(options.gpu)});
+  const Option cold_l2 =
+      option(options.gpu.cold_l2, kinds::on_switch,
+             {"cold-l2", "", "Flush the GPU's L2 cache before each step, outside its time"});
+  return joined({own, peak_options(options.peaks), gpu_options(options.gpu), {cold_l2}});
 }
 
 Options options_of(RunOptions& options) {

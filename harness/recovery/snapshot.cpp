@@ -46,6 +46,9 @@ class SnapshotReader {
         return;
       case Entry::counts:
         return take_counts(numbers);
+      case Entry::pace:
+        run().pace = read_message<Pace>(record.text);
+        return;
       case Entry::samples:
         return append_times(numbers, run().samples_ns);
       case Entry::best:

@@ -19,6 +19,8 @@ class FirstCallOnly final : public Workload {
   void set_up() override { workload_.set_up(); }
   void step() override { workload_.step(); }
   void wait() override { workload_.wait(); }
+  QueuedWork queued_work() override { return workload_.queued_work(); }
+  void use_gpu_options(const GpuOptions& options) override { workload_.use_gpu_options(options); }
   bool may_use_gpu() const override { return workload_.may_use_gpu(); }
   WorkloadTraits traits() const override { return workload_.traits(); }
 
@@ -38,6 +40,7 @@ Result trace_cold_start(RunOptions options, Workload& workload) {
   options.tracers.clear();
   options.sample = false;
   options.gpu.trace = false;  // CUPTI is started here, not for a traced pass
+  if (options.gpu.wait) options.gpu.pacing = Pacing::step;
   validate(options);
 
   const auto cupti = std::make_shared<cuda::CuptiTracer>(cupti_options(options));

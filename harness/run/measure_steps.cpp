@@ -17,6 +17,7 @@
 #include "stepbench/stats/precision_rule.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
+#include "stepbench/harness/timing/device_timer.hpp"
 
 namespace stepbench {
 namespace {
@@ -33,44 +34,43 @@ bool in_window(const RunOptions& options, std::int64_t index) {
 std::int64_t choose_calls_per_sample(const RunOptions& options, const Workload& workload,
                                      const Warmup& warmup) {
   if (options.calls_per_sample) return *options.calls_per_sample;
-  if (options.iters || options.cold_cache || warmup.samples_ns.empty() || workload.resets())
+  if (options.iters || starts_cold(options) || warmup.samples_ns.empty() || workload.resets())
     return 1;
   const stats::Series samples = warmup.samples_ns;
   return calls_for_clock(stats::median(samples.subspan(samples.size() / 2)));
 }
 
 // Takes samples until there is a reason to stop, and returns it.
-std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions& options,
+std::string take_samples(Pacer& pacer, SampleKeeper& keeper, const RunOptions& options,
                          Measurement& measurement) {
-  std::vector<double>& samples = measurement.samples_ns;
-  samples.reserve(options.iters.value_or(0));
-  measurement.calls_per_sample = choose_calls_per_sample(options, workload, measurement.warmup);
-  Journal* journal = options.journal;
-  if (journal != nullptr) {
-    journal->add(Entry::counts, {static_cast<double>(measurement.warmup.calls),
-                                 static_cast<double>(measurement.warmup.stride),
-                                 static_cast<double>(measurement.calls_per_sample)});
-  }
+  StepTimer& timer = pacer.timer();
+  const std::vector<double>& samples = measurement.samples_ns;
+  measurement.samples_ns.reserve(options.iters.value_or(0));
+  keeper.keep(pacer.begin_series());
+  measurement.calls_per_sample =
+      choose_calls_per_sample(options, pacer.workload(), measurement.warmup);
+  keeper.begin_measuring(measurement.pace = pacer.pace());
   stats::PrecisionRule rule{options.precision};
   std::string reason;  // set once the median is known well enough
   PeriodWatch periods{options.max_time.count()};
   const Ns start = timer.now();
-  while (!interrupted()) {
-    const std::int64_t index = std::ssize(samples);
+  for (std::int64_t index = 0; !interrupted(); ++index) {
     const bool traced = in_window(options, index);
+    bool arrived = true;
     try {
-      samples.push_back(
-          !measurement.first_call && measurement.calls_per_sample == 1 && index == 0
-              ? time_first_call(timer, workload, Phase::measured, traced, measurement)
-              : timer.time(workload, Phase::measured, index, traced, measurement.calls_per_sample));
+      if (!measurement.first_call && measurement.calls_per_sample == 1 && index == 0) {
+        keeper.time_first_call(pacer, Phase::measured, traced);
+      } else {
+        arrived =
+            keeper.keep(pacer.time(Phase::measured, index, traced, measurement.calls_per_sample));
+      }
     } catch (const OutOfData&) {
       if (reason.empty()) throw;
       timer.abandon();
+      keeper.keep(pacer.salvage());
       return reason;  // it only cuts short the look for periodic costs
     }
-    if (journal != nullptr) journal->extend(Entry::samples, {samples.back()});
-    measurement.counted_items.add(timer.last_items(), measurement.calls_per_sample);
-    timer.progress({"measuring", index + 1, options.iters, samples});
+    if (arrived) timer.progress({"measuring", std::ssize(samples), options.iters, samples});
     if (index + 1 == options.iters) return "iters";
     if (options.iters || (options.trace_steps && index < options.trace_steps->last)) continue;
 
@@ -81,6 +81,7 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
       continue;
     }
     if (elapsed >= options.max_time.count()) return "time_cap";
+    if (!arrived || samples.empty()) continue;
     if (elapsed < std::min(shortest_automatic_ns, options.max_time.count() / 2)) continue;
     if (reason.empty()) {
       const auto advice = rule.check(samples);
@@ -95,16 +96,19 @@ std::string take_samples(StepTimer& timer, Workload& workload, const RunOptions&
 
 void time_steps(Workload& workload, const RunOptions& options, Measurement& measurement) {
   StepTimer timer{options};
+  Pacer pacer{timer, workload, options};
+  SampleKeeper keeper{measurement, options.journal};
   const LoadMeter load;
   // Recording context switches slows a step that hands work between threads, by 1% under JAX.
   const bool ledger_later =
       workload.traits().brings_tracers || options.sample || !options.tracers.empty();
   try {
-    warm_up(timer, workload, options, measurement);
+    warm_up(pacer, keeper, options, measurement.warmup);
     timer.watch_switches(!ledger_later);
     ThreadCounters counters;
     const Ns start_ns = now_ns();
-    measurement.stop_reason = take_samples(timer, workload, options, measurement);
+    measurement.stop_reason = take_samples(pacer, keeper, options, measurement);
+    keeper.keep(pacer.finish());
     if (options.clock == real_clock) {
       measurement.machine->preempted_share = static_cast<double>(counters.lap().preempted_ns) /
                                              static_cast<double>(now_ns() - start_ns);
@@ -114,8 +118,10 @@ void time_steps(Workload& workload, const RunOptions& options, Measurement& meas
     measurement.machine->other_load = load.other_load();
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
+    if (measurement.stop_reason != "timeout") keeper.keep(pacer.salvage());
   }
-  complete_trace(timer, workload, options, true, measurement);
+  if (measurement.complete) add_device_time(timer, workload, options, measurement);
+  complete_trace(pacer, options, true, measurement);
   measurement.calls = timer.calls();
   if (!measurement.trace) return;
   if (ledger_later &&
@@ -144,7 +150,7 @@ Measurement measure_steps(const RunOptions& options, Workload& workload) {
 
   const Ns set_up_start = options.clock();
   vendor::set_collecting(false);
-  set_up(workload);
+  set_up(workload, options);
   measurement.set_up_ns = options.clock() - set_up_start;
   if (options.journal != nullptr) options.journal->add_result(Entry::run, Result{measurement});
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/stats/steady_state.hpp"
 #include "stepbench/support/interrupt.hpp"
-#include "stepbench/tracers/os/thread_counters.hpp"
 
 namespace stepbench {
 namespace {
@@ -45,45 +43,37 @@ class SteadyWatch {
 
 }  // namespace
 
-double time_first_call(StepTimer& timer, Workload& workload, Phase phase, bool traced,
-                       Facts& facts) {
-  const std::int64_t memory_before = resident_bytes();
-  const double wall_ns = timer.time(workload, phase, 0, traced);
-  facts.first_call = {.wall_ns = wall_ns,
-                      .os = timer.last_usage(),
-                      .memory_growth_bytes = resident_bytes() - memory_before};
-  return wall_ns;
-}
-
-void warm_up(StepTimer& timer, Workload& workload, const RunOptions& options, Facts& facts) {
+void warm_up(Pacer& pacer, SampleKeeper& keeper, const RunOptions& options, Warmup& warmup) {
   if (options.warmup == 0) return;
-  Warmup& warmup = facts.warmup;
+  StepTimer& timer = pacer.timer();
   bool traced = !options.trace_steps;
-  warmup.samples_ns.push_back(time_first_call(timer, workload, Phase::warmup, traced, facts));
+  keeper.time_first_call(pacer, Phase::warmup, traced);
   warmup.calls = 1;
   // The time cap starts after the first call, which may compile for a minute.
   SteadyWatch watch{timer.now(), options.max_warmup.count(), options.precision};
-  while (true) {
-    if (options.journal != nullptr)
-      options.journal->extend(Entry::warmup, {warmup.samples_ns.back()});
+  for (bool arrived = true;;) {
     if (traced && timer.used_more_than(0.25)) {
       timer.discard_trace();  // the cap is for the measured steps
       traced = false;
     }
     const bool done = options.warmup ? warmup.calls == *options.warmup
-                                     : watch.done(warmup.samples_ns, timer.now());
+                                     : arrived && watch.done(warmup.samples_ns, timer.now());
     if (done || interrupted()) return;
-    if (!options.warmup && !options.cold_cache && warmup.calls == calls_always_timed) {
-      const double step_ns = stats::median(stats::Series{warmup.samples_ns}.last(16));
+    if (!options.warmup && !starts_cold(options) && warmup.calls == calls_always_timed) {
+      const stats::Series samples = warmup.samples_ns;
+      const double step_ns = stats::median(samples.last(std::min<std::size_t>(samples.size(), 16)));
       warmup.stride =
           static_cast<std::int64_t>(std::max(1.0, sample_every_ns / std::max(step_ns, 1.0)));
     }
-    timer.skip(workload, warmup.stride - 1);
+    // The last call fills the device's queue for the first measured one.
+    if (options.warmup == warmup.calls + 1 && warmup.calls > 1) pacer.stop_learning();
+    const std::int64_t together = pacer.runs_ahead() ? warmup.stride : 1;
+    timer.skip(pacer.workload(), warmup.stride - together);
     warmup.calls += warmup.stride - 1;
     traced = traced && warmup.calls < most_traced_calls;
-    warmup.samples_ns.push_back(timer.time(workload, Phase::warmup, warmup.calls, traced));
+    arrived = keeper.keep(pacer.time(Phase::warmup, warmup.calls, traced, together));
     ++warmup.calls;
-    timer.progress({"warming up", warmup.calls, options.warmup});
+    if (arrived) timer.progress({"warming up", warmup.calls, options.warmup});
   }
 }
 

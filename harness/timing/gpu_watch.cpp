@@ -3,28 +3,9 @@
 #include <algorithm>
 
 #include "stepbench/harness/job.hpp"
-#include "stepbench/result/merge.hpp"
 
 namespace stepbench {
 namespace {
-
-// A reading is a call into the kernel driver, during which the GPU idles.
-constexpr Ns between_readings_ns = 100'000'000;
-
-void add_reading(const cuda::ClockReading& reading, GpuDevice& device) {
-  if (!reading.sm_mhz && !reading.throttled_by) return;
-  GpuDevice one{.lowest_sm_mhz = reading.sm_mhz,
-                .highest_sm_mhz = reading.sm_mhz,
-                .rated_sm_mhz = reading.max_sm_mhz,
-                .memory_mhz = reading.memory_mhz,
-                .highest_temperature_c = reading.temperature_c,
-                .readings = 1};
-  if (reading.throttled_by) {
-    one.throttled_by = *reading.throttled_by;
-    one.throttled_readings = one.throttled_by.empty() ? 0 : 1;
-  }
-  device = merge(device, one);
-}
 
 // A tracer that does nothing. A rank on which CUPTI cannot start still has to run the traced pass,
 // or the other ranks would wait for it.
@@ -47,36 +28,41 @@ void note_outcome(const cuda::CuptiTracer& tracer, GpuReport& report) {
   report.fix = obstacle.fix;
 }
 
+GpuWatch::GpuWatch(const RunOptions& options) : options_{options} { follow(nullptr); }
+
+void GpuWatch::follow(const Workload* workload) {
+  if (workload == followed_ && streams_ != nullptr) return;
+  followed_ = workload;
+  streams_ = &all_streams_.try_emplace(workload, contexts_, options_).first->second;
+  take_named_streams();  // those are another workload's
+}
+
 bool GpuWatch::wait_for_new_devices() {
   if (!contexts_.discover() || !options_.gpu.wait) return false;
   contexts_.synchronize();
   return true;
 }
 
-void GpuWatch::identify_devices() {
-  if (!driver_) driver_ = cuda::probe_driver();
-  for (const cuda::Device& device : driver_->devices) {
-    if (std::ranges::count(contexts_.devices(), device.ordinal) > 0 &&
-        std::ranges::count(devices_, device.ordinal, &GpuDevice::ordinal) == 0) {
-      devices_.push_back({device.ordinal, device.name});
-    }
-  }
+void GpuWatch::learn(Workload& workload, Ns step_ns) {
+  if (!streams_->learning()) return;
+  streams_->learn(workload.queued_work(), step_ns);
+  if (in_use()) gauges_.prepare();
 }
 
-void GpuWatch::read_clocks(Ns now) {
-  if (contexts_.devices().empty() || now < next_reading_ns_) return;
-  next_reading_ns_ = now + between_readings_ns;
-  identify_devices();
-  if (!nvml_) nvml_.emplace();
-  for (GpuDevice& device : devices_)
-    add_reading(nvml_->read(driver_->devices[device.ordinal].bus_id), device);
+void GpuWatch::flush_l2() {
+  if (options_.gpu.cold_l2 && in_use()) flusher_.flush();
+}
+
+void GpuWatch::stop_listening() {
+  for (auto& [workload, streams] : all_streams_) streams.stop_listening();
 }
 
 void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
+  stop_listening();
   tracer_.reset();
   obstacle_.reset();
   other_tracer_ = std::ranges::any_of(tracers, &Tracer::traces_gpu);
-  if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace) return;
+  if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace || !options_.gpu.cupti_pass) return;
   auto tracer = std::make_shared<cuda::CuptiTracer>(cupti_options(options_));
   try {
     tracer->start();  // here, so that no pass is added for a tracer that cannot run
@@ -89,10 +75,12 @@ void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
   tracers.insert(tracers.begin(), std::move(tracer));
 }
 
-std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
+std::optional<GpuReport> GpuWatch::report(Trace& trace) {
   if (contexts_.devices().empty()) return std::nullopt;
-  identify_devices();
-  GpuReport report{cuda::format_cuda_version(driver_->version), devices_, options_.gpu.wait};
+  GpuReport report = gauges_.report();
+  report.waited = options_.gpu.wait;
+  report.cold_l2 = options_.gpu.cold_l2;
+  streams_->describe(report);
   const bool seen = trace.observed[Category::device_ops] ||
                     std::ranges::count(trace.tracks, TrackRole::device, &Track::role) > 0;
   if (tracer_ && (seen || tracer_->obstacle())) {
@@ -107,8 +95,9 @@ std::optional<GpuReport> GpuWatch::report(const Trace& trace) {
     report.fix = "Run bench doctor, or switch that profiler off so that ours can run.";
   } else {
     report.not_traced =
-        options_.trace && options_.gpu.trace ? "there was no traced pass" : "tracing was off";
+        options_.trace && options_.gpu.trace && options_.gpu.cupti_pass ? "there was no traced pass" : "tracing was off";
   }
+  if (!seen) trace.observed[Category::transfer] = false;
   return report;
 }
 

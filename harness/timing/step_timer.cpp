@@ -47,8 +47,25 @@ double StepTimer::time(Workload& workload, Phase phase, std::int64_t index, bool
     for (std::int64_t i = 0; i < calls; ++i) call(workload, on_gpu);
     step = stop(on_gpu, phase, index);
   });
-  if (on_gpu && phase == Phase::measured) gpu_.read_clocks(step.end_ns);
+  if (on_gpu) gpu_.learn(workload, step.wall_ns() / calls);
+  if (on_gpu && phase == Phase::measured) gpu_.read_gauges(step.end_ns);
   return static_cast<double>(step.wall_ns()) / static_cast<double>(calls);
+}
+
+Step StepTimer::queue(Workload& workload, Phase phase, std::int64_t index, bool traced,
+                      std::int64_t calls, const std::function<void()>& at_end) {
+  gpu_.follow(&workload);
+  vendor::set_collecting(phase == Phase::measured);
+  prepare(traced);
+  Step step;
+  supervise(calls, [&] {
+    read_counters();
+    start();
+    for (std::int64_t i = 0; i < calls; ++i) workload.queue_step();
+    if (!home_.forked()) at_end();
+    step = stop(false, phase, index);
+  });
+  return step;
 }
 
 void StepTimer::skip(Workload& workload, std::int64_t calls) {
@@ -66,21 +83,24 @@ Output StepTimer::probe(Workload& workload) {
   record_spans(false);
   reset(workload);
   Output output;
+  const Ns start_ns = now();
   supervise(1, [&] {
     output = workload.step_with_output();
     if (workload.may_use_gpu() && !gpu_.wait_for_new_devices()) gpu_.wait();
   });
-  take_step_notes();
+  tokens_ = take_step_notes().tokens;
+  if (workload.may_use_gpu()) gpu_.learn(workload, now() - start_ns);
   return output;
 }
 
 void StepTimer::reset(Workload& workload) {
+  gpu_.follow(&workload);
   if (!workload.resets()) return;
   vendor::set_collecting(false);
   record_spans(false);
   supervise(0, [&] {
     workload.reset();
-    if (workload.may_use_gpu()) gpu_.wait();
+    if (workload.resets() && workload.may_use_gpu()) gpu_.wait_after_reset();
   });
   take_step_notes();
 }
@@ -88,6 +108,7 @@ void StepTimer::reset(Workload& workload) {
 bool StepTimer::prepare(bool traced) {
   traced_ = traced && log_ && !log_->full();
   if (evictor_) evictor_->evict();
+  gpu_.flush_l2();
   record_spans(traced_);
   if (traced_ && spans_) spans_->between_steps(last_end_ns_);
   return traced_;
@@ -102,7 +123,7 @@ Step StepTimer::log_step(Step step, Ns end_ns, bool on_gpu) {
   items_ = notes.items;
   tokens_ = notes.tokens;
   // A GPU works on during that time, so it does belong to the step there.
-  if (!on_gpu || !gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
+  if (!gpu_.in_use()) step.end_ns = std::max(step.end_ns - notes.left_out_ns, start_ns_);
   if (traced_) log_->end(step);
   return step;
 }
@@ -158,8 +179,9 @@ void StepTimer::progress(const Progress& state) {
   options_.on_progress(state);
 }
 
-void set_up(Workload& workload) {
+void set_up(Workload& workload, const RunOptions& options) {
   const Unguarded unguarded;
+  workload.use_gpu_options(options.gpu);
   workload.set_up();
 }
 

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <optional>
 #include <span>
+#include <algorithm>
+#include <functional>
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/timing/cache_evictor.hpp"
@@ -21,7 +23,7 @@ namespace stepbench {
 /// Times steps on the thread that made it, with the light tracers: spans and the OS's counters.
 /// Runs, loops, comparisons and latency workers all time their steps with this.
 ///
-/// `time` does a whole step. A caller with a schedule of its own uses the parts instead:
+/// `time` does a whole step, with a wait at its end; Pacer builds loop pace on `queue`. A caller with a schedule of its own uses the parts instead:
 /// `prepare`, `read_counters`, `start`, `call` or its own work, and `stop`.
 class StepTimer {
  public:
@@ -41,6 +43,10 @@ class StepTimer {
   /// trace, while the cap allows.
   double time(Workload& workload, Phase phase, std::int64_t index, bool traced,
               std::int64_t calls = 1);
+
+  /// Runs `calls` calls as one step, and leaves their work queued. `at_end` is part of the step.
+  Step queue(Workload& workload, Phase phase, std::int64_t index, bool traced, std::int64_t calls,
+             const std::function<void()>& at_end);
 
   /// Runs calls that are neither timed nor traced.
   void skip(Workload& workload, std::int64_t calls);
@@ -63,7 +69,7 @@ class StepTimer {
     start_ns_ = now();
   }
   /// One call, with the wait for the work that it queued.
-  void call(Workload& workload, bool on_gpu) const {
+  void call(Workload& workload, bool on_gpu) {
     workload.step();
     workload.wait();
     if (on_gpu) gpu_.wait();
@@ -93,6 +99,10 @@ class StepTimer {
     if (!watchdog_) return;
     watchdog_->end_step();
     watchdog_->check();
+  }
+  /// Within `supervise` or a step: the timeout starts afresh, for a wait for this many steps.
+  void allow_for(std::int64_t steps) {
+    if (watchdog_) watchdog_->begin_steps(std::max<std::int64_t>(steps, 1));
   }
   /// All those that `supervise` has seen.
   std::int64_t calls() const { return calls_; }
@@ -150,7 +160,7 @@ class StepTimer {
 };
 
 /// Sets the workload up. Ctrl-C meanwhile has its usual effect, at once.
-void set_up(Workload& workload);
+void set_up(Workload& workload, const RunOptions& options);
 
 /// How many calls to time together, so that reading the clock adds about 0.1% to a step of
 /// `step_ns`. It is 1 if the clock adds under 1% anyway.

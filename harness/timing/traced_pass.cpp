@@ -54,77 +54,97 @@ void note_short_pass(const Tracers& tracers, const RunOptions& options, Measurem
       "The traced pass was too short for exact sampled figures; --traced-iters N makes it longer.");
 }
 
-void run_traced_steps(StepTimer& timer, Workload& workload, const RunOptions& options,
-                      const Tracers& tracers, Measurement& measurement) {
+void run_traced_steps(Pacer& pacer, const RunOptions& options, const Tracers& tracers,
+                      Measurement& measurement) {
+  StepTimer& timer = pacer.timer();
   const std::int64_t period = period_of(measurement);
   const std::int64_t wanted = steps_wanted(tracers, options, measurement, period);
-  // A tracer sets itself up during the first step that it sees.
-  timer.time(workload, Phase::warmup, measurement.warmup.calls, true);
-  std::vector<double>& samples = measurement.traced_samples_ns;
+  const auto keep = [&](Pacer::Samples samples) {
+    for (const Sample& sample : samples) {
+      if (sample.phase == Phase::traced) measurement.traced_samples_ns.push_back(sample.ns);
+    }
+  };
+  // A tracer sets itself up during the first step that it sees. A second one fills the queue.
+  pacer.set_traced_steps(wanted);
+  for (int i = 0; i < (pacer.runs_ahead() ? 2 : 1); ++i)
+    pacer.time(Phase::warmup, measurement.warmup.calls + i, true);
+  pacer.begin_series();
   const Ns give_up = timer.now() + options.max_time.count();
   MemoryLimit memory;
-  while (std::ssize(samples) < wanted && !interrupted()) {
-    samples.push_back(timer.time(workload, Phase::traced, std::ssize(samples), true,
-                                 measurement.calls_per_sample));
-    timer.progress({"tracing", std::ssize(samples), wanted});
+  for (std::int64_t steps = 0; steps < wanted && !interrupted();) {
+    keep(pacer.time(Phase::traced, steps++, true, measurement.calls_per_sample));
+    timer.progress({"tracing", steps, wanted});
     if (options.traced_iters) continue;
     // A period that has begun gets as long again to end.
-    const Ns grace_ns = std::ssize(samples) % period == 0 ? 0 : options.max_time.count();
+    const Ns grace_ns = steps % period == 0 ? 0 : options.max_time.count();
     if (timer.now() >= give_up + grace_ns || timer.used_more_than(0.9)) break;
-    if (std::ssize(samples) < wanted && memory.passed(timer.now())) {
+    if (steps < wanted && memory.passed(timer.now())) {
       measurement.notes.push_back(fmt::format(
           "Memory grew by over {} MiB, which cut the traced pass short.", MemoryLimit::mebibytes));
       break;
     }
   }
+  keep(pacer.finish());
+  pacer.set_traced_steps(0);
   if (interrupted()) mark_incomplete(measurement, nullptr);
   note_short_pass(tracers, options, measurement);
 }
 
-void run_traced_pass(StepTimer& timer, Workload& workload, const RunOptions& options,
-                     TracerScope& scope, Trace& earlier, Measurement& measurement) {
+void run_traced_pass(Pacer& pacer, const RunOptions& options, TracerScope& scope, Trace& earlier,
+                     Measurement& measurement) {
+  StepTimer& timer = pacer.timer();
+  Workload& workload = pacer.workload();
   measurement.collect = options.collect;
   if (options.collect.contains(Analysis::memory))
     measurement.heap = watch_heap(timer, workload, options);
   const Tracers tracers =
       choose_tracers(workload.tracers(), options, workload.may_use_gpu() ? &timer.gpu() : nullptr);
-  if (tracers.empty()) return;
+  if (tracers.empty() && !pacer.runs_ahead()) return;
   if (timer.used_more_than(0.5)) earlier = thinned(timer.take_trace(std::move(earlier)));
   timer.record_spans(false);
   scope.start(tracers);
-  run_traced_steps(timer, workload, options, tracers, measurement);
+  run_traced_steps(pacer, options, tracers, measurement);
 }
 
 // A fixed number of steps stays fixed, and the ranks of a job would not all decide alike.
-void time_steps_after(StepTimer& timer, Workload& workload, const RunOptions& options,
-                      Measurement& measurement) {
+void time_steps_after(Pacer& pacer, const RunOptions& options, Measurement& measurement) {
   const std::vector<double>& traced = measurement.traced_samples_ns;
   if (traced.empty() || options.traced_iters || !measurement.complete || current_job()) return;
   if (stats::median(traced) < notable_slowdown * stats::median(measurement.samples_ns)) return;
-  for (std::int64_t i = 0; i < std::min<std::int64_t>(std::ssize(traced), 5); ++i) {
-    measurement.samples_after_ns.push_back(
-        timer.time(workload, Phase::warmup, i, false, measurement.calls_per_sample));
-  }
+  const auto keep = [&](Pacer::Samples samples) {
+    for (const Sample& sample : samples) measurement.samples_after_ns.push_back(sample.ns);
+  };
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(std::ssize(traced), 5); ++i)
+    keep(pacer.time(Phase::warmup, i, false, measurement.calls_per_sample));
+  keep(pacer.finish());
 }
 
 }  // namespace
 
-void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& options,
+void complete_trace(Pacer& pacer, const RunOptions& options,
                     bool traced_pass, Measurement& measurement, Trace earlier) {
+  StepTimer& timer = pacer.timer();
+  timer.gpu().follow(&pacer.workload());
+  measurement.pace = pacer.pace();
   TracerScope scope;
   try {
     if (traced_pass && options.trace && measurement.complete)
-      run_traced_pass(timer, workload, options, scope, earlier, measurement);
+      run_traced_pass(pacer, options, scope, earlier, measurement);
   } catch (const OutOfData&) {
     measurement.notes.emplace_back("The data ran out, which cut the traced pass short.");
+    for (const Sample& sample : pacer.salvage()) {
+      if (sample.phase == Phase::traced) measurement.traced_samples_ns.push_back(sample.ns);
+    }
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
   }
   Trace trace = timer.take_trace(std::move(earlier));
   scope.stop(trace, measurement);
-  if (workload.may_use_gpu()) measurement.gpu = timer.gpu().report(trace);
+  if (pacer.workload().may_use_gpu()) measurement.gpu = timer.gpu().report(trace);
+  if (options.gpu.cold_l2 && !measurement.gpu)
+    measurement.notes.emplace_back("No NVIDIA GPU was used, so no L2 cache was flushed.");
   try {
-    time_steps_after(timer, workload, options, measurement);
+    time_steps_after(pacer, options, measurement);
   } catch (const OutOfData&) {
     measurement.samples_after_ns.clear();
   } catch (...) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stepbench/harness/timing/step_timer.hpp"
+#include "stepbench/harness/timing/pacer.hpp"
 #include "stepbench/result/measurement.hpp"
 
 namespace stepbench {
@@ -8,9 +8,9 @@ namespace stepbench {
 /// Ends the timing of a workload whose samples are in `measurement`, and gives that its trace and
 /// its GPU report. The trace is `earlier`, with what the timer holds added.
 ///
-/// With `traced_pass`, and if there are heavy tracers, further steps are first run under them. A
+/// With `traced_pass`, and at loop pace or with heavy tracers, further steps are first traced. A
 /// failure there marks the measurement incomplete, and the trace holds what there is.
-void complete_trace(StepTimer& timer, Workload& workload, const RunOptions& options,
+void complete_trace(Pacer& pacer, const RunOptions& options,
                     bool traced_pass, Measurement& measurement, Trace earlier = {});
 
 /// Adds the workload's notes, its unit of throughput and, if `with_metrics`, its metrics. Call it

@@ -57,7 +57,8 @@ void Watchdog::watch(const std::stop_token& stop) {
   for (std::chrono::nanoseconds age{}; !stop.stop_requested();) {
     const std::uint64_t step = beat_;
     age = step == std::exchange(seen, step) ? age + nap : 0ns;
-    if (step != 0 && age >= timeout_ && step != overdue_) end_overdue_step(step);
+    const std::int64_t steps = step == allowed_beat_ ? allowance_.load() : 1;
+    if (step != 0 && age / steps >= timeout_ && step != overdue_) end_overdue_step(step);
     woken.wait_for(lock, stop, nap, [] { return false; });
   }
 }

@@ -39,6 +39,12 @@ class Watchdog {
 
   /// Each takes one store, and no clock.
   void begin_step() { beat_.store(++steps_, std::memory_order_relaxed); }
+  /// For a wait for that many steps, each of which may take the whole timeout.
+  void begin_steps(std::int64_t count) {
+    begin_step();
+    allowance_ = count;
+    allowed_beat_ = steps_;
+  }
   void end_step() { beat_.store(0, std::memory_order_relaxed); }
 
   /// Throws Timeout if a step took too long, but then ended without an exception.
@@ -54,6 +60,8 @@ class Watchdog {
   std::uint64_t steps_ = 0;
   std::atomic<std::uint64_t> beat_{0};     // the number of the step that is running, or 0
   std::atomic<std::uint64_t> overdue_{0};  // of the latest that took too long
+  std::atomic<std::uint64_t> allowed_beat_{0};
+  std::atomic<std::int64_t> allowance_{1};  // the timeouts that `allowed_beat_` may take
   std::mutex place_mutex_;
   std::string place_;
   InterpreterAccess interpreter_;

@@ -26,8 +26,11 @@ void add_kernels(const Split& split, Result& result) {
   std::map<NameId, KernelTime> by_name;
   for (EventIndex index = 0; index < trace.events.size(); ++index) {
     const Event& event = trace.events[index];
-    if (trace.tracks[event.track].role != TrackRole::device ||
-        step_at(places.steps(), event.start_ns) == nullptr)
+    if (trace.tracks[event.track].role != TrackRole::device) continue;
+    // Work belongs to the step that launched it, wherever it ran.
+    const TraceIndex::Call* call = places.index().launch_of(event);
+    if (step_at(places.steps(), (call != nullptr ? trace.events[call->event] : event).start_ns) ==
+        nullptr)
       continue;
     const double ns = static_cast<double>(event.end_ns - event.start_ns) / split.calls;
     KernelTime& kernel = by_name[event.name];

@@ -97,7 +97,8 @@ Correction add_corrected(const Trace& trace, ReplayedSteps steps, Result& result
   share_gap(result, steps);
   scale_steps(steps, per_step(result, 1));
   const bool timed = served_ns(result) > 0;
-  const std::optional<MeasuredSteps> measured = timed ? measured_steps(trace) : std::nullopt;
+  const std::optional<MeasuredSteps> measured =
+      timed && !runs_ahead(result) ? measured_steps(trace) : std::nullopt;
   const Cells fitted =
       timed ? fit(steps.replayed, steps.traced, targets_of(trace, steps, measured, result))
             : steps.replayed;
@@ -143,6 +144,7 @@ void add_as_traced(const Trace& trace, Result& result) {
 }
 
 void add_thread_use(const Trace& trace, const Peaks& peaks, Result& result) {
+  if (runs_ahead(result)) return;
   result.thread_use = thread_use_in(trace, Phase::measured, result.calls_per_sample);
   if (!result.thread_use) return;
   ThreadUse& use = *result.thread_use;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
@@ -103,6 +104,15 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
   if (first.input && second.input) comparison.stages = largest_first(stages, 20);
 }
 
+// A step that uses no device has the same time at either pace.
+std::string unlike_paces(const Result& first, const Result& second) {
+  const std::string before = pacing_of(first);
+  const std::string after = pacing_of(second);
+  if (before == after || before.empty() || after.empty()) return {};
+  return fmt::format("{} pace cannot be compared with {} pace; {}", after, before,
+                     unlike_paces_advice);
+}
+
 }  // namespace
 
 double confidence_for(std::size_t comparisons) {
@@ -113,6 +123,16 @@ void add_comparison(Comparison comparison, double negligible, Result& result) {
   const Result& first = result.arms.at(comparison.first);
   const Result& second = result.arms.at(comparison.second);
   comparison.mean_ratio = second.stats.mean_ns / first.stats.mean_ns;
+  if (auto& device = comparison.device; device && comparison.outputs != "nan")
+    device->verdict = verdict_of(device->ratio_ci, negligible);
+  if (const std::string obstacle = unlike_paces(first, second); !obstacle.empty()) {
+    comparison.obstacle = obstacle;
+    comparison.ratio = comparison.mean_ratio = std::numeric_limits<double>::quiet_NaN();
+    comparison.ratio_ci.reset();
+    comparison.verdict = "inconclusive";
+    result.comparisons.push_back(std::move(comparison));
+    return;
+  }
   comparison.verdict = verdict_of(comparison.ratio_ci, negligible);
   attribute(first, second, comparison, result);
   for (const auto& [blind, other] : {std::pair{&first, &second}, {&second, &first}}) {

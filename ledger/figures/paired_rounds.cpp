@@ -14,6 +14,7 @@
 #include "stepbench/ledger/figures/paired_ratio.hpp"
 #include "stepbench/result/merge.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/ledger/figures/device_ratio.hpp"
 
 namespace stepbench {
 namespace {
@@ -118,6 +119,7 @@ Result figures_of_parts(Rounds all) {
   for (std::size_t arm = 1; arm < all.names.size(); ++arm) {
     PairedRatio paired = paired_ratio(all, arm);
     check_outputs(all, paired.comparison);
+    paired.comparison.device = device_ratio(all, arm);
     for (const Round& round : rounds) {
       paired.comparison.longest_run =
           std::max(paired.comparison.longest_run.value_or(0),

@@ -15,6 +15,7 @@ std::vector<double> consecutive_samples(const Facts& facts) {
 }
 
 std::vector<stats::Recurrence> recurrences_in(const Facts& facts) {
+  if (facts.pace && facts.pace->in_blocks()) return {};  // single steps have no times of their own
   return facts.periodic_costs.empty() ? stats::find_recurrences(consecutive_samples(facts))
                                       : as_recurrences(facts.periodic_costs);
 }

@@ -41,6 +41,7 @@ void join_pieces(std::span<const Step> pieces, std::vector<StepLedger>& ledgers)
     step.wall_ns += piece.wall_ns;
     accumulate(step.ledger_ns, piece.ledger_ns);
     if (step.device_busy_ns) *step.device_busy_ns += piece.device_busy_ns.value_or(0);
+    if (step.device_launched_ns) *step.device_launched_ns += piece.device_launched_ns.value_or(0);
     if (step.os && piece.os) *step.os += *piece.os;
   }
   ledgers.resize(joined);
@@ -113,6 +114,20 @@ void add_load_trace(Measurement& measurement, Result& result) {
   measurement.trace = std::move(load.trace);
 }
 
+// Where events gave no time, the work that each traced step launched does.
+void complete_device_time(Result& result) {
+  const bool traced = result.pace && !result.steps.empty() && result.steps[0].device_launched_ns;
+  if (traced && (!result.device_time || result.device_time->source.empty())) {
+    DeviceTime& time = result.device_time ? *result.device_time : result.device_time.emplace();
+    time.source = "trace";
+    for (const StepLedger& step : result.steps) {
+      time.samples_ns.push_back(static_cast<double>(*step.device_launched_ns) /
+                                static_cast<double>(result.calls_per_sample));
+    }
+  }
+  if (result.device_time) result.device_time->summarize();
+}
+
 void keep_trace(Trace trace, Result& result) {
   trace.quality = result.quality;
   trace.calls_per_step = result.calls_per_sample;
@@ -142,7 +157,8 @@ Result figures_of_steps(Measurement measurement) {
   }
   if (measurement.wall_ns) stretch_to_wall(*measurement.wall_ns, result);
 
-  result.stats = stats::summarize(result.samples_ns, result.calls_per_sample);
+  result.stats = summary_of(result);
+  complete_device_time(result);
   if (measurement.wall_ns) {
     result.stats.median_ci_ns.reset();  // one figure, repeated, is no evidence
   } else if (measurement.order == SampleOrder::after_warmup) {

@@ -28,6 +28,7 @@ void bind_call_log(nb::module_& module);
 void bind_result(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_loop(nb::module_& module);
+void bind_gpu(nb::module_& module);
 
 /// Lets the core's timeout find and break a step that runs in Python.
 void connect_timeouts();

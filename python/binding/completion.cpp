@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <bit>
 
 #include "stepbench/harness/step_notes.hpp"
 
@@ -13,14 +14,36 @@ Completion::Completion(nb::object session, bool owns_outcome)
       own_wait_{!session_.attr("workload").attr("wait").is_none()} {}
 
 void Completion::operator()(nb::handle outcome) {
+  kept_.reset();
   const bool plain = kind_of(outcome).role == Role::plain;
-  const Search done = plain || own_wait_ ? Search{} : search(outcome);
+  const Search done = plain || own_wait_ ? Search{} : search(outcome, true);
   const nb::handle wait = general_wait(outcome, done.found_arrays);
   if (!wait.is_none()) {
     wait(outcome);
   } else if (!done.waited && done.took_ns > 0) {
     leave_out_of_step(done.took_ns);  // the step had ended when it returned
   }
+}
+
+// The search would cost host time in every step, so it ends if the first few find no future.
+void Completion::queue(nb::handle outcome) {
+  constexpr std::int64_t first_few = 3;
+  if (!own_wait_ && (met_futures_ || searches_ < first_few))
+    general_wait(outcome, search(outcome, false).found_arrays);
+  if (needs_wait_) kept_ = nb::borrow(outcome);
+}
+
+void Completion::wait() {
+  if (const nb::object outcome = std::exchange(kept_, {}); outcome.is_valid()) (*this)(outcome);
+}
+
+QueuedWork Completion::queued_work() {
+  QueuedWork work{.needs_wait = needs_wait_,
+                  .on_other_device = nb::cast<bool>(session_.attr("on_other_device")())};
+  using Streams = std::vector<std::pair<std::uintptr_t, int>>;
+  for (const auto& [handle, device] : nb::cast<Streams>(session_.attr("streams")()))
+    work.streams.push_back({std::bit_cast<void*>(handle), device});
+  return work;
 }
 
 const Completion::Kind& Completion::kind_of(nb::handle value) {
@@ -49,11 +72,12 @@ bool Completion::is_background(nb::handle future, bool first_meeting) {
   return true;
 }
 
-Completion::Search Completion::search(nb::handle outcome) {
+Completion::Search Completion::search(nb::handle outcome, bool wait_for_arrays) {
   // Only a long search is timed, and only that can have met a cycle.
   constexpr int short_search = 8;
   constexpr int most_holders = 4;
   const bool first_meeting = !met_held_futures_;
+  ++searches_;
   Search done;
   Ns start_ns = 0;
   std::unordered_set<PyObject*> seen;
@@ -80,6 +104,8 @@ Completion::Search Completion::search(nb::handle outcome) {
     }
     done.waited = true;
     done.found_arrays |= kind.role == Role::array;
+    (kind.role == Role::array ? needs_wait_ : met_futures_) = true;
+    if (kind.role == Role::array && !wait_for_arrays) continue;
     nb::object result = kind.finish(value);
     if (kind.role == Role::array) continue;
     if (start_ns == 0 && ++members > short_search) start_ns = now_ns();
@@ -111,6 +137,7 @@ void Completion::add_members(nb::handle owner, int holders) {
 nb::handle Completion::general_wait(nb::handle outcome, bool found_arrays) {
   nb::object& wait = general_waits_[{Py_TYPE(outcome.ptr()), found_arrays}];
   if (!wait.is_valid()) wait = session_.attr("choose_wait")(outcome, found_arrays);
+  needs_wait_ |= !wait.is_none();
   return wait;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "binding.hpp"
+#include "stepbench/harness/workload.hpp"
 
 namespace stepbench::python {
 
@@ -19,6 +20,13 @@ class Completion {
   Completion(nb::object session, bool owns_outcome);
 
   void operator()(nb::handle outcome);
+
+  /// At loop pace: waits only for the futures in it, and keeps it for `wait` if that needs it.
+  void queue(nb::handle outcome);
+  /// Completes the outcome that `queue` kept last.
+  void wait();
+  /// What the outcomes so far, and the frameworks in use, say about the step's work.
+  QueuedWork queued_work();
 
  private:
   /// As in stepbench._waits.
@@ -40,7 +48,7 @@ class Completion {
 
   const Kind& kind_of(nb::handle value);
   bool is_background(nb::handle future, bool first_meeting);
-  Search search(nb::handle outcome);
+  Search search(nb::handle outcome, bool wait_for_arrays);
   void add_members(nb::handle owner, int holders);
   nb::handle general_wait(nb::handle outcome, bool found_arrays);
 
@@ -48,6 +56,10 @@ class Completion {
   bool owns_outcome_;
   bool own_wait_;
   bool met_held_futures_ = false;
+  bool met_futures_ = false;
+  bool needs_wait_ = own_wait_;
+  std::int64_t searches_ = 0;
+  nb::object kept_;
   std::vector<nb::object> background_;  // futures that a holder keeps, and that belong to no step
   std::unordered_map<PyTypeObject*, Kind> kinds_;
   const Kind* last_kind_ = nullptr;

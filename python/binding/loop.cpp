@@ -18,7 +18,8 @@ class PythonLoop {
  public:
   PythonLoop(const nb::object& session, std::string name,
              std::optional<std::pair<std::int64_t, std::int64_t>> window, const nb::dict& keywords,
-             RunFolder* folder) {
+             RunFolder* folder)
+      : session_{session}, complete_{session, false} {
     const Shared held = share(session);
     auto options = read_keywords<LoopOptions>(keywords);
     options.journal = folder != nullptr ? folder->journal(name) : &unsaved_.emplace(nullptr, name);
@@ -26,12 +27,31 @@ class PythonLoop {
     if (window) options.window = {window->first, window->second};
     options.tracers = [held] { return in_python([&] { return tracers_of(*held, true); }); };
     options.explain = [held](Result& result) { in_python([&] { explain_with(*held, result); }); };
+    options.queued_work = [this] { return in_python([&] { return complete_.queued_work(); }); };
+    options.wait = [this] { in_python([&] { complete_.wait(); }); };
+    give_gpu_options(session, options.gpu);
+    waits_for_gpu_ = options.gpu.wait;
     profiler_.emplace(std::move(options));
   }
 
   LoopProfiler* operator->() { return &*profiler_; }
 
+  // The first outcome is looked at before the pace is chosen, since it may be what needs a wait.
+  void step(nb::handle outcome) {
+    parked_at_exit([&] {
+      if (!std::exchange(stepped_, true)) complete_.queue(outcome);
+      const bool waits = !profiler_->runs_ahead() &&
+                         (waits_for_gpu_ || nb::cast<bool>(session_.attr("waits_anyway")()));
+      waits ? complete_(outcome) : complete_.queue(outcome);
+    });
+    profiler_->step();
+  }
+
  private:
+  nb::object session_;
+  Completion complete_;
+  bool waits_for_gpu_ = true;
+  bool stepped_ = false;
   std::optional<Journal> unsaved_;
   std::optional<LoopProfiler> profiler_;
 };
@@ -75,14 +95,14 @@ void bind_loop(nb::module_& module) {
       .def("resume", [](PythonLoop& loop) { loop->resume(); })
       .def("pause", [](PythonLoop& loop) { loop->pause(); })
       .def("discard", [](PythonLoop& loop) { loop->discard(); })
-      .def("step", [](PythonLoop& loop) { loop->step(); })
+      .def("step", &PythonLoop::step, nb::arg().none())
       .def("step_if_untimed", &step_if_untimed)
       .def("finish", &finish_loop, nb::arg().none())
       .def_prop_ro("paused", [](PythonLoop& loop) { return loop->paused(); })
       .def_prop_ro("timing", [](PythonLoop& loop) { return loop->timing(); })
+      .def_prop_ro("runs_ahead", [](PythonLoop& loop) { return loop->runs_ahead(); })
       .def_prop_ro("window_closed", [](PythonLoop& loop) { return loop->window_closed(); });
   nb::class_<Completion>(module, "Completion")
-      .def(nb::init<nb::object, bool>())
       .def(
           "__call__",
           [](Completion& complete, nb::handle outcome) {

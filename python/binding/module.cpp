@@ -31,5 +31,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_result(module);
   bind_commands(module);
   bind_loop(module);
+  bind_gpu(module);
   connect_timeouts();
 }

@@ -76,9 +76,12 @@ class PythonWorkload final : public Workload {
     live_.reset();
   }
 
+  void use_gpu_options(const GpuOptions& options) override { gpu_ = options; }
+
   void set_up() override {
     in_python([&] {
       const nb::object session = spec_->attr("make")(parameters_);
+      give_gpu_options(session, gpu_);
       const nb::object workload = session.attr("workload");
       live_.emplace(
           Live{session, workload.attr("step"), workload.attr("reset"), Completion{session, true}});
@@ -101,6 +104,19 @@ class PythonWorkload final : public Workload {
     in_python([&] { call(live_->batches ? live_->batches->next() : nb::object{}); });
   }
 
+  void queue_step() override {
+    in_python([&] { call(live_->batches ? live_->batches->next() : nb::object{}, Until::queued); });
+    queued_ = true;
+  }
+
+  void wait() override {
+    if (std::exchange(queued_, false)) in_python([&] { live_->complete.wait(); });
+  }
+
+  QueuedWork queued_work() override {
+    return in_python([&] { return live_->complete.queued_work(); });
+  }
+
   // The second call gets the first one's batch again, so that their outputs can be compared.
   Output step_with_output() override {
     return in_python([&] {
@@ -114,7 +130,7 @@ class PythonWorkload final : public Workload {
         const nb::object copy = nb::module_::import_("stepbench._outputs").attr("copy_of")(batch);
         if (!copy.is_none()) live.first_batch = copy;
       }
-      output.parts = output_parts(call(std::move(batch), true));
+      output.parts = output_parts(call(std::move(batch), Until::output));
       return output;
     });
   }
@@ -183,8 +199,14 @@ class PythonWorkload final : public Workload {
     nb::object first_batch{};
   };
 
+  enum class Until : std::uint8_t { queued, complete, output };
+
+  bool may_wait() {
+    return gpu_.wait || nb::cast<bool>(live_->session.attr("waits_anyway")());
+  }
+
   // `batch` is empty for a step that takes none.
-  nb::object call(nb::object batch, bool wants_output = false) {
+  nb::object call(nb::object batch, Until until = Until::complete) {
     PyObject* step = live_->step.ptr();
     PyObject* returned = parked_at_exit([&] {
       return batch.is_valid() ? PyObject_CallOneArg(step, batch.ptr()) : PyObject_CallNoArgs(step);
@@ -196,10 +218,10 @@ class PythonWorkload final : public Workload {
     if (PyGen_CheckExact(outcome.ptr()) || PyAsyncGen_CheckExact(outcome.ptr())) {
       const nb::object complete = nb::cast(&live_->complete, nb::rv_policy::reference);
       outcome = parked_at_exit([&] {
-        return live_->session.attr("generation").attr("run")(outcome, complete, wants_output);
+        return live_->session.attr("generation").attr("run")(outcome, complete, until == Until::output, gpu_.wait);
       });
     }
-    live_->complete(outcome);
+    until == Until::queued || !may_wait() ? live_->complete.queue(outcome) : live_->complete(outcome);
     // A step that runs no bytecode would never notice Ctrl-C.
     if (PyErr_CheckSignals() != 0) throw nb::python_error{};
     return outcome;
@@ -210,7 +232,9 @@ class PythonWorkload final : public Workload {
   Settings parameters_;
   std::optional<Live> live_;
   WorkloadTraits traits_;
+  GpuOptions gpu_;
   bool called_ = false;
+  bool queued_ = false;
   double ahead_s_ = 0;  // the work that background threads did after the last turn
 };
 

@@ -2,6 +2,7 @@
 
 #include "binding.hpp"
 #include "stepbench/harness/registry.hpp"
+#include "stepbench/harness/run_options.hpp"
 
 // The C++ side of stepbench._session.Session, which knows the frameworks.
 namespace stepbench::python {
@@ -15,5 +16,9 @@ void explain_with(const nb::object& session, Result& result);
 
 /// A workload from a stepbench._loader.Spec, whose `make` gives a session.
 WorkloadSpec workload_spec(const nb::object& spec);
+
+/// A framework's profiler leaves the GPU alone if that is not to be traced, or if the options name
+/// a file that only our own tracer can use.
+void give_gpu_options(const nb::object& session, const GpuOptions& options);
 
 }  // namespace stepbench::python

@@ -20,6 +20,7 @@ from stepbench._core import Result, count_items, declare_work, load, span, token
 from stepbench._core import version as __version__
 from stepbench._errors import Error, InputError, Timeout
 from stepbench._profiler import Profiler, profile
+from stepbench._streams import use_stream
 from stepbench._workload import Workload, setup
 
 __all__ = [
@@ -41,4 +42,5 @@ __all__ = [
     "setup",
     "span",
     "token_ready",
+    "use_stream",
 ]

@@ -6,20 +6,26 @@ from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
 from stepbench import _core
+from stepbench._streams import wait_for_current_streams
 
 
 class Generation:
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    def run(self, items: Any, complete: Callable[[Any], None], keep: bool) -> Any:
-        """Returns the items if it is to `keep` them, or `items` if those are not ours to run."""
+    def run(self, items: Any, complete: Callable[[Any], None], keep: bool, wait: bool) -> Any:
+        """Returns the items if it is to `keep` them, or `items` if those are not ours to run.
+
+        With `wait`, a token is ready only when the GPU has made it.
+        """
         kept: list[Any] = []
         marks = _core.tokens_so_far()
 
         def take(item: Any) -> None:
             nonlocal marks
             complete(item)
+            if wait:
+                wait_for_current_streams()
             # A step that marks its tokens itself may yield anything.
             if _core.tokens_so_far() == marks:
                 _core.token_ready()

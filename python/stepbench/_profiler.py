@@ -88,7 +88,6 @@ class Profiler:
         self._marked_ns = time.monotonic_ns()
         self._aside: tuple[str | None, int] | None = None
         self._session = Session(Workload(lambda: None, wait=wait, ops=ops, sample=sample))
-        self._complete = _core.Completion(self._session, False)
         try:
             self._destination = folder_for(out, name, overwrite) if save else None
             self._loop = _core.Loop(self._session, name, window, options, self._destination)
@@ -110,6 +109,11 @@ class Profiler:
         return self._loop is not None and self._loop.timing
 
     @property
+    def runs_ahead(self) -> bool:
+        """Whether the loop uses a device and is timed at loop pace, so that no step is waited for."""
+        return self._loop is not None and self._loop.runs_ahead
+
+    @property
     def paused(self) -> bool:
         return self._loop is None or self._loop.paused
 
@@ -123,8 +127,7 @@ class Profiler:
             self._marks += 1
         elif not loop.paused:
             self._marks += 1
-            self._complete(outcome)
-            loop.step()
+            loop.step(outcome)
             if loop.window_closed:
                 self.close()
         self._marked_ns = time.monotonic_ns()

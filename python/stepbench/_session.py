@@ -47,6 +47,8 @@ class Session:
         self.findings: list[Finding] = []
         self.asides: dict[str, tuple[int, float]] = {}
         """How often and for how long a loop did something else, such as an evaluation."""
+        self.waits_for_gpu = self.profiles_gpu = True
+        """The core sets these from the GPU options."""
         self.generation = Generation()
         self._profiles: list[Profile] = []
         self._blind: list[Framework] = []
@@ -73,7 +75,7 @@ class Session:
             )
         if self.workload.wait is not None:
             return self.workload.wait
-        waits = _cupy_waits()
+        waits: list[Wait] = []
         for framework in _in_use():
             waits += framework.waits(found_arrays)
             if framework.loses_work(outcome) and framework not in self._blind:
@@ -81,6 +83,16 @@ class Session:
         if len(waits) <= 1:
             return waits[0] if waits else None
         return lambda outcome: [wait(outcome) for wait in waits]
+
+    def on_other_device(self) -> bool:
+        return any(framework.on_other_device() for framework in _in_use())
+
+    def waits_anyway(self) -> bool:
+        """Whether a step's result is waited for although the GPU is not."""
+        return self.workload.wait is not None or not self.on_other_device()
+
+    def streams(self) -> list[tuple[int, int]]:
+        return [stream for framework in _in_use() for stream in framework.streams()]
 
     def reset(self) -> None:
         """Runs the workload's hook, and waits for its work, which must not reach into the step."""
@@ -109,7 +121,13 @@ class Session:
         """One for each framework in use. CUPTI takes one client, so only one may trace the GPU."""
         gpu_taken = False
         for framework in _in_use() if self.workload.ops else []:
-            gpu = framework.uses_cupti() and not gpu_taken
+            gpu = framework.uses_cupti() and self.profiles_gpu and not gpu_taken
+            if framework.uses_cupti() and not gpu and not framework.profiles_host_alone():
+                self.notes.append(
+                    f"{framework.title}'s profiler always traces the GPU, so it was left off, and "
+                    "its ops are missing."
+                )
+                continue
             gpu_taken |= gpu
             self._profiles.append(Profile(framework, gpu, self.findings))
         return self._profiles
@@ -222,10 +240,3 @@ class Profile:
 
 def _in_use() -> list[Framework]:
     return [framework for framework in FRAMEWORKS if framework.in_use()]
-
-
-def _cupy_waits() -> list[Wait]:
-    cupy = sys.modules.get("cupy")
-    if cupy is None or not cupy.is_available():
-        return []
-    return [lambda _: cupy.cuda.runtime.deviceSynchronize()]

@@ -21,6 +21,8 @@ class _Batches:
     def __init__(self) -> None:
         self.thread = threading.get_ident()
         self.begun = self.ended = self.marked = 0
+        self.logs: Any = None
+        """Of the latest that has ended, at loop pace."""
         self._change = threading.Condition()
         self._patience_s = 60.0
 
@@ -34,6 +36,12 @@ class _Batches:
         with self._change:
             if not self._change.wait_for(lambda: self.ended >= count, self._patience_s):
                 self._patience_s = 0
+
+
+def _wait_for(logs: Any) -> None:
+    for value in keras.tree.flatten(logs):
+        if hasattr(value, "block_until_ready"):
+            value.block_until_ready()
 
 
 class Callback(keras.callbacks.Callback):  # type: ignore[misc]
@@ -61,6 +69,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._options: dict[str, Any] = {"save": save, "overwrite": overwrite, "quiet": quiet}
         self._calls = 0
         self._mode = ""
+        self._runs_ahead = False
         self._profiler: Profiler | None = None
         self._caller: tuple[int, FrameType] | None = None
         self._batches = _Batches()
@@ -93,9 +102,8 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
             out /= f"{mode}-{self._calls}"
         self._mode = mode
         name = f"{self.model.name}.{mode}"
-        # A batch is waited for where it ends, which may be on another thread.
         self._profiler = Profiler(
-            self._window, out=out, name=name, wait=lambda _: None, **self._options
+            self._window, out=out, name=name, wait=self._wait_at_end_of_block, **self._options
         )
         params = self.params or {}
         if steps := params.get("steps"):
@@ -112,7 +120,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
             return
         batches = self._batches
         if batches.marked < batches.begun:
-            if self._profiler.timing:
+            if self._profiler.timing and not self._runs_ahead:
                 # With a long queue of batches, a short window would time only their dispatch.
                 batches.wait_until_ended(batches.begun - 1)
             self._mark()
@@ -122,17 +130,25 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if self._profiler is None or mode != self._mode:
             return
         batches = self._batches
-        if self._profiler.timing:
-            for value in keras.tree.flatten(logs):
-                if hasattr(value, "block_until_ready"):
-                    value.block_until_ready()
+        if self._runs_ahead:
+            batches.logs = logs
+        elif self._profiler.timing:
+            _wait_for(logs)
         batches.end_one()
         if threading.get_ident() == batches.thread:
             self._mark()
 
+    def _wait_at_end_of_block(self, _: object) -> None:
+        """On the CPU a batch is waited for where it ends, which may be on another thread."""
+        if self._runs_ahead:
+            self._batches.wait_until_ended(self._batches.begun)
+            _wait_for(self._batches.logs)
+
     def _mark(self) -> None:
         self._batches.marked += 1
         if self._profiler:
+            if self._batches.marked == 1:
+                self._runs_ahead = self._profiler.runs_ahead
             self._profiler.step()
 
     def _end_last_step(self) -> None:

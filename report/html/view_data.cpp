@@ -10,6 +10,7 @@
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/step_shares.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::html {
 namespace {
@@ -31,6 +32,7 @@ void keep_first(std::vector<T>& list, std::size_t most) {
 std::string brief_json(Result result) {
   result.samples_ns.clear();
   result.warmup.samples_ns.clear();
+  if (auto& device = result.device_time) device->samples_ns = device->throttled_ns = {};
   result.steps.clear();
   result.ops.clear();
   keep_first(result.layers, 5000);
@@ -43,7 +45,10 @@ std::string brief_json(Result result) {
   keep_first(result.stragglers, 50);
   for (Straggler& step : result.stragglers) step.ranks.clear();
   if (result.source) result.source->step_names.clear();
-  if (result.device_diagnosis) keep_first(result.device_diagnosis->launches, 8);
+  if (result.device_diagnosis) {
+    keep_first(result.device_diagnosis->launches, 8);
+    result.device_diagnosis->graphs.clear();
+  }
   return to_json(result);
 }
 
@@ -127,6 +132,7 @@ void write_attribution(JsonWriter& json, const Result& result, std::size_t most)
                                    {"lines", lines_table(result, most)},
                                    {"groups", groups_table(result, most)},
                                    {"kernels", kernels_table(result, most)},
+                                   {"graphs", graphs_table(result, most)},
                                    {"work", work_table(result, most / 2)}}) {
     write_texts(json.key(key).begin_object().key("columns"), table.columns);
     json.key("figures").integer(static_cast<std::int64_t>(table.figures)).key("rows").begin_array();
@@ -163,6 +169,7 @@ void write_verdicts(JsonWriter& json, const Result& result) {
   json.key("verdicts").begin_array();
   for (const Comparison& comparison : result.comparisons) {
     json.begin_object().key("text").string(verdict_text(comparison));
+    write_texts(json.key("device"), device_phrases(result, comparison));
     json.key("design").string(design_text(comparison)).end();
   }
   json.end();
@@ -201,6 +208,7 @@ void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
 // Returns the step graph, so that the timeline can include the steps that the graph shows.
 StepGraph write_figures(JsonWriter& json, const Result& result, const Room& room, Ns origin) {
   json.key("result").raw(brief_json(result));
+  json.key("pace").string(pace_text(result));
   write_ledger(json, result);
   write_ops(json, result, room.ops);
   write_attribution(json, result, std::min<std::size_t>(room.ops / 4, 20));

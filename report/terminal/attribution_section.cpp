@@ -2,6 +2,7 @@
 
 #include "stepbench/report/attribution_text.hpp"
 #include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -40,6 +41,7 @@ void attribution_section(Page& page, const Result& result) {
   show_table(page, lines_table(result, detail ? 30 : 4));
   show_table(page, groups_table(result, detail ? 50 : 4));
   show_table(page, kernels_table(result, detail ? 30 : 0));
+  show_table(page, graphs_table(result, detail ? 50 : 4));
   show_table(page, work_table(result, detail ? 20 : 0));
 }
 

@@ -6,6 +6,7 @@
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -93,9 +94,10 @@ void pairs_overview(Page& page, const Result& result, const std::vector<PairRow>
 }
 
 void verdict_fields(Page& page, const Result& result, const Comparison& comparison) {
+  const std::string pace = pace_text(result);
   page.field("verdict",
-             {fmt::format("{} against {}: {}", result.arms.at(comparison.second).name,
-                          result.arms.at(comparison.first).name, verdict_text(comparison))},
+             {fmt::format("{} against {}{}: {}", result.arms.at(comparison.second).name,
+                          result.arms.at(comparison.first).name, pace.empty() ? "" : ", " + pace, verdict_text(comparison))},
              comparison.verdict == "faster"   ? Tone::good
              : comparison.verdict == "slower" ? Tone::warning
                                               : Tone::strong);
@@ -124,6 +126,7 @@ void comparison_section(Page& page, const Result& result) {
   for (const Comparison& comparison : result.comparisons) {
     page.gap();
     verdict_fields(page, result, comparison);
+    page.field("device time", device_phrases(result, comparison), Tone::strong);
     changes_tables(page, result, comparison);
   }
 }

@@ -7,6 +7,7 @@
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -14,14 +15,17 @@ namespace {
 void median_field(Page& page, const Result& result) {
   const stats::Summary& stats = result.stats;
   std::string interval = stats.n < 6 ? "an interval needs 6 samples" : "no interval";
+  const bool in_blocks = result.pace && result.pace->in_blocks();
+  if (in_blocks) interval = "an interval needs 6 blocks";
   if (drifts(result)) interval = "no interval, since the step time drifts";
   if (const auto& ci = stats.median_ci_ns) {
     interval = fmt::format(
         "95% interval {} to {}, {}", format_duration(ci->low), format_duration(ci->high),
         stats.ci_scope == "run" ? "for this run only" : "across fresh processes");
   }
+  const std::string pace = pace_text(result);
   page.field(result.latency ? "latency" : "step time",
-             {"median " + format_duration(stats.median_ns), interval}, Tone::good);
+             {"median " + format_duration(stats.median_ns) + (pace.empty() ? "" : " " + pace), interval}, Tone::good);
   if (stats.n > 1) {
     page.field("",
                {"mean " + format_duration(stats.mean_ns), "sd " + format_duration(stats.stddev_ns),
@@ -31,7 +35,7 @@ void median_field(Page& page, const Result& result) {
   if (result.latency) return;  // its own section has a table of them
   std::vector<std::string> tail;
   if (stats.percentiles.empty())
-    tail = {"no percentiles: batches hide the tail", "--calls-per-sample 1 shows it"};
+    tail = {"no percentiles: batches hide the tail", in_blocks ? "--pacing step shows it" : "--calls-per-sample 1 shows it"};
   for (const stats::Percentile& percentile : stats.percentiles) {
     if (percentile.percent == 50) continue;
     if (!percentile.value_ns) {

@@ -13,7 +13,7 @@ inline constexpr int result_format = 1;
 
 std::string to_json(const Result& result);
 
-/// For a Round, a RoundTask or a Probe.
+/// For a Round, a RoundTask, a Probe or a Pace.
 template <class Message>
 std::string message_json(const Message& message);
 

@@ -138,5 +138,6 @@ Message read_message(std::string_view text) {
 template Round read_message(std::string_view);
 template RoundTask read_message(std::string_view);
 template Probe read_message(std::string_view);
+template Pace read_message(std::string_view);
 
 }  // namespace stepbench

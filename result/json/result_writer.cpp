@@ -95,5 +95,6 @@ std::string message_json(const Message& message) {
 template std::string message_json(const Round&);
 template std::string message_json(const RoundTask&);
 template std::string message_json(const Probe&);
+template std::string message_json(const Pace&);
 
 }  // namespace stepbench

@@ -61,7 +61,7 @@ TEST_CASE("a step ends when every device in use has finished") {
   const StandInGpu gpu;
   const Result result = run(few_steps(), [] {
     stand_in::use_device(1);
-    stand_in::launch_lasting("other", kernel_ns, 30, 1);
+    stand_in::launch_lasting("other", 2 * kernel_ns, 30, 1);
     queue_kernel();
   });
   CHECK(result.stats.min_ns >= 2 * kernel_ns);
@@ -132,6 +132,7 @@ TEST_CASE("CUPTI is left to a tracer that says it traces the GPU") {
 TEST_CASE("steps after the buffers were full get no ledger, and those before a whole one") {
   const StandInGpu gpu;
   RunOptions options{.warmup = 1, .iters = 2, .trace_cap_bytes = 128 << 10, .traced_iters = 30};
+  options.gpu.pacing = Pacing::step;
   const auto step = [](int kernels) {
     return [=] {
       stand_in::use_device(0);
@@ -188,7 +189,7 @@ TEST_CASE("a cold start of a workload that uses no GPU is refused") {
 
 TEST_CASE("a loop's profiler waits for the GPU, and traces it in the window") {
   const StandInGpu gpu;
-  LoopProfiler profiler{{.window = {8, 11}, .trace_cap_bytes = testing::small_cap_bytes}};
+  LoopProfiler profiler{{.window = {8, 11}, .trace_cap_bytes = testing::small_cap_bytes, .gpu = {.pacing = Pacing::step}}};
   profiler.resume();
   while (!profiler.window_closed()) {
     queue_kernel();
@@ -215,5 +216,38 @@ TEST_CASE("each arm of a comparison has its own kernels traced") {
   REQUIRE(extra != ops.end());
   CHECK(extra->before_ns == 0);
   CHECK(extra->after_ns > 0);
-  CHECK(row_per_step_ns(result.arms.at(1), Category::device_ops) >= 2 * kernel_ns);
+  CHECK(testing::exactly(result.arms.at(1).device_time->stats.median_ns, 2 * kernel_ns));
+}
+
+TEST_CASE("at loop pace each traced step reports the work that it launched, which ran later") {
+  const StandInGpu gpu{GENERATE("", "driver=12040", "cuda13_launch")};
+  const Result result = run({.warmup = 5, .iters = 20}, testing::planted_step(0, 5 * kernel_ns));
+  REQUIRE(result.steps.size() == 20);
+  for (const StepLedger& step : result.steps) CHECK(step.device_launched_ns == 5 * kernel_ns);
+  const LaunchedWork& work = *result.device_diagnosis->launched;
+  CHECK(work.late_ns > work.busy_ns / 2);
+  CHECK(row_share(result, Category::device_ops) > 0.8);
+  CHECK(result.ledger_ns[Category::launch]);
+}
+
+TEST_CASE("an allocation within a step counts towards the peak of memory") {
+  const StandInGpu gpu;
+  const Result result = run(few_steps(), [] {
+    queue_kernel();
+    stand_in::note_memory(&kernel_ns, 5 << 20);
+    stand_in::note_memory(&kernel_ns, -(5 << 20));
+  });
+  CHECK(result.memory->peak_bytes == 5 << 20);
+}
+
+TEST_CASE("kinds that another client left enabled do not keep our clock out") {
+  const StandInGpu gpu{"foreign"};
+  CHECK(run(few_steps(), queue_kernel).device->kernels >= 4);
+}
+
+TEST_CASE("a profiler that takes CUPTI over halfway gives a finding, and no idle device") {
+  const StandInGpu gpu{"stolen_at=3"};
+  const Result result = run(few_steps(), queue_kernel);
+  check_not_measured(result, "another profiler");
+  CHECK(!result.ledger_ns[Category::transfer]);
 }

@@ -210,6 +210,30 @@ CALLED_ALIKE(DriverApi::synchronize, cuCtxSynchronize);
 CALLED_ALIKE(DriverApi::allocate, cuMemAlloc_v2);
 CALLED_ALIKE(DriverApi::fill, cuMemsetD8_v2);
 CALLED_ALIKE(DriverApi::free, cuMemFree_v2);
+CALLED_ALIKE(DriverApi::error_text, cuGetErrorString);
+CALLED_ALIKE(DriverApi::attribute, cuDeviceGetAttribute);
+CALLED_ALIKE(DriverApi::memory_info, cuMemGetInfo_v2);
+CALLED_ALIKE(DriverApi::fill_on_stream, cuMemsetD8Async);
+CALLED_ALIKE(DriverApi::allocate_on_host, cuMemHostAlloc);
+CALLED_ALIKE(DriverApi::device_address, cuMemHostGetDevicePointer_v2);
+CALLED_ALIKE(DriverApi::free_on_host, cuMemFreeHost);
+CALLED_ALIKE(DriverApi::create_stream, cuStreamCreate);
+CALLED_ALIKE(DriverApi::destroy_stream, cuStreamDestroy_v2);
+CALLED_ALIKE(DriverApi::stream_context, cuStreamGetCtx);
+CALLED_ALIKE(DriverApi::synchronize_stream, cuStreamSynchronize);
+CALLED_ALIKE(DriverApi::wait_for_event, cuStreamWaitEvent);
+CALLED_ALIKE(DriverApi::wait_for_value, cuStreamWaitValue32_v2);
+CALLED_ALIKE(DriverApi::create_event, cuEventCreate);
+CALLED_ALIKE(DriverApi::destroy_event, cuEventDestroy_v2);
+CALLED_ALIKE(DriverApi::record_event, cuEventRecord);
+CALLED_ALIKE(DriverApi::query_event, cuEventQuery);
+CALLED_ALIKE(DriverApi::synchronize_event, cuEventSynchronize);
+CALLED_ALIKE(DriverApi::elapsed_ms, cuEventElapsedTime);
+CALLED_ALIKE(DriverApi::record_context, cuCtxRecordEvent);
+CALLED_ALIKE(CuptiApi::enable_callback, cuptiEnableCallback);
+#if CUPTI_API_VERSION >= 130500
+CALLED_ALIKE(CuptiApi::enabled_kinds, cuptiActivityGetEnabledKinds);
+#endif
 
 }  // namespace
 

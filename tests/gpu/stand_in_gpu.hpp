@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/support/install_paths.hpp"
@@ -29,7 +30,7 @@ class StandInGpu {
   ~StandInGpu() {
     for (const std::string& complaint : stand_in::take_complaints()) FAIL_CHECK(complaint);
     CHECK(is_free_());
-    CHECK(std::ranges::count(stand_in::driver().references, 0) == stand_in::DriverState::devices);
+    for (const auto& references : stand_in::driver().references) CHECK(references.load() == 0);
   }
 
  private:
@@ -45,7 +46,34 @@ class StandInGpu {
 inline constexpr std::int64_t small_cap_bytes = 1 << 20;
 
 inline RunOptions few_steps() {
-  return {.warmup = 1, .iters = 4, .trace_cap_bytes = small_cap_bytes};
+  return {.warmup = 1, .iters = 4, .trace_cap_bytes = small_cap_bytes, .gpu = {.pacing = Pacing::step}};
+}
+
+/// Puts the stand-in on its simulated clock, on which every time is exact. CUPTI cannot trace there.
+inline RunOptions on_simulated_clock(RunOptions options = {.warmup = 6, .iters = 40}) {
+  stand_in::simulate_clock();
+  options.clock = stand_in::clock;
+  options.gpu.cupti_pass = false;
+  options.trace_cap_bytes = small_cap_bytes;
+  return options;
+}
+
+/// A step with planted costs: first on the host, then in one kernel.
+inline auto planted_step(Ns host_ns, Ns kernel_ns,
+                         std::uint32_t stream = stand_in::default_stream) {
+  return [=] {
+    stand_in::use_device(0);
+    stand_in::spend(host_ns);
+    stand_in::launch_lasting("kernel", kernel_ns, stream);
+  };
+}
+
+inline constexpr Ns us = 1000;
+inline constexpr Ns ms = 1'000'000;
+
+/// Events give their times as floats.
+inline bool exactly(double ns, Ns expected_ns) {
+  return std::abs(ns / static_cast<double>(expected_ns) - 1) < 1e-5;
 }
 
 }  // namespace stepbench::testing

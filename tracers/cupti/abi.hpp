@@ -31,6 +31,7 @@ enum class Kind : std::uint32_t {
   overhead = 17,
   peer_memcpy = 22,
   synchronization = 38,
+  memory = 49,
   jit = 52,
 };
 
@@ -56,6 +57,9 @@ inline constexpr std::uint32_t jit_cache_store = 2;
 inline constexpr std::uint32_t zeroed_buffers_attribute = 5;
 inline constexpr std::uint32_t system_thread_ids = 1;
 inline constexpr std::uint32_t forced_flush = 1;
+inline constexpr std::uint32_t on_entry = 0;
+inline constexpr std::uint32_t allocation = 1;
+inline constexpr std::uint32_t device_memory = 3;
 
 /// Indexed by a copy's `direction` and by a memory kind, in Kineto's spelling.
 inline constexpr const char* direction_names[] = {"Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA",
@@ -126,6 +130,22 @@ struct Jit {
   std::uint32_t entry, operation, device;
   std::uint64_t start, end;
   std::uint32_t correlation;
+};
+
+struct Memory {
+  Kind kind;
+  std::uint32_t operation, memory, correlation;
+  std::uint64_t address, bytes, time;
+};
+
+/// What a callback learns of an API call.
+struct CallbackData {
+  std::uint32_t site;
+  const char* function;
+  const void* arguments;
+  void* returned;
+  const char* symbol;
+  void* context;
 };
 
 using BufferRequest = void (*)(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);

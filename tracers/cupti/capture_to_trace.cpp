@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/cupti/decoder.hpp"
 
 // Buffers are per thread and arrive in any order, so records are joined only when all are in.
@@ -152,6 +153,20 @@ class Joiner {
   std::unordered_map<std::uint32_t, std::map<std::uint32_t, TrackId>> contexts_;  // their streams
 };
 
+// A release of memory that was allocated before the capture does not count.
+void add_memory(std::vector<abi::Memory> records, Trace& trace) {
+  std::ranges::stable_sort(records, {}, &abi::Memory::time);
+  std::unordered_set<std::uint64_t> live;
+  double bytes = 0;
+  for (const abi::Memory& record : records) {
+    const bool allocates = record.operation == abi::allocation;
+    if (allocates ? !live.insert(record.address).second : live.erase(record.address) == 0) continue;
+    bytes += (allocates ? 1 : -1) * static_cast<double>(record.bytes);
+    trace.counters.push_back({static_cast<Ns>(record.time),
+                              trace.names.intern(conventions::new_device_bytes), bytes});
+  }
+}
+
 }  // namespace
 
 void add_to_trace(const Capture& capture, Trace& trace) {
@@ -167,6 +182,7 @@ void add_to_trace(const Capture& capture, Trace& trace) {
   joiner.add_device_work(activities.device_work);
   joiner.add_links(activities.blocking);
   joiner.add_overheads(activities.overheads);
+  add_memory(std::move(activities.memory), trace);
   using enum Category;
   for (const Category row : {device_ops, transfer, collective, launch, compile})
     trace.observed[row] = true;

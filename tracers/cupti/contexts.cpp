@@ -2,10 +2,24 @@
 
 #include <algorithm>
 
-#include "stepbench/support/errors.hpp"
+#include "stepbench/support/blocking.hpp"
 #include "stepbench/tracers/cupti/driver_api.hpp"
 
 namespace stepbench::cuda {
+
+void add_once(StreamId stream, StreamIds& streams) {
+  if (std::ranges::count(streams, stream) == 0) streams.push_back(stream);
+}
+
+InContext::InContext(const DriverApi& api, void* context) : api_{api} {
+  void* current = nullptr;
+  api.current_context(&current);
+  pushed_ = current != context && api.push_context(context) == driver_success;
+}
+
+InContext::~InContext() {
+  if (void* popped = nullptr; pushed_) api_.pop_context(&popped);
+}
 
 Contexts::Contexts() { discover(); }
 
@@ -55,25 +69,60 @@ bool Contexts::discover() {
   return found;
 }
 
-void Contexts::synchronize() const {
+std::vector<void*> Contexts::all() const {
+  std::vector<void*> contexts;
+  void* current = nullptr;
+  if (api_->current_context(&current) == driver_success && current != nullptr)
+    contexts.push_back(current);
+  for (void* context : primaries_) {
+    if (context != nullptr && context != current) contexts.push_back(context);
+  }
+  return contexts;
+}
+
+void* Contexts::context_of(int ordinal) const {
+  if (ordinal >= 0 && ordinal < std::ssize(primaries_) && primaries_[ordinal] != nullptr)
+    return primaries_[ordinal];
+  const std::vector<void*> contexts = all();
+  return contexts.empty() ? nullptr : contexts.front();
+}
+
+std::optional<StreamId> Contexts::find_stream(void* handle, int device) const {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver defines this handle as a number
+  StreamId stream{.handle = handle == nullptr ? reinterpret_cast<void*>(legacy_stream) : handle};
+  if (reinterpret_cast<std::uintptr_t>(handle) <= per_thread_stream) {
+    stream.context = context_of(device);
+  } else if (api_->stream_context(handle, &stream.context) != driver_success) {
+    return std::nullopt;
+  }
+  return stream.context == nullptr ? std::nullopt : std::optional{stream};
+}
+
+void Contexts::synchronize(const StreamIds& streams) const {
   if (devices_.empty()) return;
   const auto check = [&](int status) {
     // cudaDeviceReset leaves a context with nothing to wait for.
-    if (status == driver_success || status == driver_context_destroyed) return;
-    throw Error("waiting for the GPU failed: " + api_->describe(status));
+    if (status != driver_context_destroyed) api_->check(status, "waiting for the GPU");
   };
-  void* current = nullptr;
-  api_->current_context(&current);
-  if (current != nullptr) check(api_->synchronize());
-  for (void* context : primaries_) {
-    if (context == nullptr || context == current) continue;
-    int status = api_->push_context(context);
-    if (status == driver_success) {
-      status = api_->synchronize();
-      api_->pop_context(&context);
+  while_blocked([&] {
+    for (const auto& [context, handle] : streams) {
+      const InContext current{*api_, context};
+      check(api_->synchronize_stream(handle));
     }
-    check(status);
-  }
+    if (!streams.empty()) return;
+    for (void* context : all()) {
+      const InContext current{*api_, context};
+      check(api_->synchronize());
+    }
+  });
+}
+
+std::optional<DeviceMemory> Contexts::memory_of(int ordinal) const {
+  const InContext current{*api_, context_of(ordinal)};
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (api_->memory_info(&free, &total) != driver_success) return std::nullopt;
+  return DeviceMemory{static_cast<std::int64_t>(total - free), static_cast<std::int64_t>(total)};
 }
 
 }  // namespace stepbench::cuda

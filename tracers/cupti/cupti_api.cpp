@@ -46,6 +46,8 @@ CuptiApi::CuptiApi(const std::filesystem::path& file) : library{file} {
   library.bind(flush, "cuptiActivityFlushAll");
   library.bind(dropped_records, "cuptiActivityGetNumDroppedRecords");
   library.bind(next_record, "cuptiActivityGetNextRecord");
+  library.bind(enable_callback, "cuptiEnableCallback");
+  library.bind_optional(enabled_kinds, "cuptiActivityGetEnabledKinds");
   if (!library.error().empty()) {
     throw Unavailable({"CUPTI cannot be loaded: " + library.error(),
                        "Name the libcupti of CUDA 12 or 13 with --cupti FILE."});
@@ -111,13 +113,16 @@ CuptiApi load_cupti(const std::filesystem::path& wanted) {
   // Some releases crash in any call, even for their version, where there is no driver.
   const Driver driver = probe_driver();
   if (driver.obstacle) throw Unavailable(*driver.obstacle);
+  return load_cupti(wanted, driver.version);
+}
 
+CuptiApi load_cupti(const std::filesystem::path& wanted, int driver_version) {
   std::filesystem::path file = loaded_library("libcupti").value_or(wanted);
-  if (file.empty()) file = find_cupti(this_process(), driver.version);
+  if (file.empty()) file = find_cupti(this_process(), driver_version);
   CuptiApi api{absolute(file)};
-  if (const int major = major_of(api); !supported(major) || major > driver.version / 1000) {
+  if (const int major = major_of(api); !supported(major) || major > driver_version / 1000) {
     throw Unavailable({fmt::format("{} is for CUDA {}, and the driver for {}", file.string(), major,
-                                   format_cuda_version(driver.version)),
+                                   format_cuda_version(driver_version)),
                        "Use a CUPTI of CUDA 12 or 13 that is no newer than the driver."});
   }
   return api;

@@ -35,6 +35,10 @@ struct CuptiApi {
   int (*flush)(std::uint32_t flags);
   int (*dropped_records)(void* context, std::uint32_t stream, std::size_t* count);
   int (*next_record)(std::uint8_t* buffer, std::size_t used, void** record);
+  int (*enable_callback)(std::uint32_t on, void* subscriber, std::uint32_t domain, std::uint32_t id);
+  /// Null in CUPTI 13.0 and earlier.
+  int (*enabled_kinds)(void* subscriber, abi::Kind* kinds, std::uint32_t* size,
+                       std::uint32_t* count);
 };
 
 /// The CUPTI on disk that suits a driver and the loaded runtime. Throws Unavailable.
@@ -43,5 +47,8 @@ std::filesystem::path find_cupti(const SearchContext& context, int driver_versio
 /// Chooses a libcupti. The first choice is one that is loaded already, since two cannot work side
 /// by side; then `wanted`, if given; then the one that `find_cupti` gives. Throws Unavailable.
 CuptiApi load_cupti(const std::filesystem::path& wanted);
+
+/// The same where the driver is known to work. It does not call the driver.
+CuptiApi load_cupti(const std::filesystem::path& wanted, int driver_version);
 
 }  // namespace stepbench::cuda

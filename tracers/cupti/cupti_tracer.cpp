@@ -17,7 +17,9 @@ void drop_steps_with_holes(const Capture& capture, Trace& trace) {
 
 // If the ledger shows no device work, the device must really have been idle, and not merely
 // untraced.
-std::optional<Obstacle> judge(const Capture& capture, const Trace& before, const Trace& after) {
+// `last_call_ns` is when our own last call to the driver began, if there was one.
+std::optional<Obstacle> judge(const Capture& capture, const Trace& before, const Trace& after,
+                              std::optional<Ns> last_call_ns) {
   const auto count = [&](const std::string& name) {
     const auto found = after.quality.find(name);
     return found == after.quality.end() ? 0 : found->second;
@@ -30,6 +32,14 @@ std::optional<Obstacle> judge(const Capture& capture, const Trace& before, const
     return Obstacle{"CUPTI's buffers were full before one step had ended", "Raise --trace-cap."};
   }
   const auto added = std::span{after.events}.subspan(before.events.size());
+  const auto is_last_call = [&](const Event& event) {
+    return event.kind == EventKind::span && event.end_ns >= *last_call_ns;
+  };
+  if (last_call_ns && !added.empty() && !capture.holes_from_ns && count("lost_gpu_buffers") == 0 &&
+      std::ranges::none_of(added, is_last_call)) {
+    return Obstacle{"CUPTI's records end early, as when another profiler takes it over",
+                    "Start no other profiler while stepbench measures."};
+  }
   if (std::ranges::any_of(added,
                           [](const Event& event) { return event.kind != EventKind::span; })) {
     return std::nullopt;
@@ -70,14 +80,16 @@ void CuptiTracer::start() {
 void CuptiTracer::stop(Trace& trace) {
   const std::unique_ptr<Session> session = std::move(session_);
   if (!session) return;
-  Contexts{}.synchronize();  // flushing does not wait for the device
+  const Contexts contexts;
+  const auto last_call_ns = contexts.devices().empty() ? std::nullopt : std::optional{now_ns()};
+  contexts.synchronize();  // flushing does not wait for the device
   const Capture capture = session->finish();
   if (!options_.save_capture.empty()) save_capture(capture, options_.save_capture);
 
   Trace joined = trace;
   add_to_trace(capture, joined);
   drop_steps_with_holes(capture, joined);
-  obstacle_ = judge(capture, trace, joined);
+  obstacle_ = judge(capture, trace, joined, last_call_ns);
   if (obstacle_) {
     trace.quality = std::move(joined.quality);
   } else {

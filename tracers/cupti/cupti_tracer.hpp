@@ -25,8 +25,9 @@ class CuptiTracer final : public Tracer {
   explicit CuptiTracer(CuptiOptions options = {});
   ~CuptiTracer() override;
 
-  /// Throws Unavailable, and leaves CUPTI as it was. Does nothing if it has started already.
   std::string name() const override { return "CUPTI"; }
+
+  /// Throws Unavailable, and leaves CUPTI as it was. Does nothing if it has started already.
   void start() override;
 
   /// Removes the steps that ran after the buffers filled up. If none of the records can be trusted,

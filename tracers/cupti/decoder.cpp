@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "stepbench/tracers/formats/classify.hpp"
 
@@ -28,9 +29,6 @@ std::string demangled(const std::string& name) {
       __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free};
   return text ? text.get() : name;
 }
-
-// CUPTI's names end in a version and a stream mode: cudaLaunchKernel_ptsz_v7000, cuMemAlloc_v2.
-std::string_view plain_function(std::string_view name) { return name.substr(0, name.find('_', 2)); }
 
 const char* pick(std::span<const char* const> names, std::size_t index) {
   return names[index < names.size() ? index : 0];
@@ -84,6 +82,8 @@ class Decoder {
         return take<abi::OverheadRecord>(bytes);
       case jit:
         return take<abi::Jit>(bytes);
+      case memory:
+        return take_memory(bytes);
     }
   }
 
@@ -104,6 +104,17 @@ class Decoder {
     } else {
       add(*record,
           {.start_ns = static_cast<Ns>(record->start), .end_ns = static_cast<Ns>(record->end)});
+    }
+  }
+
+  void take_memory(std::string_view bytes) {
+    const std::optional<abi::Memory> record = read_as<abi::Memory>(bytes);
+    if (!record) {
+      ++quality_["malformed_gpu_records"];
+    } else if (record->memory == abi::device_memory &&
+               std::cmp_greater_equal(record->time, capture_.start_ns) &&
+               std::cmp_less_equal(record->time, capture_.end_ns)) {
+      activities.memory.push_back(*record);
     }
   }
 
@@ -199,6 +210,11 @@ class Decoder {
 };
 
 }  // namespace
+
+std::string_view plain_function(std::string_view name) {
+  if (name.starts_with("__")) name.remove_prefix(2);
+  return name.substr(0, name.find('_'));
+}
 
 Activities decode(const Capture& capture, Names& names, Quality& quality) {
   Decoder decoder{capture, names, quality};

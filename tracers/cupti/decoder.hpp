@@ -26,7 +26,12 @@ struct Activities {
   std::vector<Activity> calls{};
   std::vector<Activity> overheads{};             ///< compiling, loading, and CUPTI's own costs
   std::vector<abi::Synchronization> blocking{};  ///< the host's waits for the device
+  std::vector<abi::Memory> memory{};             ///< allocations on a device, and their releases
 };
+
+/// A call's name without what CUPTI adds to it: "cudaLaunchKernel" for cudaLaunchKernel_ptsz_v7000,
+/// and for the __cudaLaunchKernel_v13000 that CUDA 13 makes of <<<...>>>.
+std::string_view plain_function(std::string_view name);
 
 /// Reads each record on its own. One that is too short, or has no usable times, is counted in
 /// `quality` and left out. Kinds that we did not ask for are ignored.

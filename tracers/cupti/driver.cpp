@@ -57,12 +57,52 @@ DriverApi::DriverApi() {
   library.bind(allocate, "cuMemAlloc_v2");
   library.bind(fill, "cuMemsetD8_v2");
   library.bind(free, "cuMemFree_v2");
+  library.bind(error_text, "cuGetErrorString");
+  library.bind(attribute, "cuDeviceGetAttribute");
+  library.bind(memory_info, "cuMemGetInfo_v2");
+  library.bind(fill_on_stream, "cuMemsetD8Async");
+  library.bind(allocate_on_host, "cuMemHostAlloc");
+  library.bind(device_address, "cuMemHostGetDevicePointer_v2");
+  library.bind(free_on_host, "cuMemFreeHost");
+  library.bind(create_stream, "cuStreamCreate");
+  library.bind(destroy_stream, "cuStreamDestroy_v2");
+  library.bind(stream_context, "cuStreamGetCtx");
+  library.bind(synchronize_stream, "cuStreamSynchronize");
+  library.bind(wait_for_event, "cuStreamWaitEvent");
+  library.bind(create_event, "cuEventCreate");
+  library.bind(destroy_event, "cuEventDestroy_v2");
+  library.bind(record_event, "cuEventRecord");
+  library.bind(query_event, "cuEventQuery");
+  library.bind(synchronize_event, "cuEventSynchronize");
+  library.bind(elapsed_ms, "cuEventElapsedTime");
+  library.bind_optional(wait_for_value, "cuStreamWaitValue32_v2");
+  library.bind_optional(record_context, "cuCtxRecordEvent");
+  // A compatibility package can export more than the driver beneath it does.
+  constexpr int first_with_context_events = 12050;
+  if (int runs = 0; library.error().empty() && version(&runs) == driver_success &&
+                    runs < first_with_context_events) {
+    record_context = nullptr;
+  }
 }
 
 std::string DriverApi::describe(int status) const {
   const char* name = nullptr;
   if (error_name(status, &name) != driver_success || name == nullptr) name = "CUDA error";
   return fmt::format("{} ({})", name, status);
+}
+
+void DriverApi::check(int status, const char* doing) const {
+  if (status == driver_success) return;
+  const char* text = nullptr;
+  if (error_text(status, &text) != driver_success || text == nullptr) text = "no description";
+  throw Error(fmt::format("{} failed: {}, {}", doing, describe(status), text));
+}
+
+int loaded_driver_version() {
+  const DriverApi api;
+  int version = 0;
+  if (api.library.error().empty()) api.version(&version);
+  return version;
 }
 
 Driver probe_driver() {

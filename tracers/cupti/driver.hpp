@@ -26,6 +26,10 @@ struct Driver {
 /// Loads and initialises the driver, but makes no context.
 Driver probe_driver();
 
+/// `Driver::version`, or 0. It does not initialise the driver, so code that the driver calls while
+/// it starts may use this.
+int loaded_driver_version();
+
 /// "12.4" for 12040.
 std::string format_cuda_version(int version);
 

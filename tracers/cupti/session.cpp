@@ -13,6 +13,13 @@ namespace {
 // A forced flush should return every buffer before it returns itself.
 constexpr std::chrono::milliseconds patience_for_buffers{500};
 
+// Do not add plain KERNEL, which serialises kernels, or GRAPH_TRACE, which hides a graph's kernels.
+constexpr abi::Kind recorded_kinds[] = {
+    abi::Kind::concurrent_kernel, abi::Kind::memcpy,   abi::Kind::peer_memcpy,
+    abi::Kind::memset,            abi::Kind::runtime,  abi::Kind::driver,
+    abi::Kind::synchronization,   abi::Kind::overhead, abi::Kind::jit,
+    abi::Kind::memory};
+
 // CUPTI's callbacks take no argument of ours and cannot be unregistered, and CUPTI may call them
 // while the process exits. So what they use is global, and never destroyed.
 struct Shared {
@@ -97,6 +104,7 @@ void Session::Undo::run() {
 
 Session::Session(CuptiApi api, std::size_t cap_bytes) : api_{std::move(api)} {
   claim();
+  end_earlier_recording();
   configure();
   shared().next_record = api_.next_record;
   api_.check(api_.register_buffers(lend_buffer, take_buffer), "cuptiActivityRegisterCallbacks");
@@ -116,6 +124,20 @@ void Session::claim() {
   const abi::Callback ignore = [](void*, std::uint32_t, std::uint32_t, const void*) {};
   api_.check(api_.subscribe(&subscriber, ignore, nullptr), "cuptiSubscribe");
   undo_.add([this, subscriber] { api_.unsubscribe(subscriber); });
+}
+
+// The clock must be registered while no kind is enabled, but a client can enable kinds without
+// subscribing. Where CUPTI can tell us of that, we step aside. Elsewhere we disable them, and have
+// the records so far handed to that client, on its own clock.
+void Session::end_earlier_recording() {
+  std::uint32_t enabled = 0;
+  if (api_.enabled_kinds != nullptr &&
+      api_.enabled_kinds(nullptr, nullptr, nullptr, &enabled) == abi::success) {
+    if (enabled > 0) api_.check(abi::already_subscribed, "cuptiActivityGetEnabledKinds");
+    return;
+  }
+  for (const abi::Kind kind : recorded_kinds) api_.disable(kind);
+  api_.flush(abi::forced_flush);  // it fails, harmlessly, where nobody has recorded anything
 }
 
 void Session::configure() {
@@ -140,15 +162,11 @@ void Session::configure() {
   undo_.add([=] { set_zeroed(zeroed); });
 }
 
-// Do not enable plain KERNEL, which serialises kernels, or GRAPH_TRACE, which hides a graph's
-// kernels.
 void Session::enable_kinds() {
-  using enum abi::Kind;
-  for (const abi::Kind kind : {concurrent_kernel, memcpy, peer_memcpy, memset, runtime, driver,
-                               synchronization, overhead, jit}) {
+  for (const abi::Kind kind : recorded_kinds) {
     const int status = api_.enable(kind);
-    // Overhead records report compilation too.
-    if (kind == jit && status != abi::success) continue;
+    // Overhead records report compilation too, and the ledger does not need allocations.
+    if ((kind == abi::Kind::jit || kind == abi::Kind::memory) && status != abi::success) continue;
     api_.check(status, "cuptiActivityEnable");
     undo_.add([this, kind] { api_.disable(kind); });
   }

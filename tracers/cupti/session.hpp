@@ -38,6 +38,7 @@ class Session {
   };
 
   void claim();
+  void end_earlier_recording();
   void configure();
   void enable_kinds();
   void collect();

@@ -19,9 +19,12 @@ std::filesystem::path SharedLibrary::path() const {
   return entry->l_name;
 }
 
+void* SharedLibrary::find_optional(const char* name) const {
+  return handle_ == nullptr ? nullptr : dlsym(handle_, name);
+}
+
 void* SharedLibrary::find(const char* name) {
-  if (handle_ == nullptr) return nullptr;
-  void* symbol = dlsym(handle_, name);
+  void* symbol = find_optional(name);
   if (symbol == nullptr && error_.empty()) error_ = path().string() + " has no function " + name;
   return symbol;
 }

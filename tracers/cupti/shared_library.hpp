@@ -23,7 +23,14 @@ class SharedLibrary {
     function = reinterpret_cast<Function*>(find(name));
   }
 
+  /// For a function that some releases lack. It is then null, and that is no error.
+  template <class Function>
+  void bind_optional(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(find_optional(name));
+  }
+
  private:
+  void* find_optional(const char* name) const;
   void* find(const char* name);
 
   void* handle_;

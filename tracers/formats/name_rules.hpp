@@ -159,6 +159,7 @@ inline constexpr NameRule<bool> launches_kernel[] = {
     {"*LaunchHostFunc*", false},
     {"*Launch*", true},
     {"cu*", false},
+    {"__cu*", false},
     {"hip*", false},
     {"ze*", false},
     {"ur*", false},

@@ -43,6 +43,7 @@ class Mnist final : public Workload {
   }
 
   void wait() override { model_->wait(); }
+  QueuedWork queued_work() override { return {}; }  // the CUDA model names its streams
   bool may_use_gpu() const override { return on_gpu_; }
   void pause() override { reader_->pause(); }
   void resume() override { reader_->resume(); }

@@ -135,6 +135,18 @@ class Framework:
         """Whether it runs on a GPU that its own profiler traces."""
         return False
 
+    def on_other_device(self) -> bool:
+        """Whether it runs on an accelerator whose streams the core cannot follow."""
+        return False
+
+    def streams(self) -> list[tuple[int, int]]:
+        """The handle and the device of each CUDA stream that this thread's ops go to."""
+        return []
+
+    def profiles_host_alone(self) -> bool:
+        """Whether its profiler can be kept from tracing the GPU."""
+        return True
+
     def prefetches(self) -> bool:
         """Whether it has an input pipeline that runs ahead on threads of its own."""
         return False

@@ -66,6 +66,14 @@ class Jax(Framework):
     def uses_cupti(self) -> bool:
         return bool(sys.modules["jax"].default_backend() == "gpu")
 
+    def on_other_device(self) -> bool:
+        jax = sys.modules["jax"]
+        device = jax.config.jax_default_device
+        return bool((getattr(device, "platform", device) or jax.default_backend()) != "cpu")
+
+    def profiles_host_alone(self) -> bool:
+        return False
+
     def waits(self, found_arrays: bool) -> list[Wait]:
         return [] if found_arrays else [_wait_for_live_arrays]
 

@@ -68,6 +68,9 @@ class TensorFlow(Framework):
     def uses_cupti(self) -> bool:
         return bool(sys.modules["tensorflow"].config.get_visible_devices("GPU"))
 
+    def on_other_device(self) -> bool:
+        return self.uses_cupti()
+
     def prefetches(self) -> bool:
         return bool(tf_data.iterators())
 

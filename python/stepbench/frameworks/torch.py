@@ -1,4 +1,4 @@
-"""PyTorch: torch.profiler, CUDA synchronisation and torch.compile."""
+"""PyTorch: torch.profiler, its devices and torch.compile."""
 
 import functools
 import importlib
@@ -15,7 +15,7 @@ from stepbench._errors import Error
 from stepbench._findings import Aid, Finding, StepCosts
 from stepbench._patching import patched
 from stepbench._probes import Probes
-from stepbench.frameworks import torch_compile, torch_layers, torch_loader, torch_memory
+from stepbench.frameworks import torch_compile, torch_devices, torch_layers, torch_loader, torch_memory
 from stepbench.frameworks.base import (
     Framework,
     Hook,
@@ -62,14 +62,13 @@ class Torch(Framework):
         return None
 
     def waits(self, found_arrays: bool) -> list[Wait]:
-        torch = sys.modules["torch"]
-        waits: list[Wait] = []
-        if torch.cuda.is_initialized():
-            # Synchronising with a device that has no tensors would make a context on it.
-            used = [i for i in range(torch.cuda.device_count()) if torch.cuda.memory_reserved(i)]
-            for device in used or [torch.cuda.current_device()]:
-                waits.append(lambda _, device=device: torch.cuda.synchronize(device))  # type: ignore[misc]
-        return waits
+        return torch_devices.waits()
+
+    def on_other_device(self) -> bool:
+        return bool(torch_devices.waits())
+
+    def streams(self) -> list[tuple[int, int]]:
+        return torch_devices.current_streams()
 
     @contextmanager
     def profile(self, request: Request) -> Iterator[list[TraceFile]]:
@@ -201,6 +200,7 @@ class Torch(Framework):
             "compilation": torch_compile.watch_compilation,
             "input": lambda: timed_fetches(_LOADER.get()),
             "DataLoader workers": torch_loader.watch_workers,
+            "CUDA streams": torch_devices.watch_streams,
         }
 
 

@@ -1,8 +1,8 @@
 # Stand-ins for NVIDIA's libraries, under NVIDIA's file names. They are for tests and never
 # installed. Each lies in a folder of its own below stand_in/, so that a test can leave one out.
-add_library(stand_in_device SHARED device.cpp)
+add_library(stand_in_device SHARED device.cpp streams.cpp)
 stepbench_compile_options(stand_in_device)
-target_compile_options(stand_in_device PRIVATE -O0)
+target_compile_options(stand_in_device PRIVATE -O1)
 target_include_directories(stand_in_device PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(stand_in_device PUBLIC stepbench)
 add_custom_target(stand_ins)

@@ -26,8 +26,7 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  std::memcpy(&handle->stream, stream,
-              sizeof handle->stream);  // the stand-in's stream is its number
+  handle->stream = stepbench::stand_in::stream_of(stream);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -42,7 +41,7 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t transa,
   if (lda < (plain_a ? m : k) || ldb < (plain_b ? k : n) || ldc < m || *alpha != 1 || *beta != 0) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  stepbench::stand_in::launch("stand_in_sgemm", handle->stream, [=] {
+  stepbench::stand_in::launch("stand_in_sgemm", handle->stream, 5000, [=] {
     for (std::ptrdiff_t j = 0; j < n; ++j) {
       float* column = c + j * ldc;
       std::fill_n(column, m, 0.0F);

@@ -1,5 +1,7 @@
 // libcupti.so.13. It complains about calls in an order that NVIDIA's headers forbid. Faults:
 //   taken          another profiler has subscribed
+//   foreign        another client has enabled a kind without subscribing
+//   stolen_at=N    another client takes the buffers over at the Nth record of device work
 //   fail_call=N    the Nth call of the set-up fails, with `fail_with` or 999
 //   drop_every=N   every Nth record of device work is dropped, and counted
 //   zero_every=N   every Nth has no times
@@ -48,7 +50,11 @@ struct Cupti {
   std::size_t dropped = 0;
   std::int64_t device_records = 0;
   std::set<std::string> kernels;
-  std::deque<std::string> functions;
+  std::deque<std::string> functions{"", "cuLaunchKernel", "cuMemcpyAsync"};
+  abi::Callback callback = nullptr;
+  std::set<std::uint32_t> callbacks;  // of the driver's functions
+  std::uint32_t enabled_after = 0;    // a correlation id
+  bool has_recorded = false;
 } cupti;
 
 int refuse(const std::string& why) {
@@ -98,6 +104,8 @@ void store(const std::string& bytes) {
 void listen(const Record& original) {
   const std::lock_guard lock{cupti.mutex};
   if (!cupti.kinds.contains(original.kind) || fault("silent") != 0) return;
+  if (original.correlation != 0 && original.correlation <= cupti.enabled_after) return;
+  if (fault("stolen_at") != 0 && cupti.device_records >= fault("stolen_at")) return;
   Record record = original;
   if (record.thread == 0) {
     record.thread = cupti.thread_id_type == abi::system_thread_ids
@@ -121,6 +129,27 @@ void listen(const Record& original) {
     if (hit("zero_every")) record.start_ns = record.end_ns = 0;
   }
   store(encode(record, name_of(record)));
+}
+
+// Each launch goes through the driver, whose arguments are laid out as in NVIDIA's headers.
+void call_back(const Record& work) {
+  const struct {
+    void* function;
+    unsigned sizes[7];
+    void* stream;
+  } of_kernel{.function = nullptr, .sizes = {}, .stream = handle_of(work.stream)};
+  const struct {
+    std::uint64_t to, from, bytes;
+    void* stream;
+  } of_copy{0, 0, work.bytes, of_kernel.stream};
+  const bool kernel = work.kind == abi::Kind::concurrent_kernel;
+  const std::uint32_t id = kernel ? 1 : 2;
+  const abi::CallbackData data{
+      .site = abi::on_entry,
+      .arguments = kernel ? static_cast<const void*>(&of_kernel) : &of_copy,
+      .context = &driver().active[device_of(work.stream)]};
+  const std::lock_guard lock{cupti.mutex};
+  if (cupti.callbacks.contains(id)) cupti.callback(nullptr, abi::driver_domain, id, &data);
 }
 
 }  // namespace
@@ -148,13 +177,19 @@ int cuptiGetResultString(int, const char** name) {
 }
 
 int cuptiGetCallbackName(std::uint32_t, std::uint32_t function, const char** name) {
-  *name = cupti.functions.at(function).c_str();
+  const std::lock_guard lock{cupti.mutex};
+  if (function >= cupti.functions.size()) return abi::invalid_operation;
+  *name = cupti.functions[function].c_str();
   return abi::success;
 }
 
-int cuptiSubscribe(void** subscriber, abi::Callback, void*) {
+int cuptiSubscribe(void** subscriber, abi::Callback callback, void*) {
+  const std::lock_guard lock{cupti.mutex};
   if (cupti.subscribed || fault("taken") != 0) return abi::already_subscribed;
   cupti.courier = {};
+  cupti.callback = callback;
+  cupti.has_recorded = false;
+  if (fault("foreign") != 0) cupti.kinds.insert(abi::Kind::concurrent_kernel);
   for (const Buffer& buffer : std::exchange(cupti.hoarded, {})) {
     std::fill_n(buffer.data, buffer.size, 0);  // ASan would see it if the memory had been freed
     hand_over(buffer);
@@ -171,7 +206,18 @@ int cuptiUnsubscribe(void* subscriber) {
     return refuse("unsubscribing without a subscription");
   if (!cupti.kinds.empty() || !cupti.filling.empty())
     complain("unsubscribing before disabling and flushing");
+  const std::lock_guard lock{cupti.mutex};
   cupti.subscribed = false;
+  cupti.callbacks.clear();
+  set_launch_listener(nullptr);
+  return abi::success;
+}
+
+int cuptiEnableCallback(std::uint32_t, void* subscriber, std::uint32_t domain, std::uint32_t id) {
+  if (subscriber != &cupti) return refuse("a callback without a subscription");
+  const std::lock_guard lock{cupti.mutex};
+  if (domain == abi::driver_domain) cupti.callbacks.insert(id);
+  set_launch_listener(call_back);
   return abi::success;
 }
 
@@ -220,18 +266,20 @@ int cuptiActivityEnable(abi::Kind kind) {
   if (cupti.request == nullptr) return refuse("a kind was enabled before there were buffers");
   const std::lock_guard lock{cupti.mutex};
   cupti.kinds.insert(kind);
+  cupti.enabled_after = last_correlation();
+  cupti.has_recorded = true;
   return abi::success;
 }
 
 int cuptiActivityDisable(abi::Kind kind) {
   const std::lock_guard lock{cupti.mutex};
-  return cupti.kinds.erase(kind) == 1 ? abi::success
-                                      : refuse("disabling a kind that is not enabled");
+  cupti.kinds.erase(kind);
+  return abi::success;
 }
 
 int cuptiActivityFlushAll(std::uint32_t flags) {
   if (flags != abi::forced_flush) complain("the last flush must be forced");
-  if (!idle()) complain("flushing while the device is busy");
+  if (cupti.has_recorded && !idle() && device_error() == 0) complain("flushing while the device is busy");
   const std::lock_guard lock{cupti.mutex};
   std::vector<Buffer> buffers = std::exchange(cupti.held, {});
   for (const auto& [thread, buffer] : std::exchange(cupti.filling, {})) buffers.push_back(buffer);

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <deque>
 #include <iostream>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <set>
 #include <utility>
+#include <thread>
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
@@ -32,22 +30,14 @@ struct State {
   std::vector<std::string> complaints;
   std::atomic<void (*)(const Record&)> listener{nullptr};
   std::atomic<std::uint32_t> correlations{0};
-  std::map<std::uint32_t, std::deque<Work>> streams;
-  std::set<std::string> loaded_kernels;
-  std::optional<std::uint32_t> capturing;
-  std::vector<Work> graph;
-  Ns time_ns = 0;
+  std::atomic<void (*)(const Record&)> launch_listener{nullptr};
+  std::atomic<Ns> simulated_ns{0};  // 0 while the clock is real
   DriverState driver;
 };
 
 State& state() {
   static State& only = *new State;
   return only;
-}
-
-void spin(Ns duration_ns) {
-  for (const Ns until = now_ns() + duration_ns; now_ns() < until;) {
-  }
 }
 
 }  // namespace
@@ -70,6 +60,36 @@ std::vector<std::string> take_complaints() {
   return std::exchange(state().complaints, {});
 }
 
+Ns clock() { return state().simulated_ns != 0 ? state().simulated_ns.load() : now_ns(); }
+
+void simulate_clock() { state().simulated_ns = now_ns(); }
+
+void pass_until(Ns time_ns) {
+  constexpr Ns oversleep_ns = 300'000;
+  if (state().simulated_ns != 0) {
+    state().simulated_ns = std::max(time_ns, clock());
+    return;
+  }
+  std::this_thread::sleep_for(std::chrono::nanoseconds{time_ns - now_ns() - oversleep_ns});
+  while (now_ns() < time_ns) {
+  }
+}
+
+void spend(Ns duration_ns) {
+  const Ns until = clock() + duration_ns;
+  if (state().simulated_ns != 0) return pass_until(until);
+  while (now_ns() < until) {
+  }
+}
+
+void set_launch_listener(void (*listener)(const Record&)) { state().launch_listener = listener; }
+
+void announce(const Record& record) {
+  if (const auto listener = state().launch_listener.load()) listener(record);
+}
+
+std::uint32_t last_correlation() { return state().correlations; }
+
 void set_listener(void (*listener)(const Record&)) { state().listener = listener; }
 
 void report(const Record& record) {
@@ -77,85 +97,16 @@ void report(const Record& record) {
 }
 
 Call::Call(std::string function)
-    : record_{.kind = function.starts_with("cuda") ? abi::Kind::runtime : abi::Kind::driver,
+    : record_{.kind = function.find("cuda") != std::string::npos ? abi::Kind::runtime : abi::Kind::driver,
               .name = std::move(function),
-              .start_ns = now_ns(),
-              .correlation = ++state().correlations} {}
+              .start_ns = clock(),
+              .correlation = ++state().correlations} {
+  spend(fault("call_ns"));
+}
 
 Call::~Call() {
-  record_.end_ns = now_ns();
+  record_.end_ns = clock();
   report(record_);
-}
-
-void enqueue(const Call& call, Work work) {
-  const std::lock_guard lock{state().mutex};
-  work.record.correlation = call.correlation();
-  if (state().capturing == work.record.stream) {
-    state().graph.push_back(std::move(work));
-  } else {
-    state().streams[work.record.stream].push_back(std::move(work));
-  }
-}
-
-void launch(const std::string& kernel, std::uint32_t stream, std::function<void()> run,
-            std::uint32_t device) {
-  const Call call{"cudaLaunchKernel"};
-  const std::lock_guard lock{state().mutex};
-  if (state().loaded_kernels.insert(kernel).second) {
-    const Ns start = now_ns();
-    spin(fault("load_us") * 1000);
-    report({.kind = abi::Kind::overhead,
-            .start_ns = start,
-            .end_ns = now_ns(),
-            .type = static_cast<std::uint32_t>(abi::Overhead::lazy_function_loading)});
-  }
-  spin(fault("launch_us") * 1000);
-  enqueue(
-      call,
-      {{.kind = abi::Kind::concurrent_kernel, .name = kernel, .device = device, .stream = stream},
-       std::move(run)});
-}
-
-void launch_lasting(const std::string& kernel, Ns duration_ns, std::uint32_t stream,
-                    std::uint32_t device) {
-  launch(kernel, stream, [=] { spin(duration_ns); }, device);
-}
-
-void drain_stream(std::uint32_t stream, const std::function<bool()>& done) {
-  const std::lock_guard lock{state().mutex};
-  if (state().capturing == stream) complain("a wait for a stream that is being captured");
-  state().time_ns = now_ns();
-  for (std::deque<Work>& queue = state().streams[stream]; !queue.empty() && !(done && done());) {
-    Work work = std::move(queue.front());
-    queue.pop_front();
-    work.record.start_ns = state().time_ns;
-    work.run();
-    if (work.record.kind == abi::Kind{}) continue;
-    work.record.end_ns = state().time_ns = now_ns();
-    report(work.record);
-  }
-}
-
-void drain_device(std::uint32_t device) {
-  const std::lock_guard lock{state().mutex};
-  for (const auto& [stream, queue] : state().streams) {
-    if (!queue.empty() && queue.front().record.device == device) drain_stream(stream);
-  }
-}
-
-bool idle() {
-  const std::lock_guard lock{state().mutex};
-  return std::ranges::all_of(state().streams,
-                             [](const auto& entry) { return entry.second.empty(); });
-}
-
-Ns device_time_ns() { return state().time_ns; }
-
-void begin_capture(std::uint32_t stream) { state().capturing = stream; }
-
-std::vector<Work> end_capture() {
-  state().capturing.reset();
-  return std::exchange(state().graph, {});
 }
 
 DriverState& driver() { return state().driver; }
@@ -170,12 +121,33 @@ void use_device(int ordinal) {
   context_stack() = {ordinal};
 }
 
+void note_memory(const void* address, std::int64_t bytes) {
+  driver().used_bytes += bytes;
+  report({.kind = abi::Kind::memory,
+          .start_ns = clock(),
+          .bytes = static_cast<std::uint64_t>(std::abs(bytes)),
+          .type = bytes > 0 ? abi::allocation : abi::allocation + 1,
+          .address = reinterpret_cast<std::uintptr_t>(address)});
+}
+
 void reset() {
   set_faults("");
-  state().streams.clear();
-  state().loaded_kernels.clear();
-  driver() = {};
+  reset_streams();
+  state().simulated_ns = 0;
+  driver().initialised = false;
+  driver().used_bytes = 0;
+  for (int i = 0; i < DriverState::devices; ++i) {
+    driver().active[i] = false;
+    driver().references[i] = 0;
+  }
   context_stack().clear();
 }
 
 }  // namespace stepbench::stand_in
+
+/// For tests in Python: what a library's call does that launches a kernel.
+extern "C" void stand_in_launch(const char* kernel, std::int64_t duration_ns, void* stream) {
+  using namespace stepbench::stand_in;
+  use_device(0);
+  launch_lasting(kernel, duration_ns, stream_of(stream));
+}

@@ -1,4 +1,4 @@
-// libnvidia-ml.so.1. Fault: throttled=REASONS.
+// libnvidia-ml.so.1. It shows the throttling of device.hpp.
 #include "stepbench/tracers/cupti/nvml_abi.hpp"
 #include "tests/programs/stand_in/device.hpp"
 
@@ -17,7 +17,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char*, void** device) {
 
 int nvmlDeviceGetClockInfo(void*, int clock, unsigned* mhz) {
   *mhz = clock != stepbench::cuda::nvml_abi::sm_clock ? 5000
-         : fault("throttled") != 0                    ? 1200
+         : throttled_at(stepbench::stand_in::clock())                    ? 1200
                                                       : 2000;
   return 0;
 }
@@ -30,7 +30,7 @@ int nvmlDeviceGetMaxClockInfo(void*, int, unsigned* mhz) {
 // Only under the name of older drivers, and with no temperature: a reader must cope with both.
 int nvmlDeviceGetCurrentClocksThrottleReasons(void*, unsigned long long* reasons) {
   constexpr unsigned long long gpu_is_idle = 1;
-  *reasons = fault("throttled") | gpu_is_idle;
+  *reasons = (throttled_at(stepbench::stand_in::clock()) ? fault("throttled") : 0) | gpu_is_idle;
   return 0;
 }
 }

@@ -27,6 +27,8 @@ inline std::size_t record_size(abi::Kind kind) {
       return 56;
     case jit:
       return 72;
+    case memory:
+      return 88;
   }
   return 0;
 }
@@ -36,8 +38,8 @@ inline std::string encode(const Record& r, std::uint64_t name) {
   std::string bytes(record_size(r.kind), '\0');
   const auto put = [&](auto record) {
     record.kind = r.kind;
-    record.start = r.start_ns;
-    record.end = r.end_ns;
+    if constexpr (requires { record.start; }) record.start = r.start_ns;
+    if constexpr (requires { record.end; }) record.end = r.end_ns;
     if constexpr (requires { record.correlation; }) record.correlation = r.correlation;
     if constexpr (requires { record.thread; }) record.thread = r.thread;
     if constexpr (requires { record.device; }) record.device = r.device;
@@ -63,6 +65,11 @@ inline std::string encode(const Record& r, std::uint64_t name) {
                                      .object_kind = r.thread == 0 ? 0 : abi::thread_object});
     case jit:
       return put(abi::Jit{.operation = r.type});
+    case memory:
+      return put(abi::Memory{.operation = r.type,
+                             .memory = abi::device_memory,
+                             .address = r.address,
+                             .time = static_cast<std::uint64_t>(r.start_ns)});
     default:
       return put(abi::Call{.function = static_cast<std::uint32_t>(name)});
   }

@@ -14,13 +14,9 @@ using namespace stepbench;
 using namespace stepbench::stand_in;
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): NVIDIA's names
-struct CUstream_st {
-  std::uint32_t number;
-};
-
 struct CUevent_st {
-  std::uint32_t stream = 0;
-  std::shared_ptr<Ns> time_ns{};  ///< of the latest recording; 0 until the stream gets there
+  bool timed;
+  stand_in::Event recorded{};
 };
 
 struct CUgraph_st {
@@ -54,12 +50,15 @@ cudaError_t allocate(void** memory, std::size_t bytes, Memory kind) {
   use_device(0);
   *memory = std::memset(std::malloc(bytes), 0xff, bytes);  // as floats, NaN
   blocks[static_cast<char*>(*memory)] = {bytes, kind};
+  if (kind == on_device) note_memory(*memory, static_cast<std::int64_t>(bytes));
   return cudaSuccess;
 }
 
 cudaError_t release(void* memory) {
   drain_device(0);
-  blocks.erase(static_cast<char*>(memory));
+  const auto block = blocks.extract(static_cast<char*>(memory));
+  if (block && block.mapped().kind == on_device)
+    note_memory(memory, -static_cast<std::int64_t>(block.mapped().size));
   std::free(memory);
   return cudaSuccess;
 }
@@ -73,10 +72,7 @@ std::function<void()> as_loop(void** arguments, unsigned launched) {
   };
 }
 
-void wait_for(const CUevent_st& event) {
-  if (event.time_ns && *event.time_ns == 0)
-    drain_stream(event.stream, [&] { return *event.time_ns != 0; });
-}
+Ns copy_ns(std::size_t bytes) { return 2000 + static_cast<Ns>(bytes / 25); }
 
 }  // namespace
 
@@ -107,10 +103,10 @@ cudaError_t cudaFreeHost(void* memory) { return release(memory); }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t stream) {
   enqueue(Call{"cudaMemsetAsync"}, {{.kind = abi::Kind::memset,
-                                     .stream = stream->number,
+                                     .stream = stream_of(stream),
                                      .to = kind_of(memory, bytes),
                                      .bytes = bytes},
-                                    [=] { std::memset(memory, value, bytes); }});
+                                    [=] { std::memset(memory, value, bytes); }, copy_ns(bytes)});
   return cudaSuccess;
 }
 
@@ -119,7 +115,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
                             cudaStream_t stream) {
   const Call call{"cudaMemcpyAsync"};
   const Record record{.kind = abi::Kind::memcpy,
-                      .stream = stream->number,
+                      .stream = stream_of(stream),
                       .direction = static_cast<std::uint8_t>(direction),
                       .from = kind_of(from, bytes),
                       .to = kind_of(to, bytes),
@@ -129,40 +125,38 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   std::shared_ptr<std::string> staged;
   if (record.from == pageable)
     staged = std::make_shared<std::string>(static_cast<const char*>(from), bytes);
-  enqueue(call, {record, [=] { std::memcpy(to, staged ? staged->data() : from, bytes); }});
-  if (record.to == pageable) drain_stream(stream->number);
+  enqueue(call, {record, [=] { std::memcpy(to, staged ? staged->data() : from, bytes); }, copy_ns(bytes)});
+  if (record.to == pageable) drain_stream(stream_of(stream));
   return cudaSuccess;
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t,
                              cudaStream_t stream) {
   using namespace mnist::kernels;
-  using gpu_check::Churn;
   const std::string& name = kernel_names.at(function);
   std::function<void()> run;
 #define FIND(Kernel, symbol) \
   if (name == #symbol) run = as_loop<Kernel>(arguments, grid.x * block.x);
   STEPBENCH_MLP_KERNELS(FIND)
-  FIND(Churn, churn)
-  launch(name, stream->number, run);
+  const Ns duration_ns =
+      name == "churn" ? static_cast<gpu_check::Churn*>(arguments[0])->rounds : grid.x * block.x / 10;
+  launch(name, stream_of(stream), 2000 + duration_ns, run);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  static std::uint32_t last = 12;
   use_device(0);
-  *stream = new CUstream_st{++last};
+  *stream = static_cast<cudaStream_t>(handle_of(new_stream(0)));
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  delete stream;
+cudaError_t cudaStreamDestroy(cudaStream_t) {
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Call call{"cudaStreamSynchronize"};
-  drain_stream(stream->number);
+  drain_stream(stream_of(stream));
   return cudaSuccess;
 }
 
@@ -171,8 +165,8 @@ cudaError_t cudaDeviceSynchronize() {
   return cudaSuccess;
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
-  *event = new CUevent_st;
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  *event = new CUevent_st{(flags & cudaEventDisableTiming) == 0};
   return cudaSuccess;
 }
 
@@ -182,28 +176,35 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  *event = {stream->number, std::make_shared<Ns>(0)};
-  enqueue(Call{"cudaEventRecord"},
-          {{.stream = stream->number}, [time = event->time_ns] { *time = device_time_ns(); }});
+  const Call call{"cudaEventRecord"};
+  event->recorded = record_event(stream_of(stream), event->timed);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  const Call call{"cudaEventSynchronize"};
+  wait_for(event->recorded);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
   enqueue(Call{"cudaStreamWaitEvent"},
-          {{.stream = stream->number}, [recorded = *event] { wait_for(recorded); }});
+          {.record = {.stream = stream_of(stream)}, .after = event->recorded});
   return cudaSuccess;
 }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
-  if (*start->time_ns == 0 || *end->time_ns == 0) return cudaErrorNotReady;
+  const auto from_ns = time_of(start->recorded);
+  const auto to_ns = time_of(end->recorded);
+  if (!from_ns || !to_ns) return cudaErrorNotReady;
   const auto percent = static_cast<float>(100 + fault("events_off_percent"));
-  *ms = static_cast<float>(*end->time_ns - *start->time_ns) * percent / 1e8F;
+  *ms = static_cast<float>(*to_ns - *from_ns) * percent / 1e8F;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {
   const Call call{"cudaStreamBeginCapture"};
-  begin_capture(stream->number);
+  begin_capture(stream_of(stream));
   return cudaSuccess;
 }
 
@@ -222,7 +223,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph, u
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream) {
   const Call call{"cudaGraphLaunch"};
   for (Work node : graph->nodes) {
-    node.record.stream = stream->number;
+    node.record.stream = stream_of(stream);
     enqueue(call, std::move(node));
   }
   return cudaSuccess;

@@ -6,6 +6,7 @@
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/cupti/cupti_tracer.hpp"
+#include "stepbench/tracers/cupti/driver.hpp"
 #include "stepbench/tracers/cupti/session.hpp"
 #include "stepbench/tracers/record/shared_log.hpp"
 
@@ -43,7 +44,9 @@ extern "C" int InitializeInjection() {
   if (folder == nullptr || injection != nullptr) return 1;
   injection = new Injection{.file = std::filesystem::path{folder} / std::to_string(getpid())};
   try {
-    injection->session.emplace(cuda::load_cupti({}), cuda::CuptiOptions{}.cap_bytes);
+    // The driver calls this from within cuInit, so calling cuInit here could deadlock.
+    injection->session.emplace(cuda::load_cupti({}, cuda::loaded_driver_version()),
+                               cuda::CuptiOptions{}.cap_bytes);
     injection->excuse("it ended without exit(), before CUPTI handed its records over");
     std::atexit(save_at_exit);
   } catch (...) {

@@ -36,7 +36,7 @@ function outsideTheSteps({ set_apart: apart, between_steps: between }) {
   ];
 }
 
-export function timeCard({ result }) {
+export function timeCard({ result, pace }) {
   const { stats, throughput, first_call: first, warmup } = result;
   const title = result.kind === "latency" ? "Latency" : "Step time";
   if (stats.n === 0) {
@@ -48,7 +48,7 @@ export function timeCard({ result }) {
   const batch = result.calls_per_sample;
   return card(
     { id: "time", title, aside: [figure(stats.n, (n) => plural(n, "sample"), "stats.n")] },
-    el("p.headline", stat("median_ns"), el("span", "median")),
+    el("p.headline", stat("median_ns"), el("span", `median ${pace}`.trim())),
     el(
       "p.interval",
       stats.median_ci_ns

@@ -32,6 +32,7 @@ export function programCards({ tables }) {
     lines: "Your lines",
     groups: "Groups",
     kernels: "Kernels",
+    graphs: "CUDA graphs",
     work: "FLOPs and bytes",
   };
   return Object.entries(titles).map(

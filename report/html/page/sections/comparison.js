@@ -51,7 +51,7 @@ function pairsCard(pairs) {
   );
 }
 
-export function verdictCard({ result: { comparisons }, verdicts, arms, pairs }) {
+export function verdictCard({ result: { comparisons }, verdicts, arms, pairs, pace }) {
   if (pairs) return pairsCard(pairs);
   const ends = [1, ...comparisons.flatMap((each) => [each.ratio, ...(each.ratio_ci ?? [])])];
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
@@ -60,11 +60,15 @@ export function verdictCard({ result: { comparisons }, verdicts, arms, pairs }) 
     const value = (key, exact = comparison[key]) => figure(exact, ratio, `comparisons.${i}.${key}`);
     const end = (side) => value(`ratio_ci.${side}`, comparison.ratio_ci[side]);
     const name = (side) => el("b", arms[comparison[side]].result.name);
+    const [verdict, ...rest] = verdicts[i].device;
+    const device =
+      verdict && el("p.interval", "Device time: ", el("b", verdict), ["", ...rest].join(" · "));
     if (comparison.ratio === null) {
       return el(
         "li.verdict",
         el("p.interval", name("second"), " against ", name("first")),
         el("p.notice.alarm", `No verdict: ${comparison.obstacle || "there are no times"}`),
+        device,
       );
     }
     return el(
@@ -81,12 +85,13 @@ export function verdictCard({ result: { comparisons }, verdicts, arms, pairs }) 
           " · ratio of means ",
           el("b", value("mean_ratio")),
         ),
+        device,
       ),
       el("div", ratioChart(comparison, [Math.max(low - margin, 0), high + margin])),
     );
   };
   return card(
-    { id: "verdict", title: "Ratio of step times", aside: verdicts[0].design },
+    { id: "verdict", title: `Ratio of step times ${pace}`.trim(), aside: verdicts[0].design },
     el("ol", comparisons.map(item)),
   );
 }

@@ -5,6 +5,7 @@
 
 #include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 #include "stepbench/workloads/mnist/cuda/module/device_mlp.hpp"
+#include "stepbench/harness/step_notes.hpp"
 
 namespace stepbench::mnist {
 namespace {
@@ -17,7 +18,8 @@ struct Slot {
   DeviceBatch on_device;
   cuda::PinnedArray<float> pinned_pixels;
   cuda::PinnedArray<std::uint8_t> pinned_labels;
-  cuda::StreamEvent arrived;
+  cuda::StreamEvent arrived;   // after its latest copy
+  cuda::StreamEvent consumed;  // after the work that read it last
   BatchPointer sent_ahead;
 };
 
@@ -36,6 +38,7 @@ class CudaModel final : public Model {
       slot.pinned_pixels = cuda::pinned_array<float>(capacity_ * image_pixels);
       slot.pinned_labels = cuda::pinned_array<std::uint8_t>(capacity_);
       slot.arrived = cuda::make_event(cudaEventDisableTiming);
+      slot.consumed = cuda::make_event(cudaEventDisableTiming);
     }
     cuda::finish(compute_.get());
   }
@@ -66,8 +69,10 @@ class CudaModel final : public Model {
 
   void expect(const BatchPointer& next) override {
     Slot& slot = slots_[1 - current_];
+    use_stream(copies_.get());
+    cuda::check(cudaEventRecord(slots_[current_].consumed.get(), compute_.get()), "marking a step");
+    cuda::check(cudaStreamWaitEvent(copies_.get(), slot.consumed.get(), 0), "ordering streams");
     send(*next, slot, copies_.get());
-    cuda::check(cudaEventRecord(slot.arrived.get(), copies_.get()), "marking a copy");
     slot.sent_ahead = next;
   }
 
@@ -96,6 +101,8 @@ class CudaModel final : public Model {
     const float* pixels = batch.pixels.data();
     const std::uint8_t* labels = batch.labels.data();
     if (options_.pinned) {
+      // This keeps the host at most two steps ahead.
+      cuda::check(cudaEventSynchronize(slot.arrived.get()), "waiting for the pinned buffer");
       std::ranges::copy(batch.pixels, slot.pinned_pixels.get());
       std::ranges::copy(batch.labels, slot.pinned_labels.get());
       pixels = slot.pinned_pixels.get();
@@ -105,11 +112,12 @@ class CudaModel final : public Model {
     target.examples = static_cast<int>(batch.labels.size());
     cuda::copy(target.pixels.get(), pixels, batch.pixels.size(), cudaMemcpyHostToDevice, stream);
     cuda::copy(target.labels.get(), labels, batch.labels.size(), cudaMemcpyHostToDevice, stream);
+    cuda::check(cudaEventRecord(slot.arrived.get(), stream), "marking a copy");
   }
 
   // Makes the current slot hold `batch` by the time that the compute stream's next work starts.
   void receive(const BatchPointer& batch) {
-    wait();
+    use_stream(compute_.get());
     busy_ = true;
     if (const BatchPointer ahead = std::move(slots_[1 - current_].sent_ahead); ahead == batch) {
       current_ = 1 - current_;
