@@ -52,7 +52,7 @@ RoundTask first_round_of(const CompareOptions& options) {
   RoundTask task{.longest_survey_ns =
                      options.budget ? options.budget->count() / 10 * 6 : longest_default_survey_ns,
                  .warmup = options.warmup,
-                 .single_calls = options.run.cold_cache,
+                 .single_calls = starts_cold(options.run),
                  .check_outputs = true,
                  .explain = true,
                  // A fake clock has no noise to average out, and its results must repeat.

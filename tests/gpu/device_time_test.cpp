@@ -81,9 +81,9 @@ TEST_CASE("without CUPTI, only a step that names its streams has a device time")
 
 TEST_CASE("one call tells two kernels apart that their launches hide") {
   const StandInGpu gpu{"launch_us=8,wake_us=6"};
-  const Result result =
-      compare({.budget = std::chrono::milliseconds{100}, .run = on_simulated_clock({})},
-              planted_step(0, 4 * us), planted_step(0, 3 * us));
+  CompareOptions options{.budget = std::chrono::milliseconds{100}, .run = on_simulated_clock({})};
+  options.clock = stand_in::clock;
+  const Result result = compare(options, planted_step(0, 4 * us), planted_step(0, 3 * us));
   const Comparison& comparison = result.comparisons.at(0);
   CHECK(std::abs(comparison.ratio - 1) < 1e-5);
   REQUIRE(comparison.device);

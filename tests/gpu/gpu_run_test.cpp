@@ -220,8 +220,11 @@ TEST_CASE("each arm of a comparison has its own kernels traced") {
 }
 
 TEST_CASE("at loop pace each traced step reports the work that it launched, which ran later") {
-  const StandInGpu gpu{GENERATE("", "driver=12040", "cuda13_launch")};
-  const Result result = run({.warmup = 5, .iters = 20}, testing::planted_step(0, 5 * kernel_ns));
+  const StandInGpu gpu{GENERATE("", "cuda13_launch")};
+  std::function<void()> own_wait;
+  if (GENERATE(false, true)) own_wait = [] { stand_in::drain_device(0); };
+  CallableWorkload workload{testing::planted_step(0, 5 * kernel_ns), own_wait};
+  const Result result = run({.warmup = 5, .iters = 20}, workload);
   REQUIRE(result.steps.size() == 20);
   for (const StepLedger& step : result.steps) CHECK(step.device_launched_ns == 5 * kernel_ns);
   const LaunchedWork& work = *result.device_diagnosis->launched;

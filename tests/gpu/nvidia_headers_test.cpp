@@ -140,6 +140,21 @@ static_assert(same(driver_context_destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED));
 static_assert(same(driver_system_not_ready, CUDA_ERROR_SYSTEM_NOT_READY));
 static_assert(same(driver_kernel_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH));
 static_assert(same(driver_compat_unsupported, CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE));
+static_assert(same(driver_not_ready, CUDA_ERROR_NOT_READY));
+static_assert(same(timed_event, CU_EVENT_DEFAULT) && same(untimed_event, CU_EVENT_DISABLE_TIMING));
+static_assert(same(non_blocking_stream, CU_STREAM_NON_BLOCKING));
+static_assert(same(mapped_host_memory, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
+static_assert(same(wait_until_at_least, CU_STREAM_WAIT_VALUE_GEQ));
+static_assert(same(l2_bytes_attribute, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
+static_assert(same(abi::Kind::memory, CUPTI_ACTIVITY_KIND_MEMORY2));
+static_assert(same(abi::allocation, CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION));
+static_assert(same(abi::device_memory, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE));
+static_assert(offsetof(abi::Memory, memory) == offsetof(NEWEST_Memory, memoryKind));
+static_assert(offsetof(abi::Memory, bytes) == offsetof(NEWEST_Memory, bytes));
+static_assert(offsetof(abi::Memory, time) == offsetof(NEWEST_Memory, timestamp));
+static_assert(same(abi::on_entry, CUPTI_API_ENTER));
+static_assert(offsetof(abi::CallbackData, arguments) == offsetof(CUpti_CallbackData, functionParams));
+static_assert(offsetof(abi::CallbackData, context) == offsetof(CUpti_CallbackData, context));
 #ifdef NVML_API_VERSION
 static_assert(same(nvml_abi::sm_clock, NVML_CLOCK_SM) &&
               same(nvml_abi::memory_clock, NVML_CLOCK_MEM));

@@ -152,6 +152,7 @@ TEST_CASE("a comparison sees that host work which the device hides costs nothing
   const auto ratio_at = [](std::optional<Pacing> pacing) {
     const StandInGpu gpu;
     CompareOptions options{.budget = std::chrono::seconds{3}, .run = on_simulated_clock({})};
+    options.clock = stand_in::clock;
     options.run.gpu.pacing = pacing;
     return compare(options, planted_step(1 * ms, 3 * ms), planted_step(2 * ms, 3 * ms))
         .comparisons.at(0)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -51,17 +52,26 @@ def test_without_a_gpu_it_says_skipped_and_never_passed(pack, no_gpu, tmp_path):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(
-    ("faults", "status", "expected"),
-    [
-        ("", 0, ("incomplete", ["passed", "passed", "skipped"])),
-        ("events_off_percent=3", 1, ("failed", ["failed", "passed", "skipped"])),
-    ],
-)
-def test_its_verdicts_follow_the_evidence(pack, on_stand_in, tmp_path, faults, status, expected):
-    on_stand_in(pack / "check")("--python", sys.executable, faults=faults, status=status)
-    assert verdicts(tmp_path) == expected
-    assert len(list(tmp_path.glob("runs/*/*.cupti"))) == 6
+def test_its_verdicts_follow_the_evidence(pack, on_stand_in, tmp_path):
+    check = on_stand_in(pack / "check")
+    check("--python", sys.executable, faults="events_off_percent=30", status=1)
+    overall, each = verdicts(tmp_path)
+    assert overall == "failed"
+    assert each == ["failed", "passed", "failed", "failed", "passed"] + ["skipped"] * 4
+    assert len(list(tmp_path.glob("runs/*/*.cupti"))) == 8
+
+
+@pytest.mark.full
+def test_the_figures_of_a_sound_device_agree(pack, on_stand_in, tmp_path):
+    """The paces depend on this machine's speed, so the check's own 2% is not asked of them."""
+    on_stand_in(pack / "check")("--python", sys.executable, status=None)
+    assert verdicts(tmp_path)[1][:2] == ["passed", "passed"]
+    (path,) = tmp_path.glob("runs/*/planted.json")
+    planted = json.loads(path.read_text())
+    assert statistics.median(p["ours"] / p["expected"] for p in planted["paces"]) == pytest.approx(
+        1, abs=0.1
+    )
+    assert all(abs(p["ours"] - p["expected"]) < 0.15 for p in planted["shares"])
 
 
 @pytest.mark.hardware

@@ -70,6 +70,7 @@ std::optional<double> Gate::open_and_time() {
   const StreamId first = streams_.front();
   for (const StreamId other : std::span{streams_}.subspan(1)) order_.add(other, first);
   record(api_, end_, first);
+  std::this_thread::sleep_for(std::chrono::microseconds{20});  // the last launch is on its way
   bool held = false;
   {
     const std::scoped_lock lock{mutex_};

@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Where the calls that queue work keep their stream, in the arguments that CUPTI hands to a
-// callback. tests/gpu/nvidia_headers_test.cpp holds the offsets to NVIDIA's headers.
+// callback. tests/gpu/stream_calls_check.cpp holds the offsets to NVIDIA's headers.
 namespace stepbench::cuda::abi {
 
 struct StreamCall {

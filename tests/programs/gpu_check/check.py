@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Checks stepbench on a real GPU. scripts/check-gpu packs this file with all that it runs.
 
-It needs an NVIDIA driver. The losses need the machine's cuBLAS, and the overhead its PyTorch.
+It needs an NVIDIA driver. The losses need the machine's cuBLAS, and some checks its PyTorch.
 Exit status: 0 nothing failed, 1 something did, 3 something was skipped under --strict.
 """
 
 import argparse
+import functools
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,8 +18,11 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TIME_LIMIT_S = 280
+TIME_LIMIT_S = 570
 TIMING_TOLERANCE = 0.02
+SHARE_TOLERANCE = 0.02
+EVENT_TOLERANCE_NS = 1500
+"""Events tick in steps of up to a microsecond."""
 LOSS_TOLERANCE = 0.01
 TRAPS = ["pinned=true", "pinned=false", "copy_stream=false", "fetch_loss=true", "cuda_graph=true"]
 
@@ -28,6 +33,22 @@ class Skipped(Exception):
 
 class Failed(Exception):
     pass
+
+
+def medians_of(pairs, error):
+    """For each kind of pair, the median of `error(ours, expected)`."""
+    errors = {}
+    for pair in pairs:
+        errors.setdefault(pair["what"], []).append(error(pair["ours"], pair["expected"]))
+    return {what: statistics.median(values) for what, values in errors.items()}
+
+
+def within(tolerance, pairs, error=lambda ours, expected: ours / expected - 1):
+    medians = medians_of(pairs, error)
+    summary = ", ".join(f"{what} {value:+.2%}" for what, value in medians.items())
+    if max(map(abs, medians.values())) > tolerance:
+        raise Failed(summary)
+    return summary
 
 
 class Checker:
@@ -45,7 +66,8 @@ class Checker:
         try:
             done = subprocess.run(
                 [str(word) for word in command],
-                env={**os.environ, "LD_LIBRARY_PATH": path},
+                env={**os.environ, "LD_LIBRARY_PATH": path, "PYTHONPATH": str(HERE / "python")},
+                cwd=self.out,
                 capture_output=True,
                 text=True,
                 timeout=max(self.deadline - time.monotonic(), 0.001),
@@ -69,18 +91,27 @@ class Checker:
     def known_work(self):
         found = self.run(HERE / "gpu_known_work", self.out / "known_work.cupti")
         (self.out / "known_work.json").write_text(json.dumps(found, indent=1))
-        errors = {}
+        pairs = []
         for timing in found["timings"]:
             if timing["name"] != timing["expected_name"]:
                 raise Failed(f"{timing['what']} was traced as {timing['name']}")
-            errors.setdefault(timing["what"], []).append(
-                timing["traced_ns"] / timing["events_ns"] - 1
-            )
-        medians = {what: statistics.median(values) for what, values in errors.items()}
-        summary = ", ".join(f"{what} {error:+.2%}" for what, error in medians.items())
-        if max(map(abs, medians.values())) > TIMING_TOLERANCE:
-            raise Failed(summary)
-        return summary
+            pairs.append({**timing, "ours": timing["traced_ns"], "expected": timing["events_ns"]})
+        return within(TIMING_TOLERANCE, pairs)
+
+    @functools.cached_property
+    def planted(self):
+        found = self.run(HERE / "gpu_paces", self.out)
+        (self.out / "planted.json").write_text(json.dumps(found, indent=1))
+        return found
+
+    def device_times(self):
+        return within(TIMING_TOLERANCE, self.planted["device_times"])
+
+    def paces(self):
+        return within(TIMING_TOLERANCE, self.planted["paces"])
+
+    def breakdown(self):
+        return within(SHARE_TOLERANCE, self.planted["shares"], lambda ours, planted: ours - planted)
 
     def train(self, *options):
         fixed = ["--workload", "mnist_mlp", "--warmup", "1", "--no-save", "--json"]
@@ -88,9 +119,7 @@ class Checker:
 
     def losses(self):
         self.require("mnist_mlp --device cuda")
-        # A traced pass trains too, and starts with a call of its own: 30 + 1 + 9 steps.
         on_gpu = ["--device", "cuda", "--iters", "30", "--traced-iters", "9"]
-        expected = self.train("--iters", 40)["metrics"]["loss"]
         worst = 0
         for trap in TRAPS:
             name = "mnist_mlp_" + trap.replace("=", "_")
@@ -100,19 +129,63 @@ class Checker:
             if not result["device"] or not result["device"]["kernels"]:
                 raise Failed(f"with {trap}, no kernel was traced: {result['gpu']['not_traced']}")
             loss = result["metrics"]["loss"]
+            expected = self.train("--iters", result["calls"] - 1)["metrics"]["loss"]
             if loss is None or abs(loss / expected - 1) > LOSS_TOLERANCE:
                 raise Failed(f"with {trap}, the loss is {loss}, and {expected} on the CPU")
             worst = max(worst, abs(loss / expected - 1))
-        return f"within {worst:.1e} of the CPU's {expected:.4f}, in {len(TRAPS)} configurations"
+        return f"within {worst:.1e} of the CPU's, in {len(TRAPS)} configurations"
 
-    def overhead(self):
-        probe = "import torch; print(int(torch.cuda.is_available()))"
+    def require_python(self, modules, why):
+        probe = f"import {modules}; print(int(torch.cuda.is_available()))"
         try:
             usable = self.run(self.python, "-c", probe, our_cuda=False)
         except Failed:
             usable = False
         if not usable:
-            raise Skipped(f"{self.python} has no PyTorch for CUDA; name another with --python")
+            raise Skipped(f"{self.python} {why}")
+
+    def require_torch(self):
+        self.require_python("torch", "has no PyTorch for CUDA; name another with --python")
+
+    def in_torch(self, check):
+        self.require_torch()
+        self.require_python(
+            "torch, stepbench",
+            "cannot import stepbench; pack the check with a Python of its version active",
+        )
+        pairs = self.run(self.python, HERE / "torch_checks.py", check, "cuda", our_cuda=False)
+        (self.out / f"torch_{check}.json").write_text(json.dumps(pairs, indent=1))
+        return pairs
+
+    def torch_paces(self):
+        return within(TIMING_TOLERANCE, self.in_torch("paces"))
+
+    def short_kernels(self):
+        self.require_torch()
+        self.require_python("torch, triton.testing", "has no Triton")
+        pairs = self.in_torch("short_kernels")
+        ours = medians_of(pairs, lambda ours, _: ours)
+        theirs = medians_of(pairs, lambda _, expected: expected)
+        summary = ", ".join(
+            f"{what} {ours[what] / 1e3:.2f} us and {theirs[what] / 1e3:.2f} us" for what in ours
+        )
+        if any(abs(ours[k] - theirs[k]) > EVENT_TOLERANCE_NS + 0.1 * theirs[k] for k in ours):
+            raise Failed(summary)
+        return summary
+
+    def profiler_orders(self):
+        pairs = self.in_torch("profiler_orders")
+        summary = ", ".join(
+            f"{pair['what']}: " + ("a finding" if pair["ours"] is None else f"{pair['ours']} kernels")
+            for pair in pairs
+        )
+        counts = {pair[side] for pair in pairs for side in ("ours", "expected")} - {None}
+        if len(counts) != 1 or 0 in counts:
+            raise Failed(f"{summary}; the counts differ or are 0: {sorted(counts)}")
+        return summary
+
+    def overhead(self):
+        self.require_torch()
         tracers = {
             "ours": HERE / "lib" / "libgpu_tracer_switch.so",
             "torch.profiler": "torch",
@@ -138,7 +211,13 @@ class Checker:
         self.examine()
         for name, check in {
             "kernels and copies against CUDA events": self.known_work,
+            "device times against CUDA events": self.device_times,
+            "both paces against bare loops": self.paces,
+            "the breakdown against planted costs": self.breakdown,
             "losses against the CPU's": self.losses,
+            "PyTorch at both paces against bare loops": self.torch_paces,
+            "short kernels beside do_bench": self.short_kernels,
+            "torch.profiler before and after ours": self.profiler_orders,
             "overhead against torch.profiler's": self.overhead,
         }.items():
             try:
@@ -159,7 +238,7 @@ def main():
     options.out.mkdir(parents=True, exist_ok=True)
     out = Path(tempfile.mkdtemp(prefix="gpu-check-", dir=options.out)).resolve()
 
-    checker = Checker(out, options.python)
+    checker = Checker(out, os.path.abspath(shutil.which(options.python) or options.python))
     checks = []
     try:
         for name, verdict, evidence in checker.outcomes():

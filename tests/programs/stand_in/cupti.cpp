@@ -204,7 +204,7 @@ int cuptiSubscribe(void** subscriber, abi::Callback callback, void*) {
 int cuptiUnsubscribe(void* subscriber) {
   if (subscriber != &cupti || !cupti.subscribed)
     return refuse("unsubscribing without a subscription");
-  if (!cupti.kinds.empty() || !cupti.filling.empty())
+  if (cupti.has_recorded && (!cupti.kinds.empty() || !cupti.filling.empty()))
     complain("unsubscribing before disabling and flushing");
   const std::lock_guard lock{cupti.mutex};
   cupti.subscribed = false;

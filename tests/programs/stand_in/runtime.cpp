@@ -1,5 +1,6 @@
 // libcudart: as much of it as the CUDA module and the GPU check call. Their kernels run as loops.
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -46,8 +47,13 @@ Memory kind_of(const void* pointer, std::size_t bytes) {
   return start < end ? block->second.kind : pageable;
 }
 
-cudaError_t allocate(void** memory, std::size_t bytes, Memory kind) {
+void start_runtime() {
+  dlopen("libcuda.so.1", RTLD_NOW);
   use_device(0);
+}
+
+cudaError_t allocate(void** memory, std::size_t bytes, Memory kind) {
+  start_runtime();
   *memory = std::memset(std::malloc(bytes), 0xff, bytes);  // as floats, NaN
   blocks[static_cast<char*>(*memory)] = {bytes, kind};
   if (kind == on_device) note_memory(*memory, static_cast<std::int64_t>(bytes));
@@ -145,7 +151,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  use_device(0);
+  start_runtime();
   *stream = static_cast<cudaStream_t>(handle_of(new_stream(0)));
   return cudaSuccess;
 }

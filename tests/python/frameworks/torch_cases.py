@@ -1,5 +1,6 @@
 import collections
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -109,7 +110,7 @@ def test_distilbert_is_nearly_all_ops():
     assert 0 < share(result, "input") < 0.2
 
 
-def test_a_step_waits_for_each_gpu_in_use_and_leaves_cupti_to_torch(monkeypatch):
+def test_a_step_waits_through_pytorch_for_each_gpu_that_is_not_nvidias(monkeypatch):
     synchronised, activities = [], []
     profile = torch.profiler.profile
 
@@ -122,9 +123,30 @@ def test_a_step_waits_for_each_gpu_in_use_and_leaves_cupti_to_torch(monkeypatch)
     monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device: device != 1)
     monkeypatch.setattr(torch.cuda, "synchronize", synchronised.append)
     monkeypatch.setattr(torch.profiler, "profile", cpu_profile)
-    stepbench.run(int, **QUICK)
+    stepbench.run(int, pacing="step", **QUICK)
     assert synchronised == [0, 2] * 24
     assert torch.profiler.ProfilerActivity.CUDA in activities
+    activities.clear()
+    stepbench.run(int, no_gpu_trace=True, **QUICK)
+    assert set(activities) == {torch.profiler.ProfilerActivity.CPU}
+
+
+def test_another_accelerator_is_waited_for_at_the_ends_of_blocks(monkeypatch):
+    calls, waited_after = [], []
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda: torch.device("xpu"))
+    monkeypatch.setattr(torch.xpu, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.xpu, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.xpu, "synchronize", lambda: waited_after.append(len(calls)))
+    result = stepbench.run(lambda: calls.append(0), warmup=3, iters=20, no_trace=True)
+    assert result.to_dict()["pace"]["boundaries"] == "blocks"
+    assert waited_after == [1, 2, 3, 4, 13, 14, 23]
+
+
+def test_the_gpu_check_for_pytorch_runs():
+    script = Path(__file__).parents[2] / "programs" / "gpu_check" / "torch_checks.py"
+    pairs = json.loads(subprocess.check_output([sys.executable, script, "paces", "cpu"]))
+    assert len({pair["what"] for pair in pairs}) == 4
+    assert all(pair["ours"] > 0 and pair["expected"] > 0 for pair in pairs)
 
 
 def torchrun(*bench, status=0):

@@ -1,0 +1,103 @@
+"""torch_checks.py CHECK DEVICE: stepbench's Python package beside what PyTorch's users do today.
+
+It prints pairs of our figure and the expected one, as JSON. Each check needs a fresh process.
+"""
+
+import json
+import statistics
+import sys
+import time
+
+import stepbench
+import torch
+
+REPEATS = 3
+
+
+def finish(device):
+    if device == "cuda":
+        torch.cuda.synchronize()
+
+
+def training_step(width, device):
+    layers = [torch.nn.Linear(width, width) for _ in range(4)]
+    model = torch.nn.Sequential(*layers).to(device)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0)
+    batch = torch.rand(width, width, device=device)
+
+    def step():
+        optimizer.zero_grad()
+        model(batch).sum().backward()
+        optimizer.step()
+
+    return step
+
+
+def bare_ns(step, pacing, steps, device):
+    times = []
+    finish(device)
+    start = time.perf_counter_ns()
+    for _ in range(steps):
+        step_start = time.perf_counter_ns()
+        step()
+        if pacing == "step":
+            finish(device)
+            times.append(time.perf_counter_ns() - step_start)
+    finish(device)
+    return statistics.median(times) if times else (time.perf_counter_ns() - start) / steps
+
+
+def paces(device):
+    steps = 200 if device == "cuda" else 5
+    for what, width in {"host-bound": 64, "device-bound": 2048 if device == "cuda" else 96}.items():
+        step = training_step(width, device)
+        for pacing in ["loop", "step"] * REPEATS:
+            result = stepbench.run(step, warmup=20, iters=steps, pacing=pacing, no_trace=True)
+            # A bare loop's figure is a mean.
+            ours = result.to_dict()["stats"]["mean_ns" if pacing == "loop" else "median_ns"]
+            yield f"{what} at {pacing} pace", ours, bare_ns(step, pacing, steps, device)
+
+
+def short_kernels(device):
+    """do_bench flushes the L2 cache before each call, so we do too."""
+    from triton.testing import do_bench
+
+    for elements in (1 << 10, 1 << 20, 1 << 23):
+        x = torch.zeros(elements, device=device)
+        for _ in range(REPEATS):
+            result = stepbench.run(x.neg_, warmup=20, iters=200, cold_l2=True).to_dict()
+            timed = result["device_time"]
+            if timed["source"] != "events":
+                sys.exit(f"no device time from events: {timed['no_events']}")
+            expected = do_bench(x.neg_, return_mode="median") * 1e6
+            yield f"{elements} floats", timed["stats"]["median_ns"], expected
+
+
+def profiler_orders(device):
+    """Kernels a step, as each profiler counts them after the other. None: a finding says why not."""
+    step = training_step(64, device)
+
+    def by_torch():
+        with torch.profiler.profile() as profile:
+            step()
+            finish(device)
+        return sum(event.device_type.name == "CUDA" for event in profile.events())
+
+    def by_us():
+        # With ops=False, our own tracer takes the place of torch.profiler.
+        result = stepbench.run(step, warmup=3, iters=5, ops=False).to_dict()
+        if any(finding["code"] == "gpu_not_traced" for finding in result["findings"]):
+            return None
+        launched = (result["device_diagnosis"] or {}).get("launched")
+        return launched["count"] / len(result["steps"]) if launched else 0
+
+    first = by_us()
+    second = by_torch()
+    yield "torch.profiler after ours", second, first
+    yield "ours after torch.profiler", by_us(), second
+
+
+if __name__ == "__main__":
+    check = {each.__name__: each for each in (paces, short_kernels, profiler_orders)}[sys.argv[1]]
+    keys = "what", "ours", "expected"
+    print(json.dumps([dict(zip(keys, pair, strict=True)) for pair in check(sys.argv[2])]))
