@@ -1,8 +1,8 @@
 #include "stepbench/harness/step_notes.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "stepbench/trace/conventions.hpp"
 

@@ -2,12 +2,12 @@
 
 // What a running step tells the timer.
 
-#include "stepbench/result/items.hpp"
-#include "stepbench/support/clock.hpp"
-#include "stepbench/tracers/host/span.hpp"
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include "stepbench/result/items.hpp"
+#include "stepbench/support/clock.hpp"
+#include "stepbench/tracers/host/span.hpp"
 
 namespace stepbench {
 

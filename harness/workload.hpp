@@ -159,9 +159,7 @@ class CallableWorkload final : public Workload {
     }
   }
 
-  void wait() override {
-    wait_ ? wait_() : Workload::wait();
-  }
+  void wait() override { wait_ ? wait_() : Workload::wait(); }
 
  private:
   Callable callable_;

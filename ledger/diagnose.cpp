@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "stepbench/ledger/gaps.hpp"
+#include "stepbench/ledger/launched_work.hpp"
 #include "stepbench/ledger/launches.hpp"
 #include "stepbench/ledger/slices.hpp"
 #include "stepbench/trace/nesting.hpp"
-#include "stepbench/ledger/launched_work.hpp"
 
 namespace stepbench {
 namespace {

@@ -38,7 +38,8 @@ std::vector<Launched> launched_in(const TraceIndex& index, std::span<const Step>
     all.push_back({i, static_cast<std::uint32_t>(call - index.calls().data()),
                    static_cast<std::uint32_t>(step - steps.data())});
   }
-  std::ranges::sort(all, {}, [&](const Launched& each) { return trace.events[each.work].start_ns; });
+  std::ranges::sort(all, {},
+                    [&](const Launched& each) { return trace.events[each.work].start_ns; });
   return all;
 }
 
@@ -61,9 +62,10 @@ std::vector<GraphLaunch> graph_launches(const TraceIndex& index, std::span<const
   std::map<std::tuple<std::string, std::string, std::int64_t>, Sums> graphs;
   for (const auto& [position, nodes] : by_call) {
     const TraceIndex::Call& call = index.calls()[position];
-    Sums& sums = graphs[{trace.names[trace.events[call.event].name],
-                         call.op == TraceIndex::no_event ? "" : trace.names[trace.events[call.op].name],
-                         std::ssize(nodes)}];
+    Sums& sums =
+        graphs[{trace.names[trace.events[call.event].name],
+                call.op == TraceIndex::no_event ? "" : trace.names[trace.events[call.op].name],
+                std::ssize(nodes)}];
     ++sums.count;
     for (const EventIndex node : nodes) {
       GraphKernel& kernel = sums.kernels[trace.events[node].name];

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "stepbench/report/attribution_text.hpp"
+#include "stepbench/report/device_text.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/report/device_text.hpp"
 
 namespace stepbench {
 namespace {

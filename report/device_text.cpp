@@ -33,7 +33,7 @@ std::vector<std::string> time_phrases(const Result& result) {
     if (!time.no_events.empty()) phrases.push_back("not from events: " + time.no_events);
   } else {
     phrases.push_back(fmt::format("from events around {} calls", format_count(time.stats.n)));
-    if (time.empty_ns)
+    if (time.empty_ns > 0)
       phrases.push_back(format_duration(*time.empty_ns) + " of it is the events' own");
   }
   if (result.gpu) phrases.emplace_back(result.gpu->cold_l2 ? "cold L2" : "warm L2");
@@ -59,10 +59,9 @@ std::vector<std::string> peak_phrases(const Result& result) {
   std::vector<std::string> phrases;
   for (const GpuDevice& device : result.gpu ? result.gpu->devices : std::vector<GpuDevice>{}) {
     if (!device.peak_bytes || !device.memory_bytes) continue;
-    phrases.push_back(fmt::format("peak {} of {} on GPU {}",
-                                  format_bytes(static_cast<double>(*device.peak_bytes)),
-                                  format_bytes(static_cast<double>(*device.memory_bytes)),
-                                  device.ordinal));
+    phrases.push_back(fmt::format(
+        "peak {} of {} on GPU {}", format_bytes(static_cast<double>(*device.peak_bytes)),
+        format_bytes(static_cast<double>(*device.memory_bytes)), device.ordinal));
   }
   if (!phrases.empty()) phrases.emplace_back("by all processes");
   return phrases;
@@ -97,7 +96,8 @@ TextTable graphs_table(const Result& result, std::size_t most) {
   };
   const std::span graphs{result.device_diagnosis->graphs};
   for (const GraphLaunch& graph : graphs.first(std::min(graphs.size(), most_graphs))) {
-    add(graph.op.empty() ? graph.call : fmt::format("{} in {}", graph.call, shortened_to(graph.op, 40)),
+    add(graph.op.empty() ? graph.call
+                         : fmt::format("{} in {}", graph.call, shortened_to(graph.op, 40)),
         graph.device_ns, graph.count);
     const std::span kernels{graph.kernels};
     for (const GraphKernel& kernel : kernels.first(std::min(kernels.size(), most)))
@@ -127,7 +127,8 @@ std::vector<std::string> device_phrases(const Result& result, const Comparison& 
   phrases.insert(phrases.begin(), verdict_text(alike));
   phrases.push_back("ratio " + ratio_text(device.ratio));
   phrases.push_back(interval_text(alike));
-  phrases.push_back(fmt::format("from events around {} pairs of calls", format_count(device.pairs)));
+  phrases.push_back(
+      fmt::format("from events around {} pairs of calls", format_count(device.pairs)));
   if (first->all_throttled() || second->all_throttled()) phrases.emplace_back("all were throttled");
   return phrases;
 }

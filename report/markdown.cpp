@@ -7,13 +7,13 @@
 #include "stepbench/report/attribution_text.hpp"
 #include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/device_text.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/failure.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/report/device_text.hpp"
 
 namespace stepbench {
 namespace {

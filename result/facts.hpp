@@ -50,7 +50,7 @@ struct Facts : Outcome {
   std::optional<Imported> source{};       ///< the trace file, for `bench analyze`
   std::optional<GpuReport> gpu{};         ///< where a live run used CUDA, traced or not
 
-  std::optional<Pace> pace{};             ///< where a live run used a device
+  std::optional<Pace> pace{};  ///< where a live run used a device
   std::optional<DeviceTime> device_time{};
   /// The files that it was read from, which saving it must not replace. Not saved.
   std::vector<std::filesystem::path> inputs{};

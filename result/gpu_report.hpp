@@ -65,8 +65,8 @@ struct GpuReport {
   /// "device": all its streams. "named": those that the step or its framework named. "seen": those
   /// that CUPTI saw it use.
   std::string waited_for = "device";
-  bool shared = false;   ///< other threads or queries kept the device busy too
-  bool cold_l2 = false;  ///< the L2 cache was flushed before each step
+  bool shared = false;      ///< other threads or queries kept the device busy too
+  bool cold_l2 = false;     ///< the L2 cache was flushed before each step
   bool names_hold = false;  ///< the steps name all their streams. Not saved.
 };
 STEPBENCH_FIELDS(GpuReport) {

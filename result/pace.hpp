@@ -12,8 +12,8 @@ namespace stepbench {
 
 /// How the steps on a device were timed.
 struct Pace {
-  /// "loop": the host ran ahead, and a sample is the period of a loop. "step": the host waited after
-  /// each step, and a sample is the latency of one call.
+  /// "loop": the host ran ahead, and a sample is the period of a loop. "step": the host waited
+  /// after each step, and a sample is the latency of one call.
   std::string pacing = "step";
   /// What ends a step: "waits", the device's "events", or its share of one of the "blocks" of steps
   /// that have a wait at each end.

@@ -138,9 +138,9 @@ STEPBENCH_FIELDS(RoundTask) {
 /// What one untimed call shows of an arm.
 struct Probe {
   Output output{};
-  bool resets = false;  ///< it has a `reset` hook, so its calls cannot be batched
-  bool runs_ahead = false;     ///< it is timed at loop pace
-  bool times_device = false;   ///< it takes `Block::on_device`
+  bool resets = false;        ///< it has a `reset` hook, so its calls cannot be batched
+  bool runs_ahead = false;    ///< it is timed at loop pace
+  bool times_device = false;  ///< it takes `Block::on_device`
 };
 STEPBENCH_FIELDS(Probe) {
   STEPBENCH_FIELD(output, first);

@@ -26,7 +26,8 @@ std::vector<double> JobArms::run(std::size_t arm, const Block& block) {
 
 Probe JobArms::probe(std::size_t arm) {
   Probe probe = own_.probe(arm);
-  for (bool* fact : {&probe.resets, &probe.runs_ahead}) *fact = agree_on({*fact ? 1.0 : 0.0})[0] > 0;
+  for (bool* fact : {&probe.resets, &probe.runs_ahead})
+    *fact = agree_on({*fact ? 1.0 : 0.0})[0] > 0;
   probe.times_device = false;
   return probe;
 }

@@ -67,9 +67,10 @@ std::string RemoteArms::ask(std::size_t arm, const Message& message) {
 // Release 0.1 reads only the first five fields. It traces the lead-in too, and answers a probe with
 // a sample.
 std::string RemoteArms::ask_for(std::size_t arm, const Block& block, bool probe) {
-  return ask(arm, {"block", fmt::format("{} {} {} {:d} {} {} {:d} {:d}", block.skip,
-                                        block.lead_in + block.samples, block.calls_per_sample,
-                                        block.traced, cpu_, block.lead_in, probe, block.on_device)});
+  return ask(arm,
+             {"block", fmt::format("{} {} {} {:d} {} {} {:d} {:d}", block.skip,
+                                   block.lead_in + block.samples, block.calls_per_sample,
+                                   block.traced, cpu_, block.lead_in, probe, block.on_device)});
 }
 
 std::vector<double> RemoteArms::run(std::size_t arm, const Block& block) {
@@ -109,8 +110,8 @@ void serve_arm(Arms& arm, Channel& channel) {
       continue;
     }
     std::string samples;
-    for (const double sample :
-         arm.run(0, {whole(0), whole(5), whole(1) - whole(5), whole(2), whole(3) != 0, whole(7) != 0})) {
+    for (const double sample : arm.run(0, {whole(0), whole(5), whole(1) - whole(5), whole(2),
+                                           whole(3) != 0, whole(7) != 0})) {
       samples += fmt::format("{} ", sample);
     }
     channel.send({"samples", samples});

@@ -113,7 +113,8 @@ void Survey::plan_turns(const std::vector<double>& step_ns, double idle_ns, bool
                   : std::clamp(least_ns / slowest, std::clamp(20e6 / slowest, 1.0, 4.0), 1e4));
   // A queue hides the host's stalls only once it has had some steps to grow.
   if (plan.runs_ahead)
-    plan.block = std::max<std::int64_t>(plan.block, std::llround(std::clamp(100e6 / slowest, 3.0, 28.0)));
+    plan.block =
+        std::max<std::int64_t>(plan.block, std::llround(std::clamp(100e6 / slowest, 3.0, 28.0)));
 }
 
 // Of each arm against the first.

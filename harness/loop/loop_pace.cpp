@@ -1,8 +1,8 @@
 #include "stepbench/harness/loop/loop_pace.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
-#include <algorithm>
 
 namespace stepbench {
 
@@ -54,7 +54,8 @@ bool LoopPace::end_piece(const Step& piece) {
   if (!marked_) return false;
   periods_->add(piece);
   pieces_.push_back({piece.index, *std::exchange(marked_, std::nullopt)});
-  last_piece_ns_ = std::min(piece.wall_ns(), last_piece_ns_ > 0 ? 2 * last_piece_ns_ : piece.wall_ns());
+  last_piece_ns_ =
+      std::min(piece.wall_ns(), last_piece_ns_ > 0 ? 2 * last_piece_ns_ : piece.wall_ns());
   return true;
 }
 

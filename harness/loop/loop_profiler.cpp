@@ -13,13 +13,13 @@
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
+#include "stepbench/harness/loop/loop_pace.hpp"
 #include "stepbench/harness/loop/loop_window.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/harness/timing/load_meter.hpp"
 #include "stepbench/harness/timing/memory_limit.hpp"
 #include "stepbench/harness/timing/step_timer.hpp"
 #include "stepbench/harness/timing/tracer_scope.hpp"
-#include "stepbench/harness/loop/loop_pace.hpp"
 
 namespace stepbench {
 namespace {

@@ -143,8 +143,9 @@ Options gpu_options(GpuOptions& gpu) {
               "each step"}),
       option(gpu.wait, kinds::off_switch,
              {"no-gpu-wait", "", "End a step when it returns, even if the GPU is still busy"}),
-      option(gpu.trace, kinds::off_switch,
-             {"no-gpu-trace", "", "Make no further calls for the GPU's time, and leave CUPTI alone"}),
+      option(
+          gpu.trace, kinds::off_switch,
+          {"no-gpu-trace", "", "Make no further calls for the GPU's time, and leave CUPTI alone"}),
       option(gpu.cupti, existing_file_kind,
              {"cupti", "FILE", "The libcupti to load (default: the one that bench doctor finds)",
               Recorded::never}),

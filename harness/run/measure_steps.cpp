@@ -12,12 +12,12 @@
 #include "stepbench/harness/options/run_option_list.hpp"
 #include "stepbench/harness/run/period_watch.hpp"
 #include "stepbench/harness/run/warmup_phase.hpp"
+#include "stepbench/harness/timing/device_timer.hpp"
 #include "stepbench/harness/timing/load_meter.hpp"
 #include "stepbench/harness/timing/traced_pass.hpp"
 #include "stepbench/stats/precision_rule.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/tracers/os/thread_counters.hpp"
-#include "stepbench/harness/timing/device_timer.hpp"
 
 namespace stepbench {
 namespace {

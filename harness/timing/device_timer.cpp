@@ -10,7 +10,8 @@
 namespace stepbench {
 
 bool DeviceTimer::applies(StepTimer& timer, const Workload& workload, const RunOptions& options) {
-  return timer.gpu().in_use() && workload.may_use_gpu() && options.gpu.wait && options.trace && options.gpu.trace;
+  return timer.gpu().in_use() && workload.may_use_gpu() && options.gpu.wait && options.trace &&
+         options.gpu.trace;
 }
 
 DeviceTimer::DeviceTimer(StepTimer& timer, Workload& workload, const RunOptions& options,
@@ -26,7 +27,8 @@ std::string DeviceTimer::obstacle() const {
   if (current_job()) return "holding a stream back would hold up the other ranks";
   if (step_ns_ > longest_step_ns) return "the step is too long to hold back";
   if (gpu.streams().work().on_other_device) return "the framework keeps its streams to itself";
-  if (gpu.contexts().api().wait_for_value == nullptr) return "this driver cannot hold a stream back";
+  if (gpu.contexts().api().wait_for_value == nullptr)
+    return "this driver cannot hold a stream back";
   return {};
 }
 

@@ -62,7 +62,9 @@ void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
   tracer_.reset();
   obstacle_.reset();
   other_tracer_ = std::ranges::any_of(tracers, &Tracer::traces_gpu);
-  if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace || !options_.gpu.cupti_pass) return;
+  if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace ||
+      !options_.gpu.cupti_pass)
+    return;
   auto tracer = std::make_shared<cuda::CuptiTracer>(cupti_options(options_));
   try {
     tracer->start();  // here, so that no pass is added for a tracer that cannot run
@@ -94,8 +96,9 @@ std::optional<GpuReport> GpuWatch::report(Trace& trace) {
     report.not_traced = "the workload's own profiler recorded no device work";
     report.fix = "Run bench doctor, or switch that profiler off so that ours can run.";
   } else {
-    report.not_traced =
-        options_.trace && options_.gpu.trace && options_.gpu.cupti_pass ? "there was no traced pass" : "tracing was off";
+    report.not_traced = options_.trace && options_.gpu.trace && options_.gpu.cupti_pass
+                            ? "there was no traced pass"
+                            : "tracing was off";
   }
   if (!seen) trace.observed[Category::transfer] = false;
   return report;

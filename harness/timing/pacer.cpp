@@ -38,8 +38,8 @@ void Pacer::time_with_wait(Phase phase, std::int64_t index, bool traced, std::in
   shortest_ns_ = std::min(shortest_ns_, ns);
   makes_tokens_ |= timer_.last_tokens().count > 0;
   // Measured steps must all be of one pace, but the very first call has to show what they use.
-  const bool may_change = phase == Phase::warmup ? !timer_.gpu().streams().learning()
-                                                 : timer_.calls() == calls;
+  const bool may_change =
+      phase == Phase::warmup ? !timer_.gpu().streams().learning() : timer_.calls() == calls;
   if (may_change && !settled_ && (timer_.gpu().in_use() || !looked_)) stop_learning();
   looked_ |= may_change;
 }
@@ -49,12 +49,13 @@ void Pacer::hold_back() {
   constexpr double longest_backlog_ns = 500e6;
   constexpr double most_steps = 1024;
   if (!pace_->in_blocks()) {
-    const double steps = std::clamp(longest_backlog_ns / std::max(period_ns_, 1.0), 2.0, most_steps);
+    const double steps =
+        std::clamp(longest_backlog_ns / std::max(period_ns_, 1.0), 2.0, most_steps);
     return periods_->wait(traced_steps_ > 0 ? 1 : static_cast<std::size_t>(steps));
   }
-  const bool ends_block = traced_steps_ > 0 ? in_series_ % steps_in_traced_block == 0 ||
-                                                  in_series_ == traced_steps_
-                                            : in_series_ % steps_in_block <= 1;
+  const bool ends_block =
+      traced_steps_ > 0 ? in_series_ % steps_in_traced_block == 0 || in_series_ == traced_steps_
+                        : in_series_ % steps_in_block <= 1;
   if (ends_block) periods_->wait(0);
 }
 
@@ -66,6 +67,7 @@ void Pacer::queue(Phase phase, std::int64_t index, std::int64_t calls) {
   ++in_series_;
   const Step step = timer_.queue(workload_, phase, index, traced_steps_ > 0, calls, [this] {
     periods_->mark();
+    const Span span{"wait for the device", Category::wait};
     hold_back();
   });
   periods_->add(step);

@@ -18,9 +18,9 @@ struct Sample {
   ItemCount items{};
 };
 
-/// Times a workload's steps one after another, at its pace. At loop pace a step's time becomes known
-/// only later, so each member returns the samples that have arrived, in order. Those are valid until
-/// the next call.
+/// Times a workload's steps one after another, at its pace. At loop pace a step's time becomes
+/// known only later, so each member returns the samples that have arrived, in order. Those are
+/// valid until the next call.
 class Pacer {
  public:
   using Samples = std::span<const Sample>;
@@ -30,8 +30,8 @@ class Pacer {
       : timer_{timer}, workload_{workload}, options_{options} {}
 
   /// Runs a step as StepTimer::time does. The first few are waited for at any pace, to learn what
-  /// they queue. At loop pace only the steps of a traced pass enter the trace, since the host's part
-  /// of any other says little about its period.
+  /// they queue. At loop pace only the steps of a traced pass enter the trace, since the host's
+  /// part of any other says little about its period.
   Samples time(Phase phase, std::int64_t index, bool traced, std::int64_t calls = 1);
 
   /// Settles the pace now, if the workload has made a call.

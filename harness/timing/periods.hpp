@@ -12,8 +12,8 @@
 
 namespace stepbench {
 
-/// The pace for the steps that `gpu` follows, or none where they use no device. `step_ns` is about how
-/// long one takes. `needs_waits` is a reason for step pace, if there is one.
+/// The pace for the steps that `gpu` follows, or none where they use no device. `step_ns` is about
+/// how long one takes. `needs_waits` is a reason for step pace, if there is one.
 std::optional<Pace> choose_pace(const RunOptions& options, GpuWatch& gpu, double step_ns,
                                 const std::string& needs_waits);
 

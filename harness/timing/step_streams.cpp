@@ -21,8 +21,8 @@ void StepStreams::take_names() {
   const NamedStreams given = take_named_streams();
   named_.clear();
   bool whole = !given.too_many;
-  for (const auto list : {std::span<const GpuStream>{work_.streams},
-                          std::span{given.streams}.first(given.count)}) {
+  for (const auto list :
+       {std::span<const GpuStream>{work_.streams}, std::span{given.streams}.first(given.count)}) {
     for (const auto& [handle, device] : list) {
       const std::optional<cuda::StreamId> stream = contexts_.find_stream(handle, device);
       whole &= stream.has_value();

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <optional>
 #include <span>
-#include <algorithm>
-#include <functional>
 
 #include "stepbench/harness/run_options.hpp"
 #include "stepbench/harness/timing/cache_evictor.hpp"
@@ -23,8 +23,9 @@ namespace stepbench {
 /// Times steps on the thread that made it, with the light tracers: spans and the OS's counters.
 /// Runs, loops, comparisons and latency workers all time their steps with this.
 ///
-/// `time` does a whole step, with a wait at its end; Pacer builds loop pace on `queue`. A caller with a schedule of its own uses the parts instead:
-/// `prepare`, `read_counters`, `start`, `call` or its own work, and `stop`.
+/// `time` does a whole step, with a wait at its end; Pacer builds loop pace on `queue`. A caller
+/// with a schedule of its own uses the parts instead: `prepare`, `read_counters`, `start`, `call`
+/// or its own work, and `stop`.
 class StepTimer {
  public:
   /// Where several threads run steps, each has a timer, and the first of them records all spans.

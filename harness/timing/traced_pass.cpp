@@ -121,8 +121,8 @@ void time_steps_after(Pacer& pacer, const RunOptions& options, Measurement& meas
 
 }  // namespace
 
-void complete_trace(Pacer& pacer, const RunOptions& options,
-                    bool traced_pass, Measurement& measurement, Trace earlier) {
+void complete_trace(Pacer& pacer, const RunOptions& options, bool traced_pass,
+                    Measurement& measurement, Trace earlier) {
   StepTimer& timer = pacer.timer();
   timer.gpu().follow(&pacer.workload());
   measurement.pace = pacer.pace();

@@ -10,8 +10,8 @@ namespace stepbench {
 ///
 /// With `traced_pass`, and at loop pace or with heavy tracers, further steps are first traced. A
 /// failure there marks the measurement incomplete, and the trace holds what there is.
-void complete_trace(Pacer& pacer, const RunOptions& options,
-                    bool traced_pass, Measurement& measurement, Trace earlier = {});
+void complete_trace(Pacer& pacer, const RunOptions& options, bool traced_pass,
+                    Measurement& measurement, Trace earlier = {});
 
 /// Adds the workload's notes, its unit of throughput and, if `with_metrics`, its metrics. Call it
 /// when no StepTimer exists any more, since those may come from a run of the workload's own.

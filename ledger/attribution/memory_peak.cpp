@@ -51,8 +51,8 @@ void add_memory(const Split& split, Result& result) {
   using namespace conventions;
   const Places& places = split.places;
   for (const std::string_view counter :
-       {device_tensor_bytes, new_device_tensor_bytes, new_device_bytes, host_tensor_bytes, new_host_tensor_bytes,
-        resident_bytes}) {
+       {device_tensor_bytes, new_device_tensor_bytes, new_device_bytes, host_tensor_bytes,
+        new_host_tensor_bytes, resident_bytes}) {
     const std::optional<Peak> peak = peak_of(places, counter);
     if (!peak || !(peak->bytes > 0 && peak->bytes < 1e18)) continue;
     const bool resident = counter == resident_bytes;

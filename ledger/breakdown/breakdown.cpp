@@ -93,9 +93,35 @@ CriticalPath path_of(const PathTotals& totals, const OpTimes& factors, double in
   return path;
 }
 
+// At loop pace the traced steps do not hold all of their period: the device also works between
+// them, and after them where the host ran far ahead. Without a trace of the device, that time is a
+// wait.
+void fill_period(const Result& result, Cells& replayed) {
+  const double missing_ns = served_ns(result) - sum_of(replayed, [](const Cell&) { return true; });
+  if (!runs_ahead(result) || missing_ns <= 0) return;
+  if (!result.device_diagnosis) {
+    replayed[{.state = CpuState::blocked, .row = Category::wait}] += missing_ns;
+    return;
+  }
+  const auto on_device = [](const Cell& cell) {
+    return cell.row == Category::device_ops || cell.row == Category::collective;
+  };
+  Ns within_ns = 0;
+  for (const StepLedger& step : result.steps) within_ns += step.device_busy_ns.value_or(0);
+  const auto& launched = result.device_diagnosis->launched;
+  const double outside_ns =
+      launched ? per_step(result, static_cast<double>(launched->busy_ns - within_ns)) : missing_ns;
+  const double added_ns = std::clamp(outside_ns, 0.0, missing_ns);
+  const double device_ns = sum_of(replayed, on_device);
+  if (device_ns <= 0) replayed[{.row = Category::device_ops}] = added_ns;
+  for (auto& [cell, time_ns] : replayed)
+    time_ns *= on_device(cell) ? 1 + share_or_zero(added_ns, device_ns) : 1;
+}
+
 Correction add_corrected(const Trace& trace, ReplayedSteps steps, Result& result) {
   share_gap(result, steps);
   scale_steps(steps, per_step(result, 1));
+  fill_period(result, steps.replayed);
   const bool timed = served_ns(result) > 0;
   const std::optional<MeasuredSteps> measured =
       timed && !runs_ahead(result) ? measured_steps(trace) : std::nullopt;

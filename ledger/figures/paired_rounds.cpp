@@ -9,12 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "stepbench/ledger/figures/device_ratio.hpp"
 #include "stepbench/ledger/figures/judge.hpp"
 #include "stepbench/ledger/figures/output_check.hpp"
 #include "stepbench/ledger/figures/paired_ratio.hpp"
 #include "stepbench/result/merge.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/ledger/figures/device_ratio.hpp"
 
 namespace stepbench {
 namespace {

@@ -1,8 +1,8 @@
 #include "completion.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 #include <bit>
+#include <unordered_set>
 
 #include "stepbench/harness/step_notes.hpp"
 

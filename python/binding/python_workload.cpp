@@ -201,9 +201,7 @@ class PythonWorkload final : public Workload {
 
   enum class Until : std::uint8_t { queued, complete, output };
 
-  bool may_wait() {
-    return gpu_.wait || nb::cast<bool>(live_->session.attr("waits_anyway")());
-  }
+  bool may_wait() { return gpu_.wait || nb::cast<bool>(live_->session.attr("waits_anyway")()); }
 
   // `batch` is empty for a step that takes none.
   nb::object call(nb::object batch, Until until = Until::complete) {
@@ -218,10 +216,12 @@ class PythonWorkload final : public Workload {
     if (PyGen_CheckExact(outcome.ptr()) || PyAsyncGen_CheckExact(outcome.ptr())) {
       const nb::object complete = nb::cast(&live_->complete, nb::rv_policy::reference);
       outcome = parked_at_exit([&] {
-        return live_->session.attr("generation").attr("run")(outcome, complete, until == Until::output, gpu_.wait);
+        return live_->session.attr("generation")
+            .attr("run")(outcome, complete, until == Until::output, gpu_.wait);
       });
     }
-    until == Until::queued || !may_wait() ? live_->complete.queue(outcome) : live_->complete(outcome);
+    until == Until::queued || !may_wait() ? live_->complete.queue(outcome)
+                                          : live_->complete(outcome);
     // A step that runs no bytecode would never notice Ctrl-C.
     if (PyErr_CheckSignals() != 0) throw nb::python_error{};
     return outcome;

@@ -134,7 +134,8 @@ std::vector<std::shared_ptr<Tracer>> tracers_of(const nb::object& session, bool 
 
 void give_gpu_options(const nb::object& session, const GpuOptions& options) {
   session.attr("waits_for_gpu") = options.wait;
-  session.attr("profiles_gpu") = options.trace && options.cupti.empty() && options.save_cupti.empty();
+  session.attr("profiles_gpu") =
+      options.trace && options.cupti.empty() && options.save_cupti.empty();
 }
 
 void explain_with(const nb::object& session, Result& result) {

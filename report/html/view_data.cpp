@@ -4,13 +4,13 @@
 #include "stepbench/report/attribution_text.hpp"
 #include "stepbench/report/breakdown_text.hpp"
 #include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/device_text.hpp"
 #include "stepbench/report/html/page_data.hpp"
 #include "stepbench/report/html/step_graph.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/step_shares.hpp"
-#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::html {
 namespace {

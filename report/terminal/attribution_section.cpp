@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "stepbench/report/attribution_text.hpp"
-#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/report/device_text.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 
 namespace stepbench::terminal {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "stepbench/report/comparison_text.hpp"
+#include "stepbench/report/device_text.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -97,7 +97,8 @@ void verdict_fields(Page& page, const Result& result, const Comparison& comparis
   const std::string pace = pace_text(result);
   page.field("verdict",
              {fmt::format("{} against {}{}: {}", result.arms.at(comparison.second).name,
-                          result.arms.at(comparison.first).name, pace.empty() ? "" : ", " + pace, verdict_text(comparison))},
+                          result.arms.at(comparison.first).name, pace.empty() ? "" : ", " + pace,
+                          verdict_text(comparison))},
              comparison.verdict == "faster"   ? Tone::good
              : comparison.verdict == "slower" ? Tone::warning
                                               : Tone::strong);

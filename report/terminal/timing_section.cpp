@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "stepbench/report/device_text.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/report/device_text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -24,8 +24,10 @@ void median_field(Page& page, const Result& result) {
         stats.ci_scope == "run" ? "for this run only" : "across fresh processes");
   }
   const std::string pace = pace_text(result);
-  page.field(result.latency ? "latency" : "step time",
-             {"median " + format_duration(stats.median_ns) + (pace.empty() ? "" : " " + pace), interval}, Tone::good);
+  page.field(
+      result.latency ? "latency" : "step time",
+      {"median " + format_duration(stats.median_ns) + (pace.empty() ? "" : " " + pace), interval},
+      Tone::good);
   if (stats.n > 1) {
     page.field("",
                {"mean " + format_duration(stats.mean_ns), "sd " + format_duration(stats.stddev_ns),
@@ -35,7 +37,8 @@ void median_field(Page& page, const Result& result) {
   if (result.latency) return;  // its own section has a table of them
   std::vector<std::string> tail;
   if (stats.percentiles.empty())
-    tail = {"no percentiles: batches hide the tail", in_blocks ? "--pacing step shows it" : "--calls-per-sample 1 shows it"};
+    tail = {"no percentiles: batches hide the tail",
+            in_blocks ? "--pacing step shows it" : "--calls-per-sample 1 shows it"};
   for (const stats::Percentile& percentile : stats.percentiles) {
     if (percentile.percent == 50) continue;
     if (!percentile.value_ns) {

@@ -189,7 +189,9 @@ TEST_CASE("a cold start of a workload that uses no GPU is refused") {
 
 TEST_CASE("a loop's profiler waits for the GPU, and traces it in the window") {
   const StandInGpu gpu;
-  LoopProfiler profiler{{.window = {8, 11}, .trace_cap_bytes = testing::small_cap_bytes, .gpu = {.pacing = Pacing::step}}};
+  LoopProfiler profiler{{.window = {8, 11},
+                         .trace_cap_bytes = testing::small_cap_bytes,
+                         .gpu = {.pacing = Pacing::step}}};
   profiler.resume();
   while (!profiler.window_closed()) {
     queue_kernel();
@@ -253,4 +255,16 @@ TEST_CASE("a profiler that takes CUPTI over halfway gives a finding, and no idle
   const Result result = run(few_steps(), queue_kernel);
   check_not_measured(result, "another profiler");
   CHECK(!result.ledger_ns[Category::transfer]);
+}
+
+TEST_CASE("a loop whose host is far ahead has the device in its breakdown, or else a wait") {
+  const bool traced = GENERATE(true, false);
+  const StandInGpu gpu{traced ? "" : "taken"};
+  LoopProfiler profiler{{.window = {10, 15}}};
+  for (profiler.resume(); !profiler.window_closed(); profiler.step()) {
+    const Span span{"hidden input", Category::input};
+    testing::planted_step(kernel_ns, 20 * kernel_ns)();
+  }
+  const Result result = profiler.finish();
+  CHECK(row_share(result, traced ? Category::device_ops : Category::wait) > 0.6);
 }

@@ -9,7 +9,8 @@ namespace {
 
 LoopOptions simulated_loop() {
   const RunOptions run = on_simulated_clock();
-  return {.window = {30, 49}, .trace_cap_bytes = small_cap_bytes, .gpu = run.gpu, .clock = run.clock};
+  return {
+      .window = {30, 49}, .trace_cap_bytes = small_cap_bytes, .gpu = run.gpu, .clock = run.clock};
 }
 
 }  // namespace
@@ -74,7 +75,8 @@ TEST_CASE("at step pace a loop's profiler waits after each timed step") {
   LoopOptions options = simulated_loop();
   options.gpu.pacing = Pacing::step;
   LoopProfiler profiler{options};
-  for (profiler.resume(); !profiler.window_closed(); profiler.step()) planted_step(1 * ms, 3 * ms)();
+  for (profiler.resume(); !profiler.window_closed(); profiler.step())
+    planted_step(1 * ms, 3 * ms)();
   CHECK(exactly(profiler.finish().stats.median_ns, 4 * ms));
 }
 

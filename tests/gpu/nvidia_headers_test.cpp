@@ -153,7 +153,8 @@ static_assert(offsetof(abi::Memory, memory) == offsetof(NEWEST_Memory, memoryKin
 static_assert(offsetof(abi::Memory, bytes) == offsetof(NEWEST_Memory, bytes));
 static_assert(offsetof(abi::Memory, time) == offsetof(NEWEST_Memory, timestamp));
 static_assert(same(abi::on_entry, CUPTI_API_ENTER));
-static_assert(offsetof(abi::CallbackData, arguments) == offsetof(CUpti_CallbackData, functionParams));
+static_assert(offsetof(abi::CallbackData, arguments) ==
+              offsetof(CUpti_CallbackData, functionParams));
 static_assert(offsetof(abi::CallbackData, context) == offsetof(CUpti_CallbackData, context));
 #ifdef NVML_API_VERSION
 static_assert(same(nvml_abi::sm_clock, NVML_CLOCK_SM) &&

@@ -46,10 +46,12 @@ class StandInGpu {
 inline constexpr std::int64_t small_cap_bytes = 1 << 20;
 
 inline RunOptions few_steps() {
-  return {.warmup = 1, .iters = 4, .trace_cap_bytes = small_cap_bytes, .gpu = {.pacing = Pacing::step}};
+  return {
+      .warmup = 1, .iters = 4, .trace_cap_bytes = small_cap_bytes, .gpu = {.pacing = Pacing::step}};
 }
 
-/// Puts the stand-in on its simulated clock, on which every time is exact. CUPTI cannot trace there.
+/// Puts the stand-in on its simulated clock, on which every time is exact. CUPTI cannot trace
+/// there.
 inline RunOptions on_simulated_clock(RunOptions options = {.warmup = 6, .iters = 40}) {
   stand_in::simulate_clock();
   options.clock = stand_in::clock;

@@ -27,7 +27,7 @@ def test_every_mix_of_traps_and_cures_trains_as_the_cpu_does(gpu_bench):
     expected = gpu_bench.result(*MLP)["metrics"]
     for values in itertools.product([False, True], repeat=len(CURED)):
         switches = settings(dict(zip(CURED, values, strict=True)))
-        metrics = gpu_bench.result(*ON_GPU, "--no-gpu-trace", *switches)["metrics"]
+        metrics = gpu_bench.result(*ON_GPU, "--no-trace", *switches)["metrics"]
         assert metrics["loss"] == pytest.approx(expected["loss"], rel=1e-4), switches
         assert metrics == pytest.approx(expected, abs=0.003), switches
 
@@ -77,3 +77,11 @@ def test_a_comparison_of_devices_traces_the_gpu_unless_told_not_to(gpu_bench):
     _, on_gpu = gpu_bench.result(*command, "--no-gpu-trace")["arms"]
     assert on_gpu["gpu"]["not_traced"]
     assert on_gpu["ledger_ns"]["device_ops"] is None
+
+
+def test_a_graphs_kernels_are_listed_under_its_launch(gpu_bench):
+    result = gpu_bench.result(*ON_GPU, "--set=cuda_graph=true")
+    (graph,) = result["device_diagnosis"]["graphs"]
+    assert (graph["call"], graph["count"]) == ("cudaGraphLaunch", len(result["steps"]))
+    assert sum(kernel["count"] for kernel in graph["kernels"]) == graph["nodes"] * graph["count"]
+    assert "mlp_adam" in [kernel["name"] for kernel in graph["kernels"]]

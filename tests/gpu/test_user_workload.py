@@ -7,7 +7,7 @@ import pytest
 from tests.testing.outputs import hidden
 from tests.testing.programs import BUILD, codes
 
-RUN = "--workload", "queue", "--warmup", 1, "--iters", 3
+RUN = "--workload", "queue", "--warmup", 1, "--iters", 3, "--pacing", "step"
 KERNEL_NS = 2_000_000
 
 
@@ -69,3 +69,23 @@ def test_a_query_under_load_ends_when_the_device_has_finished(user):
     result = user.result("latency", *RUN, "--scenario", "server", "--rate", 100)
     assert min(result["samples_ns"]) >= KERNEL_NS
     assert result["device"] is None
+
+
+def test_every_report_names_the_pace_and_gives_the_device_time(user, tmp_path):
+    printed = user("--workload", "queue", "--warmup", 5, "--iters", 20, "--out", "run").stdout
+    assert "median 2.00 ms at loop pace" in printed
+    assert "device time median 2.00 ms" in printed
+    assert "at loop pace" in user("report", "run", "--format", "markdown").stdout
+
+
+def test_a_gate_fails_on_results_of_unlike_paces(user):
+    user(*RUN, "--out", "step")
+    user(*RUN[:-2], "--out", "loop")
+    done = user("compare", "step", "loop", "--no-save", "--fail-if-slower", "5%", status=3)
+    assert "loop pace cannot be compared with step pace" in done.stderr
+
+
+def test_the_injection_does_not_start_the_driver_from_within_its_start(on_stand_in):
+    """The stand-in complains of that, and OnStandIn fails on any complaint."""
+    result = on_stand_in("bench").result("record", "--", BUILD / "cuda_user_program")
+    assert result["device"]["kernels"] == 3

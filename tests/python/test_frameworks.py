@@ -13,7 +13,17 @@ from tests.testing.programs import FRAMEWORKS_PYTHON, NEWEST_PYTHON, ROOT
 @pytest.mark.full
 @pytest.mark.parametrize(
     "name",
-    ["torch", "attribution", "trainer", "record", "tensorflow", "jax", "keras_jax", "onnxruntime", "gpu"],
+    [
+        "torch",
+        "attribution",
+        "trainer",
+        "record",
+        "tensorflow",
+        "jax",
+        "keras_jax",
+        "onnxruntime",
+        "gpu",
+    ],
 )
 @pytest.mark.parametrize("python", [FRAMEWORKS_PYTHON, NEWEST_PYTHON], ids=["pinned", "newest"])
 def test_the_cases_of_a_framework_pass(name, python):
@@ -21,7 +31,13 @@ def test_the_cases_of_a_framework_pass(name, python):
     done = subprocess.run(
         [python, "-m", "pytest", "--all", "-p", "no:cacheprovider", cases],
         cwd=ROOT,
-        env={**os.environ, "OMP_NUM_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "2", "USE_TF": "0", **(stand_ins() if name == "gpu" else {})},
+        env={
+            **os.environ,
+            "OMP_NUM_THREADS": "1",
+            "TF_CPP_MIN_LOG_LEVEL": "2",
+            "USE_TF": "0",
+            **(stand_ins() if name == "gpu" else {}),
+        },
         capture_output=True,
         text=True,
         timeout=900,

@@ -162,8 +162,8 @@ void add_memory(std::vector<abi::Memory> records, Trace& trace) {
     const bool allocates = record.operation == abi::allocation;
     if (allocates ? !live.insert(record.address).second : live.erase(record.address) == 0) continue;
     bytes += (allocates ? 1 : -1) * static_cast<double>(record.bytes);
-    trace.counters.push_back({static_cast<Ns>(record.time),
-                              trace.names.intern(conventions::new_device_bytes), bytes});
+    trace.counters.push_back(
+        {static_cast<Ns>(record.time), trace.names.intern(conventions::new_device_bytes), bytes});
   }
 }
 

@@ -35,7 +35,8 @@ struct CuptiApi {
   int (*flush)(std::uint32_t flags);
   int (*dropped_records)(void* context, std::uint32_t stream, std::size_t* count);
   int (*next_record)(std::uint8_t* buffer, std::size_t used, void** record);
-  int (*enable_callback)(std::uint32_t on, void* subscriber, std::uint32_t domain, std::uint32_t id);
+  int (*enable_callback)(std::uint32_t on, void* subscriber, std::uint32_t domain,
+                         std::uint32_t id);
   /// Null in CUPTI 13.0 and earlier.
   int (*enabled_kinds)(void* subscriber, abi::Kind* kinds, std::uint32_t* size,
                        std::uint32_t* count);

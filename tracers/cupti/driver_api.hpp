@@ -63,7 +63,8 @@ struct DriverApi {
   int (*error_text)(int status, const char** text);
   int (*attribute)(int* value, int which, int device);
   int (*memory_info)(std::size_t* free, std::size_t* total);
-  int (*fill_on_stream)(std::uint64_t address, unsigned char value, std::size_t bytes, void* stream);
+  int (*fill_on_stream)(std::uint64_t address, unsigned char value, std::size_t bytes,
+                        void* stream);
   int (*allocate_on_host)(void** memory, std::size_t bytes, unsigned flags);
   int (*device_address)(std::uint64_t* address, void* memory, unsigned flags);
   int (*free_on_host)(void* memory);

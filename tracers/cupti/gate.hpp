@@ -15,8 +15,8 @@ namespace stepbench::cuda {
 /// back until the work and an event on each side of it are queued. nvbench does that with a kernel
 /// that spins; here the stream waits for a word in host memory, which needs no compiled code.
 ///
-/// A host that waits for held streams would wait for ever, so a thread opens the gate after a while.
-/// Throws Error where the driver fails.
+/// A host that waits for held streams would wait for ever, so a thread opens the gate after a
+/// while. Throws Error where the driver fails.
 class Gate {
  public:
   /// `contexts` must outlive it.

@@ -49,8 +49,8 @@ void hear_call(void* /*user*/, std::uint32_t domain, std::uint32_t id, const voi
   const auto found = heard().watched.find({domain, id});
   if (found == heard().watched.end()) return;
   const auto& [where, per_thread] = found->second;
-  void* handle = pointer_at(where.in_config ? pointer_at(call.arguments, 0) : call.arguments,
-                            where.offset);
+  void* handle =
+      pointer_at(where.in_config ? pointer_at(call.arguments, 0) : call.arguments, where.offset);
   if (where.name.ends_with("Destroy")) {
     for (auto& [other, launches] : heard().by_thread) {
       launches.incomplete |= std::erase_if(launches.streams, [&](StreamId stream) {
@@ -103,7 +103,8 @@ LaunchListener::LaunchListener(const CuptiApi& api) : unsubscribe_{api.unsubscri
     heard().watched = watched;
     heard().by_thread.clear();
   }
-  for (const auto& [key, call] : watched) api.enable_callback(1, subscriber_, key.first, key.second);
+  for (const auto& [key, call] : watched)
+    api.enable_callback(1, subscriber_, key.first, key.second);
 }
 
 LaunchListener::~LaunchListener() { unsubscribe_(subscriber_); }

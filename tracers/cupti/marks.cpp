@@ -11,8 +11,8 @@ bool Marks::can_follow_all_streams(const Contexts& contexts) {
   return contexts.api().record_context != nullptr && !contexts.all().empty();
 }
 
-// While the steps keep to one stream, the marks go on it. Otherwise they go on a stream of ours that
-// follows the others, so that they stay in order and hold no work back.
+// While the steps keep to one stream, the marks go on it. Otherwise they go on a stream of ours
+// that follows the others, so that they stay in order and hold no work back.
 StreamId Marks::stream_after(const StreamIds& streams) {
   const DriverApi& api = contexts_.api();
   const bool first = last_stream_.context == nullptr;

@@ -14,11 +14,16 @@ namespace {
 constexpr std::chrono::milliseconds patience_for_buffers{500};
 
 // Do not add plain KERNEL, which serialises kernels, or GRAPH_TRACE, which hides a graph's kernels.
-constexpr abi::Kind recorded_kinds[] = {
-    abi::Kind::concurrent_kernel, abi::Kind::memcpy,   abi::Kind::peer_memcpy,
-    abi::Kind::memset,            abi::Kind::runtime,  abi::Kind::driver,
-    abi::Kind::synchronization,   abi::Kind::overhead, abi::Kind::jit,
-    abi::Kind::memory};
+constexpr abi::Kind recorded_kinds[] = {abi::Kind::concurrent_kernel,
+                                        abi::Kind::memcpy,
+                                        abi::Kind::peer_memcpy,
+                                        abi::Kind::memset,
+                                        abi::Kind::runtime,
+                                        abi::Kind::driver,
+                                        abi::Kind::synchronization,
+                                        abi::Kind::overhead,
+                                        abi::Kind::jit,
+                                        abi::Kind::memory};
 
 // CUPTI's callbacks take no argument of ours and cannot be unregistered, and CUPTI may call them
 // while the process exits. So what they use is global, and never destroyed.

@@ -15,7 +15,13 @@ from stepbench._errors import Error
 from stepbench._findings import Aid, Finding, StepCosts
 from stepbench._patching import patched
 from stepbench._probes import Probes
-from stepbench.frameworks import torch_compile, torch_devices, torch_layers, torch_loader, torch_memory
+from stepbench.frameworks import (
+    torch_compile,
+    torch_devices,
+    torch_layers,
+    torch_loader,
+    torch_memory,
+)
 from stepbench.frameworks.base import (
     Framework,
     Hook,

@@ -176,7 +176,8 @@ class Checker:
     def profiler_orders(self):
         pairs = self.in_torch("profiler_orders")
         summary = ", ".join(
-            f"{pair['what']}: " + ("a finding" if pair["ours"] is None else f"{pair['ours']} kernels")
+            f"{pair['what']}: "
+            + ("a finding" if pair["ours"] is None else f"{pair['ours']} kernels")
             for pair in pairs
         )
         counts = {pair[side] for pair in pairs for side in ("ours", "expected")} - {None}

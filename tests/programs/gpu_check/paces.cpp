@@ -65,8 +65,9 @@ class Gpu {
       times.push_back(static_cast<double>(now_ns() - step_start));
     }
     finish();
-    return pacing == Pacing::step ? stats::median(times)
-                                  : static_cast<double>(now_ns() - start) / static_cast<double>(steps);
+    return pacing == Pacing::step
+               ? stats::median(times)
+               : static_cast<double>(now_ns() - start) / static_cast<double>(steps);
   }
 
  private:
@@ -101,8 +102,8 @@ void write_paces(JsonWriter& json, const Gpu& gpu) {
     std::int64_t steps;
   };
   json.key("paces").begin_array();
-  for (const Case& each : {Case{"device-bound", 200e3, 700e3, 200}, Case{"host-bound", 700e3, 200e3, 200},
-                           Case{"short", 0, 30e3, 2000}}) {
+  for (const Case& each : {Case{"device-bound", 200e3, 700e3, 200},
+                           Case{"host-bound", 700e3, 200e3, 200}, Case{"short", 0, 30e3, 2000}}) {
     const StepFunction step = [&, kernel = gpu.kernel(each.kernel_ns)] {
       plant_on_host(each.host_ns);
       kernel();
@@ -154,7 +155,8 @@ void write_breakdowns(JsonWriter& json, const Gpu& gpu, const std::filesystem::p
     const RunOptions options{
         .warmup = 10,
         .iters = 50,
-        .gpu = {.save_cupti = folder / ("planted_" + name_of(pacing) + ".cupti"), .pacing = pacing}};
+        .gpu = {.save_cupti = folder / ("planted_" + name_of(pacing) + ".cupti"),
+                .pacing = pacing}};
     const Result result = measure(options, step);
     const double step_ns = gpu.bare_ns(step, pacing, 100);
     const double kernel_ns = gpu.held_ns(kernel);

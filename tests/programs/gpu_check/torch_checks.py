@@ -8,8 +8,9 @@ import statistics
 import sys
 import time
 
-import stepbench
 import torch
+
+import stepbench
 
 REPEATS = 3
 
@@ -52,7 +53,7 @@ def paces(device):
     for what, width in {"host-bound": 64, "device-bound": 2048 if device == "cuda" else 96}.items():
         step = training_step(width, device)
         for pacing in ["loop", "step"] * REPEATS:
-            result = stepbench.run(step, warmup=20, iters=steps, pacing=pacing, no_trace=True)
+            result = stepbench.run(step, warmup=20, iters=steps, pacing=pacing, trace=False)
             # A bare loop's figure is a mean.
             ours = result.to_dict()["stats"]["mean_ns" if pacing == "loop" else "median_ns"]
             yield f"{what} at {pacing} pace", ours, bare_ns(step, pacing, steps, device)

@@ -279,7 +279,8 @@ int cuptiActivityDisable(abi::Kind kind) {
 
 int cuptiActivityFlushAll(std::uint32_t flags) {
   if (flags != abi::forced_flush) complain("the last flush must be forced");
-  if (cupti.has_recorded && !idle() && device_error() == 0) complain("flushing while the device is busy");
+  if (cupti.has_recorded && !idle() && device_error() == 0)
+    complain("flushing while the device is busy");
   const std::lock_guard lock{cupti.mutex};
   std::vector<Buffer> buffers = std::exchange(cupti.held, {});
   for (const auto& [thread, buffer] : std::exchange(cupti.filling, {})) buffers.push_back(buffer);

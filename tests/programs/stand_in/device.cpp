@@ -6,8 +6,8 @@
 #include <iostream>
 #include <map>
 #include <mutex>
-#include <utility>
 #include <thread>
+#include <utility>
 
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
@@ -97,7 +97,8 @@ void report(const Record& record) {
 }
 
 Call::Call(std::string function)
-    : record_{.kind = function.find("cuda") != std::string::npos ? abi::Kind::runtime : abi::Kind::driver,
+    : record_{.kind = function.find("cuda") != std::string::npos ? abi::Kind::runtime
+                                                                 : abi::Kind::driver,
               .name = std::move(function),
               .start_ns = clock(),
               .correlation = ++state().correlations} {

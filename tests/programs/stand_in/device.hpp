@@ -1,12 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
-#include <string>
-#include <vector>
-#include <atomic>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "stepbench/support/clock.hpp"
 #include "stepbench/tracers/cupti/abi.hpp"

@@ -2,10 +2,10 @@
 // events_off_percent=N. Before 12050, it has no event for a whole context.
 #include <dlfcn.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <atomic>
 #include <bit>
+#include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "stepbench/tracers/cupti/driver_api.hpp"
@@ -133,9 +133,10 @@ int cuMemAlloc_v2(std::uint64_t* address, std::size_t) {
 }
 
 int cuMemsetD8Async(std::uint64_t, unsigned char, std::size_t bytes, void* stream) {
-  enqueue(Call{"cuMemsetD8Async"},
-          {.record = {.kind = abi::Kind::memset, .stream = stream_of(stream), .to = 3, .bytes = bytes},
-           .duration_ns = static_cast<stepbench::Ns>(bytes / 100)});
+  enqueue(
+      Call{"cuMemsetD8Async"},
+      {.record = {.kind = abi::Kind::memset, .stream = stream_of(stream), .to = 3, .bytes = bytes},
+       .duration_ns = static_cast<stepbench::Ns>(bytes / 100)});
   return 0;
 }
 

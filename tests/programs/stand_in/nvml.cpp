@@ -17,7 +17,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char*, void** device) {
 
 int nvmlDeviceGetClockInfo(void*, int clock, unsigned* mhz) {
   *mhz = clock != stepbench::cuda::nvml_abi::sm_clock ? 5000
-         : throttled_at(stepbench::stand_in::clock())                    ? 1200
+         : throttled_at(stepbench::stand_in::clock()) ? 1200
                                                       : 2000;
   return 0;
 }

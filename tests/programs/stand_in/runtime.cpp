@@ -112,7 +112,8 @@ cudaError_t cudaMemsetAsync(void* memory, int value, size_t bytes, cudaStream_t 
                                      .stream = stream_of(stream),
                                      .to = kind_of(memory, bytes),
                                      .bytes = bytes},
-                                    [=] { std::memset(memory, value, bytes); }, copy_ns(bytes)});
+                                    [=] { std::memset(memory, value, bytes); },
+                                    copy_ns(bytes)});
   return cudaSuccess;
 }
 
@@ -131,7 +132,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   std::shared_ptr<std::string> staged;
   if (record.from == pageable)
     staged = std::make_shared<std::string>(static_cast<const char*>(from), bytes);
-  enqueue(call, {record, [=] { std::memcpy(to, staged ? staged->data() : from, bytes); }, copy_ns(bytes)});
+  enqueue(call, {record, [=] { std::memcpy(to, staged ? staged->data() : from, bytes); },
+                 copy_ns(bytes)});
   if (record.to == pageable) drain_stream(stream_of(stream));
   return cudaSuccess;
 }
@@ -144,8 +146,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
 #define FIND(Kernel, symbol) \
   if (name == #symbol) run = as_loop<Kernel>(arguments, grid.x * block.x);
   STEPBENCH_MLP_KERNELS(FIND)
-  const Ns duration_ns =
-      name == "churn" ? static_cast<gpu_check::Churn*>(arguments[0])->rounds : grid.x * block.x / 10;
+  const Ns duration_ns = name == "churn" ? static_cast<gpu_check::Churn*>(arguments[0])->rounds
+                                         : grid.x * block.x / 10;
   launch(name, stream_of(stream), 2000 + duration_ns, run);
   return cudaSuccess;
 }
@@ -156,9 +158,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamDestroy(cudaStream_t) {
-  return cudaSuccess;
-}
+cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Call call{"cudaStreamSynchronize"};

@@ -81,8 +81,10 @@ bool place_next(Stream& stream) {
   const std::optional<Ns> after_ns = planned_time(work.after);
   if (!after_ns || (work.ready && !work.ready())) return false;
   Record& record = work.record;
-  record.start_ns = std::max({record.start_ns, stream.free_ns, *after_ns, work.ready ? clock() : 0});
-  end->time_ns = stream.free_ns = record.end_ns = record.start_ns + length_of(work, record.start_ns);
+  record.start_ns =
+      std::max({record.start_ns, stream.free_ns, *after_ns, work.ready ? clock() : 0});
+  end->time_ns = stream.free_ns = record.end_ns =
+      record.start_ns + length_of(work, record.start_ns);
   ++stream.placed;
   return true;
 }
@@ -226,9 +228,7 @@ std::optional<Ns> time_of(const Event& event) {
   const std::lock_guard lock{mutex()};
   place_all();
   const std::optional<Ns> time_ns = planned_time(event);
-  if (!time_ns || *time_ns > clock()) return std::nullopt;
-  pass(event);
-  return time_ns;
+  return time_ns <= clock() ? time_ns : std::nullopt;
 }
 
 void wait_for(const Event& event) {

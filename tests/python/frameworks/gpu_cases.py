@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import jax
 import pytest
-import stepbench
 import torch
 
+import stepbench
 from tests.python.stand_in import MS, SIDE_STREAM, launch
 from tests.testing.programs import check_result
 
@@ -60,7 +60,7 @@ def test_other_python_threads_run_while_the_harness_waits():
 
     thread = threading.Thread(target=nap)
     thread.start()
-    run(lambda: launch(100 * MS), warmup=1, iters=3, no_trace=True, pacing="step")
+    run(lambda: launch(100 * MS), warmup=1, iters=3, trace=False, pacing="step")
     done.set()
     thread.join()
     assert len(naps) > 50
@@ -127,8 +127,8 @@ def test_jax_on_a_device_is_timed_in_blocks_and_honours_the_options():
     assert at_loop["pace"]["boundaries"] == "blocks"
     assert 9 * MS < at_loop["stats"]["median_ns"] < 14 * MS
     assert run(dispatch, ops=False, pacing="step")["stats"]["min_ns"] >= 15 * MS
-    assert run(dispatch, ops=False, no_gpu_wait=True)["stats"]["median_ns"] < 9 * MS
-    untraced = run(dispatch, no_gpu_trace=True)
+    assert run(dispatch, ops=False, gpu_wait=False)["stats"]["median_ns"] < 9 * MS
+    untraced = run(dispatch, gpu_trace=False)
     assert any("JAX's profiler" in note for note in untraced["notes"])
 
 

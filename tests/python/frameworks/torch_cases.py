@@ -127,7 +127,7 @@ def test_a_step_waits_through_pytorch_for_each_gpu_that_is_not_nvidias(monkeypat
     assert synchronised == [0, 2] * 24
     assert torch.profiler.ProfilerActivity.CUDA in activities
     activities.clear()
-    stepbench.run(int, no_gpu_trace=True, **QUICK)
+    stepbench.run(int, gpu_trace=False, **QUICK)
     assert set(activities) == {torch.profiler.ProfilerActivity.CPU}
 
 
@@ -137,7 +137,7 @@ def test_another_accelerator_is_waited_for_at_the_ends_of_blocks(monkeypatch):
     monkeypatch.setattr(torch.xpu, "is_initialized", lambda: True)
     monkeypatch.setattr(torch.xpu, "device_count", lambda: 1)
     monkeypatch.setattr(torch.xpu, "synchronize", lambda: waited_after.append(len(calls)))
-    result = stepbench.run(lambda: calls.append(0), warmup=3, iters=20, no_trace=True)
+    result = stepbench.run(lambda: calls.append(0), warmup=3, iters=20, trace=False)
     assert result.to_dict()["pace"]["boundaries"] == "blocks"
     assert waited_after == [1, 2, 3, 4, 13, 14, 23]
 

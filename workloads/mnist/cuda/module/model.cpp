@@ -3,9 +3,9 @@
 #include <map>
 #include <utility>
 
+#include "stepbench/harness/step_notes.hpp"
 #include "stepbench/workloads/mnist/cuda/cuda_model.hpp"
 #include "stepbench/workloads/mnist/cuda/module/device_mlp.hpp"
-#include "stepbench/harness/step_notes.hpp"
 
 namespace stepbench::mnist {
 namespace {
