@@ -72,10 +72,12 @@ def test_a_query_under_load_ends_when_the_device_has_finished(user):
 
 
 def test_every_report_names_the_pace_and_gives_the_device_time(user, tmp_path):
-    printed = user("--workload", "queue", "--warmup", 5, "--iters", 20, "--out", "run").stdout
+    run = "--workload", "queue", "--warmup", 5, "--iters", 20
+    printed = user(*run, "--out", "run").stdout
     assert "median 2.00 ms at loop pace" in printed
     assert "device time median 2.00 ms" in printed
-    assert "at loop pace" in user("report", "run", "--format", "markdown").stdout
+    assert "at loop pace" in user(*run, "--no-save", "--markdown").stdout
+    assert "at loop pace" in (tmp_path / "run/report.html").read_text()
 
 
 def test_a_gate_fails_on_results_of_unlike_paces(user):
@@ -87,5 +89,5 @@ def test_a_gate_fails_on_results_of_unlike_paces(user):
 
 def test_the_injection_does_not_start_the_driver_from_within_its_start(on_stand_in):
     """The stand-in complains of that, and OnStandIn fails on any complaint."""
-    result = on_stand_in("bench").result("record", "--", BUILD / "cuda_user_program")
-    assert result["device"]["kernels"] == 3
+    done = on_stand_in("bench")("record", "--json", "--no-save", "--", BUILD / "cuda_user_program")
+    assert json.loads(done.stdout)["device"]["kernels"] == 3
