@@ -44,7 +44,8 @@ stats::Summary summary_of(const Facts& facts) {
        rest = rest.subspan(block)) {
     blocks.push_back(stats::median(rest.first(block)));
   }
-  if ((summary.median_ci_ns = stats::summarize(blocks).median_ci_ns)) {
+  summary.median_ci_ns = stats::summarize(blocks).median_ci_ns;
+  if (summary.median_ci_ns) {
     summary.median_ci_ns = {std::min(summary.median_ci_ns->low, summary.median_ns),
                             std::max(summary.median_ci_ns->high, summary.median_ns)};
   }

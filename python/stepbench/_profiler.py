@@ -110,7 +110,7 @@ class Profiler:
 
     @property
     def runs_ahead(self) -> bool:
-        """Whether the loop uses a device and is timed at loop pace, so that no step is waited for."""
+        """Whether the loop uses a device and is timed at loop pace, with no wait after a step."""
         return self._loop is not None and self._loop.runs_ahead
 
     @property

@@ -30,7 +30,7 @@ def _other_accelerator() -> Any:
     kind = torch.accelerator.current_accelerator() if hasattr(torch, "accelerator") else None
     for name in [kind.type] if kind else ["xpu", "mtia", "hpu", "npu"]:
         module = getattr(torch, name, None)
-        in_use = getattr(module, "is_initialized", None) or getattr(module, "is_available", bool)
+        in_use: Any = getattr(module, "is_initialized", getattr(module, "is_available", bool))
         if in_use():
             return module
     return None

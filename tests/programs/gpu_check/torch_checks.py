@@ -75,7 +75,7 @@ def short_kernels(device):
 
 
 def profiler_orders(device):
-    """Kernels a step, as each profiler counts them after the other. None: a finding says why not."""
+    """Kernels a step, as each profiler counts them after the other. None stands for a finding."""
     step = training_step(64, device)
 
     def by_torch():
