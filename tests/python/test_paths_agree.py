@@ -105,7 +105,7 @@ def test_every_measuring_flag_is_a_keyword(python_bench, command, only_on_the_co
     others += (
         f" out overwrite no-save detail json markdown benchmark-json {only_on_the_command_line}"
     )
-    flags = set(re.findall(r"^  --([a-z-]+)", python_bench(command, "--help").stdout, re.M))
+    flags = set(re.findall(r"^  --([a-z0-9-]+)", python_bench(command, "--help").stdout, re.M))
     keywords = {flag.removeprefix("no-").replace("-", "_") for flag in flags - set(others.split())}
     assert len(keywords) >= 4
     assert keywords <= set(inspect.signature(getattr(stepbench, command)).parameters)
