@@ -134,7 +134,8 @@ void write_device_times(JsonWriter& json, const Gpu& gpu) {
   json.end();
 }
 
-// At loop pace the kernel runs during the next step's input, and takes that time from its row.
+// At loop pace the kernel runs during the next step's input, and takes that time from its row. It
+// starts before its launch returns, so the input that it leaves is the rest of the bare period.
 void write_breakdowns(JsonWriter& json, const Gpu& gpu, const std::filesystem::path& folder) {
   constexpr double input_ns = 3e6;
   constexpr double op_ns = 1e6;
@@ -161,7 +162,8 @@ void write_breakdowns(JsonWriter& json, const Gpu& gpu, const std::filesystem::p
     const double step_ns = gpu.bare_ns(step, pacing, 100);
     const double kernel_ns = gpu.held_ns(kernel);
     for (const auto& [row, planted_ns] :
-         {std::pair{Category::input, input_ns - (pacing == Pacing::loop ? kernel_ns : 0)},
+         {std::pair{Category::input,
+                    pacing == Pacing::loop ? step_ns - op_ns - kernel_ns : input_ns},
           {Category::host_ops, op_ns},
           {Category::device_ops, kernel_ns}}) {
       write_pair(json, std::string{stepbench::name_of(row)} + " at " + name_of(pacing) + " pace",
