@@ -76,9 +76,9 @@ std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
   };
   Workload& workload = resume(arm);
   Pacer& pacer = timings_[arm]->pacer;
+  timer_->gpu().follow(&workload);
   // Calls that are skipped teach it nothing.
   for (std::int64_t left = block.skip; left > 0; --left) {
-    timer_->gpu().follow(&workload);
     if (!timer_->gpu().streams().learning()) {
       timer_->skip(workload, left);
       break;
@@ -86,7 +86,6 @@ std::vector<double> LocalArms::run(std::size_t arm, const Block& block) {
     pacer.time(Phase::warmup, 0, false);
     pacer.finish();
   }
-  timer_->gpu().follow(&workload);
   if (block.traced || block.lead_in > 0 || !timer_->gpu().streams().learning())
     pacer.stop_learning();
   for (std::int64_t i = 0; i < block.lead_in + block.samples; ++i) {

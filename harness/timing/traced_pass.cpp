@@ -54,16 +54,17 @@ void note_short_pass(const Tracers& tracers, const RunOptions& options, Measurem
       "The traced pass was too short for exact sampled figures; --traced-iters N makes it longer.");
 }
 
+void keep_traced(Pacer::Samples samples, Measurement& measurement) {
+  for (const Sample& sample : samples) {
+    if (sample.phase == Phase::traced) measurement.traced_samples_ns.push_back(sample.ns);
+  }
+}
+
 void run_traced_steps(Pacer& pacer, const RunOptions& options, const Tracers& tracers,
                       Measurement& measurement) {
   StepTimer& timer = pacer.timer();
   const std::int64_t period = period_of(measurement);
   const std::int64_t wanted = steps_wanted(tracers, options, measurement, period);
-  const auto keep = [&](Pacer::Samples samples) {
-    for (const Sample& sample : samples) {
-      if (sample.phase == Phase::traced) measurement.traced_samples_ns.push_back(sample.ns);
-    }
-  };
   // A tracer sets itself up during the first step that it sees. A second one fills the queue.
   pacer.set_traced_steps(wanted);
   for (int i = 0; i < (pacer.runs_ahead() ? 2 : 1); ++i)
@@ -72,7 +73,8 @@ void run_traced_steps(Pacer& pacer, const RunOptions& options, const Tracers& tr
   const Ns give_up = timer.now() + options.max_time.count();
   MemoryLimit memory;
   for (std::int64_t steps = 0; steps < wanted && !interrupted();) {
-    keep(pacer.time(Phase::traced, steps++, true, measurement.calls_per_sample));
+    keep_traced(pacer.time(Phase::traced, steps++, true, measurement.calls_per_sample),
+                measurement);
     timer.progress({"tracing", steps, wanted});
     if (options.traced_iters) continue;
     // A period that has begun gets as long again to end.
@@ -84,7 +86,7 @@ void run_traced_steps(Pacer& pacer, const RunOptions& options, const Tracers& tr
       break;
     }
   }
-  keep(pacer.finish());
+  keep_traced(pacer.finish(), measurement);
   pacer.set_traced_steps(0);
   if (interrupted()) mark_incomplete(measurement, nullptr);
   note_short_pass(tracers, options, measurement);
@@ -132,9 +134,7 @@ void complete_trace(Pacer& pacer, const RunOptions& options, bool traced_pass,
       run_traced_pass(pacer, options, scope, earlier, measurement);
   } catch (const OutOfData&) {
     measurement.notes.emplace_back("The data ran out, which cut the traced pass short.");
-    for (const Sample& sample : pacer.salvage()) {
-      if (sample.phase == Phase::traced) measurement.traced_samples_ns.push_back(sample.ns);
-    }
+    keep_traced(pacer.salvage(), measurement);
   } catch (...) {
     mark_incomplete(measurement, std::current_exception());
   }
