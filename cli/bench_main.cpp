@@ -30,7 +30,7 @@ int dispatch(const std::vector<std::string>& words) {
   register_builtin_workloads();
   const std::vector<Command> commands{
       run_command(),    compare_command(), latency_command(), analyze_command(),
-      record_command(), stats_command(),   report_command(),  doctor_command(),
+      whatif_command(), record_command(), stats_command(),   report_command(),  doctor_command(),
       list_command(),   schema_command(),  worker_command(),  rescue_command(),
   };
   const auto invocation = parse_command_line(commands, words);

@@ -10,6 +10,7 @@ Command compare_command();
 Command latency_command();
 Command stats_command();
 Command analyze_command();
+Command whatif_command();
 Command record_command();
 Command report_command();
 Command doctor_command();

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "stepbench/findings/remedies.hpp"
 #include "stepbench/support/text.hpp"
 
 namespace stepbench {
@@ -47,6 +48,7 @@ void add_findings_of_arms(Result& result) {
 }  // namespace
 
 void draw_findings(Result& result) {
+  const std::vector<Finding> earlier = result.findings;
   std::erase_if(result.findings, [](const Finding& finding) { return finding.origin == "rule"; });
   add_findings_of_arms(result);
   for (const auto rule : all_rules) {
@@ -54,6 +56,14 @@ void draw_findings(Result& result) {
     if (!finding || find_finding(result, finding->code) != nullptr) continue;
     finding->origin = "rule";
     result.findings.push_back(std::move(*finding));
+  }
+  for (Finding& finding : result.findings) {
+    if (finding.origin == "rule") finding.change = rules::change_for(finding, result);
+    const auto before = std::ranges::find(earlier, finding.code, &Finding::code);
+    if (before != earlier.end() && !finding.change.empty()) finding.prediction = before->prediction;
+    if (!finding.prediction) continue;
+    finding.change = finding.prediction->change;
+    finding.stake_ns = std::max(finding.prediction->gain_ns, 0.0);
   }
   std::ranges::stable_sort(result.findings, std::greater{}, &Finding::stake_ns);
   // This one has no time at stake, but the reader needs it to judge all the others.

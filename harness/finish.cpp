@@ -10,6 +10,7 @@
 #include "stepbench/ledger/figures/figures.hpp"
 #include "stepbench/result/publish.hpp"
 #include "stepbench/tracers/os/page_faults.hpp"
+#include "stepbench/harness/conclude.hpp"
 
 namespace stepbench {
 namespace {
@@ -29,6 +30,8 @@ Result finish(Measurement measurement, const Explain& explain) {
   measurement.peaks = {collect::measure_peak_gflops, collect::measure_peak_bytes_per_second,
                        measure_page_fault_ns};
   make_traces_public(measurement);
+  const bool keep_trace = std::exchange(measurement.keep_trace, true);
+  const bool predicts = measurement.predicts;
   Result result = figures_of(std::move(measurement));
 
   if (explain && result.complete) {
@@ -42,7 +45,8 @@ Result finish(Measurement measurement, const Explain& explain) {
 
   make_public(result);
   if (merges_arms) std::ranges::for_each(result.arms, draw_findings);
-  draw_findings(result);
+  predicts ? conclude(result) : draw_findings(result);
+  if (!keep_trace) result.trace.reset();
   return result;
 }
 

@@ -14,6 +14,7 @@
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/report/prediction_text.hpp"
 
 namespace stepbench {
 namespace {
@@ -144,6 +145,13 @@ void write_attribution(const Result& result, std::ostream& out) {
   }
 }
 
+void write_predictions(const Result& result, std::ostream& out) {
+  if (result.what_if.empty()) return;
+  heading(out, {"What if", "Step", "Range", "Predicted", "Then limited by"});
+  for (const Prediction& made : result.what_if) row(out, {made.change, format_duration(made.step_ns), range_text(made), speedup_text(made), made.limit});
+  out << "\nWithout a change: " << join(baseline_phrases(result), "; ") << ".\n";
+}
+
 void write_analyses(const Collected& collected, std::ostream& out) {
   for (const OpTable& table : op_tables(collected, {.ops = 5, .parts = 3})) {
     out << "\n**" << table.title << "**\n";
@@ -168,11 +176,13 @@ void write_markdown(const Result& result, std::ostream& out) {
   if (!result.comparisons.empty()) write_comparisons(result, out);
   if (result.stats.n > 0) write_run(result, out);
   write_attribution(result, out);
+  write_predictions(result, out);
   if (!result.steps.empty()) write_ledger(result, out);
   if (result.collected) write_analyses(*result.collected, out);
   if (!result.findings.empty()) out << '\n';
   for (const Finding& finding : result.findings) {
-    out << "- " << escaped(finding.message) << ' ' << escaped(finding.remedy) << '\n';
+    out << "- " << escaped(finding.message) << ' ' << escaped(finding.remedy);
+    out << (finding.prediction ? ' ' + escaped(gain_text(finding)) : "") << '\n';
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <string>
 #include "stepbench/support/fields.hpp"
+#include <optional>
+#include "stepbench/result/prediction.hpp"
 
 namespace stepbench {
 
@@ -14,6 +16,11 @@ struct Finding {
   /// "rule" for one of stepbench's rules, "workload" for one that `Workload::explain` added. Empty
   /// in files of version 0.1.
   std::string origin{};
+  /// The remedy as a change that `bench whatif` takes. Empty where it only improves the
+  /// measurement.
+  std::string change{};
+  /// For that change. With one, `stake_ns` is the predicted gain.
+  std::optional<Prediction> prediction{};
 };
 STEPBENCH_FIELDS(Finding) {
   STEPBENCH_FIELD(code, key);
@@ -21,6 +28,8 @@ STEPBENCH_FIELDS(Finding) {
   STEPBENCH_FIELD(remedy, first);
   STEPBENCH_FIELD(stake_ns, first);
   STEPBENCH_FIELD(origin, key);
+  STEPBENCH_FIELD(change, first);
+  STEPBENCH_FIELD(prediction, first);
 }
 
 }  // namespace stepbench

@@ -91,6 +91,7 @@ struct Measurement : Facts {
 
   std::optional<Trace> trace{};
   bool keep_trace = true;  ///< whether the result holds the trace, to save it
+  bool predicts = true;    ///< false where the predictions are made later, as for a rank's job
   /// How many measured steps were meant to get a ledger, where the trace has a cap.
   std::optional<std::int64_t> steps_to_trace{};
   std::vector<double> traced_samples_ns{};  ///< the times of a traced pass

@@ -218,6 +218,19 @@ void derive_fields(const std::vector<Result>& runs, Result& whole) {
   if (whole.first_call) whole.first_call->over_median = whole.first_call->wall_ns / stats.median_ns;
 }
 
+// The predictions are those of the first run. They keep their speed-ups.
+void rescale_predictions(Result& whole) {
+  if (!whole.baseline_ns || whole.stats.n == 0) return;
+  const double scale = whole.stats.mean_ns / *std::exchange(whole.baseline_ns, whole.stats.mean_ns);
+  const auto rescale = [&](Prediction& made, double factor) {
+    for (double* ns : {&made.step_ns, &made.range_ns.low, &made.range_ns.high, &made.gain_ns, &made.changed_ns}) *ns *= factor;
+  };
+  for (Prediction& made : whole.what_if) rescale(made, scale);
+  for (Finding& finding : whole.findings) {
+    if (auto& made = finding.prediction) rescale(*made, whole.stats.mean_ns / (made->step_ns + made->gain_ns));
+  }
+}
+
 }  // namespace
 
 Result merge(std::vector<Result> runs) {
@@ -225,6 +238,7 @@ Result merge(std::vector<Result> runs) {
   Result whole = merged_struct(parts_of(runs));
   derive_fields(runs, whole);
   derive_breakdown_fields(whole);
+  rescale_predictions(whole);
   whole.trace = runs.front().trace;
   return whole;
 }

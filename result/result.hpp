@@ -23,6 +23,7 @@
 #include "stepbench/result/tokens.hpp"
 #include "stepbench/stats/summary.hpp"
 #include "stepbench/support/fields.hpp"
+#include "stepbench/result/prediction.hpp"
 
 namespace stepbench {
 
@@ -95,6 +96,14 @@ struct Result : Facts {
   std::vector<Comparison> comparisons{};
   std::vector<Unpaired> unpaired{};
   std::optional<Latency> latency{};
+  /// The changes that were asked about; else those that gain most, and some that gain nothing.
+  std::vector<Prediction> what_if{};
+  std::vector<Refusal> refusals{};
+  /// The steady step without any change, from which the predictions start.
+  std::optional<double> baseline_ns{};
+  /// How much longer the replayed step is than the real one, as a share. It may be negative.
+  std::optional<double> replay_error{};
+
   std::vector<Finding> findings{};
 
   /// Saved apart, as trace.json.
@@ -125,6 +134,10 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(latency, first);
   STEPBENCH_FIELD(metrics, first);
   STEPBENCH_FIELD(findings, each);
+  STEPBENCH_LEDGER_FIELD(what_if, first);
+  STEPBENCH_LEDGER_FIELD(refusals, first);
+  STEPBENCH_LEDGER_FIELD(baseline_ns, first);
+  STEPBENCH_LEDGER_FIELD(replay_error, first);
   STEPBENCH_LEDGER_FIELD(breakdown_ns, per_step);
   STEPBENCH_LEDGER_FIELD(breakdown_basis, each);
   STEPBENCH_LEDGER_FIELD(critical_path, each);

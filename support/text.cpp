@@ -14,6 +14,8 @@
 #include <numeric>
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/unistring.hpp"
+#include <set>
+#include <tuple>
 
 namespace stepbench {
 namespace {
@@ -64,6 +66,21 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   return boost::join(pieces, separator);
+}
+
+std::vector<std::string> nearest_names(std::string_view name, std::vector<std::string> names, std::size_t most) {
+  constexpr std::size_t longest = 100;
+  const std::string typed = lower_case(name.substr(0, longest));
+  std::set<std::tuple<bool, std::size_t, std::string>> ranked;
+  for (std::string& option : names) {
+    const std::string letters = lower_case(std::string_view{option}.substr(0, longest));
+    ranked.emplace(letters.find(typed) == std::string::npos, edit_distance(typed, letters), std::move(option));
+  }
+  std::vector<std::string> nearest;
+  for (const auto& entry : ranked) {
+    if (nearest.size() < most) nearest.push_back(std::get<std::string>(entry));
+  }
+  return nearest;
 }
 
 std::string unknown_name(std::string_view kind, std::string_view name,

@@ -26,6 +26,7 @@ inline constexpr std::string_view stop_workers = "stop workers";
 /// Counters. This one is followed by a stage's name, and holds its time for one batch.
 inline constexpr std::string_view background_stage = "ns a batch in ";
 inline constexpr std::string_view loader_workers = "DataLoader workers";
+inline constexpr std::string_view worker_cpu_share = "share of a worker's fetch on a CPU";
 inline constexpr std::string_view op_threads = "threads for ops";
 inline constexpr std::string_view host_tensor_bytes = "bytes in tensors on the host";
 inline constexpr std::string_view device_tensor_bytes = "bytes in tensors on the device";

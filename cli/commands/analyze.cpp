@@ -8,7 +8,7 @@
 namespace stepbench::cli {
 namespace {
 
-int analyze_traces(const Arguments& arguments) {
+int analyze_given(const Arguments& arguments) {
   const std::vector<std::string> words = arguments.all("traces");
   if (words.empty()) throw InputError("give a trace file or a folder: bench analyze TRACE…");
   auto options = read_options<AnalyzeOptions>(arguments);
@@ -27,7 +27,7 @@ Command analyze_command() {
        "Trace files, a TensorBoard log folder, a folder of per-rank traces or a run folder",
        FlagKind::positional}};
   return {"analyze", "Give the ledger of a PyTorch, TensorFlow, JAX, ONNX Runtime or Chrome trace",
-          joined({flags, flags_for<AnalyzeOptions>(), output_flags()}), analyze_traces};
+          joined({flags, flags_for<AnalyzeOptions>(), output_flags()}), analyze_given};
 }
 
 }  // namespace stepbench::cli

@@ -70,6 +70,15 @@ Options options_of(AnalyzeOptions& options) {
   return joined({own, peak_options(options.peaks)});
 }
 
+Options options_of(WhatIfOptions& options) {
+  const Options own{
+      option(options.cpus, kinds::integer, {"cpus", "N", "The CPUs that one rank may use (default: the run's; for a trace, enough)"}),
+      option(options.recorded_workers, kinds::integer, {"recorded-workers", "N", "The traced DataLoader's workers, where the trace does not say"}),
+      option(options.queue_depth, kinds::integer, {"queue-depth", "N", "The launches that a stream's queue holds (default 1024)"}),
+  };
+  return joined({own, options_of(options.analyze)});
+}
+
 Options options_of(RecordOptions& options) {
   return {
       option(options.start_paused, kinds::on_switch,

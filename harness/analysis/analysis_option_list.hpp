@@ -4,11 +4,15 @@
 #include "stepbench/harness/options/option.hpp"
 #include "stepbench/tracers/formats/timings/timings.hpp"
 #include "stepbench/tracers/record/recorder.hpp"
+#include "stepbench/harness/analysis/whatif.hpp"
 
 namespace stepbench {
 
 /// Those of `bench analyze`.
 Options options_of(AnalyzeOptions& options);
+
+/// Those of `bench whatif`, but for its changes.
+Options options_of(WhatIfOptions& options);
 
 /// Those of `bench record`.
 Options options_of(RecordOptions& options);

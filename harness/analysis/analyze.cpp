@@ -17,6 +17,9 @@
 #include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
+#include "stepbench/harness/analysis/analyze_traces.hpp"
+#include "stepbench/harness/conclude.hpp"
+#include "stepbench/ledger/prediction/model.hpp"
 
 namespace stepbench {
 namespace {
@@ -28,15 +31,23 @@ struct Attempt {
   std::exception_ptr error;
 };
 
-// A thread drops one rank's trace before it reads the next, so memory does not grow with the job.
-std::vector<Attempt> analyze_each(const std::vector<fs::path>& files, AnalyzeOptions options) {
-  options.keep_trace = false;
+Result unpredicted(Measurement measurement) {
+  measurement.keep_trace = true;
+  measurement.predicts = false;
+  return finish(std::move(measurement));
+}
+
+// A thread drops all but a few steps of one rank's trace before it reads the next, so a job of
+// large traces needs little more memory than one.
+std::vector<Attempt> analyze_each(const std::vector<fs::path>& files, const AnalyzeOptions& options) {
   std::vector<Attempt> attempts(files.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        attempts[i].result = analyze(read_trace_file(files[i], options.read), files[i], options);
+        Result rank = unpredicted(import_trace(read_trace_file(files[i], options.read), files[i], options));
+        rank.trace = prediction::excerpt_of(rank, *rank.trace);
+        attempts[i].result = std::move(rank);
       } catch (...) {
         attempts[i].error = std::current_exception();
       }
@@ -101,8 +112,11 @@ Result analyze_ranks(const std::vector<fs::path>& paths, const std::vector<fs::p
   Measurement job = new_measurement("analyze", folder.filename().string());
   job.notes = std::move(notes);
   job.quality["unreadable_files"] = std::ssize(files) - std::ssize(ranks.results);
+  const bool one_job = ranks.one_job && ranks.results.size() > 1;
   job.parts = std::move(ranks);
-  Result result = finish(std::move(job));
+  Result result = unpredicted(std::move(job));
+  // Traces that are not of one job are not replayed together.
+  for (Result& rank : one_job ? std::span<Result>{} : result.ranks) rank.trace.reset();
   // Only now is it known which rank is shown, so its trace is read a second time.
   if (options.keep_trace) {
     Trace trace = read_trace(result.inputs.at(0), options.read);
@@ -120,6 +134,14 @@ Result analyze(TraceFile file, const fs::path& path, const AnalyzeOptions& optio
 }
 
 Result analyze(const std::vector<fs::path>& paths, const AnalyzeOptions& options) {
+  Result result = analyze_traces(paths, options);
+  conclude(result);
+  for (Result& rank : result.ranks) rank.trace.reset();
+  if (!options.keep_trace) result.trace.reset();
+  return result;
+}
+
+Result analyze_traces(const std::vector<fs::path>& paths, const AnalyzeOptions& options) {
   if (paths.empty()) throw InputError("nothing to analyze; give a trace file or a folder");
   std::vector<fs::path> files;
   std::vector<std::string> notes;
@@ -133,7 +155,7 @@ Result analyze(const std::vector<fs::path>& paths, const AnalyzeOptions& options
   Measurement measurement =
       import_trace(read_trace_file(files[0], options.read), files[0], options);
   measurement.notes.insert(measurement.notes.end(), notes.begin(), notes.end());
-  return finish(std::move(measurement));
+  return unpredicted(std::move(measurement));
 }
 
 }  // namespace stepbench

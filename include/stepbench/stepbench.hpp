@@ -5,6 +5,7 @@
 #include "stepbench/cli/bench_main.hpp"
 #include "stepbench/harness/analysis/analyze.hpp"
 #include "stepbench/harness/analysis/load.hpp"
+#include "stepbench/harness/analysis/whatif.hpp"
 #include "stepbench/harness/compare/compare.hpp"
 #include "stepbench/harness/latency/measure_latency.hpp"
 #include "stepbench/harness/loop/loop_profiler.hpp"

@@ -119,6 +119,15 @@ nb::object analyze_paths(const std::vector<std::filesystem::path>& paths,
   return deliver(without_gil([&] { return analyze(paths, options); }));
 }
 
+template <class Source>
+nb::object predict_from(Source source, std::vector<std::string> changes, const nb::dict& keywords) {
+  auto options = read_keywords<WhatIfOptions>(keywords);
+  options.changes = std::move(changes);
+  Result result = without_gil([&] { return whatif(std::move(source), options); });
+  if (!result.refusals.empty()) throw InputError(refusals_of(result));
+  return nb::cast(std::move(result));
+}
+
 template <class Struct>
 nb::list keywords_of() {
   Struct options;
@@ -149,12 +158,14 @@ void bind_commands(nb::module_& module) {
   module.def("compare_files", &compare_files);
   module.def("latency", &measure_spec_latency);
   module.def("analyze", &analyze_paths);
+  module.def("whatif_of_paths", &predict_from<std::vector<std::filesystem::path>>);
+  module.def("whatif_of_result", &predict_from<Result>);
   module.def("keywords", [](const std::string& command) {
     return std::map<std::string, nb::list (*)()>{{"run", keywords_of<RunOptions>},
                                                  {"compare", keywords_of<CompareOptions>},
                                                  {"latency", keywords_of<LatencyOptions>},
                                                  {"analyze", keywords_of<AnalyzeOptions>},
-                                                 {"loop", keywords_of<LoopOptions>}}
+                                                 {"whatif", keywords_of<WhatIfOptions>}, {"loop", keywords_of<LoopOptions>}}
         .at(command)();
   });
   module.def("bench_main", &run_bench);

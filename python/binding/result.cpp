@@ -59,6 +59,10 @@ void bind_result(nb::module_& module) {
                 [&](std::ostream& out) { print(result, out, {.detail = detail}); });
           },
           "detail"_a = false, "The report as text. With `detail`, every table is whole.")
+      .def_prop_ro(
+          "what_if",
+          [](const nb::object& self) -> nb::object { return self.attr("to_dict")()["what_if"]; },
+          "The predictions, each as in result.json.")
       .def("to_json", &to_json, "The text of result.json.")
       .def(
           "to_dict",

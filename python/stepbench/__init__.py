@@ -15,7 +15,7 @@ if not getattr(sys, "_is_gil_enabled", lambda: True)():
         "PYTHON_GIL=1 to measure this one with the GIL on."
     )
 
-from stepbench._api import analyze, compare, latency, run
+from stepbench._api import analyze, compare, latency, run, whatif
 from stepbench._core import Result, count_items, declare_work, load, span, token_ready
 from stepbench._core import version as __version__
 from stepbench._errors import Error, InputError, Timeout
@@ -43,4 +43,5 @@ __all__ = [
     "span",
     "token_ready",
     "use_stream",
+    "whatif",
 ]

@@ -3,7 +3,7 @@
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Literal
 
@@ -130,6 +130,28 @@ def latency(
 def analyze(*traces: str | os.PathLike[str], **options: object) -> Result:
     """The ledger of trace files, run folders or a job's folder of ranks, as by `bench analyze`."""
     return _core.analyze(list(traces), options)
+
+
+@with_keywords_of("whatif")
+def whatif(
+    source: Result | str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    *changes: str,
+    change: str | Iterable[str] = (),
+    **options: object,
+) -> Result:
+    """Predicts the step after each change, as `bench whatif` does; see the result's `what_if`.
+
+    `source` is a result, a run folder, or one or more traces. The changes may also be given as
+    `change`. With none, it lists those that gain most. Raises InputError where the trace cannot
+    support a prediction.
+    """
+    asked = [*changes, *([change] if isinstance(change, str) else change)]
+    if not all(isinstance(each, str) for each in asked):
+        raise InputError('give each change as text of its own, as in whatif(run, "workers=4")')
+    if isinstance(source, Result):
+        return _core.whatif_of_result(source, asked, options)
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    return _core.whatif_of_paths(paths, asked, options)
 
 
 class _OneAtATime:

@@ -4,6 +4,7 @@
 #include "stepbench/report/html/layout.hpp"
 #include "stepbench/report/html/packer.hpp"
 #include "stepbench/report/html/page_data.hpp"
+#include "stepbench/report/html/timeline_path.hpp"
 
 namespace stepbench::html {
 namespace {
@@ -84,6 +85,11 @@ void write_timeline(JsonWriter& json, const Trace& trace, const Window& extent,
   for (const Track& track : trace.tracks) {
     json.begin_object().key("name").string(track.name).key("role").string(name_of(track.role));
     json.key("device").integer(track.device).end();
+  }
+  json.end().key("path").begin_array();
+  for (const PathLeg& leg : path_on_timeline(trace)) {
+    if (!touches(windows, leg.start_ns, leg.end_ns)) continue;
+    json.begin_array().integer(leg.track).integer(leg.start_ns - origin).integer(leg.end_ns - origin).end();
   }
   json.end().key("types").begin_array();
   for (const SliceType& type : layout.types) {

@@ -1,4 +1,5 @@
 #include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/report/prediction_text.hpp"
 
 namespace stepbench::terminal {
 
@@ -9,6 +10,9 @@ void findings_section(Page& page, const Result& result) {
   for (const Finding& finding : result.findings) {
     page.paragraph("[" + finding.code + "] " + finding.message, Tone::warning, 2);
     page.paragraph("→ " + finding.remedy, Tone::plain, 4);
+    if (!finding.prediction) continue;
+    page.paragraph(gain_text(finding), Tone::good, 4);
+    if (!finding.prediction->proof.empty()) page.command("    prove", finding.prediction->proof);
   }
 }
 

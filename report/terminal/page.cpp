@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "stepbench/support/text.hpp"
+#include <utility>
 
 namespace stepbench::terminal {
 namespace {
@@ -69,6 +70,22 @@ void Page::paragraph(std::string_view text, Tone tone, int indent) {
   for (const std::string& line : wrap(printable(text), terminal_.width - indent)) {
     text_.append(indent, ' ').append(painted(line, tone)) += '\n';
   }
+}
+
+void Page::command(std::string_view label, std::string_view text) {
+  const std::string safe = printable(text);
+  // Within quotes, a line cannot be continued.
+  const int width = safe.find('\'') == std::string::npos ? field_width() - 2 : width_of(safe);
+  std::string line;
+  const auto end_line = [&](std::string_view ending) {
+    text_ += painted(fmt::format("{:<{}}", std::exchange(label, ""), label_width), Tone::faint);
+    text_.append(std::exchange(line, "")).append(ending);
+  };
+  for (const std::string& word : width < width_of(safe) ? split(safe, ' ') : std::vector{safe}) {
+    if (!line.empty() && width_of(line) + 1 + width_of(word) > width) end_line(" \\\n");
+    line += (line.empty() ? "" : " ") + word;
+  }
+  end_line("\n");
 }
 
 int Page::field_width() const { return terminal_.width - label_width; }

@@ -35,6 +35,9 @@ class Page {
   /// A label, and beside it phrases that are joined with " · " and wrapped between phrases.
   void field(std::string_view label, const std::vector<std::string>& phrases,
              Tone tone = Tone::plain);
+  /// A shell command beside a label. It can be pasted, also where it takes several lines.
+  void command(std::string_view label, std::string_view text);
+
   /// The first row is the heading.
   void table(const std::vector<Column>& columns, std::vector<std::vector<Cell>> rows);
 

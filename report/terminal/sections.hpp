@@ -22,5 +22,9 @@ void gpu_section(Page& page, const Result& result);
 void input_section(Page& page, const Result& result);
 void comparison_section(Page& page, const Result& result);
 void findings_section(Page& page, const Result& result);
+/// The best few predictions, within a whole report.
+void what_if_section(Page& page, const Result& result);
+/// All of them, as the answer of `bench whatif`.
+void predictions_section(Page& page, const Result& result);
 
 }  // namespace stepbench::terminal

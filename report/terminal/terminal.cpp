@@ -11,6 +11,7 @@
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/environment.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/support/text.hpp"
 
 namespace stepbench {
 
@@ -36,6 +37,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   latency_section(page, result);
   comparison_section(page, result);
   findings_section(page, result);
+  what_if_section(page, result);
   attribution_section(page, result);
   input_section(page, result);
   ledger_section(page, result);
@@ -50,6 +52,13 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
   steps_section(page, result);
   const std::string& text = page.text();
   out << std::string_view{text}.substr(0, text.size() - (text.ends_with("\n\n") ? 1 : 0));
+}
+
+void print_predictions(const Result& result, std::ostream& out, const Terminal& terminal) {
+  terminal::Page page{terminal};
+  page.paragraph(result.name, terminal::Tone::strong);
+  terminal::predictions_section(page, result);
+  out << trim(page.text()) << '\n';
 }
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {

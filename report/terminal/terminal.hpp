@@ -14,6 +14,9 @@ Terminal terminal_for(int descriptor);
 /// Prints the report: the answer first, and then the evidence.
 void print(const Result& result, std::ostream& out, const Terminal& terminal);
 
+/// Prints only the predictions, as `bench whatif` does. With `detail`, each has what it assumes.
+void print_predictions(const Result& result, std::ostream& out, const Terminal& terminal);
+
 /// Prints for the terminal behind std::cout or std::cerr, and plain text to any other stream.
 std::ostream& operator<<(std::ostream& out, const Result& result);
 

@@ -3,6 +3,7 @@
 import functools
 import mmap
 import sys
+import time
 import types
 import weakref
 from collections import Counter
@@ -150,12 +151,13 @@ def install(probes: Probes) -> None:
 
 
 class _WorkerTimes:
-    """Memory that forked workers add to: for each worker its batches, and each stage's time."""
+    """Memory that forked workers add to: for each worker its batches, each stage's time, and its
+    CPU time."""
 
     def __init__(self, loader: Any) -> None:
         self.workers: int = loader.num_workers
         self._names = _stages_of(loader.dataset, loader.collate_fn)[0]
-        self._width = len(self._names) + 1
+        self._width = len(self._names) + 2
         self._cells = memoryview(mmap.mmap(-1, 8 * self._width * self.workers)).cast("q")
 
     def timed_fetch(self, fetch: Any) -> Callable[[Any, Any], Any]:
@@ -166,8 +168,10 @@ class _WorkerTimes:
             worker = sys.modules["torch"].utils.data.get_worker_info()
             if worker is None or worker.id >= self.workers:
                 return fetch(fetcher, indices)
+            started_ns = time.process_time_ns()
             batch = timed(fetcher, indices)
             row = worker.id * self._width
+            self._cells[row + self._width - 1] += time.process_time_ns() - started_ns
             times = probes.log.take_self_times()
             for site, time_ns in times.items():
                 # The worker's own set-up may have added transforms, which count for the dataset.
@@ -181,10 +185,10 @@ class _WorkerTimes:
         return fetch_in_worker
 
     def per_batch(self) -> dict[str, float]:
-        batches, *times = (sum(self._cells[i :: self._width]) for i in range(self._width))
+        batches, *times, cpu_ns = (sum(self._cells[i :: self._width]) for i in range(self._width))
         if not batches:
             return {}
-        return {
+        return {"share of a worker's fetch on a CPU": cpu_ns / max(sum(times), 1)} | {
             BACKGROUND_STAGE + name: time_ns / batches
             for name, time_ns in zip(self._names, times, strict=True)
         }

@@ -15,6 +15,7 @@ import { layersCard } from "./sections/layers.js";
 import { opsCard } from "./sections/ops.js";
 import { partsCard, stragglersCard } from "./sections/parts.js";
 import { stepGraphCard } from "./sections/step_graph.js";
+import { whatIfCard } from "./sections/what_if.js";
 import { timelineCard } from "./timeline/timeline.js";
 
 function answerCards(view) {
@@ -47,6 +48,7 @@ function partCards(part, key) {
     answerCards(part),
     costsCard(part),
     part.result.findings.length > 0 && findingsCard(part),
+    whatIfCard(part),
     detailCards(part),
   );
   for (const child of node.querySelectorAll("[id]")) child.id = `part-${child.id}`;
@@ -100,6 +102,7 @@ async function showPage(view) {
           answerCards(view),
           costsCard(view),
           findingsCard(view),
+          whatIfCard(view),
           latencyCards(view),
           partsTable,
           stragglersCard(view),

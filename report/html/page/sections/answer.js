@@ -2,6 +2,7 @@
 import { card, el, facts, figure, note, table } from "../dom.js";
 import { count, duration, number, percent, plural } from "../format.js";
 import { ledgerBar, meter, ROWS, rowLabel } from "../rows.js";
+import { speedupText } from "./what_if.js";
 
 const STOP_REASONS = {
   precision: "stopped at the requested precision",
@@ -137,6 +138,16 @@ export function ledgerCard(view) {
   );
 }
 
+function gainOf(prediction) {
+  if (!prediction) return null;
+  const { change, speedup, range_ns: rangeNs, proof } = prediction;
+  const range = rangeNs.map(duration).join(" to ");
+  return [
+    el("p.gain", `Predicted for ${change}: ${speedupText(speedup)} (${range} a step).`),
+    proof && note("To prove it: ", el("code", proof)),
+  ];
+}
+
 export function findingsCard({ result }) {
   const item = (finding, i) =>
     el(
@@ -145,13 +156,13 @@ export function findingsCard({ result }) {
         "div",
         el("code", finding.code),
         finding.stake_ns > 0 &&
-          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), " per step at stake"),
+          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), finding.prediction ? " per step to gain" : " per step at stake"),
       ),
-      el("div", el("p.message", finding.message), el("p.remedy", finding.remedy)),
+      el("div", el("p.message", finding.message), el("p.remedy", finding.remedy), gainOf(finding.prediction)),
     );
   const none = result.findings.length === 0;
   return card(
-    { id: "findings", title: "Findings", aside: none ? "None" : "By time at stake" },
+    { id: "findings", title: "Findings", aside: none ? "None" : "By gain, or time at stake" },
     !none && el("ol", result.findings.map(item)),
   );
 }

@@ -77,6 +77,24 @@ function drawArrows(frame) {
   );
 }
 
+// A line under the thread or stream that the step waits for, with a riser where that changes.
+function drawPath(frame) {
+  const { data, tracks, palette, from, to, clampedX, tally } = frame;
+  const bottoms = new Map(tracks.map((track) => [track.id, topOf(frame, track) + track.height - 4]));
+  let before = null;
+  for (const [track, start, end] of data.path) {
+    const y = bottoms.get(track);
+    if (end < from || start > to || y === undefined) continue;
+    const [left, right] = [clampedX(start), clampedX(end)];
+    if (before?.end === start && right - left > 2) {
+      fillBox(frame, palette.path, left, Math.min(y, before.y), 1, Math.abs(y - before.y));
+    }
+    fillBox(frame, palette.path, left, y, Math.max(right - left, 0.5), 3);
+    before = { y, end };
+    tally.path += 1;
+  }
+}
+
 function drawLeftOut(frame) {
   const { context, palette, height, clampedX, data } = frame;
   const edges = [0, ...data.windows.flat(), data.length_ns].map(clampedX);
@@ -132,7 +150,7 @@ export function drawTimeline(view) {
     clampedX: (time) => Math.min(Math.max(x(time), -4), width + 4),
     time: (pixel) => from + (pixel / width) * (to - from),
     ticks: ticks(from, to, width / 130),
-    tally: { inView: 0, thinned: 0, drawn: 0, arrows: 0 },
+    tally: { inView: 0, thinned: 0, drawn: 0, arrows: 0, path: 0 },
   };
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.font = palette.font;
@@ -141,6 +159,7 @@ export function drawTimeline(view) {
     frame,
     tracks.filter((track) => !track.pinned),
   );
+  drawPath(frame);
   drawArrows(frame);
   drawTracks(
     frame,

@@ -1,6 +1,6 @@
 import { ROWS } from "../rows.js";
 
-const SURFACES = ["surface", "sunken", "line", "text", "muted", "accent", "group", "step"];
+const SURFACES = ["surface", "sunken", "line", "text", "muted", "accent", "group", "step", "path"];
 
 function hatching(context, stripe, ground) {
   const tile = new OffscreenCanvas(6, 6).getContext("2d");

@@ -21,7 +21,7 @@ function keptNote(data) {
   );
 }
 
-function statusLine(view, { inView, thinned, crowded }) {
+function statusLine(view, { inView, thinned, crowded, path }) {
   return [
     view.measure &&
       el("b.measure", "Measured ", figure(view.measure[1] - view.measure[0], duration), ". "),
@@ -29,7 +29,8 @@ function statusLine(view, { inView, thinned, crowded }) {
     thinned > 0
       ? `${count(thinned)} that share a pixel with another are thinned out until you zoom in. `
       : "None of them is thinned out. ",
-    crowded && `Of more than ${MOST_ARROWS} arrows, only the selected event's are drawn.`,
+    crowded && `Of more than ${MOST_ARROWS} arrows, only the selected event's are drawn. `,
+    path > 0 && [el("span.path-key"), "The red line follows the critical path, as it was traced."],
   ];
 }
 

@@ -9,7 +9,7 @@ const ROLE_ORDER = ["step", "worker", "background"];
 
 /** A track is {name, lanes} or {name, counter}; one with neither is the heading of a group. */
 export function groupTracks(data, model) {
-  const sources = data.tracks.map((track) => ({ ...track, lanes: [] }));
+  const sources = data.tracks.map((track, id) => ({ ...track, id, lanes: [] }));
   for (const lane of model.lanes) sources[lane.track].lanes.push(lane);
   const holding = (source, ...kinds) =>
     kinds.flatMap((kind) => source.lanes.filter((lane) => lane.holds === kind));

@@ -1,0 +1,103 @@
+// The edits that make work shorter.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "stepbench/ledger/prediction/edits.hpp"
+#include "stepbench/ledger/prediction/refused.hpp"
+#include "stepbench/ledger/prediction/target.hpp"
+#include "stepbench/support/units.hpp"
+
+namespace stepbench::prediction {
+namespace {
+
+double stages_ns(const Target& target, const Pipeline& pipeline) {
+  double total_ns = 0;
+  for (const Pipeline::Stage& stage : pipeline.stages) total_ns += name_matches(target.stages, stage.name) ? stage.ns : 0;
+  return total_ns;
+}
+
+// The target's time in one step of an average rank.
+double time_of(const Target& target, const Draft& draft) {
+  const Program& program = draft.program();
+  double total_ns = 0;
+  for (TaskId id = 0; id < program.tasks.size(); ++id) total_ns += target.shares[program.tasks[id].kind] * draft.timings[id].work_ns / program.calls;
+  for (const Pipeline& pipeline : draft.pipelines) total_ns += pipeline.background || target.stages != "*" ? stages_ns(target, pipeline) : 0;
+  return total_ns / static_cast<double>(program.ranks.size());
+}
+
+void shorten_stages(const Target& target, double kept, Draft& draft) {
+  for (std::size_t rank = 0; rank < draft.pipelines.size() && !target.stages.empty(); ++rank) {
+    Pipeline& pipeline = draft.pipelines[rank];
+    // No task shows a stage of tf.data, so the whole fetch shrinks by that stage's share.
+    if (!pipeline.background && target.stages != "*" && pipeline.work_ns() > 0)
+      scale_fetch(draft.program(), rank, 1 - (1 - kept) * stages_ns(target, pipeline) / pipeline.work_ns(), draft.timings);
+    for (Pipeline::Stage& stage : pipeline.stages) stage.ns *= name_matches(target.stages, stage.name) ? kept : 1;
+  }
+}
+
+double lower_median(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace
+
+void shorten(const Edit& edit, Draft& draft) {
+  const bool removing = edit.action == Edit::Action::remove;
+  const Target target = find_target(draft.model, edit.what, removing);
+  double kept = removing ? 0 : 1 / edit.amount;
+  if (edit.action == Edit::Action::save) kept = 1 - edit.amount / std::max(time_of(target, draft), edit.amount);
+
+  const Program& program = draft.program();
+  for (TaskId id = 0; id < program.tasks.size(); ++id) {
+    const double share = target.shares[program.tasks[id].kind];
+    Timing& timing = draft.timings[id];
+    timing.work_ns *= 1 - share * (1 - kept);
+    if (!removing || share <= 0.5) continue;
+    timing.lead_ns = std::min(timing.lead_ns, 0.0F);
+    if (!target.keeps_calls) timing.lifted |= for_sync | for_upload | for_rank | for_launch;
+  }
+  shorten_stages(target, kept, draft);
+  draft.subjects.push_back(removing ? "without " + target.subject
+                           : edit.action == Edit::Action::save ? fmt::format("{} less in {}", format_duration(edit.amount), target.subject)
+                                                               : fmt::format("{}, {}× as fast", target.subject, format_number(edit.amount)));
+  draft.assumptions.insert(draft.assumptions.end(), target.assumptions.begin(), target.assumptions.end());
+  draft.sampled |= target.sampled;
+}
+
+// In each step and each row, a rank that needs longer than the median rank gets that rank's time.
+void even_out_ranks(Draft& draft) {
+  const Program& program = draft.program();
+  const std::size_t ranks = program.ranks.size();
+  if (ranks < 2) throw Refused("it takes the traces of at least two ranks of one job; give their folder");
+  const auto class_of = [&](TaskId id) {
+    const Kind& kind = program.kind_of(id);
+    // Where an instant outside ops falls differs from rank to rank.
+    const Category row = kind.on_device || kind.is_input() ? kind.row : Category::unattributed;
+    return program.tasks[id].step * row_count + static_cast<std::size_t>(row);
+  };
+  const auto own_work = [&](TaskId id) { return program.kind_of(id).row != Category::collective; };
+  std::vector<std::vector<double>> times(program.steps * row_count, std::vector<double>(ranks));
+  for (std::size_t rank = 0; rank < ranks; ++rank)
+    program.for_each_task(rank, [&](TaskId id) { times[class_of(id)][rank] += own_work(id) ? draft.timings[id].work_ns : 0; });
+  for (std::vector<double>& by_rank : times) {
+    const double usual_ns = lower_median(by_rank);
+    for (double& time : by_rank) time = time > usual_ns ? usual_ns / time : 1;
+  }
+  std::vector<double> input_ns;
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    program.for_each_task(rank, [&](TaskId id) { draft.timings[id].work_ns *= own_work(id) ? times[class_of(id)][rank] : 1; });
+    input_ns.push_back(draft.pipelines[rank].work_ns());
+  }
+  const double usual_ns = lower_median(input_ns);
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    for (Pipeline::Stage& stage : draft.pipelines[rank].stages) stage.ns *= input_ns[rank] > usual_ns ? usual_ns / input_ns[rank] : 1;
+  }
+  draft.subjects.emplace_back("no rank slower than the median rank");
+  draft.assumptions.emplace_back("the slow ranks' extra time goes away, and does not move to the others");
+}
+
+}  // namespace stepbench::prediction
