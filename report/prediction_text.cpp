@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "stepbench/support/units.hpp"
+#include <cmath>
 
 namespace stepbench {
 
@@ -17,11 +18,12 @@ std::string range_text(const Prediction& prediction) {
 
 TextTable predictions_table(const Result& result, bool gaining, std::size_t most) {
   TextTable table{gaining ? std::vector<std::string>{"what if", "step", "speed-up", "range", "then limited by"}
-                          : std::vector<std::string>{"gains nothing", "step", "work saved", "range", "still limited by"}, 2};
+                          : std::vector<std::string>{"gains nothing", "step", "work saved", "range", "still limited by"}, 3};
   for (const Prediction& each : result.what_if) {
     if (each.gains_nothing() == gaining || table.rows.size() == most) continue;
     table.rows.push_back({each.change, format_duration(each.step_ns), gaining ? fmt::format("{:.2f}×", each.speedup) : format_duration(each.changed_ns),
-                          range_text(each), each.limit});
+                          fmt::format("±{:.0f}%", 50 * (each.range_ns.high - each.range_ns.low) / each.step_ns),
+                          each.limit.substr(0, each.limit.find(", "))});
   }
   return table;
 }
@@ -35,7 +37,7 @@ std::string gain_text(const Finding& finding) {
 
 std::vector<std::string> baseline_phrases(const Result& result) {
   if (!result.baseline_ns) return {};
-  return {format_duration(*result.baseline_ns) + " a step", "replay error " + format_percent(result.replay_error.value_or(0))};
+  return {format_duration(*result.baseline_ns) + " a step", "replay error " + fmt::format("{:.1f}%", 100 * std::abs(result.replay_error.value_or(0)))};
 }
 
 }  // namespace stepbench

@@ -15,12 +15,15 @@ bool has_op(const Result& result, const NamePattern& pattern) {
   return std::ranges::any_of(result.ops, [&](const Op& op) { return pattern.matches(op.name); });
 }
 
+// A thread that only waits, or runs Python that nothing marks as input, is no pipeline.
+bool makes_input(const Op& op) { return op.background && op.category < Category::device_ops; }
+
 bool runs_beside_step(const Result& result, Pipeline::Sort sort) {
   if (sort == Pipeline::Sort::data_loader) return !result.input || result.input->workers != 0;
   if (sort == Pipeline::Sort::tf_data)
     return std::ranges::any_of(result.ops, [](const Op& op) { return any_match(attribution::rules::waiting_iterators, op.name) && !op.name.ends_with("::Root"); });
   if (result.input && !result.predicted_step_ns.empty()) return result.input->pipeline.ends_with("prefetch");
-  return std::ranges::any_of(result.ops, &Op::background);
+  return std::ranges::any_of(result.ops, makes_input);
 }
 
 void take_stages(const Result& result, Pipeline& pipeline) {
@@ -31,9 +34,9 @@ void take_stages(const Result& result, Pipeline& pipeline) {
     if (stage.waits || (cached && stage.cacheable) || (pipeline.background && !stage.background)) continue;
     pipeline.stages.push_back({stage.name, stage.step_ns, stage.cacheable, !tf_data || any_match(rules::maps, stage.name)});
   }
-  if (!pipeline.stages.empty() || pipeline.sort != Pipeline::Sort::other) return;
+  if (!pipeline.stages.empty() || !pipeline.background || pipeline.sort != Pipeline::Sort::other) return;
   for (const Op& op : result.ops) {
-    if (op.background && op.category != Category::group && op.category != Category::wait)
+    if (makes_input(op))
       pipeline.stages.push_back({op.name, per_step(result, static_cast<double>(op.self_ns))});
   }
 }
@@ -134,7 +137,7 @@ Pipeline pipeline_of(const Program& program, std::size_t rank, const Result& res
   Pipeline pipeline{.sort = name == "DataLoader" ? Pipeline::Sort::data_loader
                             : name == "tf.data" || has_op(result, "IteratorGetNext*") ? Pipeline::Sort::tf_data : Pipeline::Sort::other,
                     .batches = batches_in_step(result)};
-  pipeline.background = runs_beside_step(result, pipeline.sort);
+  pipeline.background = fetch_ns(program, rank, timings) > 0 && runs_beside_step(result, pipeline.sort);
   if (result.machine) pipeline.cpus = usable_cpus(*result.machine);
   if (pipeline.cpus && program.ranks.size() > 1) pipeline.cpus = std::max(*pipeline.cpus / static_cast<double>(program.ranks.size()), 1.0);
   if (given.cpus) pipeline.cpus = static_cast<double>(*given.cpus);

@@ -82,7 +82,7 @@ std::string limit_of(const Draft& draft, const Period& period) {
     names[kind.stage != none ? program.names[kind.stage] : program.name_of(kind)] += period.path_ns[id];
   }
   const std::string_view top = std::ranges::max_element(names, {}, [](const auto& name) { return name.second; })->first;
-  if (row == Category::unattributed) return "the host, outside any op";
+  if (row == Category::unattributed) return "host code outside ops";
   const std::string where = fmt::format("{} on the {}", name_of(row), on_device ? "device" : "host");
   if (top.empty() || top.starts_with(conventions::layer)) return where;
   return fmt::format("{}, most in {}", where, shortened_to(on_device && row != Category::transfer ? short_kernel_name(top) : top, 60));

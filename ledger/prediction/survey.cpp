@@ -9,6 +9,7 @@
 #include "stepbench/ledger/prediction/predict.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/trace/families.hpp"
+#include "stepbench/ledger/prediction/target.hpp"
 
 namespace stepbench::prediction {
 namespace {
@@ -41,12 +42,12 @@ class Survey {
     const Result& result = model_.result();
     std::size_t left = 4;
     for (const Cost& cost : result.costs) {
-      if (cost.kind == "row" || cost.kind == "stage" || left == 0) continue;
+      if (cost.kind == "row" || cost.kind == "stage" || cost.name == "input" || left == 0) continue;
       left -= attempt(faster(cost.kind, cost.name)) ? 1 : 0;
     }
     const std::vector<Pipeline::Stage>& stages = model_.unchanged().pipelines.front().stages;
     if (stages.size() > 1) attempt(faster("stage", std::ranges::max(stages, {}, &Pipeline::Stage::ns).name));
-    if (stages.size() == 1) attempt("speed=input:2");
+    attempt("speed=input:2");
     if (!program_.ranks.front().collectives.empty()) attempt("speed=collective:2");
     if (!model_.has_device()) return;
     attempt("speed=host:2");
@@ -82,7 +83,20 @@ class Survey {
   }
 
  private:
-  static std::string faster(std::string_view sort, std::string_view name) { return fmt::format("speed={}:{}:2", sort, name); }
+  // The sort of the name is given only where the name alone would mean something else.
+  std::string faster(const std::string& sort, const std::string& name) const {
+    const auto subject_of = [&](const std::string& text) {
+      try {
+        return find_target(model_, text, false).subject;
+      } catch (const InputError&) {
+        return std::string{};
+      }
+    };
+    const std::string brief = sort == "op" ? short_kernel_name(name) : name;
+    const std::string meant = sort == "op" && !subject_of("kernel:" + brief).empty() ? "kernel:" + brief : sort + ':' + name;
+    const std::string bare = meant.substr(meant.find(':') + 1);
+    return fmt::format("speed={}:2", subject_of(bare) == subject_of(meant) ? bare : meant);
+  }
 
   std::optional<Prediction> rough(const std::string& change) const {
     try {

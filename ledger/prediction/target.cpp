@@ -127,7 +127,7 @@ class Search {
   std::optional<Target> family() const {
     const bool device = model_.has_device();
     std::optional<Target> target = where(fmt::format("the {} family {}", device ? "kernel" : "op", name_), [&](const Kind& kind) {
-      return kind.on_device == device && kind.row < Category::launch && kind.row != Category::input && kind.family != Family::none && name_of(kind.family) == name_;
+      return kind.on_device == device && kind.row < Category::launch && kind.row != Category::input && kind.family != Family::none && lower_case(name_of(kind.family)) == lower_case(name_);
     });
     if (target) add_launches(*target);
     return target;

@@ -1,11 +1,10 @@
-// The edits that make work shorter.
+// The edits that make some named work shorter.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "stepbench/ledger/prediction/edits.hpp"
-#include "stepbench/ledger/prediction/refused.hpp"
 #include "stepbench/ledger/prediction/target.hpp"
 #include "stepbench/support/units.hpp"
 
@@ -37,12 +36,6 @@ void shorten_stages(const Target& target, double kept, Draft& draft) {
   }
 }
 
-double lower_median(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 }  // namespace
 
 void shorten(const Edit& edit, Draft& draft) {
@@ -66,38 +59,6 @@ void shorten(const Edit& edit, Draft& draft) {
                                                                : fmt::format("{}, {}× as fast", target.subject, format_number(edit.amount)));
   draft.assumptions.insert(draft.assumptions.end(), target.assumptions.begin(), target.assumptions.end());
   draft.sampled |= target.sampled;
-}
-
-// In each step and each row, a rank that needs longer than the median rank gets that rank's time.
-void even_out_ranks(Draft& draft) {
-  const Program& program = draft.program();
-  const std::size_t ranks = program.ranks.size();
-  if (ranks < 2) throw Refused("it takes the traces of at least two ranks of one job; give their folder");
-  const auto class_of = [&](TaskId id) {
-    const Kind& kind = program.kind_of(id);
-    // Where an instant outside ops falls differs from rank to rank.
-    const Category row = kind.on_device || kind.is_input() ? kind.row : Category::unattributed;
-    return program.tasks[id].step * row_count + static_cast<std::size_t>(row);
-  };
-  const auto own_work = [&](TaskId id) { return program.kind_of(id).row != Category::collective; };
-  std::vector<std::vector<double>> times(program.steps * row_count, std::vector<double>(ranks));
-  for (std::size_t rank = 0; rank < ranks; ++rank)
-    program.for_each_task(rank, [&](TaskId id) { times[class_of(id)][rank] += own_work(id) ? draft.timings[id].work_ns : 0; });
-  for (std::vector<double>& by_rank : times) {
-    const double usual_ns = lower_median(by_rank);
-    for (double& time : by_rank) time = time > usual_ns ? usual_ns / time : 1;
-  }
-  std::vector<double> input_ns;
-  for (std::size_t rank = 0; rank < ranks; ++rank) {
-    program.for_each_task(rank, [&](TaskId id) { draft.timings[id].work_ns *= own_work(id) ? times[class_of(id)][rank] : 1; });
-    input_ns.push_back(draft.pipelines[rank].work_ns());
-  }
-  const double usual_ns = lower_median(input_ns);
-  for (std::size_t rank = 0; rank < ranks; ++rank) {
-    for (Pipeline::Stage& stage : draft.pipelines[rank].stages) stage.ns *= input_ns[rank] > usual_ns ? usual_ns / input_ns[rank] : 1;
-  }
-  draft.subjects.emplace_back("no rank slower than the median rank");
-  draft.assumptions.emplace_back("the slow ranks' extra time goes away, and does not move to the others");
 }
 
 }  // namespace stepbench::prediction
