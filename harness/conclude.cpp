@@ -41,6 +41,22 @@ void predict_remedies(const Model& model, Result& result) {
   }
 }
 
+// A replay can add a cache or prefetching, but not take one away. So the other pipelines keep what
+// the stages' times gave.
+void predict_pipelines_again(const Model& model, Result& result) {
+  if (!result.input || result.predicted_step_ns.empty()) return;
+  const std::string& own = result.input->pipeline;
+  for (auto& [name, step_ns] : result.predicted_step_ns) {
+    if (name == own) step_ns = model.baseline_ns();
+    if (name == own || (own != "naive" && name != "cache+prefetch")) continue;
+    try {
+      step_ns = predict_roughly(model, prediction::parse_change(name)).step_ns;
+    } catch (const InputError&) {
+      continue;  // as where the data does not fit in a cache
+    }
+  }
+}
+
 void answer(const Model& model, const std::vector<std::string>& changes, Result& result) {
   result.what_if.clear();
   for (const std::string& change : changes) {
@@ -74,6 +90,7 @@ void conclude(Result& result, const std::optional<Question>& question) {
 
   result.baseline_ns = model->baseline_ns();
   result.what_if = survey(*model);
+  predict_pipelines_again(*model, result);
   draw_findings(result);
   predict_remedies(*model, result);
   draw_findings(result);

@@ -6,6 +6,7 @@
 
 #include "stepbench/result/result.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/ledger/prediction/feed.hpp"
 
 namespace stepbench {
 namespace {
@@ -46,10 +47,8 @@ void predict_pipelines(InputProfile profile, std::int64_t model_threads, Result&
   for (const bool cached : {false, true}) {
     const double input = remaining + (cached && can_cache ? 0 : cacheable);
     predicted[std::string{pipeline_name(cached, false)}] = model + input;
-    // With prefetching, input and model run in parallel and the slower one sets the step time,
-    // unless there are too few CPUs for both.
     predicted[std::string{pipeline_name(cached, true)}] =
-        std::max({model, input, (model * model_cpus + input) / std::max(cpus, model_cpus)});
+        prediction::feed_step({.parallel_ns = input, .cpu_ns = input}, {model, model * model_cpus}, cpus).step_ns;
   }
 
   const double good_enough = predicted["cache+prefetch"] * (1 + moderately_input_bound);

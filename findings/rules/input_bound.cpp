@@ -21,12 +21,8 @@ std::string pipeline_remedy(const Result& result) {
         "Caching or prefetching more would gain nothing on these CPUs. Make '{}' cheaper.",
         input.limiting_stage);
   }
-  const double now = result.predicted_step_ns.at(input.pipeline);
-  const double then = result.predicted_step_ns.at(input.best_pipeline);
   return fmt::format(
-      "Use {}{}: expect {} a step, {:.2f}× as fast.{}",
-      result.parameters.contains("pipeline") ? "--pipeline " : "", input.best_pipeline,
-      format_duration(then), now / then,
+      "Use {}{}.{}", result.parameters.contains("pipeline") ? "--pipeline " : "", input.best_pipeline,
       input.best_pipeline == "cache+prefetch" ? "" : " cache+prefetch would gain little more.");
 }
 

@@ -60,7 +60,7 @@ void capture(std::size_t rank, std::span<const Launch> launches, Draft& draft) {
   const auto gap_ns = static_cast<float>(std::min(draft.assume(rules::gap_in_graph_ns), program.ranks[rank].kernel_gap_ns));
   for (const Launch& launch : launches) {
     float& lead_ns = draft.timings[launch.work].lead_ns;
-    lead_ns = std::min(lead_ns, gap_ns);
+    if (lead_ns < rules::usual_delay_ns) lead_ns = std::min(lead_ns, gap_ns);
   }
 }
 

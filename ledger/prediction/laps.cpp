@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "stepbench/ledger/prediction/rules.hpp"
 
 namespace stepbench::prediction {
 
@@ -105,28 +106,31 @@ TaskId Laps::last_to_end(std::size_t lap) const {
   return last;
 }
 
-std::vector<double> Laps::path_of(const Timings& timings, std::size_t lap, double length_ns) const {
-  std::vector<double> path_ns(program_.kinds.size());
+Path Laps::path_of(const Timings& timings, std::size_t lap, double length_ns) const {
+  Path path{std::vector<double>(program_.kinds.size())};
   TaskId task = last_to_end(lap);
   double now = end_of(lap, task);
   const double until = now - length_ns;
   for (std::size_t moves = 0; now > until && moves < ends_.size(); ++moves) {
     const double ready = end_of(lap, task) - timings[task].work_ns;
-    path_ns[program_.tasks[task].kind] += std::max(now - std::max(ready, until), 0.0) / program_.calls;
+    path.kinds_ns[program_.tasks[task].kind] += std::max(now - std::max(ready, until), 0.0) / program_.calls;
     now = std::min(now, ready);
 
     const Lane& lane = program_.lanes[lanes_[task]];
     if (task == lane.first && lap == 0) break;
     std::pair before = task == lane.first ? std::pair{lap - 1, lane.end - 1} : std::pair{lap, task - 1};
     double latest = end_of(before.first, before.second) + timings[task].lead_ns;
+    double delay_ns = timings[task].lead_ns;
     for (const Wait& wait : waits_of(task)) {
       if (over_at(wait, timings, lap) <= latest) continue;
       latest = over_at(wait, timings, lap);
       before = {lap - wait.laps_back, wait.from};
+      delay_ns = wait.delay_ns;
     }
+    if (lane.role == TrackRole::device && delay_ns > rules::usual_delay_ns) path.unexplained_ns += std::min(delay_ns, std::max(now - until, 0.0)) / program_.calls;
     std::tie(lap, task) = before;
   }
-  return path_ns;
+  return path;
 }
 
 // The slowest lane sets the period, also where a faster one runs further and further ahead of it.
@@ -140,7 +144,7 @@ Steady Laps::steady(const Timings& timings, bool with_path) const {
     lap_ns = std::max(lap_ns, (end_of(last, lane.end - 1) - end_of(last - counted, lane.end - 1)) / static_cast<double>(counted));
   }
   Steady steady{lap_ns / program_.calls};
-  if (with_path) steady.path_ns = path_of(timings, last, lap_ns);
+  if (with_path) steady.path = path_of(timings, last, lap_ns);
   return steady;
 }
 

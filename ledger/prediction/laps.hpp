@@ -18,12 +18,16 @@ using Timings = std::vector<Timing>;  ///< by task
 /// The timings as they were recorded.
 Timings recorded_timings(const Program& program);
 
+/// The chain of work that sets the period. Times are those of one step.
+struct Path {
+  std::vector<double> kinds_ns{};
+  double unexplained_ns = 0;  ///< in which device work was due, and did not start
+};
+
 /// A loop in its steady state.
 struct Steady {
   double step_ns = 0;
-  /// By kind: its time on the chain of work that sets the period, in one step. Empty unless asked
-  /// for.
-  std::vector<double> path_ns{};
+  Path path{};  ///< empty unless asked for
 };
 
 /// Runs a program lap after lap. A lap takes time in proportion to its tasks and waits.
@@ -53,7 +57,7 @@ class Laps {
   double over_at(const Wait& wait, const Timings& timings, std::size_t lap) const;
   void run(const Timings& timings, std::size_t laps, bool as_recorded) const;
   TaskId last_to_end(std::size_t lap) const;
-  std::vector<double> path_of(const Timings& timings, std::size_t lap, double length_ns) const;
+  Path path_of(const Timings& timings, std::size_t lap, double length_ns) const;
   double& end_of(std::size_t lap, TaskId task) const { return ends_[lap * program_.tasks.size() + task]; }
 
   const Program& program_;

@@ -167,7 +167,7 @@ Period Model::period_of(const Variant& variant, bool with_path) const {
     const Fed fed = feed_step(pipeline.supply(), {steady.step_ns, step_cpu_ns(program_, rank, pipeline, variant.timings)}, pipeline.cpus);
     if (fed.step_ns > slowest.step_ns) slowest = fed;
   }
-  return {scale_ * slowest.step_ns + outside_ns_, slowest.limit, std::move(steady.path_ns)};
+  return {scale_ * slowest.step_ns + outside_ns_, slowest.limit, std::move(steady.path)};
 }
 
 }  // namespace stepbench::prediction

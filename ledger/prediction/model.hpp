@@ -22,7 +22,7 @@ struct Variant {
 struct Period {
   double step_ns = 0;
   Fed::Limit limit = Fed::Limit::step;
-  std::vector<double> path_ns{};  ///< as in Steady
+  Path path{};
 };
 
 /// The few steps of a rank's trace that a model of its job needs. Null if it can have none.

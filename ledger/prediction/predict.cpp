@@ -67,10 +67,11 @@ std::string limit_of(const Draft& draft, const Period& period) {
   double device_ns = 0;
   double total_ns = 0;
   for (KindId id = 0; id < program.kinds.size(); ++id) {
-    groups[group_of(program.kinds[id])] += period.path_ns[id];
-    device_ns += program.kinds[id].on_device ? period.path_ns[id] : 0;
-    total_ns += period.path_ns[id];
+    groups[group_of(program.kinds[id])] += period.path.kinds_ns[id];
+    device_ns += program.kinds[id].on_device ? period.path.kinds_ns[id] : 0;
+    total_ns += period.path.kinds_ns[id];
   }
+  if (period.path.unexplained_ns > total_ns) return "pauses of the device, which the trace does not explain";
   if (total_ns <= 0) return "nothing: no work is left";
   // The host's time is spread over many rows, so the side comes first.
   std::erase_if(groups, [&](const auto& group) { return group.first.first != (2 * device_ns > total_ns); });
@@ -78,8 +79,8 @@ std::string limit_of(const Draft& draft, const Period& period) {
   std::map<std::string_view, double> names;
   for (KindId id = 0; id < program.kinds.size(); ++id) {
     const Kind& kind = program.kinds[id];
-    if (group_of(kind) != std::pair{on_device, row} || period.path_ns[id] <= 0) continue;
-    names[kind.stage != none ? program.names[kind.stage] : program.name_of(kind)] += period.path_ns[id];
+    if (group_of(kind) != std::pair{on_device, row} || period.path.kinds_ns[id] <= 0) continue;
+    names[kind.stage != none ? program.names[kind.stage] : program.name_of(kind)] += period.path.kinds_ns[id];
   }
   const std::string_view top = std::ranges::max_element(names, {}, [](const auto& name) { return name.second; })->first;
   if (row == Category::unattributed) return "host code outside ops";
@@ -132,8 +133,10 @@ Prediction predict(const Model& model, const Change& change) {
   high_ns = made.step_ns + std::hypot(high_ns - made.step_ns, margin);
 
   std::vector<std::string> all = draft.assumptions;
+  if (period.path.unexplained_ns > 0.05 * period.step_ns)
+    all.push_back(fmt::format("the device's unexplained pauses of {} a step stay; they may hold work that was not recorded", format_duration(period.path.unexplained_ns)));
   const Pipeline& first = draft.pipelines.front();
-  if (first.background && first.work_ns() <= 0 && made.gain_ns > 0 && model.unchanged().pipelines.front().background && model.unchanged().pipelines.front().work_ns() <= 0)
+  if (first.background && first.work_ns() <= 0 && made.gain_ns > 0 && model.unchanged().pipelines.front().work_ns() <= 0)
     all.emplace_back("the input pipeline, whose work the trace does not show, keeps up with the faster step");
   all.insert(all.end(), model.assumptions().begin(), model.assumptions().end());
   for (std::string& each : all) {

@@ -35,6 +35,9 @@ inline constexpr NameRule<double> pinned_rates[] = {
 
 inline constexpr std::int64_t launch_queue_depth = 1024;
 
+/// Device work that starts later than this after its last known cause has another one.
+inline constexpr std::int64_t usual_delay_ns = 30'000;
+
 /// A figure that the trace cannot give. The bounds go into a prediction's range.
 struct Assumed {
   double best;

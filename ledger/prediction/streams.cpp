@@ -11,8 +11,7 @@
 namespace stepbench::prediction {
 namespace {
 
-// Work that starts later than this after its last known cause has another one.
-constexpr Ns usual_delay_ns = 30'000;
+using rules::usual_delay_ns;
 
 // A small copy from pageable memory returns at once. One to pageable memory never does.
 bool blocks_its_call(const Trace& trace, const Event& work, const Event& call) {

@@ -50,7 +50,7 @@ void shorten(const Edit& edit, Draft& draft) {
     Timing& timing = draft.timings[id];
     timing.work_ns *= 1 - share * (1 - kept);
     if (!removing || share <= 0.5) continue;
-    timing.lead_ns = std::min(timing.lead_ns, 0.0F);
+    if (timing.lead_ns < rules::usual_delay_ns) timing.lead_ns = std::min(timing.lead_ns, 0.0F);
     if (!target.keeps_calls) timing.lifted |= for_sync | for_upload | for_rank | for_launch;
   }
   shorten_stages(target, kept, draft);

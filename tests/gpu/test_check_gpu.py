@@ -57,7 +57,8 @@ def test_its_verdicts_follow_the_evidence(pack, on_stand_in, tmp_path):
     check("--python", sys.executable, faults="events_off_percent=30", status=1)
     overall, each = verdicts(tmp_path)
     assert overall == "failed"
-    assert each == ["failed", "passed", "failed", "failed", "passed"] + ["skipped"] * 4
+    del each[5]  # the gains, which on the stand-in depend on this machine's speed
+    assert each == ["failed", "passed", "failed", "failed", "passed"] + ["skipped"] * 5
     assert len(list(tmp_path.glob("runs/*/*.cupti"))) == 8
 
 

@@ -96,6 +96,7 @@ def test_a_comparison_says_which_row_grew(perf_events):
     [
         ("run", ""),
         ("analyze", ""),
+        ("whatif", "change"),
         ("latency", "model shape input sweep"),
         ("compare", "vary fail-if-slower step unit column row decimal"),
     ],

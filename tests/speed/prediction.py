@@ -18,7 +18,7 @@ def measure(options):
             for _ in range(options.trials or 9):  # the machine drifts between any two runs
                 for pipeline, seen in errors.items():
                     predicted = run(workload, batch, "naive")["predicted_step_ns"]
-                    measured = run(workload, batch, pipeline)["stats"]["median_ns"]
+                    measured = run(workload, batch, pipeline)["stats"]["mean_ns"]
                     seen.append(100 * (predicted[pipeline] / measured - 1))
             typical = {pipeline: median(seen) for pipeline, seen in errors.items()}
             detail = ", ".join(f"{pipeline} {error:+.1f}" for pipeline, error in typical.items())

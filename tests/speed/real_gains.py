@@ -85,7 +85,7 @@ def call(pair, *words):
 
 def predict(pair, folder):
     """The prediction and its baseline, or the reason why there is none."""
-    call(pair, "run", "--set", pair.vary.partition(",")[0], "--duration", "2s", "--out", folder)
+    call(pair, "run", "--set", pair.vary.partition(",")[0], "--max-time", "2s", "--out", folder)
     done = bench("whatif", folder, "--change", pair.change, "--json", status=None)
     if done.returncode != 0:
         assert "no prediction" in done.stderr, f"{pair.name}: {done.stderr}"
@@ -95,8 +95,7 @@ def predict(pair, folder):
 
 
 def measured_speedup(pair, folder):
-    processes = [] if pair.name.startswith("gloo") else ["--processes", 3]
-    call(pair, "compare", "--vary", pair.vary, "--budget", "9s", *processes, "--out", folder)
+    call(pair, "compare", "--vary", pair.vary, "--budget", "8s", "--no-trace", "--out", folder)
     result = json.loads(min(folder.rglob("result.json")).read_text())
     return 1 / result["comparisons"][0]["ratio"]
 

@@ -24,6 +24,8 @@ SHARE_TOLERANCE = 0.02
 EVENT_TOLERANCE_NS = 1500
 """Events tick in steps of up to a microsecond."""
 LOSS_TOLERANCE = 0.01
+GAIN_TOLERANCE = 0.10
+GAINS = {"pinned": "pinned=false,true", "no_sync": "fetch_loss=true,false", "cuda_graph": "cuda_graph=false,true"}
 TRAPS = ["pinned=true", "pinned=false", "copy_stream=false", "fetch_loss=true", "cuda_graph=true"]
 
 
@@ -135,6 +137,19 @@ class Checker:
             worst = max(worst, abs(loss / expected - 1))
         return f"within {worst:.1e} of the CPU's, in {len(TRAPS)} configurations"
 
+    def gains(self):
+        self.require("mnist_mlp --device cuda")
+        pairs = []
+        for change, vary in GAINS.items():
+            workload = ["--workload", "mnist_mlp", "--device", "cuda", "--json"]
+            folder = self.out / f"before_{change}"
+            self.run(HERE / "bench", *workload, "--set", vary.partition(",")[0], "--warmup", 50, "--iters", 300, "--out", folder)
+            made = self.run(HERE / "bench", "whatif", folder, "--change", change, "--json")
+            compared = self.run(HERE / "bench", "compare", *workload, "--vary", vary, "--budget", "2s", "--no-trace", "--no-save")
+            pairs.append({"what": change, "ours": made["what_if"][0]["speedup"], "expected": 1 / compared["comparisons"][0]["ratio"]})
+        (self.out / "gains.json").write_text(json.dumps(pairs, indent=1))
+        return within(GAIN_TOLERANCE, pairs)
+
     def require_python(self, modules, why):
         probe = f"import {modules}; print(int(torch.cuda.is_available()))"
         try:
@@ -159,6 +174,9 @@ class Checker:
 
     def torch_paces(self):
         return within(TIMING_TOLERANCE, self.in_torch("paces"))
+
+    def torch_gains(self):
+        return within(GAIN_TOLERANCE, self.in_torch("gains"))
 
     def short_kernels(self):
         self.require_torch()
@@ -216,7 +234,9 @@ class Checker:
             "both paces against bare loops": self.paces,
             "the breakdown against planted costs": self.breakdown,
             "losses against the CPU's": self.losses,
+            "predicted gains against mnist_mlp's switches": self.gains,
             "PyTorch at both paces against bare loops": self.torch_paces,
+            "predicted gains against changed PyTorch steps": self.torch_gains,
             "short kernels beside do_bench": self.short_kernels,
             "torch.profiler before and after ours": self.profiler_orders,
             "overhead against torch.profiler's": self.overhead,

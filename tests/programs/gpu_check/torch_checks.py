@@ -59,6 +59,44 @@ def paces(device):
             yield f"{what} at {pacing} pace", ours, bare_ns(step, pacing, steps, device)
 
 
+def changed_step(device, width, layers=4, item=False, upload=None, graph=False):
+    model = torch.nn.Sequential(*(torch.nn.Linear(width, width) for _ in range(layers))).to(device)
+    batch, values = torch.rand(width, width, device=device), list(range(20_000))
+    source = torch.rand(width, width, pin_memory=upload == "pinned")
+    forward = torch.no_grad()(lambda: model(batch).sum())
+    if graph:
+        forward()
+        captured = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(captured):
+            loss = forward()
+        forward = lambda: captured.replay() or loss  # noqa: E731
+
+    def step():
+        if width > 64:
+            ",".join(map(str, values))  # host work, which the device can hide
+        if upload:
+            batch.copy_(source, non_blocking=upload == "pinned")
+        result = forward()
+        return result.item() if item else None
+
+    return step
+
+
+def gains(device):
+    """Speed-ups: as predicted from a run of the first step, and as measured beside the second."""
+    wide = 2048 if device == "cuda" else 384
+    pairs = {"remove=3": ({"width": wide, "item": True}, {"layers": 3})}
+    if device == "cuda":
+        pairs["no_sync"] = {"width": wide, "item": True}, {"item": False}
+        pairs["pinned"] = {"width": wide, "upload": "pageable"}, {"upload": "pinned"}
+        pairs["cuda_graph"] = {"width": 64, "layers": 40, "item": True}, {"graph": True}
+    for change, (options, changed) in pairs.items():
+        before, after = changed_step(device, **options), changed_step(device, **options | changed)
+        (made,) = stepbench.whatif(stepbench.run(before, warmup=20, iters=200), change).what_if
+        compared = stepbench.compare(before, after, budget="2s", trace=False).to_dict()
+        yield change, made["speedup"], 1 / compared["comparisons"][0]["ratio"]
+
+
 def short_kernels(device):
     """do_bench flushes the L2 cache before each call, so we do too."""
     from triton.testing import do_bench
@@ -99,6 +137,6 @@ def profiler_orders(device):
 
 
 if __name__ == "__main__":
-    check = {each.__name__: each for each in (paces, short_kernels, profiler_orders)}[sys.argv[1]]
+    check = {each.__name__: each for each in (paces, gains, short_kernels, profiler_orders)}[sys.argv[1]]
     keys = "what", "ours", "expected"
     print(json.dumps([dict(zip(keys, pair, strict=True)) for pair in check(sys.argv[2])]))
