@@ -6,6 +6,8 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "stepbench/trace/user_code.hpp"
+#include <numeric>
+#include "stepbench/ledger/partition.hpp"
 
 namespace stepbench::attribution {
 
@@ -27,6 +29,7 @@ Places::Places(const TraceIndex& index, std::span<const Step> steps, bool own)
       if (step.track == id) cuts.push_back(step.start_ns);
     }
     std::ranges::sort(cuts);
+    off_cpu_.push_back(runs_steps[id] ? off_cpu_of(trace(), events_on(id)) : Segments{});
     timelines_.emplace_back(trace(), events_on(id).first(counts ? events_on(id).size() : 0), cuts);
   }
   // A worker's events start from the place of the step's thread, and a stream's from their launch.
@@ -50,6 +53,17 @@ std::span<const EventIndex> Places::events_on(TrackId track) const {
   return {all.begin(), std::ranges::upper_bound(all, steps_.back().end_ns, {}, start_of)};
 }
 
+// A span on a worker is part of the step's own span if that waits for it, or ends with it as a
+// parallel loop does. Otherwise it is work of its own, which only happens to start there.
+bool Places::runs_beside(const Event& span, const Event& own) const {
+  if (meaning(span).kind != Kind::span || meaning(own).kind != Kind::span || own.category != Category::host_ops) return false;
+  const Ns slack_ns = (own.end_ns - own.start_ns) / 5;
+  if (std::abs(span.end_ns - own.end_ns) <= slack_ns && span.end_ns <= own.end_ns + 20'000) return false;
+  if (span.end_ns > own.end_ns) return true;
+  const Ns middle_ns = std::midpoint(span.start_ns, span.end_ns);
+  return trace().observed[Category::preempted] && clip(off_cpu_[own.track], middle_ns, middle_ns + 1).empty();
+}
+
 void Places::place_thread(TrackId track) {
   std::vector<EventIndex> open;
   for (const EventIndex index : events_on(track)) {
@@ -60,7 +74,8 @@ void Places::place_thread(TrackId track) {
     if (const Step* step = around == 0 ? step_at(steps_, event.start_ns) : nullptr;
         step != nullptr && trace().tracks[track].role == TrackRole::worker &&
         step->track != track) {
-      around = place_of(timelines_[step->track].at(event.start_ns).event);
+      const EventIndex stepping = timelines_[step->track].at(event.start_ns).event;
+      if (stepping != no_event && !runs_beside(event, trace().events[stepping])) around = place_of(stepping);
     }
     const Place place = enter(places_[around], event);
     of_events_[index] = place == places_[around] ? around : id_of(place);

@@ -10,6 +10,7 @@
 #include "stepbench/ledger/attribution/scope_path.hpp"
 #include "stepbench/ledger/attribution/timeline.hpp"
 #include "stepbench/result/attribution.hpp"
+#include "stepbench/ledger/segments.hpp"
 
 namespace stepbench::attribution {
 
@@ -62,6 +63,7 @@ class Places {
   const std::vector<SourceLine>& lines() const { return lines_; }
 
  private:
+  bool runs_beside(const Event& span, const Event& own) const;
   void place_thread(TrackId track);
   void place_stream(TrackId track);
   void name_spots(TrackId track);
@@ -80,6 +82,7 @@ class Places {
   Landmarks landmarks_;
   LayerTree layers_;
   std::vector<Timeline> timelines_;
+  std::vector<Segments> off_cpu_;  // by track, for those that run steps
   std::vector<PlaceId> of_events_;
   std::vector<Place> places_{Place{}};
   std::map<Place, PlaceId> place_ids_{{Place{}, 0}};

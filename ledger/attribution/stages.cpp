@@ -12,6 +12,7 @@ namespace {
 using Times = std::map<std::string, double>;
 
 constexpr std::string_view whole_input = "the whole fetch";
+constexpr const char* parallel_functions = "functions of parallel maps";
 constexpr std::string_view other_input = "the rest of the fetch";
 
 const Op* op_starting(const Result& result, std::string_view start) {
@@ -74,11 +75,30 @@ Times iterator_stages(const Split& split) {
         });
   }
   for (const auto& [id, ns] : by_name) {
-    const std::string name = id == no_name ? "functions of parallel maps" : trace.names[id];
+    const std::string name = id == no_name ? parallel_functions : trace.names[id];
     if (!any_match(rules::waiting_iterators, name))
       times[name.substr(name.rfind(':') + 1)] += ns / split.calls;
   }
   return times;
+}
+
+// tf.data's own counts leave a map's function out where a single-threaded executor runs it. The
+// trace has that time, slowed by the profiler as much as the step's wait for it is.
+void add_traced_stages(const Split& split, const Result& result, Times& counted) {
+  const Times traced = iterator_stages(split);
+  if (counted.empty()) return void(counted = traced);
+  const auto is_map = [](const auto& stage) { return stage.first.find("Map") != std::string::npos; };
+  // A plain map may wait while another thread runs its function, so the two are the same time.
+  double in_maps_ns = 0;
+  double counted_ns = 0;
+  for (const auto& stage : traced) in_maps_ns += is_map(stage) ? stage.second : 0;
+  for (const auto& stage : counted) counted_ns += is_map(stage) ? stage.second : 0;
+  double traced_ns = std::max(in_maps_ns, traced.contains(parallel_functions) ? traced.at(parallel_functions) : 0);
+  const double waited_ns = per_step(result, static_cast<double>(result.ledger_ns[Category::input].value_or(0)));
+  if (row_share(result, Category::input) >= highly_input_bound && waited_ns > 0)
+    traced_ns *= std::min(row_per_step_ns(result, Category::input) / waited_ns, 1.0);
+  if (counted_ns <= 0 || counted_ns > traced_ns / 4) return;
+  for (auto& stage : counted) stage.second *= is_map(stage) ? traced_ns / counted_ns : 1;
 }
 
 Times stages_in_background(const Split& split, const Result& result) {
@@ -95,7 +115,7 @@ Times stages_in_background(const Split& split, const Result& result) {
     if (name.starts_with(conventions::background_stage))
       times[name.substr(conventions::background_stage.size())] = sample.value * batches;
   }
-  if (times.empty() && op_starting(result, "Iterator::") != nullptr) times = iterator_stages(split);
+  if (op_starting(result, "Iterator::") != nullptr) add_traced_stages(split, result, times);
   for (const Op& op : result.ops) {
     if (op.background && op.name == "aten::pin_memory")
       times[op.name] = per_step(result, static_cast<double>(op.total_ns));

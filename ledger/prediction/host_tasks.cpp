@@ -4,6 +4,8 @@
 
 #include "stepbench/ledger/prediction/rules.hpp"
 #include "stepbench/ledger/replay/tracer_cost.hpp"
+#include <numeric>
+#include <utility>
 
 namespace stepbench::prediction {
 
@@ -25,6 +27,7 @@ HostTasks::HostTasks(const attribution::Places& places, const replay::Graph& gra
     workers_.push_back(id);
     add_lane(id, kinds, tracer_ns);
   }
+  credit_helpers();
 }
 
 std::uint32_t HostTasks::step_of(Ns time) const {
@@ -95,16 +98,31 @@ TaskId HostTasks::hold(TrackId track, Ns start_ns, Ns released_ns) {
   return last;
 }
 
-// The trace shows only which worker ended last. The step needed the others' work too.
-void HostTasks::wait_for_other_workers(const Node& node, TaskId waiting) {
+// Makes `waiting` wait for each worker's last op that lies between the two times.
+void HostTasks::wait_for_workers(Ns after_ns, Ns until_ns, TaskId waiting) {
   for (const TrackId worker : workers_) {
     const Lane& lane = program_.lanes[lanes_[worker]];
-    for (TaskId id = task_until(worker, node.ready_ns); id > lane.first; --id) {
+    for (TaskId id = task_until(worker, until_ns); id > lane.first; --id) {
       const Task& task = program_.tasks[id];
-      if (task.end_ns <= node.start_ns) break;
-      if (task.end_ns > node.ready_ns || program_.kind_of(id).row >= Category::python) continue;
+      if (task.end_ns <= after_ns) break;
+      if (task.end_ns > until_ns || program_.kind_of(id).row >= Category::launch) continue;
       program_.waits.push_back({.to = waiting, .from = id});
       break;
+    }
+  }
+}
+
+// A thread of an executor's pool has no event for its part in another thread's op.
+void HostTasks::credit_helpers() {
+  constexpr Ns longest_bookkeeping_ns = 30'000;
+  for (const TrackId helper : workers_) {
+    const Lane& lane = program_.lanes[lanes_[helper]];
+    for (Task& task : std::span{program_.tasks}.subspan(lane.first, lane.end - lane.first)) {
+      if (program_.kinds[task.kind].row != Category::framework || task.end_ns - task.start_ns < longest_bookkeeping_ns) continue;
+      for (const TrackId other : workers_) {
+        const Task& op = program_.tasks[task_until(other, std::midpoint(task.start_ns, task.end_ns))];
+        if (op.start_ns < task.end_ns && op.end_ns >= task.end_ns && program_.kinds[op.kind].row == Category::host_ops) task.kind = op.kind;
+      }
     }
   }
 }
@@ -126,7 +144,8 @@ void HostTasks::add_thread_waits() {
       const TrackId from = graph_.nodes[edge.from].track;
       if (!has(from)) continue;
       found.push_back({hold(node.track, node.start_ns, edge.from_ns), from, edge.from_ns});
-      if (node.track == stepping && !std::exchange(waited, true)) wait_for_other_workers(node, found.back().to);
+      // The trace shows only which worker ended last. The step needed the others' work too.
+      if (node.track == stepping && !std::exchange(waited, true)) wait_for_workers(node.start_ns, node.ready_ns, found.back().to);
       program_.guessed_waits |= edge.kind == replay::EdgeKind::inferred;
     }
     // A worker that waits for nothing visible would keep its own rhythm whatever the step does.
@@ -136,6 +155,11 @@ void HostTasks::add_thread_waits() {
       if (own != nullptr && own->ready_ns <= node.end_ns)
         found.push_back({hold(node.track, node.start_ns, node.end_ns), stepping, node.end_ns});
     }
+  }
+  // Work that was hidden shows no wait at all. The step is taken to need it by its own end.
+  for (const Step& step : trace_.steps) {
+    const TaskId last = task_until(stepping, step.end_ns);
+    wait_for_workers(step.start_ns, program_.tasks[last].end_ns - static_cast<Ns>(program_.tasks[last].work_ns), last);
   }
   // Only now is it known how much of each task is work.
   for (const Found& each : found) {

@@ -36,7 +36,8 @@ class HostTasks {
 
  private:
   void add_lane(TrackId track, KindFinder& kinds, const std::vector<Ns>& tracer_ns);
-  void wait_for_other_workers(const replay::Node& node, TaskId waiting);
+  void credit_helpers();
+  void wait_for_workers(Ns after_ns, Ns until_ns, TaskId waiting);
 
   const attribution::Places& places_;
   const replay::Graph& graph_;

@@ -88,7 +88,11 @@ class Search {
       return false;
     });
     std::optional<Target> target = where("layer " + name_, [&](const Kind& kind) { return kind.layer != none && paths[kind.layer]; });
-    if (target && removing_) add_optimizer_share(*target);
+    if (!target) return target;
+    // Spans serve as layers too, and one of that name may also lie within another.
+    if (const std::optional<Target> spans = name_.find('*') == std::string::npos ? op() : std::nullopt)
+      std::ranges::transform(target->shares, spans->shares, target->shares.begin(), std::ranges::max);
+    if (removing_) add_optimizer_share(*target);
     return target;
   }
 

@@ -32,12 +32,15 @@ class EdgeFinder {
 
   void add_inferred() {
     find_rests();
-    for (const Node& node : graph_.nodes) {
-      if (node.ready_ns > node.start_ns || !counts(node.track) || on_device(node.track)) continue;
-      if (idles(node)) {
-        add_wake_up(node);
-      } else if (may_wait(node)) {
-        add_end_of_wait(node);
+    // The steps' threads come first, since a worker is not woken by a thread that waits.
+    for (const bool of_steps : {true, false}) {
+      for (const Node& node : graph_.nodes) {
+        if (runs_steps_[node.track] != of_steps || node.ready_ns > node.start_ns || !counts(node.track) || on_device(node.track)) continue;
+        if (idles(node)) {
+          add_wake_up(node);
+        } else if (may_wait(node)) {
+          add_end_of_wait(node);
+        }
       }
     }
   }
@@ -154,6 +157,7 @@ class EdgeFinder {
       const std::span<const Node> nodes = graph_.nodes_on(id);
       for (std::size_t i = 0; i < nodes.size(); ++i) {
         if (between_tasks(nodes[i]) || waits(nodes[i])) continue;
+        if (!on_device(id) && graph_.category_of(nodes[i]) < Category::launch) ops_.push_back(&nodes[i]);
         std::size_t next = i + 1;
         while (next < nodes.size() && between_tasks(nodes[next]) && works(nodes[next])) ++next;
         // Other threads may wait for any kernel, and not only for the last of a row.
@@ -162,6 +166,7 @@ class EdgeFinder {
       }
     }
     std::ranges::sort(rests_, {}, &Rest::time_ns);
+    std::ranges::stable_sort(ops_, {}, &Node::end_ns);
   }
 
   // The latest rest of another track in (after_ns, until_ns]; null if there is none.
@@ -187,12 +192,32 @@ class EdgeFinder {
     if (rest != nullptr) add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
   }
 
+  // An executor starts an op when another has ended, or from within one that shares its work out.
+  // Returns whether another worker ran an op since `since_ns`.
+  bool add_wake_up_by_op(const Node& node, Ns since_ns) {
+    constexpr std::ptrdiff_t most_passed_over = 64;
+    const auto later = std::ranges::upper_bound(ops_, node.end_ns, {}, &Node::end_ns);
+    const auto is_other = [&](const Node* op) { return op->track != node.track; };
+    const std::span before{later - std::min(later - ops_.begin(), most_passed_over), later};
+    const std::span after{later, later + std::min(ops_.end() - later, most_passed_over)};
+    const auto ended = std::find_if(before.rbegin(), before.rend(), is_other);
+    const auto running = std::ranges::find_if(after, [&](const Node* op) { return is_other(op) && op->start_ns < node.end_ns - shortest_wait_ns; });
+    const bool any_ended = ended != before.rend() && (*ended)->end_ns > since_ns;
+    if (running != after.end() && !(any_ended && (*ended)->end_ns > node.end_ns - wake_up_ns)) {
+      add((*running)->track, node.end_ns, &node, EdgeKind::inferred);
+      return true;
+    }
+    if (any_ended) add((*ended)->track, (*ended)->end_ns, &node, EdgeKind::inferred);
+    return any_ended;
+  }
+
   // An idle worker is woken by the step's thread or, while that waits, by another worker.
   void add_wake_up(const Node& node) {
     const auto next = std::ranges::lower_bound(trace_.steps, node.end_ns, {}, &Step::start_ns);
     if (next == trace_.steps.begin()) return;
     const TrackId stepping = std::prev(next)->track;
     const Node* waker = graph_.node_until(stepping, node.end_ns);
+    if (waker != nullptr && waker->ready_ns > node.end_ns && add_wake_up_by_op(node, std::max(node.start_ns, waker->start_ns))) return;
     if (waker != nullptr && may_wait(*waker)) {
       const Ns since_ns = std::max({node.start_ns, waker->start_ns, node.end_ns - wake_up_ns});
       if (const Rest* rest = latest_rest(node, since_ns, node.end_ns, false))
@@ -207,6 +232,7 @@ class EdgeFinder {
   std::vector<bool> runs_steps_;
   std::vector<std::vector<Queued>> queues_;  // by track
   std::vector<Rest> rests_;
+  std::vector<const Node*> ops_;  // on workers, in order of their ends
 };
 
 }  // namespace

@@ -129,6 +129,17 @@ TEST_CASE("hidden work gains nothing, and a gain ends at the next thread's limit
   CHECK(predicted_us(result, "speed=short:0.5") == Approx(1300));
 }
 
+TEST_CASE("a worker that the step never had to wait for still limits it") {
+  MadeTrace made;
+  for (Ns at = 0; at < 3000; at += 1000) {
+    made.step(at, at + 1000, Phase::measured);
+    made.add("before", at, at + 200);
+    made.add("own", at + 200, at + 999);
+    made.add("helper", at + 200, at + 600, Category::host_ops, MadeTrace::worker);
+  }
+  CHECK(predicted_us(imported_result(made), "remove=own") == Approx(601));
+}
+
 TEST_CASE("the tracer's cost is no gain, and a replay that misses the measured step is refused") {
   CHECK(predicted_us(traced_beside(1000), "remove=small") == Approx(600));
   const Prediction close = predicted(traced_beside(1000), "remove=large");

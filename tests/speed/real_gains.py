@@ -58,7 +58,7 @@ PAIRS = [
     Pair("gloo, a straggler", TORCH + "parallel", "no_straggler", "straggler=true,false"),
     Pair("gloo, hidden by the straggler", TORCH + "parallel", "remove=aten::topk", "checks=true,false"),
     Pair("gloo, meets the other rank", TORCH + "parallel", "remove=aten::sort", "straggler=true,false", "checks=true"),
-    Pair("gloo, a layer", TORCH + "parallel", "remove=1", "without=-1,1", "straggler=false"),
+    Pair("gloo, a layer", TORCH + "parallel", "remove=module.1", "without=-1,1", "straggler=false"),
     Pair("tf.data, in the step", TF, "prefetch", "prefetch=false,true"),
     Pair("tf.data, cached", TF, "remove=Map", "cache=false,true"),
     Pair("tf.data, parallel map", TF, "workers=2", "workers=0,2", "prefetch=true side=96"),
@@ -73,7 +73,8 @@ PAIRS = [
     Pair("C++, CNN", "mnist_cnn", "prefetch", "pipeline=cache,cache+prefetch"),
     Pair("C++, two threads", "two_threads", "remove=before", "before=2,0"),
     Pair("C++, two threads, hidden", "two_threads", "remove=own", "own=4,0"),
-    Pair("C++, two threads, meets the other", "two_threads", "speed=helped:4", "helped=8,2"),
+    Pair("C++, two threads, meets the helper", "two_threads", "remove=own", "own=8,0", "helped=4"),
+    Pair("C++, two threads, meets the step", "two_threads", "speed=helped:4", "helped=8,2"),
 ]
 
 
@@ -85,7 +86,8 @@ def call(pair, *words):
 
 def predict(pair, folder):
     """The prediction and its baseline, or the reason why there is none."""
-    call(pair, "run", "--set", pair.vary.partition(",")[0], "--max-time", "2s", "--out", folder)
+    iters = 2000 if pair.workload == "mnist_mlp" else 200
+    call(pair, "run", "--set", pair.vary.partition(",")[0], "--iters", iters, "--out", folder)
     done = bench("whatif", folder, "--change", pair.change, "--json", status=None)
     if done.returncode != 0:
         assert "no prediction" in done.stderr, f"{pair.name}: {done.stderr}"
@@ -95,7 +97,7 @@ def predict(pair, folder):
 
 
 def measured_speedup(pair, folder):
-    call(pair, "compare", "--vary", pair.vary, "--budget", "8s", "--no-trace", "--out", folder)
+    call(pair, "compare", "--vary", pair.vary, "--budget", "20s", "--no-trace", "--out", folder)
     result = json.loads(min(folder.rglob("result.json")).read_text())
     return 1 / result["comparisons"][0]["ratio"]
 

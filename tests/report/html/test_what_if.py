@@ -1,5 +1,7 @@
 """The predictions and the critical path on the page, in Chromium."""
 
+import json
+
 import pytest
 
 from tests.testing import gpu_simulator as simulator
@@ -21,7 +23,7 @@ def test_the_chart_has_a_bar_to_scale_for_each_prediction(bench, report_of, tmp_
 def test_the_timeline_follows_the_path_from_the_host_to_the_device(bench, report_of, tmp_path):
     trace = simulator.write_trace(simulator.Job(python=4000, item="end"), tmp_path / "simulated")
     report = report_of(bench, "analyze", trace)
-    timeline = page_data(tmp_path / "run0")["timeline"]
+    timeline = json.loads(page_data(tmp_path / "run0" / "report.html"))["timeline"]
     on_device = sum(end - start for track, start, end in timeline["path"] if timeline["tracks"][track]["role"] == "device")
     assert on_device / 4 == pytest.approx(report.result["critical_path"]["device_ns"], rel=0.01)
     assert int(report.page.get_attribute("#timeline canvas", "data-path")) >= 2
