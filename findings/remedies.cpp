@@ -43,14 +43,19 @@ constexpr NameRule<const char*> remedy_changes[] = {
 // clang-format on
 
 std::string input_change(const Result& result) {
-  if (result.input && !result.predicted_step_ns.empty() && result.input->best_pipeline != result.input->pipeline && result.input->best_pipeline != "naive")
+  if (result.input && !result.predicted_step_ns.empty() &&
+      result.input->best_pipeline != result.input->pipeline &&
+      result.input->best_pipeline != "naive")
     return result.input->best_pipeline;
   for (const Prediction& each : result.what_if) {
-    const bool feeds = each.change == "prefetch" || (each.change.starts_with("workers=") && each.change.find('+') == std::string::npos);
+    const bool feeds = each.change == "prefetch" || (each.change.starts_with("workers=") &&
+                                                     each.change.find('+') == std::string::npos);
     if (feeds && !each.gains_nothing()) return each.change;
   }
   // More workers would not help, so the remedy is to make the input cheaper.
-  return result.input && !result.input->limiting_stage.empty() ? "speed=stage:" + result.input->limiting_stage + ":2" : "speed=input:2";
+  return result.input && !result.input->limiting_stage.empty()
+             ? "speed=stage:" + result.input->limiting_stage + ":2"
+             : "speed=input:2";
 }
 
 std::string saving(const char* change, double ns) {
@@ -66,7 +71,9 @@ std::string change_for(const Finding& finding, const Result& result) {
   if (finding.code == "float32_gemms") return saving("save=family:gemm:{}", finding.stake_ns / 2);
   if (finding.code == "hot_function") return saving("save=host:{}", finding.stake_ns / 2);
   const std::optional<const char*> change = first_match(remedy_changes, finding.code);
-  return !change ? "" : std::string_view{*change}.ends_with("{}") ? saving(*change, finding.stake_ns) : *change;
+  return !change                                     ? ""
+         : std::string_view{*change}.ends_with("{}") ? saving(*change, finding.stake_ns)
+                                                     : *change;
 }
 
 const Prediction* prediction_for(const Result& result, std::string_view change) {

@@ -33,7 +33,9 @@ void predict_remedies(const Model& model, Result& result) {
     if (finding.change.empty()) continue;
     const auto listed = std::ranges::find(result.what_if, finding.change, &Prediction::change);
     try {
-      finding.prediction = listed != result.what_if.end() ? *listed : predict(model, prediction::parse_change(finding.change));
+      finding.prediction = listed != result.what_if.end()
+                               ? *listed
+                               : predict(model, prediction::parse_change(finding.change));
       finding.prediction->proof = proof_of(result, finding.change);
     } catch (const InputError&) {
       finding.prediction.reset();  // the finding keeps its own estimate of the time at stake
@@ -80,7 +82,8 @@ void conclude(Result& result, const std::optional<Question>& question) {
   for (Finding& finding : result.findings) finding.prediction.reset();
   std::optional<Model> model;
   try {
-    model.emplace(result, recordings, question.value_or(Question{}).given, question ? most_events_asked : most_events_unasked);
+    model.emplace(result, recordings, question.value_or(Question{}).given,
+                  question ? most_events_asked : most_events_unasked);
     result.replay_error = model->replay_error();
     if (!model->failure().empty()) throw Refused(model->failure());
   } catch (const Refused& refused) {

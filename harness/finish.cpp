@@ -6,11 +6,11 @@
 #include <variant>
 
 #include "stepbench/findings/findings.hpp"
+#include "stepbench/harness/conclude.hpp"
 #include "stepbench/harness/peaks.hpp"
 #include "stepbench/ledger/figures/figures.hpp"
 #include "stepbench/result/publish.hpp"
 #include "stepbench/tracers/os/page_faults.hpp"
-#include "stepbench/harness/conclude.hpp"
 
 namespace stepbench {
 namespace {

@@ -21,10 +21,10 @@ struct Switch {
 };
 
 constexpr Switch switches[] = {
-    {Edit::Action::prefetch, "prefetch", true}, {Edit::Action::cache, "cache", true},
-    {Edit::Action::pinned, "pinned", true}, {Edit::Action::pinned, "pin_memory", true},
+    {Edit::Action::prefetch, "prefetch", true},     {Edit::Action::cache, "cache", true},
+    {Edit::Action::pinned, "pinned", true},         {Edit::Action::pinned, "pin_memory", true},
     {Edit::Action::cuda_graph, "cuda_graph", true}, {Edit::Action::no_sync, "no_sync", true},
-    {Edit::Action::no_sync, "sync", false}, {Edit::Action::no_sync, "fetch_loss", false},
+    {Edit::Action::no_sync, "sync", false},         {Edit::Action::no_sync, "fetch_loss", false},
 };
 
 bool make_edit(const Edit& edit, Settings& parameters) {
@@ -38,19 +38,27 @@ bool make_edit(const Edit& edit, Settings& parameters) {
   const bool caches = edit.action == Edit::Action::cache;
   const bool prefetches = edit.action == Edit::Action::prefetch;
   if ((caches || prefetches) && std::ranges::count(pipeline_names, pipeline) > 0)
-    return set("pipeline", std::string{pipeline_name(caches || pipeline.starts_with("cache"), prefetches || pipeline.ends_with("prefetch"))});
+    return set("pipeline",
+               std::string{pipeline_name(caches || pipeline.starts_with("cache"),
+                                         prefetches || pipeline.ends_with("prefetch"))});
   if (edit.action == Edit::Action::workers) {
     const std::int64_t count = std::llround(edit.amount);
     return set("workers", count) || set("num_workers", count) || set("num_parallel_calls", count);
   }
-  return std::ranges::any_of(switches, [&](const Switch& each) { return each.action == edit.action && set(each.name, each.value); });
+  return std::ranges::any_of(switches, [&](const Switch& each) {
+    return each.action == edit.action && set(each.name, each.value);
+  });
 }
 
 std::string shell_word(const std::string& word) {
-  const auto plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view{"_-+=.,:/"}.find(static_cast<char>(letter)) != std::string_view::npos; };
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view{"_-+=.,:/"}.find(static_cast<char>(letter)) != std::string_view::npos;
+  };
   if (std::ranges::all_of(word, plain)) return word;
   std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
   return quoted + "'";
 }
 
@@ -67,18 +75,32 @@ std::string proof_of(const Result& result, const std::string& change) {
 
   std::string fixed;
   std::vector<std::string> varied;
+  std::vector<std::string> hidden;  // a result keeps no paths or secrets, so the user must add them
+  if (result.name.find("hidden-") != std::string::npos)
+    hidden.emplace_back("the folder of the file");
   for (const auto& [name, value] : result.parameters) {
-    const auto is_default = [&, &name = name, &value = value](const Parameter& each) { return each.name == name && each.default_value == value; };
+    const auto is_default = [&, &name = name, &value = value](const Parameter& each) {
+      return each.name == name && each.default_value == value;
+    };
     if (changed[name] != value) {
-      varied.push_back(shell_word(fmt::format("{}={},{}", name, to_text(value), to_text(changed[name]))));
-    } else if (name != script_arguments_key && (spec == known.end() || std::ranges::none_of(spec->parameters, is_default))) {
+      varied.push_back(
+          shell_word(fmt::format("{}={},{}", name, to_text(value), to_text(changed[name]))));
+    } else if (to_text(value).find("hidden-") != std::string::npos) {
+      hidden.push_back(name == script_arguments_key ? "the arguments after --"
+                                                    : "--set " + shell_word(name));
+    } else if (name != script_arguments_key &&
+               (spec == known.end() || std::ranges::none_of(spec->parameters, is_default))) {
       fixed += " --set " + shell_word(name + '=' + to_text(value));
     }
   }
   if (varied.size() != 1) return "";
-  std::string command = fmt::format("bench compare --workload {}{} --vary {}", shell_word(result.name), fixed, varied.front());
-  if (const std::string arguments = text_of(result.parameters, script_arguments_key); !arguments.empty()) command += " -- " + arguments;
-  return command;
+  std::string command = fmt::format("bench compare --workload {}{} --vary {}",
+                                    shell_word(result.name), fixed, varied.front());
+  if (const std::string arguments = text_of(result.parameters, script_arguments_key);
+      !arguments.empty() && arguments.find("hidden-") == std::string::npos)
+    command += " -- " + arguments;
+  return hidden.empty() ? command
+                        : fmt::format("{} # add as in your run: {}", command, join(hidden, ", "));
 }
 
 }  // namespace stepbench

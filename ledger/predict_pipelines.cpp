@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "stepbench/ledger/prediction/feed.hpp"
 #include "stepbench/result/result.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/ledger/prediction/feed.hpp"
 
 namespace stepbench {
 namespace {
@@ -48,7 +48,9 @@ void predict_pipelines(InputProfile profile, std::int64_t model_threads, Result&
     const double input = remaining + (cached && can_cache ? 0 : cacheable);
     predicted[std::string{pipeline_name(cached, false)}] = model + input;
     predicted[std::string{pipeline_name(cached, true)}] =
-        prediction::feed_step({.parallel_ns = input, .cpu_ns = input}, {model, model * model_cpus}, cpus).step_ns;
+        prediction::feed_step({.parallel_ns = input, .cpu_ns = input}, {model, model * model_cpus},
+                              cpus)
+            .step_ns;
   }
 
   const double good_enough = predicted["cache+prefetch"] * (1 + moderately_input_bound);

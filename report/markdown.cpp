@@ -10,11 +10,11 @@
 #include "stepbench/report/device_text.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
+#include "stepbench/report/prediction_text.hpp"
 #include "stepbench/result/failure.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/report/prediction_text.hpp"
 
 namespace stepbench {
 namespace {
@@ -148,7 +148,9 @@ void write_attribution(const Result& result, std::ostream& out) {
 void write_predictions(const Result& result, std::ostream& out) {
   if (result.what_if.empty()) return;
   heading(out, {"What if", "Step", "Range", "Predicted", "Then limited by"});
-  for (const Prediction& made : result.what_if) row(out, {made.change, format_duration(made.step_ns), range_text(made), speedup_text(made), made.limit});
+  for (const Prediction& made : result.what_if)
+    row(out, {made.change, format_duration(made.step_ns), range_text(made), speedup_text(made),
+              made.limit});
   out << "\nWithout a change: " << join(baseline_phrases(result), "; ") << ".\n";
 }
 

@@ -19,7 +19,7 @@ double total_ns(const Breakdown& breakdown);
 struct RemovedCost {
   std::string tracer{};
   double step_ns = 0;
-  double events = 0;  ///< 0 for the sampler
+  double events = 0;  ///< 0 for the sampler and for page faults
 };
 STEPBENCH_FIELDS(RemovedCost) {
   STEPBENCH_FIELD(tracer, key);

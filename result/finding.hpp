@@ -1,9 +1,9 @@
 #pragma once
 
-#include <string>
-#include "stepbench/support/fields.hpp"
 #include <optional>
+#include <string>
 #include "stepbench/result/prediction.hpp"
+#include "stepbench/support/fields.hpp"
 
 namespace stepbench {
 

@@ -223,11 +223,14 @@ void rescale_predictions(Result& whole) {
   if (!whole.baseline_ns || whole.stats.n == 0) return;
   const double scale = whole.stats.mean_ns / *std::exchange(whole.baseline_ns, whole.stats.mean_ns);
   const auto rescale = [&](Prediction& made, double factor) {
-    for (double* ns : {&made.step_ns, &made.range_ns.low, &made.range_ns.high, &made.gain_ns, &made.changed_ns}) *ns *= factor;
+    for (double* ns :
+         {&made.step_ns, &made.range_ns.low, &made.range_ns.high, &made.gain_ns, &made.changed_ns})
+      *ns *= factor;
   };
   for (Prediction& made : whole.what_if) rescale(made, scale);
   for (Finding& finding : whole.findings) {
-    if (auto& made = finding.prediction) rescale(*made, whole.stats.mean_ns / (made->step_ns + made->gain_ns));
+    if (auto& made = finding.prediction)
+      rescale(*made, whole.stats.mean_ns / (made->step_ns + made->gain_ns));
   }
 }
 

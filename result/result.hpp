@@ -19,11 +19,11 @@
 #include "stepbench/result/input_profile.hpp"
 #include "stepbench/result/latency.hpp"
 #include "stepbench/result/ledger.hpp"
+#include "stepbench/result/prediction.hpp"
 #include "stepbench/result/sampling.hpp"
 #include "stepbench/result/tokens.hpp"
 #include "stepbench/stats/summary.hpp"
 #include "stepbench/support/fields.hpp"
-#include "stepbench/result/prediction.hpp"
 
 namespace stepbench {
 

@@ -12,10 +12,10 @@
 #include <locale>
 #include <new>
 #include <numeric>
-#include "stepbench/support/encoding.hpp"
-#include "stepbench/support/unistring.hpp"
 #include <set>
 #include <tuple>
+#include "stepbench/support/encoding.hpp"
+#include "stepbench/support/unistring.hpp"
 
 namespace stepbench {
 namespace {
@@ -68,13 +68,15 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
   return boost::join(pieces, separator);
 }
 
-std::vector<std::string> nearest_names(std::string_view name, std::vector<std::string> names, std::size_t most) {
+std::vector<std::string> nearest_names(std::string_view name, std::vector<std::string> names,
+                                       std::size_t most) {
   constexpr std::size_t longest = 100;
   const std::string typed = lower_case(name.substr(0, longest));
   std::set<std::tuple<bool, std::size_t, std::string>> ranked;
   for (std::string& option : names) {
     const std::string letters = lower_case(std::string_view{option}.substr(0, longest));
-    ranked.emplace(letters.find(typed) == std::string::npos, edit_distance(typed, letters), std::move(option));
+    ranked.emplace(letters.find(typed) == std::string::npos, edit_distance(typed, letters),
+                   std::move(option));
   }
   std::vector<std::string> nearest;
   for (const auto& entry : ranked) {

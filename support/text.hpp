@@ -25,7 +25,8 @@ std::string unknown_name(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& valid);
 
 /// Up to `most` of `names`, the most like `name` first. One that holds `name` counts as near.
-std::vector<std::string> nearest_names(std::string_view name, std::vector<std::string> names, std::size_t most);
+std::vector<std::string> nearest_names(std::string_view name, std::vector<std::string> names,
+                                       std::size_t most);
 
 /// `text` as valid UTF-8 with control characters spelled out (\x1b), safe to print on a terminal.
 std::string printable(std::string_view text);

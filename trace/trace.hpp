@@ -104,6 +104,8 @@ struct OsUsage {
   std::int64_t involuntary_switches = 0;
   /// The part of `cpu_ns` in the kernel. It is counted in clock ticks, so only long sums are exact.
   Ns system_ns = 0;
+  /// Minor faults of the process's other threads. Short steps leave theirs to a later step.
+  std::int64_t other_threads_faults = 0;
 
   OsUsage& operator+=(const OsUsage& other);
 };
@@ -116,6 +118,7 @@ STEPBENCH_FIELDS(OsUsage) {
   STEPBENCH_FIELD(voluntary_switches, sum);
   STEPBENCH_FIELD(involuntary_switches, sum);
   STEPBENCH_FIELD(system_ns, sum);
+  STEPBENCH_FIELD(other_threads_faults, sum);
 }
 
 /// Calls `visit(name, counter)` for each counter of an OsUsage, by the name that it has in files.
@@ -145,6 +148,11 @@ struct CounterSample {
 
 /// Names a counter at the start of a step: how long it waited for input where no span shows that.
 inline constexpr std::string_view input_wait_counter = "wait for input (ns)";
+
+/// Names a counter: the time of one traced step in page faults that only the tracers cause, on
+/// threads other than the step's.
+inline constexpr std::string_view worker_faults_counter =
+    "tracers' page faults on workers (ns a step)";
 
 /// Why the work at a link's `to` end had to follow the work at its `from` end.
 enum class LinkKind : std::uint8_t {

@@ -196,7 +196,30 @@ void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const T
   }
 }
 
+namespace {
+
+// A profiler's records change where malloc puts the step's buffers. If they come to lie at the top
+// of a heap, they are given back after each step, and a pool's threads fault them in again.
+void add_worker_fault_cost(Trace& trace, const Meters& meters) {
+  std::map<Phase, std::vector<double>> faults;
+  for (const Step& step : trace.steps) {
+    if (step.os) faults[step.phase].push_back(static_cast<double>(step.os->other_threads_faults));
+  }
+  if (faults[Phase::measured].empty() || faults[Phase::traced].empty()) return;
+  const auto mean = [](const std::vector<double>& all) {
+    return std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
+  };
+  const double extra = mean(faults[Phase::traced]) - mean(faults[Phase::measured]);
+  constexpr double fewest = 50;  // a few come from the profiler's own records, which are calibrated
+  if (extra >= fewest)
+    trace.counters.push_back({trace.steps.back().end_ns, trace.names.intern(worker_faults_counter),
+                              extra * meters.page_fault_ns()});
+}
+
+}  // namespace
+
 void add_fault_costs(Trace& trace, const Meters& meters) {
+  add_worker_fault_cost(trace, meters);
   constexpr double most_for_an_event = 0.25;  // a record of a kilobyte
   std::vector<bool> calibrated(trace.names.size());
   for (const EventCost& cost : trace.costs) {

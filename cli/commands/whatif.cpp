@@ -17,16 +17,19 @@ namespace {
 
 int predict_changes(const Arguments& arguments) {
   const std::vector<std::string> words = arguments.all("source");
-  if (words.empty()) throw InputError("give a run folder or a trace: bench whatif RUN|TRACE [--change CHANGE]…");
+  if (words.empty())
+    throw InputError("give a run folder or a trace: bench whatif RUN|TRACE [--change CHANGE]…");
   auto options = read_options<WhatIfOptions>(arguments);
   options.changes = arguments.all("change");
   const std::string format = format_of(arguments);
 
   // A question changes nothing, so it saves only where it is told to.
   std::optional<RunFolder> folder;
-  if (const auto out = arguments.text("out"); out && !arguments.flag("no-save")) folder.emplace(*out, arguments.flag("overwrite"));
+  if (const auto out = arguments.text("out"); out && !arguments.flag("no-save"))
+    folder.emplace(*out, arguments.flag("overwrite"));
   options.analyze.keep_trace = folder.has_value();
-  const Result result = whatif(std::vector<std::filesystem::path>{words.begin(), words.end()}, options);
+  const Result result =
+      whatif(std::vector<std::filesystem::path>{words.begin(), words.end()}, options);
   const std::string refusals = refusals_of(result);
   if (result.what_if.empty() && !refusals.empty()) throw InputError(refusals);
 
@@ -50,12 +53,15 @@ Command whatif_command() {
   const Flags flags{
       {"source", "RUN|TRACE", "A run folder, a job's folder, or trace files", FlagKind::positional},
       {"change", "CHANGE",
-       "remove=WHAT, speed=WHAT:FACTOR, save=WHAT:TIME, workers=N, prefetch, cache, no_sync, pinned, cuda_graph or no_straggler. "
-       "A+B makes both changes (default: list those that gain most)", FlagKind::repeated}};
+       "remove=WHAT, speed=WHAT:FACTOR, save=WHAT:TIME, workers=N, prefetch, cache, no_sync, "
+       "pinned, cuda_graph or no_straggler. "
+       "A+B makes both changes (default: list those that gain most)",
+       FlagKind::repeated}};
   Flags output = output_flags();
   std::erase_if(output, [](const Flag& flag) { return flag.name == "benchmark-json"; });
   output.front().help = "Also save the result, with its report, in this folder";
-  return {"whatif", "Predict what a change would gain, from a saved run or a trace", joined({flags, flags_for<WhatIfOptions>(), output}), predict_changes};
+  return {"whatif", "Predict what a change would gain, from a saved run or a trace",
+          joined({flags, flags_for<WhatIfOptions>(), output}), predict_changes};
 }
 
 }  // namespace stepbench::cli

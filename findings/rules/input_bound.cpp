@@ -22,7 +22,8 @@ std::string pipeline_remedy(const Result& result) {
         input.limiting_stage);
   }
   return fmt::format(
-      "Use {}{}.{}", result.parameters.contains("pipeline") ? "--pipeline " : "", input.best_pipeline,
+      "Use {}{}.{}", result.parameters.contains("pipeline") ? "--pipeline " : "",
+      input.best_pipeline,
       input.best_pipeline == "cache+prefetch" ? "" : " cache+prefetch would gain little more.");
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "stepbench/findings/remedies.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/findings/remedies.hpp"
 
 namespace stepbench::rules {
 
@@ -21,12 +21,15 @@ std::string longest_line(const Result& result) {
 std::optional<Finding> sync_at_end_of_step(const Result& result) {
   const Prediction* without = prediction_for(result, "no_sync");
   if (without == nullptr || without->speedup < 1.03) return std::nullopt;
-  const bool reads_value = std::ranges::any_of(result.ops, [](const Op& op) { return op.name == "aten::item"; });
+  const bool reads_value =
+      std::ranges::any_of(result.ops, [](const Op& op) { return op.name == "aten::item"; });
   return Finding{"needless_sync",
-      fmt::format("The host waits for the device at the end of each step{}. The device then idles while the host begins the next one.{}",
-                  reads_value ? ", as loss.item() does" : "", longest_line(result)),
-      "Keep values such as the loss on the device, and read them only every so many steps. Do not synchronise in every step.",
-      without->gain_ns};
+                 fmt::format("The host waits for the device at the end of each step{}. The device "
+                             "then idles while the host begins the next one.{}",
+                             reads_value ? ", as loss.item() does" : "", longest_line(result)),
+                 "Keep values such as the loss on the device, and read them only every so many "
+                 "steps. Do not synchronise in every step.",
+                 without->gain_ns};
 }
 
 }  // namespace
@@ -44,7 +47,8 @@ std::optional<Finding> needless_sync(const Result& result) {
           format_number(per_step(result, static_cast<double>(syncs.count))),
           format_duration(idle_ns), syncs.call,
           syncs.op.empty() ? "" : fmt::format(" in '{}'", syncs.op), longest_line(result)),
-      "Read values such as the loss only every so many steps, and make copies non-blocking.", idle_ns};
+      "Read values such as the loss only every so many steps, and make copies non-blocking.",
+      idle_ns};
 }
 
 }  // namespace stepbench::rules

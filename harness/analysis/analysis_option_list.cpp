@@ -72,9 +72,14 @@ Options options_of(AnalyzeOptions& options) {
 
 Options options_of(WhatIfOptions& options) {
   const Options own{
-      option(options.cpus, kinds::integer, {"cpus", "N", "The CPUs that one rank may use (default: the run's; for a trace, enough)"}),
-      option(options.recorded_workers, kinds::integer, {"recorded-workers", "N", "The traced DataLoader's workers, where the trace does not say"}),
-      option(options.queue_depth, kinds::integer, {"queue-depth", "N", "The launches that a stream's queue holds (default 1024)"}),
+      option(options.cpus, kinds::integer,
+             {"cpus", "N",
+              "The CPUs that one rank may use (default: the run's; for a trace, enough)"}),
+      option(options.recorded_workers, kinds::integer,
+             {"recorded-workers", "N",
+              "The traced DataLoader's workers, where the trace does not say"}),
+      option(options.queue_depth, kinds::integer,
+             {"queue-depth", "N", "The launches that a stream's queue holds (default 1024)"}),
   };
   return joined({own, options_of(options.analyze)});
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "stepbench/harness/analysis/analyze_options.hpp"
+#include "stepbench/harness/analysis/whatif.hpp"
 #include "stepbench/harness/options/option.hpp"
 #include "stepbench/tracers/formats/timings/timings.hpp"
 #include "stepbench/tracers/record/recorder.hpp"
-#include "stepbench/harness/analysis/whatif.hpp"
 
 namespace stepbench {
 

@@ -11,15 +11,15 @@
 #include <thread>
 #include <utility>
 
+#include "stepbench/harness/analysis/analyze_traces.hpp"
 #include "stepbench/harness/analysis/import_trace.hpp"
+#include "stepbench/harness/conclude.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/ledger/prediction/model.hpp"
 #include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
-#include "stepbench/harness/analysis/analyze_traces.hpp"
-#include "stepbench/harness/conclude.hpp"
-#include "stepbench/ledger/prediction/model.hpp"
 
 namespace stepbench {
 namespace {
@@ -39,13 +39,15 @@ Result unpredicted(Measurement measurement) {
 
 // A thread drops all but a few steps of one rank's trace before it reads the next, so a job of
 // large traces needs little more memory than one.
-std::vector<Attempt> analyze_each(const std::vector<fs::path>& files, const AnalyzeOptions& options) {
+std::vector<Attempt> analyze_each(const std::vector<fs::path>& files,
+                                  const AnalyzeOptions& options) {
   std::vector<Attempt> attempts(files.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
-        Result rank = unpredicted(import_trace(read_trace_file(files[i], options.read), files[i], options));
+        Result rank =
+            unpredicted(import_trace(read_trace_file(files[i], options.read), files[i], options));
         rank.trace = prediction::excerpt_of(rank, *rank.trace);
         attempts[i].result = std::move(rank);
       } catch (...) {

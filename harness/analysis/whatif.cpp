@@ -22,7 +22,9 @@ namespace fs = std::filesystem;
 void check_changes(const WhatIfOptions& options) {
   for (const std::string& change : options.changes) prediction::parse_change(change);
   for (const auto& count : {options.cpus, options.recorded_workers, options.queue_depth}) {
-    if (count && (*count < 1 || *count > 1'000'000)) throw InputError(fmt::format("CPUs, recorded workers and a queue's depth are from 1 to 1,000,000, not {}", *count));
+    if (count && (*count < 1 || *count > 1'000'000))
+      throw InputError(fmt::format(
+          "CPUs, recorded workers and a queue's depth are from 1 to 1,000,000, not {}", *count));
   }
 }
 
@@ -41,15 +43,23 @@ Result with_traces(Result run) {
 
 Result answered(Result result, const WhatIfOptions& options) {
   if (!result.arms.empty())
-    throw InputError("a comparison keeps no traces, so nothing can be predicted from it; run one of its arms with `bench run`");
-  const bool traced = result.trace || std::ranges::any_of(result.ranks, [](const Result& rank) { return rank.trace != nullptr; });
+    throw InputError(
+        "a comparison keeps no traces, so nothing can be predicted from it; run one of its arms "
+        "with `bench run`");
+  const bool traced = result.trace || std::ranges::any_of(result.ranks, [](const Result& rank) {
+                        return rank.trace != nullptr;
+                      });
   if (!traced || result.steps.empty()) {
     result.what_if.clear();
-    result.refusals = {{"", result.steps.empty() ? "the run traced no step; run it again without --no-trace"
-                                                 : "the result has no trace with it; give a run folder that still has its trace.json"}};
+    result.refusals = {
+        {"",
+         result.steps.empty()
+             ? "the run traced no step; run it again without --no-trace"
+             : "the result has no trace with it; give a run folder that still has its trace.json"}};
     return result;
   }
-  conclude(result, Question{options.changes, {options.cpus, options.recorded_workers, options.queue_depth}});
+  conclude(result, Question{options.changes,
+                            {options.cpus, options.recorded_workers, options.queue_depth}});
   for (Result& rank : result.ranks) rank.trace.reset();
   return result;
 }
@@ -61,7 +71,8 @@ Result whatif(Result result, const WhatIfOptions& options) {
   if (!result.ranks.empty() && result.source) {
     // The ranks' traces were dropped to save memory, so they are read again.
     std::vector<fs::path> files;
-    for (const Result& rank : result.ranks) files.insert(files.end(), rank.inputs.begin(), rank.inputs.end());
+    for (const Result& rank : result.ranks)
+      files.insert(files.end(), rank.inputs.begin(), rank.inputs.end());
     if (files.size() == result.ranks.size()) return whatif(files, options);
   }
   // `load` leaves the trace on disk.
@@ -72,7 +83,9 @@ Result whatif(Result result, const WhatIfOptions& options) {
 Result whatif(const std::vector<fs::path>& paths, const WhatIfOptions& options) {
   check_changes(options);
   // A run knows more than its trace: its untraced steps, its machine and its parameters.
-  std::optional<Result> run = paths.size() == 1 && options.analyze.read.step_name.empty() ? load_run(paths.front()) : std::nullopt;
+  std::optional<Result> run = paths.size() == 1 && options.analyze.read.step_name.empty()
+                                  ? load_run(paths.front())
+                                  : std::nullopt;
   if (!run) return answered(analyze_traces(paths, options.analyze), options);
   Result result = with_traces(std::move(*run));
   make_public(result);  // it may be of an earlier release
@@ -86,7 +99,8 @@ std::string refusals_of(const Result& result) {
   std::vector<std::string> lines;
   lines.reserve(result.refusals.size());
   for (const auto& [change, reason] : result.refusals)
-    lines.push_back(change.empty() ? "no prediction: " + reason : fmt::format("no prediction for {}: {}", change, reason));
+    lines.push_back(change.empty() ? "no prediction: " + reason
+                                   : fmt::format("no prediction for {}: {}", change, reason));
   return join(lines, "; ");
 }
 

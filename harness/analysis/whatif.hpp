@@ -12,15 +12,16 @@
 namespace stepbench {
 
 struct WhatIfOptions {
-  /// Each gets a prediction, such as "workers=4" or "no_sync+speed=encoder:2". With none, the result
-  /// lists the changes that gain most.
+  /// Each gets a prediction, such as "workers=4" or "no_sync+speed=encoder:2". With none, the
+  /// result lists the changes that gain most.
   std::vector<std::string> changes{};
 
   /// The CPUs that one rank may use. A run knows them; a trace from elsewhere does not.
   std::optional<std::int64_t> cpus{};
   /// The workers of the DataLoader that was traced, where the trace does not say.
   std::optional<std::int64_t> recorded_workers{};
-  /// The launches that a stream's queue holds, where the trace does not show it. The default is 1,024.
+  /// The launches that a stream's queue holds, where the trace does not show it. The default is
+  /// 1,024.
   std::optional<std::int64_t> queue_depth{};
 
   AnalyzeOptions analyze{};  ///< how a trace file is read

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 
-#include "stepbench/trace/user_code.hpp"
 #include <numeric>
 #include "stepbench/ledger/partition.hpp"
+#include "stepbench/trace/user_code.hpp"
 
 namespace stepbench::attribution {
 
@@ -56,12 +56,16 @@ std::span<const EventIndex> Places::events_on(TrackId track) const {
 // A span on a worker is part of the step's own span if that waits for it, or ends with it as a
 // parallel loop does. Otherwise it is work of its own, which only happens to start there.
 bool Places::runs_beside(const Event& span, const Event& own) const {
-  if (meaning(span).kind != Kind::span || meaning(own).kind != Kind::span || own.category != Category::host_ops) return false;
+  if (meaning(span).kind != Kind::span || meaning(own).kind != Kind::span ||
+      own.category != Category::host_ops)
+    return false;
   const Ns slack_ns = (own.end_ns - own.start_ns) / 5;
-  if (std::abs(span.end_ns - own.end_ns) <= slack_ns && span.end_ns <= own.end_ns + 20'000) return false;
+  if (std::abs(span.end_ns - own.end_ns) <= slack_ns && span.end_ns <= own.end_ns + 20'000)
+    return false;
   if (span.end_ns > own.end_ns) return true;
   const Ns middle_ns = std::midpoint(span.start_ns, span.end_ns);
-  return trace().observed[Category::preempted] && clip(off_cpu_[own.track], middle_ns, middle_ns + 1).empty();
+  return trace().observed[Category::preempted] &&
+         clip(off_cpu_[own.track], middle_ns, middle_ns + 1).empty();
 }
 
 void Places::place_thread(TrackId track) {
@@ -75,7 +79,8 @@ void Places::place_thread(TrackId track) {
         step != nullptr && trace().tracks[track].role == TrackRole::worker &&
         step->track != track) {
       const EventIndex stepping = timelines_[step->track].at(event.start_ns).event;
-      if (stepping != no_event && !runs_beside(event, trace().events[stepping])) around = place_of(stepping);
+      if (stepping != no_event && !runs_beside(event, trace().events[stepping]))
+        around = place_of(stepping);
     }
     const Place place = enter(places_[around], event);
     of_events_[index] = place == places_[around] ? around : id_of(place);

@@ -9,8 +9,8 @@
 #include "stepbench/ledger/attribution/layer_tree.hpp"
 #include "stepbench/ledger/attribution/scope_path.hpp"
 #include "stepbench/ledger/attribution/timeline.hpp"
-#include "stepbench/result/attribution.hpp"
 #include "stepbench/ledger/segments.hpp"
+#include "stepbench/result/attribution.hpp"
 
 namespace stepbench::attribution {
 

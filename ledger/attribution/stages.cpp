@@ -87,14 +87,18 @@ Times iterator_stages(const Split& split) {
 void add_traced_stages(const Split& split, const Result& result, Times& counted) {
   const Times traced = iterator_stages(split);
   if (counted.empty()) return void(counted = traced);
-  const auto is_map = [](const auto& stage) { return stage.first.find("Map") != std::string::npos; };
+  const auto is_map = [](const auto& stage) {
+    return stage.first.find("Map") != std::string::npos;
+  };
   // A plain map may wait while another thread runs its function, so the two are the same time.
   double in_maps_ns = 0;
   double counted_ns = 0;
   for (const auto& stage : traced) in_maps_ns += is_map(stage) ? stage.second : 0;
   for (const auto& stage : counted) counted_ns += is_map(stage) ? stage.second : 0;
-  double traced_ns = std::max(in_maps_ns, traced.contains(parallel_functions) ? traced.at(parallel_functions) : 0);
-  const double waited_ns = per_step(result, static_cast<double>(result.ledger_ns[Category::input].value_or(0)));
+  double traced_ns =
+      std::max(in_maps_ns, traced.contains(parallel_functions) ? traced.at(parallel_functions) : 0);
+  const double waited_ns =
+      per_step(result, static_cast<double>(result.ledger_ns[Category::input].value_or(0)));
   if (row_share(result, Category::input) >= highly_input_bound && waited_ns > 0)
     traced_ns *= std::min(row_per_step_ns(result, Category::input) / waited_ns, 1.0);
   if (counted_ns <= 0 || counted_ns > traced_ns / 4) return;

@@ -58,14 +58,18 @@ void note_stacks_kept(const Schedule& schedule, std::vector<float>& kept) {
 
 void add_removed(const Trace& trace, const replay::CostEdits& cost, ReplayedSteps& totals) {
   totals.sampler_ns += static_cast<double>(cost.sampler_ns);
-  for (std::size_t i = 0; i < trace.costs.size(); ++i) {
-    if (cost.events[i] == 0) continue;
-    const std::string& tracer = trace.names[trace.costs[i].tracer];
+  const auto add = [&](const std::string& tracer, std::int64_t events, Ns time_ns) {
     auto entry = std::ranges::find(totals.removed, tracer, &RemovedCost::tracer);
     if (entry == totals.removed.end()) entry = totals.removed.insert(entry, {tracer});
-    entry->events += static_cast<double>(cost.events[i]);
-    entry->step_ns += static_cast<double>(cost.events[i] * trace.costs[i].total_ns());
+    entry->events += static_cast<double>(events);
+    entry->step_ns += static_cast<double>(time_ns);
+  };
+  for (std::size_t i = 0; i < trace.costs.size(); ++i) {
+    if (cost.events[i] > 0)
+      add(trace.names[trace.costs[i].tracer], cost.events[i],
+          cost.events[i] * trace.costs[i].total_ns());
   }
+  if (cost.faults_ns > 0) add("page faults on workers", 0, cost.faults_ns);
 }
 
 void replay_part(const Trace& traced, const std::vector<bool>& light, ReplayedSteps& totals) {

@@ -10,7 +10,18 @@ namespace stepbench::prediction {
 /// One thing to do differently.
 struct Edit {
   /// In the order in which the edits of a change are made.
-  enum class Action : std::uint8_t { remove, speed, save, cache, no_straggler, no_sync, cuda_graph, prefetch, workers, pinned };
+  enum class Action : std::uint8_t {
+    remove,
+    speed,
+    save,
+    cache,
+    no_straggler,
+    no_sync,
+    cuda_graph,
+    prefetch,
+    workers,
+    pinned
+  };
 
   Action action = Action::remove;
   std::string what{};

@@ -12,7 +12,7 @@ namespace stepbench::prediction {
 struct Draft : Variant {
   const Model& model;
   /// Which value of the assumed figures to use.
-  double rules::Assumed::*level = &rules::Assumed::usual;
+  double rules::Assumed::* level = &rules::Assumed::usual;
   bool assumes_figures = false;
   bool sampled = false;
   std::vector<std::string> subjects{};

@@ -40,7 +40,9 @@ struct Whole {
     for (auto& [key, times] : parts) {
       const ByRank excess = excess_of(times);
       for (std::size_t rank = 0; rank < ranks; ++rank)
-        times[rank] = excess[rank] > 0 ? 1 - std::min(wanted[rank] / excesses[rank], 1.0) * excess[rank] / times[rank] : 1;
+        times[rank] = excess[rank] > 0 ? 1 - std::min(wanted[rank] / excesses[rank], 1.0) *
+                                                 excess[rank] / times[rank]
+                                       : 1;
     }
   }
 };
@@ -50,7 +52,8 @@ struct Whole {
 void even_out_ranks(Draft& draft) {
   const Program& program = draft.program();
   const std::size_t ranks = program.ranks.size();
-  if (ranks < 2) throw Refused("it takes the traces of at least two ranks of one job; give their folder");
+  if (ranks < 2)
+    throw Refused("it takes the traces of at least two ranks of one job; give their folder");
 
   std::vector<Whole> wholes(std::size_t{3} * program.steps);
   std::vector<const double*> kept(program.tasks.size());
@@ -60,24 +63,32 @@ void even_out_ranks(Draft& draft) {
       if (kind.row == Category::collective) return;
       // Time outside ops is known by the op that follows it.
       const bool between = kind.row >= Category::python && id + 1 < program.tasks.size();
-      const auto name_at = [&](TaskId task) { return program.contexts[program.kind_of(task).context].name; };
-      Whole& whole = wholes[3 * program.tasks[id].step + (kind.on_device ? 2 : kind.is_input() ? 1 : 0)];
-      double& time = whole.parts.try_emplace({name_at(id), between ? name_at(id + 1) : none}, ranks).first->second[rank];
+      const auto name_at = [&](TaskId task) {
+        return program.contexts[program.kind_of(task).context].name;
+      };
+      Whole& whole = wholes[3 * program.tasks[id].step + (kind.on_device    ? 2
+                                                          : kind.is_input() ? 1
+                                                                            : 0)];
+      double& time = whole.parts.try_emplace({name_at(id), between ? name_at(id + 1) : none}, ranks)
+                         .first->second[rank];
       time += draft.timings[id].work_ns;
       kept[id] = &time;
     });
   }
   for (Whole& whole : wholes) whole.even_out(ranks);
-  for (TaskId id = 0; id < kept.size(); ++id) draft.timings[id].work_ns *= kept[id] == nullptr ? 1 : *kept[id];
+  for (TaskId id = 0; id < kept.size(); ++id)
+    draft.timings[id].work_ns *= kept[id] == nullptr ? 1 : *kept[id];
 
   ByRank input_ns;
   for (const Pipeline& pipeline : draft.pipelines) input_ns.push_back(pipeline.work_ns());
   const ByRank excess_ns = excess_of(input_ns);
   for (std::size_t rank = 0; rank < ranks; ++rank) {
-    for (Pipeline::Stage& stage : draft.pipelines[rank].stages) stage.ns *= excess_ns[rank] > 0 ? 1 - excess_ns[rank] / input_ns[rank] : 1;
+    for (Pipeline::Stage& stage : draft.pipelines[rank].stages)
+      stage.ns *= excess_ns[rank] > 0 ? 1 - excess_ns[rank] / input_ns[rank] : 1;
   }
   draft.subjects.emplace_back("no rank slower than the median rank");
-  draft.assumptions.emplace_back("the slow ranks' extra time goes away, and does not move to the others");
+  draft.assumptions.emplace_back(
+      "the slow ranks' extra time goes away, and does not move to the others");
 }
 
 }  // namespace stepbench::prediction

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "stepbench/ledger/prediction/rules.hpp"
-#include "stepbench/ledger/replay/tracer_cost.hpp"
 #include <numeric>
 #include <utility>
+#include "stepbench/ledger/prediction/rules.hpp"
+#include "stepbench/ledger/replay/tracer_cost.hpp"
 
 namespace stepbench::prediction {
 
@@ -13,17 +13,24 @@ using replay::Node;
 
 bool communicates(const Trace& trace, const Event& event) {
   return event.category == Category::collective &&
-         (event.kind != EventKind::span || !any_match(rules::collective_calls, trace.names[event.name]));
+         (event.kind != EventKind::span ||
+          !any_match(rules::collective_calls, trace.names[event.name]));
 }
 
-HostTasks::HostTasks(const attribution::Places& places, const replay::Graph& graph, KindFinder& kinds, Program& program)
-    : places_{places}, graph_{graph}, trace_{places.trace()}, program_{program}, lanes_(trace_.tracks.size(), none) {
+HostTasks::HostTasks(const attribution::Places& places, const replay::Graph& graph,
+                     KindFinder& kinds, Program& program)
+    : places_{places},
+      graph_{graph},
+      trace_{places.trace()},
+      program_{program},
+      lanes_(trace_.tracks.size(), none) {
   const std::vector<Ns> tracer_ns = replay::without_tracers(graph).edits.saved_ns;
   const TrackId stepping = trace_.steps.front().track;
   program.ranks.back().step_lane = static_cast<std::uint32_t>(program.lanes.size());
   add_lane(stepping, kinds, tracer_ns);
   for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
-    if (id == stepping || trace_.tracks[id].role != TrackRole::worker || graph.nodes_on(id).empty()) continue;
+    if (id == stepping || trace_.tracks[id].role != TrackRole::worker || graph.nodes_on(id).empty())
+      continue;
     workers_.push_back(id);
     add_lane(id, kinds, tracer_ns);
   }
@@ -46,16 +53,22 @@ void HostTasks::add_lane(TrackId track, KindFinder& kinds, const std::vector<Ns>
   Ns collective_end_ns = origin_ns;
   for (const Node& node : graph_.nodes_on(track)) {
     const Event* event = node.event == attribution::no_event ? nullptr : &trace_.events[node.event];
-    const bool joins = event != nullptr && node.start_ns >= collective_end_ns && event->start_ns > origin_ns && communicates(trace_, *event);
+    const bool joins = event != nullptr && node.start_ns >= collective_end_ns &&
+                       event->start_ns > origin_ns && communicates(trace_, *event);
     // A collective is one task, since how much of it is waiting shows only beside the other ranks.
     const Ns end_ns = joins ? (collective_end_ns = event->end_ns) : node.end_ns;
     if (!joins && node.start_ns < collective_end_ns) continue;
-    const double cost_share = static_cast<double>(tracer_ns[graph_.id_of(node)]) / static_cast<double>(std::max<Ns>(node.work_ns(), 1));
+    const double cost_share = static_cast<double>(tracer_ns[graph_.id_of(node)]) /
+                              static_cast<double>(std::max<Ns>(node.work_ns(), 1));
     const auto add = [&](Ns start, Ns end, const attribution::Timeline::Stretch& stretch) {
-      Task task{.start_ns = start, .end_ns = end, .kind = kinds.of_host(node, stretch, start), .step = step_of(start)};
+      Task task{.start_ns = start,
+                .end_ns = end,
+                .kind = kinds.of_host(node, stretch, start),
+                .step = step_of(start)};
       if (!stepping || in_step(start)) task.work_ns = static_cast<double>(end - start);
       if (task.work_ns > 0 && end > node.ready_ns && !joins)
-        task.tracer_ns = static_cast<float>(cost_share * static_cast<double>(end - std::max(start, node.ready_ns)));
+        task.tracer_ns = static_cast<float>(
+            cost_share * static_cast<double>(end - std::max(start, node.ready_ns)));
       tasks.push_back(task);
     };
     const attribution::Timeline& timeline = places_.timeline(track);
@@ -63,19 +76,22 @@ void HostTasks::add_lane(TrackId track, KindFinder& kinds, const std::vector<Ns>
       timeline.for_each(node.start_ns, end_ns, add);
       continue;
     }
-    program_.ranks.back().collectives.push_back({program_.names.intern(trace_.names[event->name]), static_cast<TaskId>(tasks.size())});
+    program_.ranks.back().collectives.push_back(
+        {program_.names.intern(trace_.names[event->name]), static_cast<TaskId>(tasks.size())});
     add(node.start_ns, node.start_ns, timeline.at(node.start_ns));
     add(node.start_ns, end_ns, timeline.at(node.start_ns));
   }
   lanes_[track] = static_cast<std::uint32_t>(program_.lanes.size());
-  program_.lanes.push_back({first, static_cast<TaskId>(tasks.size()), static_cast<std::uint32_t>(program_.ranks.size() - 1),
+  program_.lanes.push_back({first, static_cast<TaskId>(tasks.size()),
+                            static_cast<std::uint32_t>(program_.ranks.size() - 1),
                             stepping ? TrackRole::step : TrackRole::worker});
 }
 
 TaskId HostTasks::task_until(TrackId track, Ns time) const {
   const Lane& lane = program_.lanes[lanes_[track]];
   const auto own = std::span{program_.tasks}.subspan(lane.first, lane.end - lane.first - 1);
-  return lane.first + static_cast<TaskId>(std::ranges::lower_bound(own, time, {}, &Task::end_ns) - own.begin());
+  return lane.first +
+         static_cast<TaskId>(std::ranges::lower_bound(own, time, {}, &Task::end_ns) - own.begin());
 }
 
 Wait HostTasks::reaching(TrackId track, Ns time, WaitKind kind) const {
@@ -83,9 +99,12 @@ Wait HostTasks::reaching(TrackId track, Ns time, WaitKind kind) const {
   const Task& task = program_.tasks[id];
   const auto left_ns = static_cast<double>(task.end_ns - time);
   if (left_ns <= 0 || !in_step(task.start_ns)) return {.from = id, .kind = kind};
-  if (left_ns <= task.work_ns) return {.from = id, .done = static_cast<float>(1 - left_ns / task.work_ns), .kind = kind};
+  if (left_ns <= task.work_ns)
+    return {.from = id, .done = static_cast<float>(1 - left_ns / task.work_ns), .kind = kind};
   // The task was still waiting then, so count from its start.
-  return {.from = id - (id > program_.lanes[lanes_[track]].first ? 1 : 0), .delay_ns = static_cast<float>(time - task.start_ns), .kind = kind};
+  return {.from = id - (id > program_.lanes[lanes_[track]].first ? 1 : 0),
+          .delay_ns = static_cast<float>(time - task.start_ns),
+          .kind = kind};
 }
 
 TaskId HostTasks::hold(TrackId track, Ns start_ns, Ns released_ns) {
@@ -118,10 +137,15 @@ void HostTasks::credit_helpers() {
   for (const TrackId helper : workers_) {
     const Lane& lane = program_.lanes[lanes_[helper]];
     for (Task& task : std::span{program_.tasks}.subspan(lane.first, lane.end - lane.first)) {
-      if (program_.kinds[task.kind].row != Category::framework || task.end_ns - task.start_ns < longest_bookkeeping_ns) continue;
+      if (program_.kinds[task.kind].row != Category::framework ||
+          task.end_ns - task.start_ns < longest_bookkeeping_ns)
+        continue;
       for (const TrackId other : workers_) {
-        const Task& op = program_.tasks[task_until(other, std::midpoint(task.start_ns, task.end_ns))];
-        if (op.start_ns < task.end_ns && op.end_ns >= task.end_ns && program_.kinds[op.kind].row == Category::host_ops) task.kind = op.kind;
+        const Task& op =
+            program_.tasks[task_until(other, std::midpoint(task.start_ns, task.end_ns))];
+        if (op.start_ns < task.end_ns && op.end_ns >= task.end_ns &&
+            program_.kinds[op.kind].row == Category::host_ops)
+          task.kind = op.kind;
       }
     }
   }
@@ -137,7 +161,8 @@ void HostTasks::add_thread_waits() {
   std::vector<Found> found;
   for (const Node& node : graph_.nodes) {
     if (!has(node.track) || (node.track == stepping && !in_step(node.start_ns))) continue;
-    const bool in_collective = node.event != attribution::no_event && communicates(trace_, trace_.events[node.event]);
+    const bool in_collective =
+        node.event != attribution::no_event && communicates(trace_, trace_.events[node.event]);
     if (in_collective) continue;
     bool waited = false;
     for (const replay::Edge& edge : graph_.edges_into(graph_.id_of(node))) {
@@ -145,12 +170,13 @@ void HostTasks::add_thread_waits() {
       if (!has(from)) continue;
       found.push_back({hold(node.track, node.start_ns, edge.from_ns), from, edge.from_ns});
       // The trace shows only which worker ended last. The step needed the others' work too.
-      if (node.track == stepping && !std::exchange(waited, true)) wait_for_workers(node.start_ns, node.ready_ns, found.back().to);
+      if (node.track == stepping && !std::exchange(waited, true))
+        wait_for_workers(node.start_ns, node.ready_ns, found.back().to);
       program_.guessed_waits |= edge.kind == replay::EdgeKind::inferred;
     }
     // A worker that waits for nothing visible would keep its own rhythm whatever the step does.
-    if (node.track != stepping && node.ready_ns == node.start_ns && graph_.category_of(node) == Category::wait &&
-        trace_.events[node.event].correlation == 0) {
+    if (node.track != stepping && node.ready_ns == node.start_ns &&
+        graph_.category_of(node) == Category::wait && trace_.events[node.event].correlation == 0) {
       const Node* own = graph_.node_until(stepping, node.end_ns);
       if (own != nullptr && own->ready_ns <= node.end_ns)
         found.push_back({hold(node.track, node.start_ns, node.end_ns), stepping, node.end_ns});
@@ -159,7 +185,9 @@ void HostTasks::add_thread_waits() {
   // Work that was hidden shows no wait at all. The step is taken to need it by its own end.
   for (const Step& step : trace_.steps) {
     const TaskId last = task_until(stepping, step.end_ns);
-    wait_for_workers(step.start_ns, program_.tasks[last].end_ns - static_cast<Ns>(program_.tasks[last].work_ns), last);
+    wait_for_workers(step.start_ns,
+                     program_.tasks[last].end_ns - static_cast<Ns>(program_.tasks[last].work_ns),
+                     last);
   }
   // Only now is it known how much of each task is work.
   for (const Found& each : found) {

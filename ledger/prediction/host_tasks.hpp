@@ -10,7 +10,8 @@ namespace stepbench::prediction {
 class HostTasks {
  public:
   /// Adds the lanes to the program's last rank. The arguments must outlive it.
-  HostTasks(const attribution::Places& places, const replay::Graph& graph, KindFinder& kinds, Program& program);
+  HostTasks(const attribution::Places& places, const replay::Graph& graph, KindFinder& kinds,
+            Program& program);
 
   /// Whether the track has a lane.
   bool has(TrackId track) const { return lanes_[track] != none; }

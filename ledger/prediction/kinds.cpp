@@ -8,7 +8,8 @@ namespace stepbench::prediction {
 using attribution::no_event;
 
 std::size_t KindFinder::HashOfKind::operator()(const Kind& kind) const {
-  return boost::hash_value(std::tie(kind.context, kind.layer, kind.launched, kind.cause, kind.lines, kind.row));
+  return boost::hash_value(
+      std::tie(kind.context, kind.layer, kind.launched, kind.cause, kind.lines, kind.row));
 }
 
 KindFinder::KindFinder(attribution::Places& places, const replay::Graph& graph, Program& program)
@@ -50,16 +51,21 @@ void KindFinder::nest_thread(TrackId track) {
     if (event.kind == EventKind::off_cpu) continue;
     while (!open.empty() && trace_.events[open.back()].end_ns <= event.start_ns) open.pop_back();
     EventIndex around = open.empty() ? no_event : open.back();
-    const auto is_op = [&](EventIndex other) { return trace_.events[other].category < Category::python; };
-    outermost_[index] = around != no_event && is_op(outermost_[around]) ? outermost_[around] : index;
+    const auto is_op = [&](EventIndex other) {
+      return trace_.events[other].category < Category::python;
+    };
+    outermost_[index] =
+        around != no_event && is_op(outermost_[around]) ? outermost_[around] : index;
     if (around == no_event && track != stepping) {
-      const replay::Node* node = graph_.node_until(stepping, std::midpoint(event.start_ns, event.end_ns));
+      const replay::Node* node =
+          graph_.node_until(stepping, std::midpoint(event.start_ns, event.end_ns));
       if (node != nullptr && node->ready_ns >= event.end_ns)
         around = places_.timeline(stepping).at(std::midpoint(node->start_ns, node->ready_ns)).event;
     }
     contexts_[index] = context_below(around == no_event ? 0 : contexts_[around], event.name);
     causes_[index] = around == no_event ? nullptr : causes_[around];
-    if (causes_[index] == nullptr && places_.meaning(event).phase == attribution::StepPhase::backward)
+    if (causes_[index] == nullptr &&
+        places_.meaning(event).phase == attribution::StepPhase::backward)
       causes_[index] = places_.landmarks().cause_of(event);
     open.push_back(index);
   }
@@ -71,19 +77,22 @@ NameId KindFinder::shared_name(NameId name) {
 }
 
 ContextId KindFinder::context_below(ContextId parent, NameId name) {
-  const auto [entry, added] = context_ids_.try_emplace(std::uint64_t{parent} << 32U | name, program_.contexts.size());
+  const auto [entry, added] =
+      context_ids_.try_emplace(std::uint64_t{parent} << 32U | name, program_.contexts.size());
   if (added) program_.contexts.push_back({parent, shared_name(name)});
   return entry->second;
 }
 
 std::uint32_t KindFinder::lines_of(const attribution::ShareKey& key) {
   if (places_.lines().size() == 1) return none;
-  const auto [entry, added] = line_sets_.try_emplace({key.place, key.spot, key.on_device}, program_.line_sets.size());
+  const auto [entry, added] =
+      line_sets_.try_emplace({key.place, key.spot, key.on_device}, program_.line_sets.size());
   if (added) {
     std::vector<LineShare>& shares = program_.line_sets.emplace_back();
     for (const auto& [id, share] : finder_.lines_of(key)) {
       const SourceLine& line = places_.lines()[id];
-      if (id != attribution::no_line) shares.push_back({program_.names.intern(line.file), line.line, share});
+      if (id != attribution::no_line)
+        shares.push_back({program_.names.intern(line.file), line.line, share});
     }
   }
   return entry->second;
@@ -100,10 +109,14 @@ Kind KindFinder::kind_at(EventIndex event, Ns host_ns, bool on_device) {
   const attribution::LayerId layer = places_[place].layer;
   if (layer != attribution::no_layer && layer_paths_[layer] == none)
     layer_paths_[layer] = program_.names.intern(places_.layers()[layer].path);
-  Kind kind{.layer = layer_paths_[layer], .phase = places_.phase_at(place, host_ns), .on_device = on_device};
+  Kind kind{.layer = layer_paths_[layer],
+            .phase = places_.phase_at(place, host_ns),
+            .on_device = on_device};
   if (places_[place].stage != attribution::no_name) kind.stage = shared_name(places_[place].stage);
-  const std::uint32_t spot = trace_.samples ? places_.timeline(trace_.steps.front().track).at(host_ns).spot : 0;
-  kind.lines = lines_of({.place = place, .phase = kind.phase, .on_device = on_device, .spot = spot});
+  const std::uint32_t spot =
+      trace_.samples ? places_.timeline(trace_.steps.front().track).at(host_ns).spot : 0;
+  kind.lines =
+      lines_of({.place = place, .phase = kind.phase, .on_device = on_device, .spot = spot});
   if (event == no_event) return kind;
   kind.context = contexts_[event];
   kind.launched = launched_[event];
@@ -122,7 +135,8 @@ Kind KindFinder::kind_at(EventIndex event, Ns host_ns, bool on_device) {
   return kind;
 }
 
-KindId KindFinder::of_host(const replay::Node& node, const attribution::Timeline::Stretch& stretch, Ns time) {
+KindId KindFinder::of_host(const replay::Node& node, const attribution::Timeline::Stretch& stretch,
+                           Ns time) {
   Kind kind = kind_at(stretch.event, time, false);
   kind.row = graph_.category_of(node);
   kind.preempted = node.state == replay::CpuState::preempted;

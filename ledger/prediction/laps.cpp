@@ -15,7 +15,10 @@ Timings recorded_timings(const Program& program) {
 }
 
 Laps::Laps(const Program& program)
-    : program_{program}, waits_{program.waits}, first_waits_(program.tasks.size() + 1), lanes_(program.tasks.size()) {
+    : program_{program},
+      waits_{program.waits},
+      first_waits_(program.tasks.size() + 1),
+      lanes_(program.tasks.size()) {
   std::ranges::stable_sort(waits_, {}, &Wait::to);
   for (const Wait& wait : waits_) {
     ++first_waits_[wait.to + 1];
@@ -25,7 +28,8 @@ Laps::Laps(const Program& program)
   for (std::uint32_t id = 0; id < program.lanes.size(); ++id) {
     const Lane& lane = program.lanes[id];
     std::fill(lanes_.begin() + lane.first, lanes_.begin() + lane.end, id);
-    if (lane.role == TrackRole::device || lane.rank > 0) settling_laps_ = std::max<std::size_t>(settling_laps_, 2);
+    if (lane.role == TrackRole::device || lane.rank > 0)
+      settling_laps_ = std::max<std::size_t>(settling_laps_, 2);
   }
   find_order();
 }
@@ -47,11 +51,14 @@ void Laps::find_order() {
         wanted.pop_back();
         continue;
       }
-      for (std::uint32_t i = first_waits_[task]; i < first_waits_[task + 1] && lanes_[wanted.back()] == lane; ++i) {
+      for (std::uint32_t i = first_waits_[task];
+           i < first_waits_[task + 1] && lanes_[wanted.back()] == lane; ++i) {
         Wait& wait = waits_[i];
         if (wait.kind == 0 || wait.laps_back > 0 || wait.from < next[lanes_[wait.from]]) continue;
-        if (stalled[lanes_[wait.from]]) wait.kind = {};
-        else wanted.push_back(wait.from);
+        if (stalled[lanes_[wait.from]])
+          wait.kind = {};
+        else
+          wanted.push_back(wait.from);
       }
       if (lanes_[wanted.back()] != lane) continue;
       if (order_.empty() || order_.back().lane != lane) order_.push_back({lane, task, task});
@@ -61,23 +68,29 @@ void Laps::find_order() {
 }
 
 double Laps::over_at(const Wait& wait, const Timings& timings, std::size_t lap) const {
-  if ((wait.kind & ~timings[wait.to].lifted) == 0 || wait.laps_back > lap) return std::numeric_limits<double>::lowest();
-  return end_of(lap - wait.laps_back, wait.from) - (1 - wait.done) * timings[wait.from].work_ns + wait.delay_ns;
+  if ((wait.kind & ~timings[wait.to].lifted) == 0 || wait.laps_back > lap)
+    return std::numeric_limits<double>::lowest();
+  return end_of(lap - wait.laps_back, wait.from) - (1 - wait.done) * timings[wait.from].work_ns +
+         wait.delay_ns;
 }
 
 void Laps::run(const Timings& timings, std::size_t laps, bool as_recorded) const {
   ends_.resize(laps * program_.tasks.size());
   std::vector<double> now;
   for (const Lane& lane : program_.lanes)
-    now.push_back(as_recorded ? static_cast<double>(program_.ranks[lane.rank].offset_ns + lane.busy_ns) : 0);
+    now.push_back(
+        as_recorded ? static_cast<double>(program_.ranks[lane.rank].offset_ns + lane.busy_ns) : 0);
   for (std::size_t lap = 0; lap < laps; ++lap) {
     for (const Run& run : order_) {
-      const auto offset_ns = static_cast<double>(program_.ranks[program_.lanes[run.lane].rank].offset_ns);
+      const auto offset_ns =
+          static_cast<double>(program_.ranks[program_.lanes[run.lane].rank].offset_ns);
       double time = now[run.lane];
       for (TaskId task = run.first; task < run.end; ++task) {
         time += timings[task].lead_ns;
         for (const Wait& wait : waits_of(task)) {
-          time = std::max(time, as_recorded && wait.laps_back > 0 ? offset_ns + wait.recorded_ns + wait.delay_ns : over_at(wait, timings, lap));
+          time = std::max(time, as_recorded && wait.laps_back > 0
+                                    ? offset_ns + wait.recorded_ns + wait.delay_ns
+                                    : over_at(wait, timings, lap));
         }
         end_of(lap, task) = time += timings[task].work_ns;
       }
@@ -90,7 +103,8 @@ double Laps::error_of_one_lap() const {
   run(recorded_timings(program_), 1, true);
   double worst = 0;
   for (const Rank& rank : program_.ranks) {
-    const double lap_ns = end_of(0, program_.lanes[rank.step_lane].end - 1) - static_cast<double>(rank.offset_ns);
+    const double lap_ns =
+        end_of(0, program_.lanes[rank.step_lane].end - 1) - static_cast<double>(rank.offset_ns);
     const double error = lap_ns / static_cast<double>(std::max<Ns>(rank.steps_ns, 1)) - 1;
     if (std::abs(error) > std::abs(worst)) worst = error;
   }
@@ -101,7 +115,8 @@ double Laps::error_of_one_lap() const {
 TaskId Laps::last_to_end(std::size_t lap) const {
   TaskId last = program_.lanes.front().end - 1;
   for (const Lane& lane : program_.lanes) {
-    if (lane.role != TrackRole::worker && end_of(lap, lane.end - 1) > end_of(lap, last)) last = lane.end - 1;
+    if (lane.role != TrackRole::worker && end_of(lap, lane.end - 1) > end_of(lap, last))
+      last = lane.end - 1;
   }
   return last;
 }
@@ -113,12 +128,14 @@ Path Laps::path_of(const Timings& timings, std::size_t lap, double length_ns) co
   const double until = now - length_ns;
   for (std::size_t moves = 0; now > until && moves < ends_.size(); ++moves) {
     const double ready = end_of(lap, task) - timings[task].work_ns;
-    path.kinds_ns[program_.tasks[task].kind] += std::max(now - std::max(ready, until), 0.0) / program_.calls;
+    path.kinds_ns[program_.tasks[task].kind] +=
+        std::max(now - std::max(ready, until), 0.0) / program_.calls;
     now = std::min(now, ready);
 
     const Lane& lane = program_.lanes[lanes_[task]];
     if (task == lane.first && lap == 0) break;
-    std::pair before = task == lane.first ? std::pair{lap - 1, lane.end - 1} : std::pair{lap, task - 1};
+    std::pair before =
+        task == lane.first ? std::pair{lap - 1, lane.end - 1} : std::pair{lap, task - 1};
     double latest = end_of(before.first, before.second) + timings[task].lead_ns;
     double delay_ns = timings[task].lead_ns;
     for (const Wait& wait : waits_of(task)) {
@@ -127,7 +144,9 @@ Path Laps::path_of(const Timings& timings, std::size_t lap, double length_ns) co
       before = {lap - wait.laps_back, wait.from};
       delay_ns = wait.delay_ns;
     }
-    if (lane.role == TrackRole::device && delay_ns > rules::usual_delay_ns) path.unexplained_ns += std::min(delay_ns, std::max(now - until, 0.0)) / program_.calls;
+    if (lane.role == TrackRole::device && delay_ns > rules::usual_delay_ns)
+      path.unexplained_ns += std::min(delay_ns, std::max(now - until, 0.0)) / program_.calls;
+    now -= std::max(delay_ns, 0.0);
     std::tie(lap, task) = before;
   }
   return path;
@@ -141,7 +160,8 @@ Steady Laps::steady(const Timings& timings, bool with_path) const {
   double lap_ns = 0;
   for (const Lane& lane : program_.lanes) {
     if (lane.role == TrackRole::worker) continue;
-    lap_ns = std::max(lap_ns, (end_of(last, lane.end - 1) - end_of(last - counted, lane.end - 1)) / static_cast<double>(counted));
+    lap_ns = std::max(lap_ns, (end_of(last, lane.end - 1) - end_of(last - counted, lane.end - 1)) /
+                                  static_cast<double>(counted));
   }
   Steady steady{lap_ns / program_.calls};
   if (with_path) steady.path = path_of(timings, last, lap_ns);

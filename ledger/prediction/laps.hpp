@@ -52,13 +52,16 @@ class Laps {
 
   void find_order();
   std::span<const Wait> waits_of(TaskId task) const {
-    return std::span{waits_}.subspan(first_waits_[task], first_waits_[task + 1] - first_waits_[task]);
+    return std::span{waits_}.subspan(first_waits_[task],
+                                     first_waits_[task + 1] - first_waits_[task]);
   }
   double over_at(const Wait& wait, const Timings& timings, std::size_t lap) const;
   void run(const Timings& timings, std::size_t laps, bool as_recorded) const;
   TaskId last_to_end(std::size_t lap) const;
   Path path_of(const Timings& timings, std::size_t lap, double length_ns) const;
-  double& end_of(std::size_t lap, TaskId task) const { return ends_[lap * program_.tasks.size() + task]; }
+  double& end_of(std::size_t lap, TaskId task) const {
+    return ends_[lap * program_.tasks.size() + task];
+  }
 
   const Program& program_;
   std::vector<Wait> waits_;  // in order of `to`

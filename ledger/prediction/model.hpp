@@ -33,7 +33,8 @@ class Model {
  public:
   /// `shown` is the result that the predictions are for. The results must outlive the model.
   /// Throws Refused, also if one step has more than `most_events`.
-  Model(const Result& shown, std::span<const Recording> ranks, const Circumstances& given, std::size_t most_events);
+  Model(const Result& shown, std::span<const Recording> ranks, const Circumstances& given,
+        std::size_t most_events);
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
   ~Model() = default;
@@ -54,7 +55,8 @@ class Model {
   Period period_of(const Variant& variant, bool with_path = false) const;
 
  private:
-  void add_ranks(std::span<const Recording> ranks, std::size_t most_events, std::vector<Trace>& windows);
+  void add_ranks(std::span<const Recording> ranks, std::size_t most_events,
+                 std::vector<Trace>& windows);
   void take_out_tracers(std::span<const Recording> ranks);
   void note_assumptions(std::span<const Recording> ranks);
 

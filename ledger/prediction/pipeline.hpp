@@ -51,8 +51,9 @@ struct Pipeline {
 /// The pipeline of a rank that `result` and `window` describe. Where it runs in the background, the
 /// step's wait for it is taken out of `timings`, since a wait is not a cost. `step_ns` is the
 /// period with that wait.
-Pipeline pipeline_of(const Program& program, std::size_t rank, const Result& result, const Trace& window,
-                     const Circumstances& given, double step_ns, Timings& timings);
+Pipeline pipeline_of(const Program& program, std::size_t rank, const Result& result,
+                     const Trace& window, const Circumstances& given, double step_ns,
+                     Timings& timings);
 
 /// The time of one step in a rank's tasks that fetch input.
 double fetch_ns(const Program& program, std::size_t rank, const Timings& timings);
@@ -61,6 +62,7 @@ double fetch_ns(const Program& program, std::size_t rank, const Timings& timings
 void scale_fetch(const Program& program, std::size_t rank, double factor, Timings& timings);
 
 /// The CPU time of one step on a rank's own threads.
-double step_cpu_ns(const Program& program, std::size_t rank, const Pipeline& pipeline, const Timings& timings);
+double step_cpu_ns(const Program& program, std::size_t rank, const Pipeline& pipeline,
+                   const Timings& timings);
 
 }  // namespace stepbench::prediction

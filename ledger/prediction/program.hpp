@@ -136,7 +136,7 @@ struct Program {
   std::vector<std::pair<KindId, double>> gradients{};
 
   std::uint32_t steps = 0;
-  double calls = 0;             ///< of the step function, in one lap
+  double calls = 0;              ///< of the step function, in one lap
   std::int64_t queue_depth = 0;  ///< of a stream's launch queue
   bool guessed_waits = false;
 

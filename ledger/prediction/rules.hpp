@@ -3,8 +3,8 @@
 // The names that a prediction needs to know, and the figures that it assumes. docs/what-if.md says
 // where the figures come from.
 
-#include "stepbench/support/name_pattern.hpp"
 #include <cstdint>
+#include "stepbench/support/name_pattern.hpp"
 
 namespace stepbench::prediction::rules {
 
@@ -60,7 +60,7 @@ inline constexpr Assumed asynchronous_copy_call_ns{3'000, 10'000, 20'000};
 /// The producer pays as much again.
 inline constexpr Assumed thread_hand_over_ns{1'000, 5'000, 50'000};
 inline constexpr Assumed tf_data_hand_over_ns{20'000, 60'000, 200'000};
-inline constexpr Assumed process_hand_over_ns{200'000, 600'000, 1'500'000};
+inline constexpr Assumed process_hand_over_ns{200'000, 700'000, 1'500'000};
 
 /// The share of their speed that CPUs keep when all are busy, and when the threads of an op's pool
 /// also have to take turns with workers.

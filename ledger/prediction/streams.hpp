@@ -35,6 +35,7 @@ struct Stream {
 
 /// Adds the device work of one rank's window to the program, with what each piece waits for: its
 /// launch, the work before it, and other streams. Throws Refused if most of it has no launch.
-std::vector<Stream> add_streams(const TraceIndex& index, const HostTasks& host, KindFinder& kinds, Program& program);
+std::vector<Stream> add_streams(const TraceIndex& index, const HostTasks& host, KindFinder& kinds,
+                                Program& program);
 
 }  // namespace stepbench::prediction

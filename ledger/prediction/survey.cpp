@@ -7,9 +7,9 @@
 #include <map>
 
 #include "stepbench/ledger/prediction/predict.hpp"
+#include "stepbench/ledger/prediction/target.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/trace/families.hpp"
-#include "stepbench/ledger/prediction/target.hpp"
 
 namespace stepbench::prediction {
 namespace {
@@ -46,7 +46,8 @@ class Survey {
       left -= attempt(faster(cost.kind, cost.name)) ? 1 : 0;
     }
     const std::vector<Pipeline::Stage>& stages = model_.unchanged().pipelines.front().stages;
-    if (stages.size() > 1) attempt(faster("stage", std::ranges::max(stages, {}, &Pipeline::Stage::ns).name));
+    if (stages.size() > 1)
+      attempt(faster("stage", std::ranges::max(stages, {}, &Pipeline::Stage::ns).name));
     attempt("speed=input:2");
     if (!program_.ranks.front().collectives.empty()) attempt("speed=collective:2");
     if (!model_.has_device()) return;
@@ -57,12 +58,18 @@ class Survey {
     for (TaskId id = 0; id < program_.tasks.size(); ++id) {
       const Kind& kind = program_.kind_of(id);
       if (!kind.on_device || kind.row == Category::collective) continue;
-      if (kind.family < Family::other) families[std::string{name_of(kind.family)}] += program_.tasks[id].work_ns;
-      if (kind.row == Category::device_ops) kernels[program_.contexts[kind.context].name] += program_.tasks[id].work_ns;
+      if (kind.family < Family::other)
+        families[std::string{name_of(kind.family)}] += program_.tasks[id].work_ns;
+      if (kind.row == Category::device_ops)
+        kernels[program_.contexts[kind.context].name] += program_.tasks[id].work_ns;
     }
-    const auto largest = [](auto& times) { return std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; }); };
-    for (int i = 0; i < 2 && !families.empty(); ++i) attempt(faster("family", families.extract(largest(families)).key()));
-    if (!kernels.empty()) attempt(faster("kernel", short_kernel_name(program_.names[largest(kernels)->first])));
+    const auto largest = [](auto& times) {
+      return std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; });
+    };
+    for (int i = 0; i < 2 && !families.empty(); ++i)
+      attempt(faster("family", families.extract(largest(families)).key()));
+    if (!kernels.empty())
+      attempt(faster("kernel", short_kernel_name(program_.names[largest(kernels)->first])));
   }
 
   std::vector<Prediction> chosen() {
@@ -75,8 +82,10 @@ class Survey {
     std::size_t tempting = 0;
     for (const Prediction& each : tried_) {
       // Twice the speed of a part that is a tenth of the step looks like a gain of 5%.
-      const bool wanted = each.gains_nothing() ? each.changed_ns >= 0.04 * model_.baseline_ns() && tempting++ < most_tempting
-                                               : listed.size() < most_gaining || each.change == "no_sync";
+      const bool wanted =
+          each.gains_nothing()
+              ? each.changed_ns >= 0.04 * model_.baseline_ns() && tempting++ < most_tempting
+              : listed.size() < most_gaining || each.change == "no_sync";
       if (wanted) listed.push_back(predict(model_, parse_change(each.change)));
     }
     return listed;
@@ -85,17 +94,20 @@ class Survey {
  private:
   // The sort of the name is given only where the name alone would mean something else.
   std::string faster(const std::string& sort, const std::string& name) const {
-    const auto subject_of = [&](const std::string& text) {
+    const auto work_of = [&](const std::string& text) {
       try {
-        return find_target(model_, text, false).subject;
+        Target target = find_target(model_, text, false);
+        return std::pair{std::move(target.shares), std::move(target.stages)};
       } catch (const InputError&) {
-        return std::string{};
+        return std::pair<std::vector<double>, std::string>{};
       }
     };
     const std::string brief = sort == "op" ? short_kernel_name(name) : name;
-    const std::string meant = sort == "op" && !subject_of("kernel:" + brief).empty() ? "kernel:" + brief : sort + ':' + name;
+    const std::string meant = sort == "op" && !work_of("kernel:" + brief).first.empty()
+                                  ? "kernel:" + brief
+                                  : sort + ':' + name;
     const std::string bare = meant.substr(meant.find(':') + 1);
-    return fmt::format("speed={}:2", subject_of(bare) == subject_of(meant) ? bare : meant);
+    return fmt::format("speed={}:2", work_of(bare) == work_of(meant) ? bare : meant);
   }
 
   std::optional<Prediction> rough(const std::string& change) const {
@@ -109,7 +121,10 @@ class Survey {
   // Several names can stand for the same work, such as a line and the one op that it calls.
   bool attempt(const std::string& change) {
     const std::optional<Prediction> made = rough(change);
-    if (!made || std::ranges::any_of(tried_, [&](const Prediction& other) { return other.change == change || (other.changed_ns == made->changed_ns && other.step_ns == made->step_ns); }))
+    if (!made || std::ranges::any_of(tried_, [&](const Prediction& other) {
+          return other.change == change ||
+                 (other.changed_ns == made->changed_ns && other.step_ns == made->step_ns);
+        }))
       return false;
     tried_.push_back(*made);
     return true;
@@ -119,10 +134,12 @@ class Survey {
   void try_workers() {
     const Pipeline& pipeline = model_.unchanged().pipelines.front();
     std::optional<Prediction> best;
-    if (!pipeline.background) best = rough(pipeline.sort == Pipeline::Sort::data_loader ? "workers=1" : "prefetch");
+    if (!pipeline.background)
+      best = rough(pipeline.sort == Pipeline::Sort::data_loader ? "workers=1" : "prefetch");
     // A pipeline of ours has one thread to prefetch on.
     const bool has_workers = model_.result().predicted_step_ns.empty();
-    for (std::int64_t workers = 2 * pipeline.workers; has_workers && workers <= 16 * pipeline.workers; workers *= 2) {
+    for (std::int64_t workers = 2 * pipeline.workers;
+         has_workers && workers <= 16 * pipeline.workers; workers *= 2) {
       const std::optional<Prediction> more = rough(fmt::format("workers={}", workers));
       if (!more || (best && more->speedup < 1.03 * best->speedup)) break;
       best = more;

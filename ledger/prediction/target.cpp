@@ -7,11 +7,11 @@
 #include <array>
 #include <set>
 
-#include "stepbench/trace/conventions.hpp"
 #include "stepbench/ledger/prediction/refused.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/trace/conventions.hpp"
 #include "stepbench/trace/families.hpp"
 #include "stepbench/trace/user_code.hpp"
 
@@ -21,7 +21,8 @@ namespace {
 using attribution::StepPhase;
 
 // In the order of StepPhase.
-constexpr std::array<std::string_view, 7> phase_names{"input", "prefill", "decode", "forward", "loss", "backward", "optimizer"};
+constexpr std::array<std::string_view, 7> phase_names{"input", "prefill",  "decode",   "forward",
+                                                      "loss",  "backward", "optimizer"};
 
 // "train.py" is the same file as "src/train.py".
 bool same_file(std::string_view a, std::string_view b) {
@@ -38,12 +39,14 @@ class Search {
   std::optional<Target> row() const {
     if (name_ == "host" || name_ == "device") {
       return where("all work on the " + name_, [&](const Kind& kind) {
-        return kind.on_device == (name_ == "device") && !kind.is_input() && kind.row != Category::collective;
+        return kind.on_device == (name_ == "device") && !kind.is_input() &&
+               kind.row != Category::collective;
       });
     }
     const std::optional<Category> row = category_named(name_);
     if (!row || *row == Category::group) return std::nullopt;
-    if (!model_.result().breakdown_ns[*row]) throw Refused(fmt::format("the row '{}' was not measured", name_));
+    if (!model_.result().breakdown_ns[*row])
+      throw Refused(fmt::format("the row '{}' was not measured", name_));
     Target target{"the row " + name_, by_kind([&](const Kind& kind) { return kind.row == *row; })};
     target.keeps_calls = *row != Category::collective && *row != Category::transfer;
     if (*row == Category::input) target.stages = "*";
@@ -54,28 +57,34 @@ class Search {
 
   std::optional<Target> line() const {
     const std::size_t colon = name_.rfind(':');
-    const std::optional<double> number = colon == std::string::npos ? std::nullopt : to_number(name_.substr(colon + 1));
+    const std::optional<double> number =
+        colon == std::string::npos ? std::nullopt : to_number(name_.substr(colon + 1));
     if (!number) return std::nullopt;
     const auto is_meant = [&](std::string_view file, std::int64_t line) {
-      return static_cast<double>(line) == *number && same_file(std::string_view{name_}.substr(0, colon), file);
+      return static_cast<double>(line) == *number &&
+             same_file(std::string_view{name_}.substr(0, colon), file);
     };
     // PyTorch's profiler records whole calls, under the first line of their function.
-    std::optional<Target> target = within("the function at " + name_, [&](const std::string& event) {
-      if (event.find("): ") == std::string::npos) return false;
-      const Frame frame = kineto_frame(event);
-      return is_meant(frame.file, frame.line);
-    });
+    std::optional<Target> target =
+        within("the function at " + name_, [&](const std::string& event) {
+          if (event.find("): ") == std::string::npos) return false;
+          const Frame frame = kineto_frame(event);
+          return is_meant(frame.file, frame.line);
+        });
     if (target) return target;
     target = where("line " + name_, [&](const Kind& kind) {
       double share = 0;
-      for (const LineShare& each : kind.lines == none ? std::span<const LineShare>{} : program_.line_sets[kind.lines])
+      for (const LineShare& each :
+           kind.lines == none ? std::span<const LineShare>{} : program_.line_sets[kind.lines])
         share += is_meant(program_.names[each.file], each.line) ? each.share : 0;
       return share;
     });
     if (!target) return target;
     add_backward(*target);
     target->sampled = model_.result().sampling.has_value();
-    target->assumptions.emplace_back("a line has its own time, as in the table of lines, and not that of your functions that it calls");
+    target->assumptions.emplace_back(
+        "a line has its own time, as in the table of lines, and not that of your functions that it "
+        "calls");
     return target;
   }
 
@@ -87,21 +96,30 @@ class Search {
       }
       return false;
     });
-    std::optional<Target> target = where("layer " + name_, [&](const Kind& kind) { return kind.layer != none && paths[kind.layer]; });
+    std::optional<Target> target = where("layer " + name_, [&](const Kind& kind) {
+      return kind.layer != none && paths[kind.layer];
+    });
     if (!target) return target;
     // Spans serve as layers too, and one of that name may also lie within another.
-    if (const std::optional<Target> spans = name_.find('*') == std::string::npos ? op() : std::nullopt)
-      std::ranges::transform(target->shares, spans->shares, target->shares.begin(), std::ranges::max);
+    if (const std::optional<Target> spans =
+            name_.find('*') == std::string::npos ? op() : std::nullopt)
+      std::ranges::transform(target->shares, spans->shares, target->shares.begin(),
+                             std::ranges::max);
     if (removing_) add_optimizer_share(*target);
     return target;
   }
 
   std::optional<Target> stage() const {
     const auto has_it = [&](const Pipeline& pipeline) {
-      return std::ranges::any_of(pipeline.stages, [&](const Pipeline::Stage& stage) { return name_matches(name_, stage.name); });
+      return std::ranges::any_of(pipeline.stages, [&](const Pipeline::Stage& stage) {
+        return name_matches(name_, stage.name);
+      });
     };
-    const std::vector<bool> names = by_name([&](const std::string& stage) { return name_matches(name_, stage); });
-    std::optional<Target> target = where("input stage " + name_, [&](const Kind& kind) { return kind.is_input() && kind.stage != none && names[kind.stage]; });
+    const std::vector<bool> names =
+        by_name([&](const std::string& stage) { return name_matches(name_, stage); });
+    std::optional<Target> target = where("input stage " + name_, [&](const Kind& kind) {
+      return kind.is_input() && kind.stage != none && names[kind.stage];
+    });
     if (target || std::ranges::none_of(model_.unchanged().pipelines, has_it)) return target;
     return Target{"input stage " + name_, std::vector<double>(program_.kinds.size()), name_};
   }
@@ -109,30 +127,39 @@ class Search {
   std::optional<Target> kernel() const {
     const std::vector<bool> names = by_name([&](const std::string& full) {
       if (name_matches(name_, full)) return true;
-      if (full.find_first_of("<(") == std::string::npos && full.find("::") == std::string::npos) return false;
+      if (full.find_first_of("<(") == std::string::npos && full.find("::") == std::string::npos)
+        return false;
       const std::string brief = short_kernel_name(full);
       return name_matches(name_, brief) || name_ == brief.substr(0, brief.find('<'));
     });
-    std::optional<Target> target = where("kernel " + name_, [&](const Kind& kind) { return kind.on_device && names[program_.contexts[kind.context].name]; });
+    std::optional<Target> target = where("kernel " + name_, [&](const Kind& kind) {
+      return kind.on_device && names[program_.contexts[kind.context].name];
+    });
     if (target) add_launches(*target);
     return target;
   }
 
   std::optional<Target> op() const {
-    return within(name_ + ", with all that it calls and launches", [&](const std::string& event) { return name_matches(name_, event); });
+    return within(name_ + ", with all that it calls and launches",
+                  [&](const std::string& event) { return name_matches(name_, event); });
   }
 
   std::optional<Target> phase() const {
     const auto found = std::ranges::find(phase_names, name_);
     if (found == phase_names.end()) return std::nullopt;
-    return where("the phase " + name_, [&](const Kind& kind) { return kind.phase == static_cast<StepPhase>(found - phase_names.begin()); });
+    return where("the phase " + name_, [&](const Kind& kind) {
+      return kind.phase == static_cast<StepPhase>(found - phase_names.begin());
+    });
   }
 
   std::optional<Target> family() const {
     const bool device = model_.has_device();
-    std::optional<Target> target = where(fmt::format("the {} family {}", device ? "kernel" : "op", name_), [&](const Kind& kind) {
-      return kind.on_device == device && kind.row < Category::launch && kind.row != Category::input && kind.family != Family::none && lower_case(name_of(kind.family)) == lower_case(name_);
-    });
+    std::optional<Target> target = where(
+        fmt::format("the {} family {}", device ? "kernel" : "op", name_), [&](const Kind& kind) {
+          return kind.on_device == device && kind.row < Category::launch &&
+                 kind.row != Category::input && kind.family != Family::none &&
+                 lower_case(name_of(kind.family)) == lower_case(name_);
+        });
     if (target) add_launches(*target);
     return target;
   }
@@ -144,17 +171,20 @@ class Search {
       if (result.breakdown_ns[row]) names.emplace_back(name_of(row));
     }
     for (const SourceLine& line : result.lines) names.push_back(place_of(line));
-    for (const Pipeline::Stage& stage : model_.unchanged().pipelines.front().stages) names.push_back(stage.name);
+    for (const Pipeline::Stage& stage : model_.unchanged().pipelines.front().stages)
+      names.push_back(stage.name);
     std::set<NameId> listed;
     for (const Kind& kind : program_.kinds) {
-      if (kind.layer != none && listed.insert(kind.layer).second) names.push_back(program_.names[kind.layer]);
+      if (kind.layer != none && listed.insert(kind.layer).second)
+        names.push_back(program_.names[kind.layer]);
       if (!kind.on_device || !listed.insert(program_.contexts[kind.context].name).second) continue;
       names.push_back(short_kernel_name(program_.name_of(kind)));
       names.emplace_back(name_of(kind.family));
     }
     for (const Context& context : program_.contexts) {
       const std::string& name = program_.names[context.name];
-      if (listed.insert(context.name).second && !name.starts_with(conventions::layer)) names.push_back(name);
+      if (listed.insert(context.name).second && !name.starts_with(conventions::layer))
+        names.push_back(name);
     }
     std::erase(names, "");
     return names;
@@ -186,8 +216,10 @@ class Search {
   std::optional<Target> within(std::string subject, Test test) const {
     const std::vector<bool> names = by_name(test);
     std::vector<bool> inside(program_.contexts.size());
-    for (ContextId id = 1; id < inside.size(); ++id) inside[id] = names[program_.contexts[id].name] || inside[program_.contexts[id].parent];
-    std::optional<Target> target = where(std::move(subject), [&](const Kind& kind) { return inside[kind.context]; });
+    for (ContextId id = 1; id < inside.size(); ++id)
+      inside[id] = names[program_.contexts[id].name] || inside[program_.contexts[id].parent];
+    std::optional<Target> target =
+        where(std::move(subject), [&](const Kind& kind) { return inside[kind.context]; });
     if (target) add_backward(*target);
     return target;
   }
@@ -207,10 +239,12 @@ class Search {
     if (!removing_) return;
     std::vector<bool> gone(program_.names.size());
     for (KindId id = 0; id < program_.kinds.size(); ++id) {
-      if (program_.kinds[id].on_device && target.shares[id] > 0) gone[program_.contexts[program_.kinds[id].context].name] = true;
+      if (program_.kinds[id].on_device && target.shares[id] > 0)
+        gone[program_.contexts[program_.kinds[id].context].name] = true;
     }
     for (KindId id = 0; id < program_.kinds.size(); ++id) {
-      if (program_.kinds[id].launched != none && gone[program_.kinds[id].launched]) target.shares[id] = 1;
+      if (program_.kinds[id].launched != none && gone[program_.kinds[id].launched])
+        target.shares[id] = 1;
     }
   }
 
@@ -219,24 +253,28 @@ class Search {
     const Result& result = model_.result();
     if (!result.sampling) return;
     PerRow<double> rest_ns;
-    for (const Category each : {Category::python, Category::framework, Category::other_code, Category::unattributed, Category::transfer, Category::wait})
+    for (const Category each : {Category::python, Category::framework, Category::other_code,
+                                Category::unattributed, Category::transfer, Category::wait})
       rest_ns[each] = without_queueing_ns(result, each);
     program_.for_each_task(0, [&](TaskId id) {
       const Kind& kind = program_.kind_of(id);
-      if (kind.row != Category::unattributed) rest_ns[kind.row] -= model_.unchanged().timings[id].work_ns / program_.calls;
+      if (kind.row != Category::unattributed)
+        rest_ns[kind.row] -= model_.unchanged().timings[id].work_ns / program_.calls;
     });
     double total_ns = 0;
     for (double& ns : rest_ns.values) total_ns += ns = std::max(ns, 0.0);
     if (total_ns <= 0) return;
     for (KindId id = 0; id < program_.kinds.size(); ++id) {
-      if (program_.kinds[id].row == Category::unattributed) target.shares[id] = rest_ns[row] / total_ns;
+      if (program_.kinds[id].row == Category::unattributed)
+        target.shares[id] = rest_ns[row] / total_ns;
     }
     target.sampled = rest_ns[row] > 0;
   }
 
   // A layer that is gone has no parameters to update.
   void add_optimizer_share(Target& target) const {
-    const bool sized = std::ranges::all_of(program_.gradients, [](const auto& gradient) { return gradient.second > 0; });
+    const bool sized = std::ranges::all_of(
+        program_.gradients, [](const auto& gradient) { return gradient.second > 0; });
     double own = 0;
     double all = 0;
     for (const auto& [kind, elements] : program_.gradients) {
@@ -249,7 +287,10 @@ class Search {
       target.shares[id] = std::max(target.shares[id], own / all);
       any = true;
     }
-    if (any) target.assumptions.push_back(fmt::format("the optimizer loses {} of its work, the layer's share of the {}", format_percent(own / all), sized ? "parameters" : "parameter tensors"));
+    if (any)
+      target.assumptions.push_back(
+          fmt::format("the optimizer loses {} of its work, the layer's share of the {}",
+                      format_percent(own / all), sized ? "parameters" : "parameter tensors"));
   }
 
   const Model& model_;
@@ -263,9 +304,11 @@ struct Sort {
   std::optional<Target> (Search::*find)() const;
 };
 
-constexpr std::array sorts{Sort{"row:", &Search::row}, Sort{"line:", &Search::line}, Sort{"layer:", &Search::layer},
-                           Sort{"stage:", &Search::stage}, Sort{"kernel:", &Search::kernel}, Sort{"op:", &Search::op},
-                           Sort{"span:", &Search::op}, Sort{"phase:", &Search::phase}, Sort{"family:", &Search::family}};
+constexpr std::array sorts{Sort{"row:", &Search::row},       Sort{"line:", &Search::line},
+                           Sort{"layer:", &Search::layer},   Sort{"stage:", &Search::stage},
+                           Sort{"kernel:", &Search::kernel}, Sort{"op:", &Search::op},
+                           Sort{"span:", &Search::op},       Sort{"phase:", &Search::phase},
+                           Sort{"family:", &Search::family}};
 
 }  // namespace
 
@@ -280,21 +323,33 @@ bool name_matches(const std::string& pattern, const std::string& name) {
 }
 
 Target find_target(const Model& model, const std::string& name, bool removing) {
-  const auto named = std::ranges::find_if(sorts, [&](const Sort& sort) { return name.starts_with(sort.prefix) && !name.substr(sort.prefix.size()).starts_with(':'); });
-  const std::string bare{named == sorts.end() ? std::string_view{name} : trim(std::string_view{name}.substr(named->prefix.size()))};
+  const auto named = std::ranges::find_if(sorts, [&](const Sort& sort) {
+    return name.starts_with(sort.prefix) && !name.substr(sort.prefix.size()).starts_with(':');
+  });
+  const std::string bare{named == sorts.end()
+                             ? std::string_view{name}
+                             : trim(std::string_view{name}.substr(named->prefix.size()))};
   const Search search{model, bare, removing};
-  for (const Sort& sort : named == sorts.end() ? std::span<const Sort>{sorts} : std::span{named, 1}) {
+  for (const Sort& sort :
+       named == sorts.end() ? std::span<const Sort>{sorts} : std::span{named, 1}) {
     if (std::optional<Target> target = (search.*sort.find)()) return std::move(*target);
   }
   const Result& result = model.result();
   if (named == sorts.end() && std::ranges::count(result.ops, bare, &Op::name) > 0)
-    throw Refused(fmt::format("'{}' is in the trace, but takes no time in the steps that are replayed", bare));
+    throw Refused(fmt::format(
+        "'{}' is in the trace, but takes no time in the steps that are replayed", bare));
   if (bare.find(".py:") != std::string::npos && result.lines.empty())
-    throw Refused("the trace has no source lines; record it with stepbench's sampler, or with with_stack=True");
+    throw Refused(
+        "the trace has no source lines; record it with stepbench's sampler, or with "
+        "with_stack=True");
   std::vector<std::string> nearest = nearest_names(bare, search.known_names(), 5);
   for (std::string& each : nearest) each = "'" + shortened_to(each, 120) + "'";
-  throw InputError(fmt::format("unknown name '{}': the steps have no {} of that name. The nearest are {}", shortened_to(bare, 120),
-      named == sorts.end() ? "layer, line, span, op, kernel, stage or row" : named->prefix.substr(0, named->prefix.size() - 1), join(nearest, ", ")));
+  throw InputError(
+      fmt::format("unknown name '{}': the steps have no {} of that name. The nearest are {}",
+                  shortened_to(bare, 120),
+                  named == sorts.end() ? "layer, line, span, op, kernel, stage or row"
+                                       : named->prefix.substr(0, named->prefix.size() - 1),
+                  join(nearest, ", ")));
 }
 
 }  // namespace stepbench::prediction

@@ -13,7 +13,7 @@ struct Target {
   std::vector<double> shares{};  ///< by kind: how much of its time, from 0 to 1
   /// The stages of an input pipeline that are meant, where no task shows them. "*" is all.
   std::string stages{};
-  bool sampled = false;  ///< the shares come from samples
+  bool sampled = false;      ///< the shares come from samples
   bool keeps_calls = false;  ///< removing it takes time away, but no call that waits
   std::vector<std::string> assumptions{};
 };

@@ -13,7 +13,8 @@ namespace {
 // A profiler that starts with the program has its set-up in the first step.
 void drop_slow_first_step(std::vector<Step>& steps) {
   if (steps.size() < 3) return;
-  const Step& longest_other = *std::ranges::max_element(std::span{steps}.subspan(1), {}, &Step::wall_ns);
+  const Step& longest_other =
+      *std::ranges::max_element(std::span{steps}.subspan(1), {}, &Step::wall_ns);
   if (2 * steps.front().wall_ns() > 3 * longest_other.wall_ns()) steps.erase(steps.begin());
 }
 
@@ -27,7 +28,9 @@ void include_gaps(const Result& result, std::vector<Step>& steps) {
 
 std::size_t period_in_steps(const Result& result) {
   if (result.update) return static_cast<std::size_t>(result.update->steps);
-  return result.periodic_costs.empty() ? 1 : std::max<std::int64_t>(result.periodic_costs.front().period, 1);
+  return result.periodic_costs.empty()
+             ? 1
+             : std::max<std::int64_t>(result.periodic_costs.front().period, 1);
 }
 
 // By track: the start of the first work that was launched at `time` or later. A stream runs its
@@ -35,13 +38,15 @@ std::size_t period_in_steps(const Result& result) {
 std::vector<Ns> first_launched_from(const Trace& trace, Ns time) {
   std::uint32_t highest = 0;
   for (const Event& event : trace.events) {
-    if (event.kind == EventKind::span && event.start_ns < time) highest = std::max(highest, event.correlation);
+    if (event.kind == EventKind::span && event.start_ns < time)
+      highest = std::max(highest, event.correlation);
   }
   // Ids mostly rise with time, so few need to be remembered.
   std::unordered_set<std::uint32_t> later;
   std::vector<Ns> starts(trace.tracks.size(), std::numeric_limits<Ns>::max());
   for (const Event& event : trace.events) {
-    if (event.kind == EventKind::span && event.start_ns >= time && event.correlation != 0 && event.correlation <= highest)
+    if (event.kind == EventKind::span && event.start_ns >= time && event.correlation != 0 &&
+        event.correlation <= highest)
       later.insert(event.correlation);
   }
   for (const Event& event : trace.events) {
@@ -85,13 +90,17 @@ std::span<const Step> typical_steps(const Trace& trace, const Result& result,
   const std::size_t total = firsts.size();
   firsts.push_back(steps.size());
 
-  std::size_t count = std::clamp<std::size_t>(events * total / std::max<std::size_t>(trace.events.size(), 1), 1, most_steps);
+  std::size_t count = std::clamp<std::size_t>(
+      events * total / std::max<std::size_t>(trace.events.size(), 1), 1, most_steps);
   const std::size_t period = period_in_steps(result);
-  if (period <= total && period <= 16 * count) count = std::max(std::min(count, total) / period, std::size_t{1}) * period;
+  if (period <= total && period <= 16 * count)
+    count = std::max(std::min(count, total) / period, std::size_t{1}) * period;
   count = std::min(count, total);
 
   const double wanted_ns = sums_ns.back() * static_cast<double>(count) / static_cast<double>(total);
-  const auto miss = [&](std::size_t first) { return std::abs(sums_ns[first + count] - sums_ns[first] - wanted_ns); };
+  const auto miss = [&](std::size_t first) {
+    return std::abs(sums_ns[first + count] - sums_ns[first] - wanted_ns);
+  };
   std::size_t best = total - count;
   for (std::size_t first = best; !last && first-- > 0;) {
     if (miss(first) < miss(best)) best = first;
@@ -102,25 +111,38 @@ std::span<const Step> typical_steps(const Trace& trace, const Result& result,
 Trace window_of(const Trace& trace, std::span<const Step> steps) {
   const Ns start_ns = steps.front().start_ns;
   const Ns end_ns = steps.back().end_ns;
-  Trace window{.names = trace.names, .tracks = trace.tracks, .steps = {steps.begin(), steps.end()},
-               .calls_per_step = trace.calls_per_step, .details = trace.details, .costs = trace.costs,
-               .one_cpu = trace.one_cpu, .stacks = trace.stacks, .samples = trace.samples, .observed = trace.observed};
+  Trace window{.names = trace.names,
+               .tracks = trace.tracks,
+               .steps = {steps.begin(), steps.end()},
+               .calls_per_step = trace.calls_per_step,
+               .details = trace.details,
+               .costs = trace.costs,
+               .one_cpu = trace.one_cpu,
+               .stacks = trace.stacks,
+               .samples = trace.samples,
+               .observed = trace.observed};
   for (TrackId id = 0; id < window.tracks.size(); ++id) {
-    if (window.tracks[id].role == TrackRole::step && id != steps.front().track) window.tracks[id].role = TrackRole::background;
+    if (window.tracks[id].role == TrackRole::step && id != steps.front().track)
+      window.tracks[id].role = TrackRole::background;
   }
   const std::vector<Ns> too_late = first_launched_from(trace, end_ns);
   for (Event event : trace.events) {
     const TrackRole role = window.tracks[event.track].role;
     const bool on_device = role == TrackRole::device;
-    if (event.start_ns >= (on_device ? too_late[event.track] : end_ns) || (event.start_ns < start_ns && event.end_ns <= start_ns)) continue;
-    if (on_device ? event.kind == EventKind::span : role == TrackRole::background && event.correlation == 0) continue;
+    if (event.start_ns >= (on_device ? too_late[event.track] : end_ns) ||
+        (event.start_ns < start_ns && event.end_ns <= start_ns))
+      continue;
+    if (on_device ? event.kind == EventKind::span
+                  : role == TrackRole::background && event.correlation == 0)
+      continue;
     if (event.start_ns < start_ns) event.correlation = 0;  // it is no launch of these steps
     event.start_ns = std::max(event.start_ns, start_ns);
     if (!on_device) event.end_ns = std::min(event.end_ns, end_ns);
     window.events.push_back(event);
   }
   for (const Link& link : trace.links) {
-    if (start_ns <= (is_wait(link.kind) ? link.to_ns : link.from_ns) && link.to_ns <= end_ns) window.links.push_back(link);
+    if (start_ns <= (is_wait(link.kind) ? link.to_ns : link.from_ns) && link.to_ns <= end_ns)
+      window.links.push_back(link);
   }
   // The counters that describe the whole run come once, at any time.
   std::vector<bool> kept(trace.names.size());

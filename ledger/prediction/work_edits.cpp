@@ -13,7 +13,8 @@ namespace {
 
 double stages_ns(const Target& target, const Pipeline& pipeline) {
   double total_ns = 0;
-  for (const Pipeline::Stage& stage : pipeline.stages) total_ns += name_matches(target.stages, stage.name) ? stage.ns : 0;
+  for (const Pipeline::Stage& stage : pipeline.stages)
+    total_ns += name_matches(target.stages, stage.name) ? stage.ns : 0;
   return total_ns;
 }
 
@@ -21,8 +22,10 @@ double stages_ns(const Target& target, const Pipeline& pipeline) {
 double time_of(const Target& target, const Draft& draft) {
   const Program& program = draft.program();
   double total_ns = 0;
-  for (TaskId id = 0; id < program.tasks.size(); ++id) total_ns += target.shares[program.tasks[id].kind] * draft.timings[id].work_ns / program.calls;
-  for (const Pipeline& pipeline : draft.pipelines) total_ns += pipeline.background || target.stages != "*" ? stages_ns(target, pipeline) : 0;
+  for (TaskId id = 0; id < program.tasks.size(); ++id)
+    total_ns += target.shares[program.tasks[id].kind] * draft.timings[id].work_ns / program.calls;
+  for (const Pipeline& pipeline : draft.pipelines)
+    total_ns += pipeline.background || target.stages != "*" ? stages_ns(target, pipeline) : 0;
   return total_ns / static_cast<double>(program.ranks.size());
 }
 
@@ -31,8 +34,10 @@ void shorten_stages(const Target& target, double kept, Draft& draft) {
     Pipeline& pipeline = draft.pipelines[rank];
     // No task shows a stage of tf.data, so the whole fetch shrinks by that stage's share.
     if (!pipeline.background && target.stages != "*" && pipeline.work_ns() > 0)
-      scale_fetch(draft.program(), rank, 1 - (1 - kept) * stages_ns(target, pipeline) / pipeline.work_ns(), draft.timings);
-    for (Pipeline::Stage& stage : pipeline.stages) stage.ns *= name_matches(target.stages, stage.name) ? kept : 1;
+      scale_fetch(draft.program(), rank,
+                  1 - (1 - kept) * stages_ns(target, pipeline) / pipeline.work_ns(), draft.timings);
+    for (Pipeline::Stage& stage : pipeline.stages)
+      stage.ns *= name_matches(target.stages, stage.name) ? kept : 1;
   }
 }
 
@@ -42,7 +47,8 @@ void shorten(const Edit& edit, Draft& draft) {
   const bool removing = edit.action == Edit::Action::remove;
   const Target target = find_target(draft.model, edit.what, removing);
   double kept = removing ? 0 : 1 / edit.amount;
-  if (edit.action == Edit::Action::save) kept = 1 - edit.amount / std::max(time_of(target, draft), edit.amount);
+  if (edit.action == Edit::Action::save)
+    kept = 1 - edit.amount / std::max(time_of(target, draft), edit.amount);
 
   const Program& program = draft.program();
   for (TaskId id = 0; id < program.tasks.size(); ++id) {
@@ -54,10 +60,13 @@ void shorten(const Edit& edit, Draft& draft) {
     if (!target.keeps_calls) timing.lifted |= for_sync | for_upload | for_rank | for_launch;
   }
   shorten_stages(target, kept, draft);
-  draft.subjects.push_back(removing ? "without " + target.subject
-                           : edit.action == Edit::Action::save ? fmt::format("{} less in {}", format_duration(edit.amount), target.subject)
-                                                               : fmt::format("{}, {}× as fast", target.subject, format_number(edit.amount)));
-  draft.assumptions.insert(draft.assumptions.end(), target.assumptions.begin(), target.assumptions.end());
+  draft.subjects.push_back(
+      removing ? "without " + target.subject
+      : edit.action == Edit::Action::save
+          ? fmt::format("{} less in {}", format_duration(edit.amount), target.subject)
+          : fmt::format("{}, {}× as fast", target.subject, format_number(edit.amount)));
+  draft.assumptions.insert(draft.assumptions.end(), target.assumptions.begin(),
+                           target.assumptions.end());
   draft.sampled |= target.sampled;
 }
 

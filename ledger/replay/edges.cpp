@@ -35,7 +35,9 @@ class EdgeFinder {
     // The steps' threads come first, since a worker is not woken by a thread that waits.
     for (const bool of_steps : {true, false}) {
       for (const Node& node : graph_.nodes) {
-        if (runs_steps_[node.track] != of_steps || node.ready_ns > node.start_ns || !counts(node.track) || on_device(node.track)) continue;
+        if (runs_steps_[node.track] != of_steps || node.ready_ns > node.start_ns ||
+            !counts(node.track) || on_device(node.track))
+          continue;
         if (idles(node)) {
           add_wake_up(node);
         } else if (may_wait(node)) {
@@ -157,7 +159,8 @@ class EdgeFinder {
       const std::span<const Node> nodes = graph_.nodes_on(id);
       for (std::size_t i = 0; i < nodes.size(); ++i) {
         if (between_tasks(nodes[i]) || waits(nodes[i])) continue;
-        if (!on_device(id) && graph_.category_of(nodes[i]) < Category::launch) ops_.push_back(&nodes[i]);
+        if (!on_device(id) && graph_.category_of(nodes[i]) < Category::launch)
+          ops_.push_back(&nodes[i]);
         std::size_t next = i + 1;
         while (next < nodes.size() && between_tasks(nodes[next]) && works(nodes[next])) ++next;
         // Other threads may wait for any kernel, and not only for the last of a row.
@@ -201,7 +204,9 @@ class EdgeFinder {
     const std::span before{later - std::min(later - ops_.begin(), most_passed_over), later};
     const std::span after{later, later + std::min(ops_.end() - later, most_passed_over)};
     const auto ended = std::find_if(before.rbegin(), before.rend(), is_other);
-    const auto running = std::ranges::find_if(after, [&](const Node* op) { return is_other(op) && op->start_ns < node.end_ns - shortest_wait_ns; });
+    const auto running = std::ranges::find_if(after, [&](const Node* op) {
+      return is_other(op) && op->start_ns < node.end_ns - shortest_wait_ns;
+    });
     const bool any_ended = ended != before.rend() && (*ended)->end_ns > since_ns;
     if (running != after.end() && !(any_ended && (*ended)->end_ns > node.end_ns - wake_up_ns)) {
       add((*running)->track, node.end_ns, &node, EdgeKind::inferred);
@@ -217,7 +222,9 @@ class EdgeFinder {
     if (next == trace_.steps.begin()) return;
     const TrackId stepping = std::prev(next)->track;
     const Node* waker = graph_.node_until(stepping, node.end_ns);
-    if (waker != nullptr && waker->ready_ns > node.end_ns && add_wake_up_by_op(node, std::max(node.start_ns, waker->start_ns))) return;
+    if (waker != nullptr && waker->ready_ns > node.end_ns &&
+        add_wake_up_by_op(node, std::max(node.start_ns, waker->start_ns)))
+      return;
     if (waker != nullptr && may_wait(*waker)) {
       const Ns since_ns = std::max({node.start_ns, waker->start_ns, node.end_ns - wake_up_ns});
       if (const Rest* rest = latest_rest(node, since_ns, node.end_ns, false))

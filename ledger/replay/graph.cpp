@@ -114,6 +114,9 @@ Trace cut_out(const Trace& trace, std::span<const Step> steps) {
     event.set_detail(no_detail);
     part.events.push_back(event);
   }
+  for (const CounterSample& sample : trace.counters) {
+    if (trace.names[sample.name] == worker_faults_counter) part.counters.push_back(sample);
+  }
   for (const Link& link : trace.links) {
     if (start_ns <= link.from_ns && link.to_ns <= end_ns) part.links.push_back(link);
   }

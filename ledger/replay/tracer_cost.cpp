@@ -65,6 +65,30 @@ void charge_samples(const Graph& graph, CostEdits& made) {
   }
 }
 
+// The trace does not say which ops took those faults, so each has a part by its length.
+void charge_worker_faults(const Graph& graph, CostEdits& made) {
+  const Trace& trace = *graph.trace;
+  const auto counter = std::ranges::find(
+      trace.counters, worker_faults_counter,
+      [&](const CounterSample& sample) { return std::string_view{trace.names[sample.name]}; });
+  if (counter == trace.counters.end()) return;
+  const auto left_ns = [&](const Node& node) {
+    const bool in_op = trace.tracks[node.track].role == TrackRole::worker &&
+                       graph.category_of(node) == Category::host_ops;
+    return in_op ? static_cast<double>(node.work_ns() - made.edits.saved_ns[graph.id_of(node)]) : 0;
+  };
+  double total_ns = 0;
+  for (const Node& node : graph.nodes) total_ns += left_ns(node);
+  if (total_ns <= 0) return;
+  const double share =
+      std::clamp(counter->value * static_cast<double>(trace.steps.size()) / total_ns, 0.0, 0.5);
+  for (const Node& node : graph.nodes) {
+    const auto taken_ns = static_cast<Ns>(share * left_ns(node));
+    made.edits.saved_ns[graph.id_of(node)] += taken_ns;
+    made.faults_ns += taken_ns;
+  }
+}
+
 }  // namespace
 
 CostEdits without_tracers(const Graph& graph) {
@@ -73,6 +97,7 @@ CostEdits without_tracers(const Graph& graph) {
   charge_events(graph, made);
   carry_over(graph, made.edits.saved_ns);
   charge_samples(graph, made);
+  charge_worker_faults(graph, made);
   return made;
 }
 

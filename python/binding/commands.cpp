@@ -161,11 +161,10 @@ void bind_commands(nb::module_& module) {
   module.def("whatif_of_paths", &predict_from<std::vector<std::filesystem::path>>);
   module.def("whatif_of_result", &predict_from<Result>);
   module.def("keywords", [](const std::string& command) {
-    return std::map<std::string, nb::list (*)()>{{"run", keywords_of<RunOptions>},
-                                                 {"compare", keywords_of<CompareOptions>},
-                                                 {"latency", keywords_of<LatencyOptions>},
-                                                 {"analyze", keywords_of<AnalyzeOptions>},
-                                                 {"whatif", keywords_of<WhatIfOptions>}, {"loop", keywords_of<LoopOptions>}}
+    return std::map<std::string, nb::list (*)()>{
+        {"run", keywords_of<RunOptions>},         {"compare", keywords_of<CompareOptions>},
+        {"latency", keywords_of<LatencyOptions>}, {"analyze", keywords_of<AnalyzeOptions>},
+        {"whatif", keywords_of<WhatIfOptions>},   {"loop", keywords_of<LoopOptions>}}
         .at(command)();
   });
   module.def("bench_main", &run_bench);

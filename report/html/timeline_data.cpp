@@ -89,7 +89,11 @@ void write_timeline(JsonWriter& json, const Trace& trace, const Window& extent,
   json.end().key("path").begin_array();
   for (const PathLeg& leg : path_on_timeline(trace)) {
     if (!touches(windows, leg.start_ns, leg.end_ns)) continue;
-    json.begin_array().integer(leg.track).integer(leg.start_ns - origin).integer(leg.end_ns - origin).end();
+    json.begin_array()
+        .integer(leg.track)
+        .integer(leg.start_ns - origin)
+        .integer(leg.end_ns - origin)
+        .end();
   }
   json.end().key("types").begin_array();
   for (const SliceType& type : layout.types) {

@@ -18,7 +18,8 @@ std::vector<PathLeg> path_on_timeline(const Trace& trace) {
   if (steps.empty() || in_step > 10 * wanted_events) return {};
 
   const std::size_t count = std::clamp<std::size_t>(wanted_events / in_step, 1, steps.size());
-  const auto middle = static_cast<std::size_t>(std::ranges::lower_bound(steps, typical->start_ns, {}, &Step::start_ns) - steps.begin());
+  const auto middle = static_cast<std::size_t>(
+      std::ranges::lower_bound(steps, typical->start_ns, {}, &Step::start_ns) - steps.begin());
   const std::size_t first = std::min(middle - std::min(middle, count / 2), steps.size() - count);
   const Trace part = replay::cut_out(trace, std::span{steps}.subspan(first, count));
   const replay::Graph graph = replay::graph_of(TraceIndex{part});
@@ -30,7 +31,8 @@ std::vector<PathLeg> path_on_timeline(const Trace& trace) {
     for (const replay::PathStretch& stretch : critical_path(schedule, *step)) {
       if (stretch.length_ns == 0) continue;
       const TrackId track = graph.nodes[stretch.node].track;
-      if (legs.empty() || legs.back().track != track || legs.back().start_ns != now) legs.push_back({track, now, now});
+      if (legs.empty() || legs.back().track != track || legs.back().start_ns != now)
+        legs.push_back({track, now, now});
       legs.back().start_ns = now -= stretch.length_ns;
     }
   }

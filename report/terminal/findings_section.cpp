@@ -1,5 +1,5 @@
-#include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/report/prediction_text.hpp"
+#include "stepbench/report/terminal/sections.hpp"
 
 namespace stepbench::terminal {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "stepbench/support/text.hpp"
 #include <utility>
+#include "stepbench/support/text.hpp"
 
 namespace stepbench::terminal {
 namespace {
@@ -74,8 +74,9 @@ void Page::paragraph(std::string_view text, Tone tone, int indent) {
 
 void Page::command(std::string_view label, std::string_view text) {
   const std::string safe = printable(text);
-  // Within quotes, a line cannot be continued.
-  const int width = safe.find('\'') == std::string::npos ? field_width() - 2 : width_of(safe);
+  // Within quotes or a comment, a line cannot be continued.
+  const int width =
+      safe.find_first_of("'#") == std::string::npos ? field_width() - 2 : width_of(safe);
   std::string line;
   const auto end_line = [&](std::string_view ending) {
     text_ += painted(fmt::format("{:<{}}", std::exchange(label, ""), label_width), Tone::faint);

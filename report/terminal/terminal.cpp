@@ -10,8 +10,8 @@
 #include "stepbench/report/terminal/analysis_sections.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/support/environment.hpp"
-#include "stepbench/support/units.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
 
 namespace stepbench {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include <utility>
 #include "stepbench/report/prediction_text.hpp"
 #include "stepbench/report/terminal/sections.hpp"
 #include "stepbench/report/terminal/text_table.hpp"
 #include "stepbench/support/units.hpp"
-#include <utility>
 
 namespace stepbench::terminal {
 namespace {
@@ -12,12 +12,15 @@ namespace {
 void show_prediction(Page& page, const Prediction& made, const std::vector<std::string>& shared) {
   page.gap();
   page.paragraph(made.change, Tone::strong);
-  page.field("step", {format_duration(made.step_ns), speedup_text(made), "range " + range_text(made)}, made.gains_nothing() ? Tone::plain : Tone::good);
+  page.field("step",
+             {format_duration(made.step_ns), speedup_text(made), "range " + range_text(made)},
+             made.gains_nothing() ? Tone::plain : Tone::good);
   page.field("with", {made.subject});
   page.field("limit", {made.limit});
   const char* label = "assumes";
   for (const std::string& each : made.assumptions) {
-    if (std::ranges::count(shared, each) == 0) page.field(std::exchange(label, ""), {each}, Tone::faint);
+    if (std::ranges::count(shared, each) == 0)
+      page.field(std::exchange(label, ""), {each}, Tone::faint);
   }
   if (!made.proof.empty()) page.command("prove it", made.proof);
 }
@@ -26,7 +29,9 @@ std::vector<std::string> shared_assumptions(const Result& result) {
   if (result.what_if.size() < 2) return {};
   std::vector<std::string> shared = result.what_if.front().assumptions;
   for (const Prediction& made : result.what_if)
-    std::erase_if(shared, [&](const std::string& each) { return std::ranges::count(made.assumptions, each) == 0; });
+    std::erase_if(shared, [&](const std::string& each) {
+      return std::ranges::count(made.assumptions, each) == 0;
+    });
   return shared;
 }
 
@@ -56,11 +61,15 @@ void predictions_section(Page& page, const Result& result) {
   const char* label = "all assume";
   for (const std::string& each : shared) page.field(std::exchange(label, ""), {each}, Tone::faint);
   if (page.detail()) return;
-  const auto provable = std::ranges::find_if(result.what_if, [](const Prediction& made) { return !made.proof.empty(); });
+  const auto provable = std::ranges::find_if(
+      result.what_if, [](const Prediction& made) { return !made.proof.empty(); });
   if (provable != result.what_if.end()) page.command("prove it", provable->proof);
   page.gap();
-  page.paragraph(result.what_if.empty() ? "None of the usual changes applies. Try one of your own, as in --change speed=NAME:2."
-                                        : "--detail gives each change's limit and what it assumes.", Tone::faint);
+  page.paragraph(
+      result.what_if.empty()
+          ? "None of the usual changes applies. Try one of your own, as in --change speed=NAME:2."
+          : "--detail gives each change's limit and what it assumes.",
+      Tone::faint);
 }
 
 }  // namespace stepbench::terminal

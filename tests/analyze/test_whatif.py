@@ -46,7 +46,9 @@ def test_a_prediction_meets_the_changed_simulated_program(bench, trace_of, pair)
 
 def test_two_changes_are_two_predictions_and_each_names_its_limit(bench, trace_of):
     trace = trace_of(Job(fetch=40_000, item="end"))
-    few, many = bench.result("whatif", trace, "--change", "workers=1", "--change", "workers=8")["what_if"]
+    few, many = bench.result("whatif", trace, "--change", "workers=1", "--change", "workers=8")[
+        "what_if"
+    ]
     assert (few["change"], many["change"]) == ("workers=1", "workers=8")
     assert few["limit"] == "the input pipeline"
     assert many["limit"] == f"device_ops on the device, most in {simulator.GEMM}"
@@ -72,7 +74,9 @@ def test_item_at_the_end_of_a_step_is_a_finding_only_where_it_idles_the_device(b
     finding = result["findings"][codes(result).index("needless_sync")]
     gain_ns = simulator.period_ns(job) - simulator.period_ns(job.but(item=""))
     assert "item()" in finding["message"]
-    assert finding["stake_ns"] == finding["prediction"]["gain_ns"] == pytest.approx(gain_ns, rel=0.05)
+    assert (
+        finding["stake_ns"] == finding["prediction"]["gain_ns"] == pytest.approx(gain_ns, rel=0.05)
+    )
     for other in job.but(item=""), job.but(gemm=8, relu=3):
         assert "needless_sync" not in codes(bench.result("analyze", trace_of(other)))
 
@@ -83,7 +87,9 @@ def test_findings_are_ordered_by_their_gain_in_every_format(bench, trace_of):
     findings = bench.result("analyze", trace)["findings"]
     predicted = [each for each in findings if each["prediction"]]
     assert {"pageable_input", "copy_heavy"} <= {each["code"] for each in predicted}
-    assert [each["stake_ns"] for each in predicted] == sorted((max(each["prediction"]["gain_ns"], 0) for each in predicted), reverse=True)
+    assert [each["stake_ns"] for each in predicted] == sorted(
+        (max(each["prediction"]["gain_ns"], 0) for each in predicted), reverse=True
+    )
     for flags in [], ["--markdown"]:
         assert "Predicted for pinned" in bench("analyze", trace, "--no-save", *flags).stdout
 
@@ -112,9 +118,14 @@ def test_a_change_that_the_trace_cannot_support_is_refused(bench, trace_of, job,
 
 
 def test_a_refusal_does_not_lose_the_other_predictions(bench, trace_of):
-    done = bench("whatif", trace_of(Job()), "--change=pinned", "--change=no_sync", "--json", status=2)
+    done = bench(
+        "whatif", trace_of(Job()), "--change=pinned", "--change=no_sync", "--json", status=2
+    )
     result = json.loads(done.stdout)
-    assert [each["change"] for each in result["what_if"] + result["refusals"]] == ["no_sync", "pinned"]
+    assert [each["change"] for each in result["what_if"] + result["refusals"]] == [
+        "no_sync",
+        "pinned",
+    ]
 
 
 def test_an_unknown_name_gets_the_nearest_ones(bench, trace_of):
@@ -138,7 +149,9 @@ def test_a_saved_analysis_predicts_as_its_trace_did_and_stays_as_it_was(bench, t
     bench("analyze", trace, "--out", "saved")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     change = "workers=2+pinned+no_sync+remove=blocks.0"
-    assert predict(bench, "saved", change)["step_ns"] == pytest.approx(predict(bench, trace, change)["step_ns"])
+    assert predict(bench, "saved", change)["step_ns"] == pytest.approx(
+        predict(bench, trace, change)["step_ns"]
+    )
     bench("whatif", "saved")
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
     (tmp_path / "saved" / "trace.json").unlink()
@@ -153,7 +166,9 @@ def test_each_real_gpu_trace_replays_and_has_changes_to_list(bench, data, name):
 
 
 def test_resnet_with_four_workers_is_about_as_fast_as_it_really_was(bench, data):
-    assert predict(bench, real(data, STEPPED[0]), "workers=4")["speedup"] == pytest.approx(1.4, rel=0.1)
+    assert predict(bench, real(data, STEPPED[0]), "workers=4")["speedup"] == pytest.approx(
+        1.4, rel=0.1
+    )
 
 
 def test_where_the_host_ran_ahead_the_period_is_the_device_s(bench, data):

@@ -18,17 +18,20 @@ namespace {
 Result imported_result(const MadeTrace& made) {
   Measurement measurement = new_measurement("analyze", "made");
   measurement.source = Imported{{.format = "kineto", .steps_from = "marks"}};
-  for (const Step& step : made.trace.steps) measurement.samples_ns.push_back(static_cast<double>(step.wall_ns()));
+  for (const Step& step : made.trace.steps)
+    measurement.samples_ns.push_back(static_cast<double>(step.wall_ns()));
   measurement.trace = made.trace;
   return figures_of(std::move(measurement));
 }
 
-Prediction predicted(const Result& result, std::string_view change, const prediction::Circumstances& given = {}) {
+Prediction predicted(const Result& result, std::string_view change,
+                     const prediction::Circumstances& given = {}) {
   const prediction::Recording recording{&result, result.trace.get()};
   return predict(prediction::Model{result, {&recording, 1}, given, 100'000}, parse_change(change));
 }
 
-double predicted_us(const Result& result, std::string_view change, const prediction::Circumstances& given = {}) {
+double predicted_us(const Result& result, std::string_view change,
+                    const prediction::Circumstances& given = {}) {
   return predicted(result, change, given).step_ns / 1000;
 }
 
@@ -67,21 +70,29 @@ Result traced_beside(double measured_us) {
 
 TEST_CASE("a change is split only where another edit follows the plus") {
   using enum Edit::Action;
-  CHECK(parse_change(" workers=4 + no-sync ").edits == std::vector<Edit>{{no_sync}, {workers, "", 4}});
-  CHECK(parse_change("remove=operator+(a, b)+pinned").edits == std::vector<Edit>{{remove, "operator+(a, b)"}, {pinned}});
+  CHECK(parse_change(" workers=4 + no-sync ").edits ==
+        std::vector<Edit>{{no_sync}, {workers, "", 4}});
+  CHECK(parse_change("remove=operator+(a, b)+pinned").edits ==
+        std::vector<Edit>{{remove, "operator+(a, b)"}, {pinned}});
   CHECK(parse_change("speed=aten::mm:2.5x").edits == std::vector<Edit>{{speed, "aten::mm", 2.5}});
-  CHECK(parse_change("speed=train.py:12:1e+1").edits == std::vector<Edit>{{speed, "train.py:12", 10}});
+  CHECK(parse_change("speed=train.py:12:1e+1").edits ==
+        std::vector<Edit>{{speed, "train.py:12", 10}});
   CHECK(parse_change("save=host:1.5 ms").edits == std::vector<Edit>{{save, "host", 1.5e6}});
-  for (const char* wrong : {"", "+", "pinned+", "pinned=1", "remove", "remove=", "speed=a", "speed=:2", "speed=a:0", "speed=a:-1",
-                            "speed=a:nan", "speed=aten::mm", "save=a:3", "workers=-1", "workers=1.5", "workers=1+workers=2", "prefech"}) {
+  for (const char* wrong :
+       {"", "+", "pinned+", "pinned=1", "remove", "remove=", "speed=a", "speed=:2", "speed=a:0",
+        "speed=a:-1", "speed=a:nan", "speed=aten::mm", "save=a:3", "workers=-1", "workers=1.5",
+        "workers=1+workers=2", "prefech"}) {
     CAPTURE(wrong);
     CHECK_THROWS_AS(parse_change(wrong), InputError);
   }
-  CHECK_THROWS_AS(parse_change("remove=" + std::string(prediction::longest_change, 'x')), InputError);
+  CHECK_THROWS_AS(parse_change("remove=" + std::string(prediction::longest_change, 'x')),
+                  InputError);
 }
 
 TEST_CASE("any text is a change or an InputError, and a name comes back as it was written") {
-  const std::vector<std::string> pieces{"remove", "speed", "save", "workers", "pinned", "=", "+", ":", "2", "ms", " ", "*", "é", "\xff", "a.b"};
+  const std::vector<std::string> pieces{"remove", "speed", "save", "workers", "pinned",
+                                        "=",      "+",     ":",    "2",       "ms",
+                                        " ",      "*",     "é",    "\xff",    "a.b"};
   std::mt19937 random{19};
   int accepted = 0;
   for (int i = 0; i < 20'000; ++i) {
@@ -102,7 +113,8 @@ TEST_CASE("any text is a change or an InputError, and a name comes back as it wa
 TEST_CASE("a fed step is limited by itself, by its producers or by the CPUs") {
   using Limit = prediction::Fed::Limit;
   const auto fed = [](std::int64_t workers, double cpu_ns, std::optional<double> cpus) {
-    const auto [step_ns, limit] = feed_step({.parallel_ns = 30, .cpu_ns = cpu_ns, .workers = workers}, {10, 10}, cpus);
+    const auto [step_ns, limit] =
+        feed_step({.parallel_ns = 30, .cpu_ns = cpu_ns, .workers = workers}, {10, 10}, cpus);
     return std::pair{step_ns, limit};
   };
   CHECK(fed(1, 30, {}) == std::pair{30.0, Limit::producers});
@@ -158,7 +170,8 @@ TEST_CASE("input that waits needs no CPU, and input that computes does") {
       if (waits) made.off_cpu(at, at + 30'000);
       made.add("model", at + 30'000, at + 40'000);
     }
-    CHECK(predicted_us(imported_result(made), "workers=4", {.cpus = 2}) == Approx(waits ? 10'000 : 20'000).epsilon(0.01));
+    CHECK(predicted_us(imported_result(made), "workers=4", {.cpus = 2}) ==
+          Approx(waits ? 10'000 : 20'000).epsilon(0.01));
   }
 }
 
@@ -177,19 +190,23 @@ TEST_CASE("on random traces, less work never makes a longer step") {
         now += length;
         const auto stream = static_cast<TrackId>(up_to(2));
         const Ns begins = std::max(free_us[stream], now + 8) + up_to(3);
-        made.kernel("kernel", now, begins, free_us[stream] = begins + up_to(200), MadeTrace::stream + stream);
+        made.kernel("kernel", now, begins, free_us[stream] = begins + up_to(200),
+                    MadeTrace::stream + stream);
         now += 5;
-        if (up_to(4) == 0) made.add("helper", now - up_to(5), now + up_to(4), Category::host_ops, MadeTrace::worker);
+        if (up_to(4) == 0)
+          made.add("helper", now - up_to(5), now + up_to(4), Category::host_ops, MadeTrace::worker);
         if (up_to(6) != 0) continue;
         const Ns until = std::max(now, free_us[stream]) + 2;
-        made.add("cudaStreamSynchronize", std::exchange(now, until), until, Category::wait).correlation = ++made.launches;
+        made.add("cudaStreamSynchronize", std::exchange(now, until), until, Category::wait)
+            .correlation = ++made.launches;
       }
       made.step(start, now, Phase::measured);
     }
     CAPTURE(trial);
     const Result result = imported_result(made);
     const double same_us = predicted_us(result, "speed=op:1");
-    for (const char* change : {"speed=op:2", "speed=kernel:2", "no_sync", "remove=kernel", "remove=op+no_sync"}) {
+    for (const char* change :
+         {"speed=op:2", "speed=kernel:2", "no_sync", "remove=kernel", "remove=op+no_sync"}) {
       CAPTURE(change);
       const Prediction made_shorter = predicted(result, change);
       REQUIRE(made_shorter.step_ns <= 1001 * same_us);

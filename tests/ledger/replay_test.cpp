@@ -164,3 +164,17 @@ TEST_CASE("in any trace, no edits change nothing, and savings never lengthen a s
     }
   }
 }
+
+TEST_CASE("page faults that the tracers cause on workers come off their ops, by length") {
+  MadeTrace made;
+  made.step(0, 1000);
+  made.add("own", 0, 100);
+  made.add("join", 100, 1000, Category::wait);
+  made.add("short", 100, 400, Category::host_ops, MadeTrace::worker);
+  made.add("long", 400, 1000, Category::host_ops, MadeTrace::worker);
+  made.trace.counters.push_back({0, made.trace.names.intern(worker_faults_counter), 90'000});
+  const replay::Graph graph = replay::graph_of(TraceIndex{made.trace});
+  const replay::Schedule schedule = replay::replay(graph, replay::without_tracers(graph).edits);
+  CHECK(schedule.step_ns() == Approx(910'000));
+  CHECK(schedule.time_on(MadeTrace::worker, 400'000) == Approx(370'000));
+}

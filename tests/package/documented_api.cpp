@@ -107,7 +107,8 @@ void read_traces() {
   require(merged.str().size() > alone.str().size(), "more events after merging");
   require(stepbench::analyze({"runs/api"}).stats.n == 100, "the run's steps in its trace");
   const stepbench::Result asked = stepbench::whatif({"runs/api"}, {.changes = {"speed=host:2"}});
-  require(asked.what_if.size() + asked.refusals.size() == 1, "a prediction, or the reason for none");
+  require(asked.what_if.size() + asked.refusals.size() == 1,
+          "a prediction, or the reason for none");
 }
 
 void wait_and_fail() {

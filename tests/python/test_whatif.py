@@ -1,7 +1,5 @@
 """Predictions from live runs and their folders. The costs are planted, so that the answer is known."""
 
-import shlex
-
 import pytest
 
 import stepbench
@@ -11,7 +9,7 @@ import time
 import stepbench
 
 @stepbench.setup
-def train(prefetch=False, label="it's a b"):
+def train(prefetch=False, rate=0.5, label="a secret text"):
     def batches():
         while True:
             time.sleep(0.004)
@@ -34,13 +32,19 @@ def test_a_result_its_folder_and_the_command_line_agree(python_bench, tmp_path):
     changes = ["remove=first", "remove=train.py:13", "prefetch", "remove=input+speed=first:2"]
     from_folder = stepbench.whatif("run", *changes)
     assert speedups(from_folder) == pytest.approx([20 / 14, 2, 20 / 16, 20 / 13], rel=0.1)
-    assert speedups(stepbench.whatif(stepbench.load("run"), change=changes)) == speedups(from_folder)
+    assert speedups(stepbench.whatif(stepbench.load("run"), change=changes)) == speedups(
+        from_folder
+    )
     flags = [f"--change={each}" for each in changes]
     assert python_bench.result("whatif", "run", *flags)["what_if"] == from_folder.what_if
     assert "prefetch" in from_folder.report()
 
-    words = shlex.split(from_folder.what_if[2]["proof"])
-    assert words == ["bench", "compare", "--workload", "train.py:train", "--set", "label=it's a b", "--vary", "prefetch=false,true"]
+    command, comment = from_folder.what_if[2]["proof"].split(" # ")
+    assert (
+        command
+        == "bench compare --workload train.py:train --set rate=0.5 --vary prefetch=false,true"
+    )
+    assert comment == "add as in your run: --set label"
     assert from_folder.what_if[0]["proof"] == ""
 
 
@@ -52,7 +56,9 @@ def test_a_live_result_has_predictions_and_can_be_asked_for_more():
     result = stepbench.run(step, warmup=3, iters=30, ops=False, sample=False)
     assert "speed=sum:2" in [each["change"] for each in result.what_if]
     assert speedups(stepbench.whatif(result, "speed=sum:4")) == [pytest.approx(4, rel=0.05)]
-    with pytest.raises(stepbench.InputError, match="no prediction for no_sync: .* no work on a GPU"):
+    with pytest.raises(
+        stepbench.InputError, match="no prediction for no_sync: .* no work on a GPU"
+    ):
         stepbench.whatif(result, "no_sync")
     with pytest.raises(stepbench.InputError, match="nearest are 'sum'"):
         stepbench.whatif(result, "remove=sun")

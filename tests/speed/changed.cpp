@@ -13,7 +13,9 @@ namespace {
 class TwoThreads final : public stepbench::Workload {
  public:
   explicit TwoThreads(const stepbench::Parameters& parameters)
-      : before_{parameters.integer("before")}, own_{parameters.integer("own")}, helped_{parameters.integer("helped")} {
+      : before_{parameters.integer("before")},
+        own_{parameters.integer("own")},
+        helped_{parameters.integer("helped")} {
     std::ranges::generate(numbers_, std::mt19937{1});
   }
   TwoThreads(const TwoThreads&) = delete;
@@ -58,8 +60,11 @@ class TwoThreads final : public stepbench::Workload {
 }  // namespace
 
 int main(int argc, char** argv) {
-  stepbench::register_workload({"two_threads", "Sorts on the step's thread and on a helper",
-       {{"before", 2, "Sorts before the helper starts"}, {"own", 4, "Sorts beside the helper"}, {"helped", 8, "The helper's sorts"}},
-       stepbench::make_workload<TwoThreads>});
+  stepbench::register_workload({"two_threads",
+                                "Sorts on the step's thread and on a helper",
+                                {{"before", 2, "Sorts before the helper starts"},
+                                 {"own", 4, "Sorts beside the helper"},
+                                 {"helped", 8, "The helper's sorts"}},
+                                stepbench::make_workload<TwoThreads>});
   return stepbench::bench_main(argc, argv);
 }

@@ -17,7 +17,17 @@ from tests.testing.programs import BUILD, FRAMEWORKS_PYTHON
 NEEDS = ["install_frameworks", "build_python"]
 PEERS = Path(__file__).parent / "peers"
 PYTHON = [FRAMEWORKS_PYTHON, "-m", "stepbench"]
-TORCHRUN = [FRAMEWORKS_PYTHON, "-m", "torch.distributed.run", "--master-addr", "127.0.0.1", "--nproc-per-node", 2, "-m", "stepbench"]
+TORCHRUN = [
+    FRAMEWORKS_PYTHON,
+    "-m",
+    "torch.distributed.run",
+    "--master-addr",
+    "127.0.0.1",
+    "--nproc-per-node",
+    2,
+    "-m",
+    "stepbench",
+]
 SOURCE = (PEERS / "changed_torch.py").read_text().splitlines()
 LINE = next(number for number, text in enumerate(SOURCE, 1) if "the line to remove" in text)
 
@@ -36,7 +46,11 @@ class Pair(NamedTuple):
         return TORCHRUN if self.name.startswith("gloo") else PYTHON
 
     def flags(self):
-        return ["--workload", self.workload, *(word for each in self.fixed.split() for word in ("--set", each))]
+        return [
+            "--workload",
+            self.workload,
+            *(word for each in self.fixed.split() for word in ("--set", each)),
+        ]
 
 
 TORCH, TF, JAX = "changed_torch.py:", "changed_tensorflow.py:fed", "changed_jax.py:train"
@@ -48,22 +62,71 @@ PAIRS = [
     Pair("PyTorch, an op", TORCH + "logged", "remove=aten::sort", "ranks=true,false"),
     Pair("PyTorch, a line", TORCH + "logged", f"remove=changed_torch.py:{LINE}", "text=true,false"),
     Pair("PyTorch, DataLoader", TORCH + "loaded", "workers=1", "workers=0,1"),
-    Pair("PyTorch, DataLoader, meets the CPUs", TORCH + "loaded", "workers=4", "workers=0,4", "size=24000"),
-    Pair("PyTorch, DataLoader, cheap input", TORCH + "loaded", "workers=2", "workers=0,2", "size=400"),
-    Pair("PyTorch, DataLoader, a second worker", TORCH + "loaded", "workers=2", "workers=1,2", "size=32000"),
+    Pair(
+        "PyTorch, DataLoader, meets the CPUs",
+        TORCH + "loaded",
+        "workers=4",
+        "workers=0,4",
+        "size=24000",
+    ),
+    Pair(
+        "PyTorch, DataLoader, cheap input", TORCH + "loaded", "workers=2", "workers=0,2", "size=400"
+    ),
+    Pair(
+        "PyTorch, DataLoader, a second worker",
+        TORCH + "loaded",
+        "workers=2",
+        "workers=1,2",
+        "size=32000",
+    ),
     Pair("PyTorch, DataLoader, fewer workers", TORCH + "loaded", "workers=0", "workers=1,0"),
-    Pair("PyTorch, DataLoader, hidden layer", TORCH + "loaded", "remove=1", "without=-1,1", "workers=1 size=24000"),
-    Pair("PyTorch, DataLoader, hidden stage", TORCH + "loaded", "remove=sharpen", "augment=true,false", "workers=1 size=400"),
-    Pair("PyTorch, DataLoader, a stage", TORCH + "loaded", "remove=sharpen", "augment=true,false", "size=2000"),
+    Pair(
+        "PyTorch, DataLoader, hidden layer",
+        TORCH + "loaded",
+        "remove=1",
+        "without=-1,1",
+        "workers=1 size=24000",
+    ),
+    Pair(
+        "PyTorch, DataLoader, hidden stage",
+        TORCH + "loaded",
+        "remove=sharpen",
+        "augment=true,false",
+        "workers=1 size=400",
+    ),
+    Pair(
+        "PyTorch, DataLoader, a stage",
+        TORCH + "loaded",
+        "remove=sharpen",
+        "augment=true,false",
+        "size=2000",
+    ),
     Pair("gloo, a straggler", TORCH + "parallel", "no_straggler", "straggler=true,false"),
-    Pair("gloo, hidden by the straggler", TORCH + "parallel", "remove=aten::topk", "checks=true,false"),
-    Pair("gloo, meets the other rank", TORCH + "parallel", "remove=aten::sort", "straggler=true,false", "checks=true"),
+    Pair(
+        "gloo, hidden by the straggler",
+        TORCH + "parallel",
+        "remove=aten::topk",
+        "checks=true,false",
+    ),
+    Pair(
+        "gloo, meets the other rank",
+        TORCH + "parallel",
+        "remove=aten::sort",
+        "straggler=true,false",
+        "checks=true",
+    ),
     Pair("gloo, a layer", TORCH + "parallel", "remove=module.1", "without=-1,1", "straggler=false"),
     Pair("tf.data, in the step", TF, "prefetch", "prefetch=false,true"),
     Pair("tf.data, cached", TF, "remove=Map", "cache=false,true"),
     Pair("tf.data, parallel map", TF, "workers=2", "workers=0,2", "prefetch=true side=96"),
     Pair("tf.data, hidden layer", TF, "remove=block3", "layers=4,3", "prefetch=true side=96"),
-    Pair("tf.data, cached, meets the model", TF, "remove=Map", "cache=false,true", "prefetch=true side=96"),
+    Pair(
+        "tf.data, cached, meets the model",
+        TF,
+        "remove=Map",
+        "cache=false,true",
+        "prefetch=true side=96",
+    ),
     Pair("JAX, a block", JAX, "remove=block3", "blocks=4,3"),
     Pair("JAX, a deep block", JAX, "speed=block1:2", "repeats=6,3"),
     Pair("JAX, host work", JAX, "remove=rank", "host_work=true,false"),
@@ -80,7 +143,9 @@ PAIRS = [
 
 def call(pair, *words):
     command = [str(word) for word in (*pair.command(), *words, *pair.flags())]
-    done = subprocess.run(command, cwd=PEERS, env=peer_environment(), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=PEERS, env=peer_environment(), capture_output=True, text=True
+    )
     assert done.returncode == 0, f"{pair.name}: {done.stderr}"
 
 
@@ -119,9 +184,13 @@ def measure(options):
         held += least <= speedup <= most
         detail = f"{pair.change}: predicted {made['speedup']:.2f} ({least:.2f} to {most:.2f}), measured {speedup:.2f}"
         yield Figure(f"{pair.name}: error, %", errors[-1], detail=detail)
-    yield Figure(f"{len(pairs)} pairs: refused, %", 100 - 100 * len(errors) / len(pairs), at_most=10)
+    yield Figure(
+        f"{len(pairs)} pairs: refused, %", 100 - 100 * len(errors) / len(pairs), at_most=10
+    )
     if errors:
         yield Figure("median error, %", median(errors), at_most=5)
         yield Figure("worst error, %", max(errors), at_most=10)
-        yield Figure("ranges that hold the measured value, %", 100 * held / len(errors), at_least=90)
+        yield Figure(
+            "ranges that hold the measured value, %", 100 * held / len(errors), at_least=90
+        )
         yield Figure("median half-width of the ranges, %", median(widths), at_most=10)

@@ -66,7 +66,13 @@ class Rank:
         place = {"pid": 1, "tid": 1} if stream is None else {"pid": 0, "tid": stream}
         args |= {} if stream is None else {"device": 0, "stream": stream}
         start_ts = start + 1e6 + 7e4 * self.number  # the hosts' clocks differ
-        event = {"ph": "X", "cat": cat, "name": name, "ts": round(start_ts, 3), "dur": round(end - start, 3)}
+        event = {
+            "ph": "X",
+            "cat": cat,
+            "name": name,
+            "ts": round(start_ts, 3),
+            "dur": round(end - start, 3),
+        }
         self.events.append(event | place | {"args": args})
 
     @contextmanager
@@ -110,21 +116,40 @@ class Rank:
         start = self.now
         self.call("cudaStreamSynchronize", max(self.now, self.free(COMPUTE)) + WAKE_UP)
         if self.job.records:
-            self.event("cuda_sync", "Stream Sync", start, self.now, COMPUTE, correlation=self.calls, cuda_sync_kind="Stream Sync")
+            self.event(
+                "cuda_sync",
+                "Stream Sync",
+                start,
+                self.now,
+                COMPUTE,
+                correlation=self.calls,
+                cuda_sync_kind="Stream Sync",
+            )
 
     def wait_stream(self, waiting, awaited):
         self.call("cudaEventRecord", self.now + 1)
         self.call("cudaStreamWaitEvent", self.now + 1)
         self.held[waiting] = max(self.held[waiting], self.free(awaited))
         if self.job.records:
-            self.event("cuda_sync", "Stream Wait Event", self.now - 1, self.now - 0.5, waiting, correlation=self.calls,
-                       cuda_sync_kind="Stream Wait Event", wait_on_stream=awaited, wait_on_cuda_event_record_corr_id=self.calls - 1)
+            self.event(
+                "cuda_sync",
+                "Stream Wait Event",
+                self.now - 1,
+                self.now - 0.5,
+                waiting,
+                correlation=self.calls,
+                cuda_sync_kind="Stream Wait Event",
+                wait_on_stream=awaited,
+                wait_on_cuda_event_record_corr_id=self.calls - 1,
+            )
 
     def item(self):
         with self.range("cpu_op", "aten::item"):
             start = max(self.now + LATENCY, self.free(COMPUTE) + GAP)
             self.call("cudaMemcpyAsync", start + 2 + WAKE_UP)
-            self.work("Memcpy DtoH (Device -> Pageable)", start, start + 2, cat="gpu_memcpy", bytes=4)
+            self.work(
+                "Memcpy DtoH (Device -> Pageable)", start, start + 2, cat="gpu_memcpy", bytes=4
+            )
             self.synchronise()
 
     def upload(self):
@@ -134,7 +159,9 @@ class Rank:
             end = start + self.vary(job.upload / (PINNED_RATE if job.pinned else PAGEABLE_RATE))
             self.call("cudaMemcpyAsync", self.now + 8 if job.pinned else end - 30)
             source = "Pinned" if job.pinned else "Pageable"
-            self.work(f"Memcpy HtoD ({source} -> Device)", start, end, cat="gpu_memcpy", bytes=job.upload)
+            self.work(
+                f"Memcpy HtoD ({source} -> Device)", start, end, cat="gpu_memcpy", bytes=job.upload
+            )
             if not job.pinned:
                 self.synchronise()
 
@@ -172,7 +199,18 @@ class Rank:
         if self.recording:
             key = (self.step * self.job.layers + layer) * self.job.ops + op + 1
             time = round(self.now + 1e6 + 7e4 * self.number, 3)
-            self.events.append({"ph": end, "cat": "fwdbwd", "name": "fwdbwd", "id": key, "pid": 1, "tid": 1, "ts": time, "bp": "e"})
+            self.events.append(
+                {
+                    "ph": end,
+                    "cat": "fwdbwd",
+                    "name": "fwdbwd",
+                    "id": key,
+                    "pid": 1,
+                    "tid": 1,
+                    "ts": time,
+                    "bp": "e",
+                }
+            )
 
     def replay_graph(self, layers):
         job = self.job
@@ -256,13 +294,25 @@ def write_trace(job, folder, steps=4, warm_up=8):
     _run(job, ranks, 0, warm_up)
     for rank in ranks:
         start = rank.now + 1e6 + 7e4 * rank.number
-        rank.events = [e for e in rank.events if e["pid"] == 0 and e["cat"] != "cuda_sync" and e["ts"] + e["dur"] > start]
+        rank.events = [
+            e
+            for e in rank.events
+            if e["pid"] == 0 and e["cat"] != "cuda_sync" and e["ts"] + e["dur"] > start
+        ]
     _run(job, ranks, warm_up, steps)
     folder.mkdir(parents=True, exist_ok=True)
     for rank in ranks:
-        trace = {"schemaVersion": 1, "deviceProperties": [{"id": 0, "name": "NVIDIA A100 (simulated)"}], "traceEvents": rank.events}
+        trace = {
+            "schemaVersion": 1,
+            "deviceProperties": [{"id": 0, "name": "NVIDIA A100 (simulated)"}],
+            "traceEvents": rank.events,
+        }
         if job.ranks > 1:
-            trace["distributedInfo"] = {"backend": "nccl", "rank": rank.number, "world_size": job.ranks}
+            trace["distributedInfo"] = {
+                "backend": "nccl",
+                "rank": rank.number,
+                "world_size": job.ranks,
+            }
         (folder / f"rank-{rank.number}.json").write_text(json.dumps(trace))
     return folder if job.ranks > 1 else folder / "rank-0.json"
 
@@ -276,15 +326,30 @@ PAIRS = [
     (name, job, change, job.but(**changed))
     for name, job, change, changed in [
         ("item() at the end", Job(python=4000, item="end"), "no_sync", {"item": ""}),
-        ("item() at the end, no records", Job(python=4000, item="end", records=False), "no_sync", {"item": ""}),
+        (
+            "item() at the end, no records",
+            Job(python=4000, item="end", records=False),
+            "no_sync",
+            {"item": ""},
+        ),
         ("item() in the middle", Job(host=120, item="middle"), "no_sync", {"item": ""}),
         ("item(), host-bound", _SMALL, "no_sync", {"item": ""}),
         ("item(), 1,281 launches", _DEEP.but(python=35_000), "no_sync", {"item": ""}),
         ("item(), a queue of 64", _DEEP.but(depth=64), "no_sync", {"item": ""}),
         ("item() and a blocking copy", _FED.but(fetch=6000), "no_sync", {"item": ""}),
         ("full queue, faster GEMMs", _DEEP.but(item="", python=2000), "speed=gemm:2", {"gemm": 15}),
-        ("full queue, GEMMs meet the host", _DEEP.but(item="", python=2000), "speed=gemm:30", {"gemm": 1}),
-        ("full queue, faster host", _DEEP.but(item="", python=2000), "speed=host:2", {"host": 3, "python": 1000}),
+        (
+            "full queue, GEMMs meet the host",
+            _DEEP.but(item="", python=2000),
+            "speed=gemm:30",
+            {"gemm": 1},
+        ),
+        (
+            "full queue, faster host",
+            _DEEP.but(item="", python=2000),
+            "speed=host:2",
+            {"host": 3, "python": 1000},
+        ),
         ("host far ahead", Job(), f"speed={GEMM}:2", {"gemm": 100}),
         ("hidden kernels", _SMALL, "speed=gemm:4", {"gemm": 2}),
         ("hidden input", Job(fetch=5000), "remove=input", {"fetch": 0}),
@@ -293,21 +358,51 @@ PAIRS = [
         ("launch-bound", _SMALL, "cuda_graph", {"graph": True}),
         ("launch-bound, no waits", _SMALL.but(item="", gemm=20), "cuda_graph", {"graph": True}),
         ("device-bound", Job(item="end"), "cuda_graph", {"graph": True}),
-        ("launch-bound, with input", _SMALL.but(fetch=2000, upload=1 << 20), "cuda_graph", {"graph": True}),
+        (
+            "launch-bound, with input",
+            _SMALL.but(fetch=2000, upload=1 << 20),
+            "cuda_graph",
+            {"graph": True},
+        ),
         ("no workers", _FED, "workers=1", {"workers": 1}),
         ("no workers, meets the GPU", _FED, "workers=4", {"workers": 4}),
         ("uneven batches", _FED.but(fetch=4000, slow_fetch=50_000), "workers=1", {"workers": 1}),
-        ("uneven batches, 4 workers", _FED.but(fetch=4000, slow_fetch=90_000), "workers=4", {"workers": 4}),
+        (
+            "uneven batches, 4 workers",
+            _FED.but(fetch=4000, slow_fetch=90_000),
+            "workers=4",
+            {"workers": 4},
+        ),
         ("input-bound worker", _FED.but(workers=1), "speed=gemm:2", {"gemm": 100}),
         ("2 workers", _FED.but(fetch=70_000, workers=2), "workers=3", {"workers": 3}),
         ("pageable input", _FED.but(fetch=0, upload=60 << 20), "pinned", {"pinned": True}),
         ("pageable input, pinned by the step", _FED.but(fetch=3000), "pinned", {"pinned": True}),
-        ("all at once", _FED, "workers=4+pinned+no_sync", {"workers": 4, "pinned": True, "item": ""}),
+        (
+            "all at once",
+            _FED,
+            "workers=4+pinned+no_sync",
+            {"workers": 4, "pinned": True, "item": ""},
+        ),
         ("slow host", _DDP.but(straggle=6000), "no_straggler", {"straggle": 0}),
-        ("slow GPU, no records", _DDP.but(slow_gpu=1.4, records=False), "no_straggler", {"slow_gpu": 1}),
+        (
+            "slow GPU, no records",
+            _DDP.but(slow_gpu=1.4, records=False),
+            "no_straggler",
+            {"slow_gpu": 1},
+        ),
         ("hidden slow host", _DDP.but(straggle=3000, item=""), "no_straggler", {"straggle": 0}),
-        ("exposed all-reduce", _DDP.but(all_reduce=6000), "speed=collective:2", {"all_reduce": 3000}),
-        ("all-reduce behind a straggler", _DDP.but(all_reduce=6000, straggle=9000), "speed=collective:4", {"all_reduce": 1500}),
+        (
+            "exposed all-reduce",
+            _DDP.but(all_reduce=6000),
+            "speed=collective:2",
+            {"all_reduce": 3000},
+        ),
+        (
+            "all-reduce behind a straggler",
+            _DDP.but(all_reduce=6000, straggle=9000),
+            "speed=collective:4",
+            {"all_reduce": 1500},
+        ),
         ("GEMMs meet the all-reduce", _DDP.but(records=False), "speed=gemm:4", {"gemm": 50}),
     ]
 ]

@@ -58,6 +58,27 @@ void AsyncOps::extend_last(NameId name, Ns base_ns, Trace& trace, std::vector<Th
   }
   free->busy_until_ns = op.end_ns;
   op.track = free->track;
+  extended_.push_back(static_cast<EventIndex>(trace.events.size() - 1));
+}
+
+void AsyncOps::cut_off_successors(Trace& trace) const {
+  constexpr Ns longest_return_ns = 5000;
+  if (extended_.empty()) return;
+  std::vector<const Event*> runs;
+  for (const Event& event : trace.events) {
+    if (event.category == Category::framework &&
+        trace.names[event.name] == "ThunkExecutor::Execute")
+      runs.push_back(&event);
+  }
+  std::ranges::sort(runs, {}, &Event::end_ns);
+  for (const EventIndex index : extended_) {
+    Event& op = trace.events[index];
+    const auto later = std::ranges::upper_bound(runs, op.end_ns, {}, &Event::end_ns);
+    if (later == runs.begin()) continue;
+    const Event& run = *later[-1];
+    if (run.end_ns > op.end_ns - longest_return_ns && run.start_ns > op.start_ns)
+      op.end_ns = run.start_ns;
+  }
 }
 
 }  // namespace stepbench::formats

@@ -21,6 +21,11 @@ class AsyncOps {
   /// moves to a track beside its thread's, since the thread went on to other work.
   void extend_last(NameId name, Ns base_ns, Trace& trace, std::vector<ThreadFacts>& facts);
 
+  /// The thread that finishes such an op first runs the ops that follow it, and only then writes
+  /// the mark. This moves each op's end back to where that run began. Call it once all events are
+  /// added.
+  void cut_off_successors(Trace& trace) const;
+
  private:
   struct Ends {
     std::vector<Ns> times_ns{};
@@ -36,6 +41,7 @@ class AsyncOps {
   std::vector<std::optional<NameId>> op_of_mark_;  // by name, for those seen so far
   std::unordered_map<NameId, Ends> ends_;
   std::map<TrackId, std::vector<Beside>> besides_;
+  std::vector<EventIndex> extended_;
 };
 
 }  // namespace stepbench::formats

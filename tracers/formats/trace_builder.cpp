@@ -233,6 +233,7 @@ void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts
     if (origin == Origin::op && lane.trace_me)
       async_ops_.extend_last(raw.name, base_ns, trace, facts);
   });
+  async_ops_.cut_off_successors(trace);
 }
 
 void TraceBuilder::join_flows(Ns base_ns) {

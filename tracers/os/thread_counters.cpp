@@ -59,6 +59,14 @@ OsUsage ThreadCounters::lap() {
                                                        : waited_for_cpu;
     lap.blocked_ns = off_cpu - lap.preempted_ns;
   }
+  // Summing over all threads takes a few microseconds, which a short step should not be next to.
+  if (now - summed_ns_ >= 1'000'000) {
+    rusage process{};
+    getrusage(RUSAGE_SELF, &process);
+    lap.other_threads_faults = std::max<std::int64_t>(
+        process.ru_minflt - usage.ru_minflt - totals_.other_threads_faults, 0);
+    summed_ns_ = now;
+  }
   totals_ += lap;
   return lap;
 }

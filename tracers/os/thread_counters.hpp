@@ -21,6 +21,7 @@ class ThreadCounters {
   OsUsage totals_;
   Ns wall_ns_ = 0;
   Ns queued_ns_ = 0;
+  Ns summed_ns_ = 0;
 };
 
 /// The process's resident memory now.

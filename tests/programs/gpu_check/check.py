@@ -25,7 +25,11 @@ EVENT_TOLERANCE_NS = 1500
 """Events tick in steps of up to a microsecond."""
 LOSS_TOLERANCE = 0.01
 GAIN_TOLERANCE = 0.10
-GAINS = {"pinned": "pinned=false,true", "no_sync": "fetch_loss=true,false", "cuda_graph": "cuda_graph=false,true"}
+GAINS = {
+    "pinned": "pinned=false,true",
+    "no_sync": "fetch_loss=true,false",
+    "cuda_graph": "cuda_graph=false,true",
+}
 TRAPS = ["pinned=true", "pinned=false", "copy_stream=false", "fetch_loss=true", "cuda_graph=true"]
 
 
@@ -143,10 +147,37 @@ class Checker:
         for change, vary in GAINS.items():
             workload = ["--workload", "mnist_mlp", "--device", "cuda", "--json"]
             folder = self.out / f"before_{change}"
-            self.run(HERE / "bench", *workload, "--set", vary.partition(",")[0], "--warmup", 50, "--iters", 300, "--out", folder)
+            self.run(
+                HERE / "bench",
+                *workload,
+                "--set",
+                vary.partition(",")[0],
+                "--warmup",
+                50,
+                "--iters",
+                300,
+                "--out",
+                folder,
+            )
             made = self.run(HERE / "bench", "whatif", folder, "--change", change, "--json")
-            compared = self.run(HERE / "bench", "compare", *workload, "--vary", vary, "--budget", "2s", "--no-trace", "--no-save")
-            pairs.append({"what": change, "ours": made["what_if"][0]["speedup"], "expected": 1 / compared["comparisons"][0]["ratio"]})
+            compared = self.run(
+                HERE / "bench",
+                "compare",
+                *workload,
+                "--vary",
+                vary,
+                "--budget",
+                "2s",
+                "--no-trace",
+                "--no-save",
+            )
+            pairs.append(
+                {
+                    "what": change,
+                    "ours": made["what_if"][0]["speedup"],
+                    "expected": 1 / compared["comparisons"][0]["ratio"],
+                }
+            )
         (self.out / "gains.json").write_text(json.dumps(pairs, indent=1))
         return within(GAIN_TOLERANCE, pairs)
 

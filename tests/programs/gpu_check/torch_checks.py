@@ -137,6 +137,8 @@ def profiler_orders(device):
 
 
 if __name__ == "__main__":
-    check = {each.__name__: each for each in (paces, gains, short_kernels, profiler_orders)}[sys.argv[1]]
+    check = {each.__name__: each for each in (paces, gains, short_kernels, profiler_orders)}[
+        sys.argv[1]
+    ]
     keys = "what", "ours", "expected"
     print(json.dumps([dict(zip(keys, pair, strict=True)) for pair in check(sys.argv[2])]))

@@ -277,16 +277,24 @@ def test_removing_a_layer_takes_its_backward_work_and_its_share_of_the_optimizer
         optimizer.step()
 
     # As an imported trace, its replay does not depend on the machine's speed staying the same.
-    with torch.profiler.profile(with_stack=True, record_shapes=True, schedule=torch.profiler.schedule(wait=0, warmup=3, active=4)) as profile:
+    with torch.profiler.profile(
+        with_stack=True,
+        record_shapes=True,
+        schedule=torch.profiler.schedule(wait=0, warmup=3, active=4),
+    ) as profile:
         for _ in range(7):
             step()
             profile.step()
     profile.export_chrome_trace(str(tmp_path / "trace.json"))
     path = "Sequential_0.Linear_1"
-    result = stepbench.whatif(tmp_path / "trace.json", f"remove={path}", f"speed={path}:2").to_dict()
+    result = stepbench.whatif(
+        tmp_path / "trace.json", f"remove={path}", f"speed={path}:2"
+    ).to_dict()
     layer, phases = by("path", result["layers"])[path], by("name", result["phases"])
     own = (layer["forward_ns"] + layer["backward_ns"]) / result["stats"]["mean_ns"]
     share = 257 * 768 / sum(each.numel() for each in model.parameters())
     removed, faster = (1 - 1 / each["speedup"] for each in result["what_if"])
     assert faster == pytest.approx(own / 2, abs=0.03)
-    assert removed == pytest.approx(own + share * phases["optimizer"]["ns"] / result["stats"]["mean_ns"], abs=0.04)
+    assert removed == pytest.approx(
+        own + share * phases["optimizer"]["ns"] / result["stats"]["mean_ns"], abs=0.04
+    )

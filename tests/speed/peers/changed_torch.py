@@ -25,7 +25,10 @@ class Repeated(nn.Linear):
 
 
 def mlp(width=384, without=-1, repeats=1):
-    blocks = [nn.Sequential(Repeated(width, repeats if i == 0 else 1), nn.LayerNorm(width)) for i in range(3)]
+    blocks = [
+        nn.Sequential(Repeated(width, repeats if i == 0 else 1), nn.LayerNorm(width))
+        for i in range(3)
+    ]
     if without >= 0:
         blocks[without] = nn.Identity()
     return nn.Sequential(*blocks, nn.Linear(width, 10))
@@ -50,7 +53,10 @@ def dense(without=-1, repeats=1):
 
 @stepbench.setup
 def convolution(blocks=3):
-    layers = [nn.Sequential(nn.Conv2d(16, 16, 3, padding=1), nn.BatchNorm2d(16), nn.ReLU()) for _ in range(blocks)]
+    layers = [
+        nn.Sequential(nn.Conv2d(16, 16, 3, padding=1), nn.BatchNorm2d(16), nn.ReLU())
+        for _ in range(blocks)
+    ]
     step, x = trainer(nn.Sequential(*layers), torch.optim.SGD), torch.randn(8, 16, 28, 28)
     return lambda: step(x)
 
@@ -84,14 +90,18 @@ def sharpen(image):
 class Packed(torch.utils.data.Dataset):
     def __init__(self, size, augment):
         random = np.random.default_rng(0)
-        self.records = [zlib.compress(random.integers(0, 16, size, np.uint8).tobytes()) for _ in range(64)]
+        self.records = [
+            zlib.compress(random.integers(0, 16, size, np.uint8).tobytes()) for _ in range(64)
+        ]
         self.transforms = [sharpen] if augment else []
 
     def __len__(self):
         return 1_000_000
 
     def __getitem__(self, index):
-        image = np.frombuffer(zlib.decompress(self.records[index % 64]), np.uint8)[:384].astype(np.float32)
+        image = np.frombuffer(zlib.decompress(self.records[index % 64]), np.uint8)[:384].astype(
+            np.float32
+        )
         for transform in self.transforms:
             image = transform(image)
         return image

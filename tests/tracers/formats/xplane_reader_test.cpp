@@ -196,3 +196,18 @@ TEST_CASE("an op that a thread pool finishes lasts until its end mark") {
   CHECK(named["add"]->end_ns - named["add"]->start_ns == 10'000);
   CHECK(named["conv"]->track != named["add"]->track);
 }
+
+TEST_CASE("such an op ends where the thread that marks its end began to run its successors") {
+  constexpr std::int64_t us = 1'000'000;
+  const Trace trace =
+      parse_trace(plane_of("/host:CPU", {{"pool",
+                                          {{"ThunkExecutor::Execute", 300 * us, 599 * us},
+                                           {"dot", 301 * us, 590 * us, "hlo_op", 1},
+                                           {"end: tanh", 900 * us, us}}},
+                                         {"executor", {{"tanh", 0, 50 * us, "hlo_op", 1}}}}))
+          .trace;
+  const auto op = std::ranges::find_if(
+      trace.events, [&](const Event& event) { return trace.names[event.name] == "tanh"; });
+  REQUIRE(op != trace.events.end());
+  CHECK(op->end_ns - op->start_ns == 300'000);
+}

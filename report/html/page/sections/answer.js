@@ -156,9 +156,17 @@ export function findingsCard({ result }) {
         "div",
         el("code", finding.code),
         finding.stake_ns > 0 &&
-          note(figure(finding.stake_ns, duration, `findings.${i}.stake_ns`), finding.prediction ? " per step to gain" : " per step at stake"),
+          note(
+            figure(finding.stake_ns, duration, `findings.${i}.stake_ns`),
+            finding.prediction ? " per step to gain" : " per step at stake",
+          ),
       ),
-      el("div", el("p.message", finding.message), el("p.remedy", finding.remedy), gainOf(finding.prediction)),
+      el(
+        "div",
+        el("p.message", finding.message),
+        el("p.remedy", finding.remedy),
+        gainOf(finding.prediction),
+      ),
     );
   const none = result.findings.length === 0;
   return card(

@@ -13,7 +13,8 @@ function predictionBar({ step_ns: stepNs, range_ns: rangeNs, speedup }, baseline
     "div.predicted",
     { class: `predicted ${speedup < 1.01 ? "idle" : ""}`, "aria-hidden": "true" },
     el("span.length", { style: `width:${at(stepNs)}` }),
-    rangeNs && el("span.whisker", { style: `left:${at(rangeNs[0])};width:${at(rangeNs[1] - rangeNs[0])}` }),
+    rangeNs &&
+      el("span.whisker", { style: `left:${at(rangeNs[0])};width:${at(rangeNs[1] - rangeNs[0])}` }),
     el("span.now", { style: `left:${at(baselineNs)}` }),
   );
 }
@@ -22,7 +23,10 @@ function predictionDetails(prediction) {
   return el(
     "div",
     el("p", el("code", prediction.change), `: ${prediction.subject}`),
-    el("ul", prediction.assumptions.map((text) => el("li", `Assumes that ${text}.`))),
+    el(
+      "ul",
+      prediction.assumptions.map((text) => el("li", `Assumes that ${text}.`)),
+    ),
     prediction.proof && el("p", "To prove it: ", el("code", prediction.proof)),
   );
 }
@@ -47,12 +51,31 @@ export function whatIfCard({ result }) {
     each.range_ns.map(duration).join(" to "),
     longName(each.limit),
   ]);
-  const columns = [["Change"], ["Step", "num"], ["Predicted", "num"], ["", "wide"], ["Range", "num"], ["Then limited by", "meaning"]];
+  const columns = [
+    ["Change"],
+    ["Step", "num"],
+    ["Predicted", "num"],
+    ["", "wide"],
+    ["Range", "num"],
+    ["Then limited by", "meaning"],
+  ];
   const any = predictions.length > 0;
   return card(
-    { id: "what-if", title: "What if", label: "What if", aside: any && `Replay error ${percent(result.replay_error)}` },
+    {
+      id: "what-if",
+      title: "What if",
+      label: "What if",
+      aside: any && `Replay error ${percent(result.replay_error)}`,
+    },
     any && table(columns, [now, ...rows]),
-    refusals.map(({ change, reason }) => note(`No prediction${change && ` for ${change}`}: ${reason}.`)),
-    any && el("details", el("summary", "What each prediction assumes"), predictions.map(predictionDetails)),
+    refusals.map(({ change, reason }) =>
+      note(`No prediction${change && ` for ${change}`}: ${reason}.`),
+    ),
+    any &&
+      el(
+        "details",
+        el("summary", "What each prediction assumes"),
+        predictions.map(predictionDetails),
+      ),
   );
 }

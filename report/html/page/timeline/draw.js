@@ -80,7 +80,9 @@ function drawArrows(frame) {
 // A line under the thread or stream that the step waits for, with a riser where that changes.
 function drawPath(frame) {
   const { data, tracks, palette, from, to, clampedX, tally } = frame;
-  const bottoms = new Map(tracks.map((track) => [track.id, topOf(frame, track) + track.height - 4]));
+  const bottoms = new Map(
+    tracks.map((track) => [track.id, topOf(frame, track) + track.height - 4]),
+  );
   let before = null;
   for (const [track, start, end] of data.path) {
     const y = bottoms.get(track);

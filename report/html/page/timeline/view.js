@@ -62,7 +62,13 @@ export class TimelineView {
     this.scroll = this.scroller.scrollTop;
     const tally = drawTimeline(this);
     const { from, to } = this;
-    Object.assign(this.canvas.dataset, { from, to, drawn: tally.drawn, arrows: tally.arrows, path: tally.path });
+    Object.assign(this.canvas.dataset, {
+      from,
+      to,
+      drawn: tally.drawn,
+      arrows: tally.arrows,
+      path: tally.path,
+    });
     this.onDraw(tally);
   }
 
