@@ -134,8 +134,7 @@ class Survey {
   void try_workers() {
     const Pipeline& pipeline = model_.unchanged().pipelines.front();
     std::optional<Prediction> best;
-    if (!pipeline.background)
-      best = rough(pipeline.sort == Pipeline::Sort::data_loader ? "workers=1" : "prefetch");
+    if (!pipeline.background && pipeline.sort != Pipeline::Sort::data_loader) best = rough("prefetch");
     // A pipeline of ours has one thread to prefetch on.
     const bool has_workers = model_.result().predicted_step_ns.empty();
     for (std::int64_t workers = 2 * pipeline.workers;

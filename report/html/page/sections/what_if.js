@@ -1,4 +1,4 @@
-import { card, el, figure, longName, note, table } from "../dom.js";
+import { card, el, figure, note, table } from "../dom.js";
 import { duration, percent } from "../format.js";
 
 export function speedupText(speedup) {
@@ -44,12 +44,12 @@ export function whatIfCard({ result }) {
     "",
   ];
   const rows = predictions.map((each, i) => [
-    longName(each.change),
+    each.change,
     figure(each.step_ns, duration, `what_if.${i}.step_ns`),
     figure(each.speedup, speedupText, `what_if.${i}.speedup`),
     predictionBar(each, baselineNs, longestNs),
     each.range_ns.map(duration).join(" to "),
-    longName(each.limit),
+    each.limit,
   ]);
   const columns = [
     ["Change"],
