@@ -111,7 +111,9 @@ std::string limit_of(const Draft& draft, const Period& period) {
   if (row == Category::unattributed) return "host code outside ops";
   const std::string where =
       fmt::format("{} on the {}", name_of(row), on_device ? "device" : "host");
-  if (top.empty() || top.starts_with(conventions::layer) || any_match(attribution::rules::whole_fetches, top)) return where;
+  if (top.empty() || top.starts_with(conventions::layer) ||
+      any_match(attribution::rules::whole_fetches, top))
+    return where;
   return fmt::format(
       "{}, most in {}", where,
       shortened_to(on_device && row != Category::transfer ? short_kernel_name(top) : top, 60));

@@ -40,6 +40,7 @@ class Survey {
 
   void try_largest_parts() {
     const Result& result = model_.result();
+    if (!program_.ranks.front().collectives.empty()) attempt("speed=collective:2");
     std::size_t left = 4;
     for (const Cost& cost : result.costs) {
       if (cost.kind == "row" || cost.kind == "stage" || cost.name == "input" || left == 0) continue;
@@ -49,7 +50,6 @@ class Survey {
     if (stages.size() > 1)
       attempt(faster("stage", std::ranges::max(stages, {}, &Pipeline::Stage::ns).name));
     attempt("speed=input:2");
-    if (!program_.ranks.front().collectives.empty()) attempt("speed=collective:2");
     if (!model_.has_device()) return;
     attempt("speed=host:2");
     // These are the largest by their own time, whether or not other work hides it.
@@ -121,11 +121,11 @@ class Survey {
   // Several names can stand for the same work, such as a line and the one op that it calls.
   bool attempt(const std::string& change) {
     const std::optional<Prediction> made = rough(change);
-    if (!made || std::ranges::any_of(tried_, [&](const Prediction& other) {
-          return other.change == change ||
-                 (other.changed_ns == made->changed_ns && other.step_ns == made->step_ns);
-        }))
-      return false;
+    const auto is_same = [&](const Prediction& other) {
+      return std::abs(other.changed_ns - made->changed_ns) <= 0.02 * made->changed_ns &&
+             std::abs(other.step_ns / made->step_ns - 1) < 0.001;
+    };
+    if (!made || std::ranges::any_of(tried_, is_same)) return false;
     tried_.push_back(*made);
     return true;
   }
@@ -134,7 +134,8 @@ class Survey {
   void try_workers() {
     const Pipeline& pipeline = model_.unchanged().pipelines.front();
     std::optional<Prediction> best;
-    if (!pipeline.background && pipeline.sort != Pipeline::Sort::data_loader) best = rough("prefetch");
+    if (!pipeline.background && pipeline.sort != Pipeline::Sort::data_loader)
+      best = rough("prefetch");
     // A pipeline of ours has one thread to prefetch on.
     const bool has_workers = model_.result().predicted_step_ns.empty();
     for (std::int64_t workers = 2 * pipeline.workers;

@@ -101,9 +101,11 @@ class EdgeFinder {
       if (const TraceIndex::Call* launch = index_.launch_of(work)) {
         const Event& call = trace_.events[launch->event];
         launched_ns = std::max(launched_ns, call.start_ns);
-        add(call.track, call.end_ns, gap, EdgeKind::launch);
-        if (work.kind == EventKind::copy && call.start_ns < work.end_ns &&
-            work.end_ns <= call.end_ns)
+        const bool blocks = work.kind == EventKind::copy && call.start_ns < work.end_ns &&
+                            work.end_ns <= call.end_ns;
+        // A call that waits for its copy has queued it at its start.
+        add(call.track, blocks ? call.start_ns : call.end_ns, gap, EdgeKind::launch);
+        if (blocks)
           add(stream, work.end_ns, graph_.node_until(call.track, call.end_ns), EdgeKind::sync);
       }
       queues_[stream].push_back({launched_ns, work.end_ns, gap});

@@ -178,3 +178,15 @@ TEST_CASE("page faults that the tracers cause on workers come off their ops, by 
   CHECK(schedule.step_ns() == Approx(910'000));
   CHECK(schedule.time_on(MadeTrace::worker, 400'000) == Approx(370'000));
 }
+
+TEST_CASE("a copy that blocks its call waits for the kernels before it, and not for that call") {
+  MadeTrace made;
+  made.step(0, 1000);
+  made.kernel("gemm", 0, 10, 900);
+  made.add("cudaMemcpy", 20, 1000, Category::transfer).correlation = 9;
+  Event& copy = made.add("Memcpy DtoH", 900, 990, Category::transfer, MadeTrace::stream);
+  copy.kind = EventKind::copy;
+  copy.correlation = 9;
+  CHECK(path_us(made)["gemm"] == 890);
+  CHECK(replayed_us(made, {{"gemm", 400}}) == Approx(600));
+}
