@@ -21,7 +21,7 @@ std::string range_text(const Prediction& prediction) {
 TextTable predictions_table(const Result& result, bool gaining, std::size_t most) {
   TextTable table{
       gaining ? std::vector<std::string>{"what if", "step", "speed-up", "range", "then limited by"}
-              : std::vector<std::string>{"gains nothing", "step", "work saved", "range",
+              : std::vector<std::string>{"gains nothing", "step", "looks like", "range",
                                          "still limited by"},
       3};
   for (const Prediction& each : result.what_if) {

@@ -15,7 +15,7 @@ struct Prediction {
   stats::Interval range_ns{};
   double speedup = 1;
   double gain_ns = 0;     ///< negative where the change makes the step slower
-  double changed_ns = 0;  ///< the work that it saves or moves in one step, hidden or not
+  double changed_ns = 0;  ///< the work and waiting that it takes out of one step, hidden or not
   std::string subject{};  ///< what the change was taken to mean
   std::string limit{};    ///< what sets the step time afterwards
   std::vector<std::string> assumptions{};

@@ -46,9 +46,12 @@ Result answered(Result result, const WhatIfOptions& options) {
     throw InputError(
         "a comparison keeps no traces, so nothing can be predicted from it; run one of its arms "
         "with `bench run`");
-  const bool traced = result.trace || std::ranges::any_of(result.ranks, [](const Result& rank) {
-                        return rank.trace != nullptr;
-                      });
+  const auto has_trace = [](const Result& rank) { return rank.trace != nullptr; };
+  if (result.ranks.size() > 1 && !std::ranges::all_of(result.ranks, has_trace))
+    throw InputError(
+        "these traces cannot be replayed as the ranks of one job: each needs a rank's number, and "
+        "steps of at most 300,000 events. Give one of them");
+  const bool traced = result.trace || !result.ranks.empty();
   if (!traced || result.steps.empty()) {
     result.what_if.clear();
     result.refusals = {

@@ -39,6 +39,7 @@ double read_factor(std::string_view text) {
 
 Edit read_edit(std::string_view text) {
   using enum Edit::Action;
+  if (text.empty()) throw InputError("a change, or a part of it beside a '+', is empty");
   const auto form = form_of(text);
   if (form == forms.end())
     throw InputError(unknown_name("change", word_of(text), {forms.begin(), forms.end()}));

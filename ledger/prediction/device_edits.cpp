@@ -110,8 +110,8 @@ void drop_syncs(Draft& draft) {
   draft.subjects.emplace_back(any ? "no wait for the device's results"
                                   : "no wait for the device's results, of which the step has none");
   if (!any) return;
-  draft.assumptions.push_back(fmt::format("the host can run up to {} launches ahead on a stream",
-                                          format_count(program.queue_depth)));
+  draft.assumptions.push_back(
+      fmt::format("a stream's launch queue has a depth of {}", format_count(program.queue_depth)));
   if (pacing_of(draft.model.result()) == "step")
     draft.assumptions.emplace_back("the wait that ends each step at step pace stays");
 }
@@ -217,7 +217,7 @@ void pin_memory(Draft& draft) {
   const Pipeline& first = draft.pipelines.front();
   draft.assumptions.push_back(
       first.sort != Pipeline::Sort::data_loader
-          ? "the data is made in pinned memory, and not copied there first"
+          ? "the data is made in pinned memory, and copied there first only at the range's slow end"
       : first.background
           ? "the DataLoader's own thread copies each batch into pinned memory"
           : fmt::format("the step first copies each batch into pinned memory, at {} GB/s",

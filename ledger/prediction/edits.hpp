@@ -15,6 +15,7 @@ struct Draft : Variant {
   double rules::Assumed::* level = &rules::Assumed::usual;
   bool assumes_figures = false;
   bool sampled = false;
+  bool may_gain_nothing = false;
   std::vector<std::string> subjects{};
   std::vector<std::string> assumptions{};
 

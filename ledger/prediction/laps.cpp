@@ -39,6 +39,7 @@ Laps::Laps(const Program& program)
 // error if it mattered.
 void Laps::find_order() {
   std::vector<TaskId> next;
+  next.reserve(program_.lanes.size());
   for (const Lane& lane : program_.lanes) next.push_back(lane.first);
   std::vector<bool> stalled(next.size());
   std::vector<TaskId> wanted;
@@ -77,6 +78,7 @@ double Laps::over_at(const Wait& wait, const Timings& timings, std::size_t lap) 
 void Laps::run(const Timings& timings, std::size_t laps, bool as_recorded) const {
   ends_.resize(laps * program_.tasks.size());
   std::vector<double> now;
+  now.reserve(program_.lanes.size());
   for (const Lane& lane : program_.lanes)
     now.push_back(
         as_recorded ? static_cast<double>(program_.ranks[lane.rank].offset_ns + lane.busy_ns) : 0);

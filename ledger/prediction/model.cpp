@@ -113,7 +113,7 @@ Model::Model(const Result& shown, std::span<const Recording> ranks, const Circum
     outside_ns_ = per_step(shown, static_cast<double>(*shown.source->outside_timeline_ns));
   scale_ = (is_timed_apart(shown) ? served_ns(shown) : with_waits_ns) / modelled_ns;
   baseline_ns_ = scale_ * modelled_ns + outside_ns_;
-  note_assumptions(ranks);
+  note_assumptions();
 }
 
 void Model::add_ranks(std::span<const Recording> ranks, std::size_t most_events,
@@ -167,12 +167,19 @@ void Model::take_out_tracers(std::span<const Recording> ranks) {
         "without the tracers' cost the replayed step takes {}, and the measured one {}{}",
         format_duration(replayed_ns), format_duration(measured.mean_ns),
         reason.empty() ? "" : ": " + reason);
+    failure_ += ". A longer run on a quiet machine may agree";
   }
   if (!has_device() && shown_.breakdown_basis.kind == "corrected")
     spread_difference(program_, *laps_, nearest_ns, timings);
 }
 
-void Model::note_assumptions(std::span<const Recording> ranks) {
+bool Model::lacks_ranks() const {
+  const std::int64_t world = shown_.source ? shown_.source->world_size.value_or(0) : 0;
+  return !program_.ranks.front().collectives.empty() &&
+         std::ssize(program_.ranks) < std::max<std::int64_t>(world, 2);
+}
+
+void Model::note_assumptions() {
   if (shown_.breakdown_basis.kind == "traced" && !is_timed_apart(shown_))
     assumptions_.emplace_back(
         "the times include the profiler's own cost, so work on the host looks larger than it is");
@@ -183,12 +190,11 @@ void Model::note_assumptions(std::span<const Recording> ranks) {
   if (program_.guessed_waits)
     assumptions_.emplace_back(
         "the trace does not record every wait, so some are inferred from the times");
-  const auto world =
-      static_cast<std::size_t>(shown_.source ? shown_.source->world_size.value_or(0) : 0);
-  if (!program_.ranks.front().collectives.empty() && (ranks.size() == 1 || ranks.size() < world))
-    assumptions_.emplace_back(
-        "the ranks that are not here gain as much as these, and collectives keep their wait for "
-        "them");
+  if (lacks_ranks()) assumptions_.emplace_back("the ranks that are not here gain as much as these");
+  if (outside_ns_ > 0)
+    assumptions_.push_back(fmt::format(
+        "the {} of your own timing that the trace does not cover stay, and nothing hides them",
+        format_duration(outside_ns_)));
 }
 
 bool Model::has_device() const {

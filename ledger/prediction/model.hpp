@@ -51,6 +51,12 @@ class Model {
   /// What every prediction takes for granted.
   const std::vector<std::string>& assumptions() const { return assumptions_; }
 
+  /// Whether it takes part in collectives with ranks that are not replayed.
+  bool lacks_ranks() const;
+
+  /// What the user's own timing adds to the trace's step. No change shortens it.
+  double outside_ns() const { return outside_ns_; }
+
   bool has_device() const;
   Period period_of(const Variant& variant, bool with_path = false) const;
 
@@ -58,14 +64,14 @@ class Model {
   void add_ranks(std::span<const Recording> ranks, std::size_t most_events,
                  std::vector<Trace>& windows);
   void take_out_tracers(std::span<const Recording> ranks);
-  void note_assumptions(std::span<const Recording> ranks);
+  void note_assumptions();
 
   const Result& shown_;
   Program program_;
   std::optional<Laps> laps_;
   Variant unchanged_;
-  double scale_ = 1;       // from the replay's time to the measured steps'
-  double outside_ns_ = 0;  // what the user's own timing adds to the trace's
+  double scale_ = 1;  // from the replay's time to the measured steps'
+  double outside_ns_ = 0;
   double baseline_ns_ = 0;
   double replay_error_ = 0;
   std::string failure_;

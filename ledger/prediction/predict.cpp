@@ -74,6 +74,7 @@ double changed_ns(const Draft& draft) {
 }
 
 std::string limit_of(const Draft& draft, const Period& period) {
+  if (2 * draft.model.outside_ns() > period.step_ns) return "the time outside the trace's timeline";
   if (period.limit == Fed::Limit::cpus) return "the CPUs, which the step and its input share";
   if (period.limit == Fed::Limit::producers) {
     const auto& stages = std::ranges::max_element(draft.pipelines, {}, &Pipeline::work_ns)->stages;
@@ -109,8 +110,7 @@ std::string limit_of(const Draft& draft, const Period& period) {
   const std::string_view top =
       std::ranges::max_element(names, {}, [](const auto& name) { return name.second; })->first;
   if (row == Category::unattributed) return "host code outside ops";
-  const std::string where =
-      fmt::format("{} on the {}", name_of(row), on_device ? "device" : "host");
+  std::string where = fmt::format("{} on the {}", name_of(row), on_device ? "device" : "host");
   if (top.empty() || top.starts_with(conventions::layer) ||
       any_match(attribution::rules::whole_fetches, top))
     return where;
@@ -127,7 +127,8 @@ double margin_ns(const Draft& draft, const Prediction& made) {
   constexpr double of_sampled_gain = 0.05;
   const double gain_ns = std::abs(made.gain_ns);
   const double doubt = std::abs(draft.model.replay_error()) + (draft.sampled ? of_sampled_gain : 0);
-  return of_step * made.step_ns + of_gain * gain_ns + doubt * std::min(gain_ns, made.step_ns);
+  return of_step * made.step_ns + of_gain * std::min(gain_ns, 4 * made.step_ns) +
+         doubt * std::min(gain_ns, made.step_ns);
 }
 
 Prediction outline_of(const Change& change, const Draft& draft, double step_ns) {
@@ -168,6 +169,7 @@ Prediction predict(const Model& model, const Change& change) {
   const double margin = margin_ns(draft, made);
   low_ns = std::max(made.step_ns - std::hypot(made.step_ns - low_ns, margin), 0.0);
   high_ns = made.step_ns + std::hypot(high_ns - made.step_ns, margin);
+  if (draft.may_gain_nothing) high_ns = std::max(high_ns, model.baseline_ns());
 
   std::vector<std::string> all = draft.assumptions;
   if (period.path.unexplained_ns > 0.05 * period.step_ns)

@@ -105,6 +105,7 @@ class Search {
             name_.find('*') == std::string::npos ? op() : std::nullopt)
       std::ranges::transform(target->shares, spans->shares, target->shares.begin(),
                              std::ranges::max);
+    check_backward_links(*target);
     if (removing_) add_optimizer_share(*target);
     return target;
   }
@@ -271,6 +272,25 @@ class Search {
     target.sampled = rest_ns[row] > 0;
   }
 
+  // Where nothing ties the backward pass to layers, a layer's part in it is unknown.
+  void check_backward_links(Target& target) const {
+    bool by_autograd = false;
+    bool any = false;
+    for (const Kind& kind : program_.kinds) {
+      if (kind.phase != StepPhase::backward) continue;
+      if (kind.layer != none) return;
+      any = true;
+      by_autograd |= program_.name_of(kind).starts_with("autograd::engine");
+    }
+    if (by_autograd)
+      throw Refused(
+          "the trace does not link the backward ops to their forward ops, so a layer's backward "
+          "work is unknown");
+    if (any)
+      target.assumptions.emplace_back(
+          "the backward pass stays as it is, since nothing ties its work to layers");
+  }
+
   // A layer that is gone has no parameters to update.
   void add_optimizer_share(Target& target) const {
     const bool sized = std::ranges::all_of(
@@ -343,7 +363,15 @@ Target find_target(const Model& model, const std::string& name, bool removing) {
         "the trace has no source lines; record it with stepbench's sampler, or with "
         "with_stack=True");
   std::vector<std::string> nearest = nearest_names(bare, search.known_names(), 5);
+  const auto in_same_file = [&](const SourceLine& line) {
+    return same_file(std::string_view{bare}.substr(0, bare.rfind(':')), line.file);
+  };
+  const bool of_known_file = std::ranges::any_of(result.lines, in_same_file);
   for (std::string& each : nearest) each = "'" + shortened_to(each, 120) + "'";
+  if (of_known_file)
+    throw InputError(
+        fmt::format("the line '{}' has no time of its own. The nearest that have are {}", bare,
+                    join(nearest, ", ")));
   throw InputError(
       fmt::format("unknown name '{}': the steps have no {} of that name. The nearest are {}",
                   shortened_to(bare, 120),

@@ -29,6 +29,14 @@ double time_of(const Target& target, const Draft& draft) {
   return total_ns / static_cast<double>(program.ranks.size());
 }
 
+bool is_mostly_collectives(const Target& target, const Program& program) {
+  double balance_ns = 0;
+  for (const Task& task : program.tasks)
+    balance_ns += target.shares[task.kind] * task.work_ns *
+                  (program.kinds[task.kind].row == Category::collective ? 1 : -1);
+  return balance_ns > 0;
+}
+
 void shorten_stages(const Target& target, double kept, Draft& draft) {
   for (std::size_t rank = 0; rank < draft.pipelines.size() && !target.stages.empty(); ++rank) {
     Pipeline& pipeline = draft.pipelines[rank];
@@ -68,6 +76,12 @@ void shorten(const Edit& edit, Draft& draft) {
   draft.assumptions.insert(draft.assumptions.end(), target.assumptions.begin(),
                            target.assumptions.end());
   draft.sampled |= target.sampled;
+  if (!removing && draft.model.lacks_ranks() && is_mostly_collectives(target, program)) {
+    draft.may_gain_nothing = true;
+    draft.assumptions.emplace_back(
+        "all of a collective's time is transfer. Without every rank, a wait for a slower one looks "
+        "the same, so the gain is an upper bound");
+  }
 }
 
 }  // namespace stepbench::prediction

@@ -91,6 +91,18 @@ class EdgeFinder {
     ready_ns = std::max(ready_ns, from_ns);
   }
 
+  // The driver holds about 1,024 launches for a stream. A further one blocks until some have run.
+  void add_wait_for_room(TrackId stream, const Event& call) {
+    constexpr std::ptrdiff_t nearly_full = 900;
+    const std::vector<Queued>& queue = queues_[stream];
+    const auto running = std::ranges::upper_bound(queue, call.end_ns, {}, &Queued::end_ns);
+    if (queue.end() - running < nearly_full || running == queue.begin() ||
+        call.end_ns - call.start_ns < shortest_wait_ns)
+      return;
+    if (running[-1].end_ns > call.start_ns)
+      add(stream, running[-1].end_ns, graph_.node_until(call.track, call.end_ns), EdgeKind::sync);
+  }
+
   void add_launches(TrackId stream) {
     Ns launched_ns = std::numeric_limits<Ns>::min();
     for (const Node& node : graph_.nodes_on(stream)) {
@@ -107,6 +119,7 @@ class EdgeFinder {
         add(call.track, blocks ? call.start_ns : call.end_ns, gap, EdgeKind::launch);
         if (blocks)
           add(stream, work.end_ns, graph_.node_until(call.track, call.end_ns), EdgeKind::sync);
+        if (!blocks) add_wait_for_room(stream, call);
       }
       queues_[stream].push_back({launched_ns, work.end_ns, gap});
     }
@@ -194,7 +207,12 @@ class EdgeFinder {
     const Rest* rest = latest_rest(node, node.end_ns - lag, node.end_ns, waits(node));
     if (rest == nullptr)
       rest = latest_rest(node, node.end_ns, node.end_ns + shortest_wait_ns, false);
-    if (rest != nullptr) add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
+    if (rest != nullptr) return add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
+    // The thread that it woke can take its CPU, and then those ranges stay open for long.
+    const auto later = std::ranges::upper_bound(ops_, node.end_ns, {}, &Node::end_ns);
+    if (!waits(node) || later == ops_.begin() || later[-1]->end_ns <= node.end_ns - lag) return;
+    if (later[-1]->end_ns == trace_.events[later[-1]->event].end_ns)
+      add(later[-1]->track, later[-1]->end_ns, &node, EdgeKind::inferred);
   }
 
   // An executor starts an op when another has ended, or from within one that shares its work out.

@@ -57,6 +57,7 @@ void print(const Result& result, std::ostream& out, const Terminal& terminal) {
 void print_predictions(const Result& result, std::ostream& out, const Terminal& terminal) {
   terminal::Page page{terminal};
   page.paragraph(result.name, terminal::Tone::strong);
+  if (!result.notes.empty()) page.paragraph(join(result.notes, " · "), terminal::Tone::faint);
   terminal::predictions_section(page, result);
   out << trim(page.text()) << '\n';
 }

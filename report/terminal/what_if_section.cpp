@@ -39,8 +39,9 @@ std::vector<std::string> shared_assumptions(const Result& result) {
 
 void what_if_section(Page& page, const Result& result) {
   show_table(page, predictions_table(result, true, page.detail() ? 20 : 3));
-  if (!page.detail()) return;
-  show_table(page, predictions_table(result, false, 20));
+  if (page.detail()) show_table(page, predictions_table(result, false, 20));
+  // A step that could not be replayed at all is common, and says nothing about the run.
+  if (!page.detail() && !result.replay_error) return;
   for (const Refusal& refusal : result.refusals) {
     page.gap();
     page.field("what if", {"no prediction: " + refusal.reason});

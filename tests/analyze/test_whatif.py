@@ -175,6 +175,7 @@ def test_where_the_host_ran_ahead_the_period_is_the_device_s(bench, data):
     result = bench.result("whatif", real(data, "v100_train_epoch_ns"), "--change", "speed=host:2")
     assert result["baseline_ns"] == pytest.approx(472_454_441 / 5, rel=0.02)
     assert result["what_if"][0]["speedup"] < 1.01
+    assert result["critical_path"]["device_ns"] > result["critical_path"]["step_thread_ns"]
 
 
 def test_a_pause_that_the_trace_does_not_explain_is_not_promised_away(bench, data):
@@ -187,3 +188,50 @@ def test_a_trace_without_steps_or_a_device_is_refused_with_the_reason(bench, dat
     assert "--step" in bench.error("whatif", real(data, "a100_alexnet_memcpy"))
     on_cpu = data / "traces" / "cpu" / "tf_mlp_naive.xplane.pb"
     assert "no work on a GPU" in bench.error("whatif", on_cpu, "--change", "cuda_graph")
+
+
+def test_one_jax_recording_predicts_the_same_in_both_its_formats(bench, data):
+    traces = (
+        data / "traces" / "cpu" / f"jax_mlp_train.{end}" for end in ("xplane.pb", "trace.json.gz")
+    )
+    first, second = (predict(bench, trace, "speed=dot:2")["speedup"] for trace in traces)
+    assert first == pytest.approx(second, rel=0.05)
+    assert first > 1.15
+
+
+def test_one_rank_cannot_promise_a_gain_from_faster_collectives(bench, trace_of):
+    job = Job(ranks=2, all_reduce=200, item="end", straggle=9000)
+    made = predict(bench, trace_of(job) / "rank-0.json", "speed=collective:4")
+    assert made["range_ns"][0] < simulator.period_ns(job.but(all_reduce=50)) < made["range_ns"][1]
+
+
+def test_traces_that_are_not_one_job_are_not_taken_for_one(bench, trace_of, tmp_path):
+    for name in "a.json", "b.json":
+        trace_of(Job()).rename(tmp_path / name)
+    assert "Give one of them" in bench.error("whatif", "a.json", "b.json")
+
+
+def test_backward_work_is_found_by_sequence_numbers_or_the_layer_is_refused(bench, trace_of):
+    job = Job(item="end")
+    path = trace_of(job)
+    events = json.loads(path.read_text())["traceEvents"]
+    ops = [each for each in events if each["cat"] != "fwdbwd"]
+    path.write_text(json.dumps(ops))
+    assert "does not link the backward ops" in bench.error(
+        "whatif", path, "--change=remove=blocks.1"
+    )
+    for flow in (each for each in events if each["cat"] == "fwdbwd"):
+        op = min(
+            (each for each in ops if each["cat"] == "cpu_op"),
+            key=lambda each: abs(each["ts"] - flow["ts"] + (0.1 if flow["ph"] == "f" else 0)),
+        )
+        op["args"]["Sequence number"] = flow["id"]
+    path.write_text(json.dumps(ops))
+    assert predict(bench, path, "remove=blocks.1")["step_ns"] == pytest.approx(
+        simulator.period_ns(job.but(without=1)), rel=0.02
+    )
+
+
+def test_time_outside_the_timeline_stays_and_is_named(bench, trace_of):
+    made = predict(bench, trace_of(Job(item="end")), "speed=gemm:2", "--wall", "60ms")
+    assert made["limit"] == "the time outside the trace's timeline"

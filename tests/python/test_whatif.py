@@ -1,4 +1,4 @@
-"""Predictions from live runs and their folders. The costs are planted, so that the answer is known."""
+"""Predictions from live runs and their folders. The costs are planted, so the answer is known."""
 
 import pytest
 

@@ -182,7 +182,8 @@ def measure(options):
         errors.append(100 * abs(made["speedup"] / speedup - 1))
         widths.append(50 * (made["range_ns"][1] - made["range_ns"][0]) / made["step_ns"])
         held += least <= speedup <= most
-        detail = f"{pair.change}: predicted {made['speedup']:.2f} ({least:.2f} to {most:.2f}), measured {speedup:.2f}"
+        predicted = f"{made['speedup']:.2f} ({least:.2f} to {most:.2f})"
+        detail = f"{pair.change}: predicted {predicted}, measured {speedup:.2f}"
         yield Figure(f"{pair.name}: error, %", errors[-1], detail=detail)
     yield Figure(
         f"{len(pairs)} pairs: refused, %", 100 - 100 * len(errors) / len(pairs), at_most=10

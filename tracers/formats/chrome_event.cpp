@@ -46,6 +46,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
                                            : if_named("memset_details", event.memset_details);
     case 'n':
       return if_named("name", event.label);
+    case 'S':
+      return if_named("Sequence number", event.sequence_number);
     case 's':
       return if_named("step_num", event.step_num);
     case 't':

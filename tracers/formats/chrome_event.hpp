@@ -13,7 +13,7 @@ struct ChromeEvent {
   /// The text of `args`, and those of its members that decide what the event is.
   std::string_view args;
   JsonText label;  ///< `name`, in a metadata event
-  JsonText long_name, correlation, bytes, step_num, hlo_op, tf_function_call;
+  JsonText long_name, correlation, bytes, step_num, hlo_op, tf_function_call, sequence_number;
   JsonText kernel_details, memcpy_details, memset_details;
   RawDetail detail;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <utility>
 #include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/op_sizes.hpp"
@@ -77,6 +78,7 @@ class ProfilerDialect : public ChromeDialect {
   }
 
   void finish(Ns base_ns, const ReadOptions& options) override {
+    for (const FlowEnd& end : std::exchange(numbered_ops_, {})) builder_.links().add(end);
     for (const auto& [lane, ranges] : open_) {
       if (!ranges.empty()) file_.trace.quality["unmatched_ranges"] += std::ssize(ranges);
     }
@@ -147,6 +149,7 @@ class ProfilerDialect : public ChromeDialect {
     } else if (origin == Origin::unknown) {
       xla_stats(event).apply(raw);
     }
+    if (origin == Origin::op && !has_backward_flows_) note_sequence_number(event, raw, name);
     // The op within aten::convolution has the marks, since the time is in that one.
     if (infer_work_ && origin == Origin::op && name != "aten::convolution") {
       if (const auto work = inferred_work(name, event.args)) builder_.add_work(raw, *work);
@@ -160,6 +163,21 @@ class ProfilerDialect : public ChromeDialect {
     builder_.set_detail(raw, detail);
     if (complete) return builder_.add(raw);
     open_[lane_of(event, Origin::unknown)].push_back(raw);
+  }
+
+  // A backward op has the number of the forward op that made it. Forward ops that need no gradient
+  // share the number of the next one that does, so the last with a number is the right one.
+  void note_sequence_number(const ChromeEvent& event, const RawEvent& op, std::string_view name) {
+    const auto number = scaled_integer(event.sequence_number.raw);
+    if (!number || *number < 0) return;
+    const NameId flow = builder_.intern("fwdbwd");
+    numbered_ops_.push_back({.id = static_cast<std::uint64_t>(*number),
+                             .time_ns = op.start_ns,
+                             .scope = flow,
+                             .lane = op.lane,
+                             .name = flow,
+                             .kind = LinkKind::backward,
+                             .starts = name.find("Backward") == std::string_view::npos});
   }
 
   // Takes what a range that is no work says about the order of work, or about the profiler.
@@ -213,6 +231,7 @@ class ProfilerDialect : public ChromeDialect {
     const auto time = nanoseconds(event.ts);
     if (!time || !event.id.present()) return;
     const bool backward = category == "fwdbwd" || category == "forward_backward";
+    if (backward && !std::exchange(has_backward_flows_, true)) numbered_ops_ = {};
     builder_.links().add(FlowEnd{.id = std::hash<std::string_view>{}(event.id.raw),
                                  .time_ns = *time,
                                  .scope = builder_.intern(id_text(event.cat)),
@@ -246,6 +265,8 @@ class ProfilerDialect : public ChromeDialect {
   bool infer_work_;
   std::vector<std::pair<std::string, Origin>> origins_;
   std::map<LaneId, std::vector<RawEvent>> open_;
+  bool has_backward_flows_ = false;
+  std::vector<FlowEnd> numbered_ops_;  // they serve where there are no such flows
   std::string storage_;
   Names unusual_ids_;
   std::optional<std::int64_t> followed_device_;
