@@ -122,8 +122,8 @@ std::string limit_of(const Draft& draft, const Period& period) {
 // What no trace shows: that caches, allocators and clocks react to a change, and by how much the
 // replay missed the step. docs/what-if.md has the formula.
 double margin_ns(const Draft& draft, const Prediction& made) {
-  constexpr double of_step = 0.03;
-  constexpr double of_gain = 0.05;
+  constexpr double of_step = 0.05;
+  constexpr double of_gain = 0.06;
   constexpr double of_sampled_gain = 0.05;
   const double gain_ns = std::abs(made.gain_ns);
   const double doubt = std::abs(draft.model.replay_error()) + (draft.sampled ? of_sampled_gain : 0);
