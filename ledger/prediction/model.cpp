@@ -17,9 +17,8 @@ namespace stepbench::prediction {
 namespace {
 
 // The events in a window. Lines come from samples, which need more steps.
-constexpr std::size_t window_events = 30'000;
-constexpr std::size_t sampled_window_events = 150'000;
-constexpr std::size_t rank_window_events = 20'000;
+constexpr std::size_t window_events = 12'000;
+constexpr std::size_t sampled_window_events = 100'000;
 
 // Whether untraced steps were timed, which the replay must then agree with.
 bool is_timed_apart(const Result& result) {
@@ -75,9 +74,9 @@ void spread_difference(const Program& program, const Laps& laps, double wanted_n
 std::shared_ptr<const Trace> excerpt_of(const Result& result, const Trace& trace) {
   try {
     const std::vector<Step> steps = steady_steps(trace, result);
-    if (trace.events.size() / steps.size() > 15 * rank_window_events) return nullptr;
+    if (trace.events.size() / steps.size() > 300'000) return nullptr;
     return std::make_shared<const Trace>(
-        window_of(trace, typical_steps(trace, result, steps, rank_window_events, true)));
+        window_of(trace, typical_steps(trace, result, steps, window_events, true)));
   } catch (const Refused&) {
     return nullptr;
   }
