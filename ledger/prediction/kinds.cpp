@@ -2,6 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 #include <numeric>
+#include "stepbench/trace/families.hpp"
 
 namespace stepbench::prediction {
 
@@ -152,6 +153,9 @@ KindId KindFinder::of_device(EventIndex work) {
   const Event& event = trace_.events[work];
   Kind kind = kind_at(work, places_.host_time(event), true);
   kind.row = event.category;
+  if (const auto [entry, added] = program_.kernels.try_emplace(shared_name(event.name)); added)
+    entry->second = event.kind == EventKind::kernel ? short_kernel_name(trace_.names[event.name])
+                                                    : trace_.names[event.name];
   if (event.kind != EventKind::kernel) kind.family = Family::copy;
   if (event.category == Category::collective) kind.family = Family::collective;
   return id_of(kind);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include <utility>
 #include "stepbench/ledger/breakdown/fit.hpp"
 #include "stepbench/ledger/prediction/build.hpp"
 #include "stepbench/ledger/prediction/refused.hpp"
@@ -170,6 +171,11 @@ void Model::take_out_tracers(std::span<const Recording> ranks) {
   }
   if (!has_device() && shown_.breakdown_basis.kind == "corrected")
     spread_difference(program_, *laps_, nearest_ns, timings);
+}
+
+Variant Model::lend() const {
+  spare_ = unchanged_;
+  return std::exchange(spare_, {});
 }
 
 bool Model::lacks_ranks() const {

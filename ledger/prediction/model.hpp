@@ -57,6 +57,11 @@ class Model {
   /// What the user's own timing adds to the trace's step. No change shortens it.
   double outside_ns() const { return outside_ns_; }
 
+  /// A copy of `unchanged()`. Give it back when it is done with: most of the time of a prediction
+  /// would otherwise go to fresh memory for its timings.
+  Variant lend() const;
+  void take_back(Variant variant) const { spare_ = std::move(variant); }
+
   bool has_device() const;
   Period period_of(const Variant& variant, bool with_path = false) const;
 
@@ -70,6 +75,7 @@ class Model {
   Program program_;
   std::optional<Laps> laps_;
   Variant unchanged_;
+  mutable Variant spare_;
   double scale_ = 1;  // from the replay's time to the measured steps'
   double outside_ns_ = 0;
   double baseline_ns_ = 0;

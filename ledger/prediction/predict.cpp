@@ -18,7 +18,7 @@ namespace {
 
 Draft edited(const Model& model, const Change& change, double rules::Assumed::* level) {
   if (!model.failure().empty()) throw Refused(model.failure());
-  Draft draft{model.unchanged(), model, level};
+  Draft draft{model.lend(), model, level};
   for (const Edit& edit : change.edits) {
     using enum Edit::Action;
     switch (edit.action) {
@@ -148,22 +148,27 @@ Prediction outline_of(const Change& change, const Draft& draft, double step_ns) 
 }  // namespace
 
 Prediction predict_roughly(const Model& model, const Change& change) {
-  const Draft draft = edited(model, change, &rules::Assumed::usual);
-  return outline_of(change, draft, model.period_of(draft).step_ns);
+  Draft draft = edited(model, change, &rules::Assumed::usual);
+  Prediction made = outline_of(change, draft, model.period_of(draft).step_ns);
+  model.take_back(std::move(draft));
+  return made;
 }
 
 Prediction predict(const Model& model, const Change& change) {
-  const Draft draft = edited(model, change, &rules::Assumed::usual);
+  Draft draft = edited(model, change, &rules::Assumed::usual);
   const Period period = model.period_of(draft, true);
   Prediction made = outline_of(change, draft, period.step_ns);
   made.limit = limit_of(draft, period);
 
   auto& [low_ns, high_ns] = made.range_ns;
   if (draft.assumes_figures) {
-    low_ns =
-        std::min(low_ns, model.period_of(edited(model, change, &rules::Assumed::best)).step_ns);
-    high_ns =
-        std::max(high_ns, model.period_of(edited(model, change, &rules::Assumed::worst)).step_ns);
+    for (const auto level : {&rules::Assumed::best, &rules::Assumed::worst}) {
+      Draft bound = edited(model, change, level);
+      const double step_ns = model.period_of(bound).step_ns;
+      low_ns = std::min(low_ns, step_ns);
+      high_ns = std::max(high_ns, step_ns);
+      model.take_back(std::move(bound));
+    }
   }
   // The two sources of error are independent.
   const double margin = margin_ns(draft, made);
@@ -187,6 +192,7 @@ Prediction predict(const Model& model, const Change& change) {
     if (std::ranges::count(made.assumptions, each) == 0)
       made.assumptions.push_back(std::move(each));
   }
+  model.take_back(std::move(draft));
   return made;
 }
 

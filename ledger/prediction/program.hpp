@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "stepbench/ledger/attribution/rules.hpp"
@@ -127,6 +129,7 @@ struct Program {
   std::vector<Context> contexts{{0, names.intern("")}};
   std::vector<std::vector<LineShare>> line_sets{};
   std::vector<Kind> kinds{};
+  std::map<NameId, std::string> kernels{};  ///< the short name of each piece of device work
   std::vector<Rank> ranks{};
   std::vector<Lane> lanes{};
   std::vector<Task> tasks{};

@@ -68,8 +68,7 @@ class Survey {
     };
     for (int i = 0; i < 2 && !families.empty(); ++i)
       attempt(faster("family", families.extract(largest(families)).key()));
-    if (!kernels.empty())
-      attempt(faster("kernel", short_kernel_name(program_.names[largest(kernels)->first])));
+    if (!kernels.empty()) attempt(faster("kernel", program_.kernels.at(largest(kernels)->first)));
   }
 
   std::vector<Prediction> chosen() {

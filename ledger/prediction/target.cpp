@@ -126,13 +126,11 @@ class Search {
   }
 
   std::optional<Target> kernel() const {
-    const std::vector<bool> names = by_name([&](const std::string& full) {
-      if (name_matches(name_, full)) return true;
-      if (full.find_first_of("<(") == std::string::npos && full.find("::") == std::string::npos)
-        return false;
-      const std::string brief = short_kernel_name(full);
-      return name_matches(name_, brief) || name_ == brief.substr(0, brief.find('<'));
-    });
+    std::vector<bool> names(program_.names.size());
+    for (const auto& [id, brief] : program_.kernels) {
+      names[id] = name_matches(name_, program_.names[id]) || name_matches(name_, brief) ||
+                  name_ == std::string_view{brief}.substr(0, brief.find('<'));
+    }
     std::optional<Target> target = where("kernel " + name_, [&](const Kind& kind) {
       return kind.on_device && names[program_.contexts[kind.context].name];
     });
@@ -179,7 +177,7 @@ class Search {
       if (kind.layer != none && listed.insert(kind.layer).second)
         names.push_back(program_.names[kind.layer]);
       if (!kind.on_device || !listed.insert(program_.contexts[kind.context].name).second) continue;
-      names.push_back(short_kernel_name(program_.name_of(kind)));
+      names.push_back(program_.kernels.at(program_.contexts[kind.context].name));
       names.emplace_back(name_of(kind.family));
     }
     for (const Context& context : program_.contexts) {

@@ -91,21 +91,25 @@ std::span<const Step> typical_steps(const Trace& trace, const Result& result,
   firsts.push_back(steps.size());
 
   const auto miss_of = [&](std::size_t first, std::size_t count) {
-    const double wanted_ns = sums_ns.back() * static_cast<double>(count) / static_cast<double>(total);
+    const double wanted_ns =
+        sums_ns.back() * static_cast<double>(count) / static_cast<double>(total);
     return std::abs(sums_ns[first + count] - sums_ns[first] - wanted_ns) / std::max(wanted_ns, 1.0);
   };
-  const std::size_t fitting = std::clamp<std::size_t>(events * total / std::max<std::size_t>(trace.events.size(), 1), 1, most_steps);
+  const std::size_t fitting = std::clamp<std::size_t>(
+      events * total / std::max<std::size_t>(trace.events.size(), 1), 1, most_steps);
   const std::size_t period = period_in_steps(result);
   const std::size_t unit = period <= std::min(total, 16 * fitting) ? period : 1;
   const std::size_t most = std::max(std::min(total, 8 * fitting) / unit, std::size_t{1}) * unit;
 
   // Where the steps differ much, no few of them stand for all.
-  for (std::size_t count = std::clamp(fitting / unit * unit, unit, most);; count = std::min(2 * count, most)) {
+  for (std::size_t count = std::clamp(fitting / unit * unit, unit, most);;
+       count = std::min(2 * count, most)) {
     std::size_t best = total - count;
     for (std::size_t first = best; !last && first-- > 0;) {
       if (miss_of(first, count) < miss_of(best, count)) best = first;
     }
-    if (count == most || miss_of(best, count) <= (last ? 0.02 : 0.01)) return steps.subspan(firsts[best], firsts[best + count] - firsts[best]);
+    if (count == most || miss_of(best, count) <= (last ? 0.02 : 0.01))
+      return steps.subspan(firsts[best], firsts[best + count] - firsts[best]);
   }
 }
 

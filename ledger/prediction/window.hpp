@@ -13,8 +13,9 @@ namespace stepbench::prediction {
 /// Throws Refused if there are none.
 std::vector<Step> steady_steps(const Trace& trace, const Result& result);
 
-/// A typical run of those steps that holds about `events` events, or up to eight times as many where
-/// fewer miss the mean step, and whole periods of any recurring work. With `last`, it is the last such run, so that the ranks of a job agree.
+/// A typical run of those steps that holds about `events` events, or up to eight times as many
+/// where fewer miss the mean step, and whole periods of any recurring work. With `last`, it is the
+/// last such run, so that the ranks of a job agree.
 std::span<const Step> typical_steps(const Trace& trace, const Result& result,
                                     std::span<const Step> steps, std::size_t events, bool last);
 

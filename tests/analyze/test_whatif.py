@@ -240,4 +240,6 @@ def test_time_outside_the_timeline_stays_and_is_named(bench, trace_of):
 def test_large_steps_that_differ_are_replayed_together(bench, trace_of):
     job = Job(ops=250, gemm=10, relu=3, host=4, fetch=2000, slow_fetch=120_000, item="end")
     made = predict(bench, trace_of(job), "workers=4")
-    assert made["speedup"] == pytest.approx(simulator.period_ns(job, 16) / simulator.period_ns(job.but(workers=4), 16), rel=0.05)
+    assert made["speedup"] == pytest.approx(
+        simulator.period_ns(job, 16) / simulator.period_ns(job.but(workers=4), 16), rel=0.05
+    )
