@@ -51,6 +51,17 @@ std::vector<std::vector<Step>> common_steps(std::span<const Recording> ranks) {
   return steps;
 }
 
+// Under a profiler the heap lies differently, and the step can lose page faults that it usually
+// has.
+double missing_faults_ns(const Result& result) {
+  const std::optional<ThreadUse>& use = result.thread_use;
+  if (!result.traced_pass || !use || !use->page_faults_ns || use->page_faults <= 0) return 0;
+  double traced = 0;
+  for (const StepLedger& step : result.steps)
+    traced += step.os ? static_cast<double>(step.os->minor_faults) : 0;
+  return *use->page_faults_ns * std::max(1 - per_step(result, traced) / use->page_faults, 0.0);
+}
+
 // Spreads the difference to the measured step as the breakdown does: most where most cost came off.
 void spread_difference(const Program& program, const Laps& laps, double wanted_ns,
                        Timings& timings) {
@@ -153,7 +164,8 @@ void Model::take_out_tracers(std::span<const Recording> ranks) {
       scale_fetch(program_, i, row_per_step_ns(*ranks[i].result, Category::input) / traced_ns,
                   timings);
   }
-  const double replayed_ns = laps_->steady(timings).step_ns;
+  const double replayed_ns =
+      laps_->steady(timings).step_ns + (has_device() ? 0 : missing_faults_ns(shown_));
   const stats::Summary& measured =
       shown_.latency && shown_.latency->service ? *shown_.latency->service : shown_.stats;
   // A few slow steps can raise the mean, and the traced steps may have had none like them.

@@ -18,7 +18,8 @@ inline constexpr NamePattern collective_calls[] = {
 inline constexpr NamePattern device_syncs[] = {"*DeviceSynchronize*", "*CtxSynchronize*", "*ThreadSynchronize*"};
 inline constexpr NamePattern stream_waits[] = {"*StreamWaitEvent*"};
 
-/// Copies, in lower case.
+/// Collectives and copies, in lower case.
+inline constexpr NamePattern all_reduces[] = {"*allreduce*", "*all_reduce*", "*all-reduce*"};
 inline constexpr NamePattern uploads[] = {"*htod*", "*h2d*", "*hosttodevice*"};
 inline constexpr NamePattern downloads[] = {"*dtoh*", "*d2h*", "*devicetohost*"};
 

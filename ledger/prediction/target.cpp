@@ -289,7 +289,7 @@ class Search {
           "the backward pass stays as it is, since nothing ties its work to layers");
   }
 
-  // A layer that is gone has no parameters to update.
+  // A layer that is gone has no parameters to update, and no gradients to send.
   void add_optimizer_share(Target& target) const {
     const bool sized = std::ranges::all_of(
         program_.gradients, [](const auto& gradient) { return gradient.second > 0; });
@@ -301,14 +301,18 @@ class Search {
     }
     bool any = false;
     for (KindId id = 0; id < program_.kinds.size() && own > 0; ++id) {
-      if (program_.kinds[id].phase != StepPhase::optimizer) continue;
-      target.shares[id] = std::max(target.shares[id], own / all);
+      const Kind& kind = program_.kinds[id];
+      const bool reduces = kind.row == Category::collective &&
+                           any_match(rules::all_reduces, lower_case(program_.name_of(kind)));
+      if (kind.phase != StepPhase::optimizer && !reduces) continue;
+      // An all-reduce that this layer's last gradient happens to start also holds the others'.
+      target.shares[id] = reduces ? own / all : std::max(target.shares[id], own / all);
       any = true;
     }
     if (any)
-      target.assumptions.push_back(
-          fmt::format("the optimizer loses {} of its work, the layer's share of the {}",
-                      format_percent(own / all), sized ? "parameters" : "parameter tensors"));
+      target.assumptions.push_back(fmt::format(
+          "the optimizer and any all-reduce lose {} of their work, the layer's share of the {}",
+          format_percent(own / all), sized ? "parameters" : "parameter tensors"));
   }
 
   const Model& model_;

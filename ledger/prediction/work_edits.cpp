@@ -63,7 +63,9 @@ void shorten(const Edit& edit, Draft& draft) {
     const double share = target.shares[program.tasks[id].kind];
     Timing& timing = draft.timings[id];
     timing.work_ns *= 1 - share * (1 - kept);
-    if (!removing || share <= 0.5) continue;
+    // A collective that loses only some of its data still waits for the other ranks.
+    if (!removing || share <= 0.5 || (share < 1 && program.kind_of(id).row == Category::collective))
+      continue;
     if (timing.lead_ns < rules::usual_delay_ns) timing.lead_ns = std::min(timing.lead_ns, 0.0F);
     if (!target.keeps_calls) timing.lifted |= for_sync | for_upload | for_rank | for_launch;
   }
