@@ -44,6 +44,8 @@ class Survey {
     std::size_t left = 4;
     for (const Cost& cost : result.costs) {
       if (cost.kind == "row" || cost.kind == "stage" || cost.name == "input" || left == 0) continue;
+      const auto op = std::ranges::find(result.ops, cost.name, &Op::name);
+      if (op != result.ops.end() && op->category == Category::collective) continue;
       left -= attempt(faster(cost.kind, cost.name)) ? 1 : 0;
     }
     const std::vector<Pipeline::Stage>& stages = model_.unchanged().pipelines.front().stages;
@@ -121,8 +123,7 @@ class Survey {
   bool attempt(const std::string& change) {
     const std::optional<Prediction> made = rough(change);
     const auto is_same = [&](const Prediction& other) {
-      return std::abs(other.changed_ns - made->changed_ns) <= 0.02 * made->changed_ns &&
-             std::abs(other.step_ns / made->step_ns - 1) < 0.001;
+      return other.changed_ns == made->changed_ns && other.step_ns == made->step_ns;
     };
     if (!made || std::ranges::any_of(tried_, is_same)) return false;
     tried_.push_back(*made);

@@ -1,5 +1,6 @@
 """What one measurement knows about Python and the frameworks. The C++ core drives it."""
 
+import gc
 import inspect
 import sys
 import traceback
@@ -205,6 +206,10 @@ class Profile:
         try:
             folder = self._folder.enter_context(scratch_folder())
             if not self._calibrates:
+                if gc.isenabled():
+                    # The calibration's records are cyclic garbage. Freeing them takes up to 0.2 s,
+                    # which must not fall in a traced step.
+                    gc.collect(1)
                 self.fetches = self._running.enter_context(self.framework.fetches())
                 self.counters = self._running.enter_context(self.framework.counters())
             self._files = self._running.enter_context(

@@ -280,7 +280,7 @@ def test_removing_a_layer_takes_its_backward_work_and_its_share_of_the_optimizer
     with torch.profiler.profile(
         with_stack=True,
         record_shapes=True,
-        schedule=torch.profiler.schedule(wait=0, warmup=3, active=4),
+        schedule=torch.profiler.schedule(wait=0, warmup=3, active=4, repeat=1),
     ) as profile:
         for _ in range(7):
             step()
