@@ -36,6 +36,13 @@ std::vector<Step> ledger_steps(const Trace& trace) {
   return steps;
 }
 
+std::vector<Step> counted_steps(const Trace& trace, const Result& result) {
+  std::vector<Step> steps = ledger_steps(trace);
+  if (result.source && result.source->left_out.size() < steps.size())
+    steps.resize(steps.size() - result.source->left_out.size());
+  return steps;
+}
+
 void account(const TraceIndex& index, std::span<const Step> steps, Result& result,
              std::span<const float> stacks_kept) {
   const Trace& trace = index.trace();

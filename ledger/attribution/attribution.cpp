@@ -13,9 +13,7 @@ namespace {
 // Those that the statistics count. Of a huge trace only the first, which bounds time and memory.
 std::vector<Step> steps_to_split(const Trace& trace, const Result& result) {
   constexpr std::size_t most_events = 1'000'000;
-  std::vector<Step> steps = ledger_steps(trace);
-  if (result.source && result.source->left_out.size() < steps.size())
-    steps.resize(steps.size() - result.source->left_out.size());
+  std::vector<Step> steps = counted_steps(trace, result);
   if (result.source && trace.events.size() > most_events && !steps.empty())
     steps.resize(std::max<std::size_t>(steps.size() * most_events / trace.events.size(), 1));
   return steps;

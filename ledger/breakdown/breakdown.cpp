@@ -155,9 +155,7 @@ Correction add_corrected(const Trace& trace, ReplayedSteps steps, Result& result
 
 void add_as_traced(const Trace& trace, Result& result) {
   derive_breakdown(result);
-  std::vector<Step> steps = ledger_steps(trace);
-  if (result.source && result.source->left_out.size() < steps.size())
-    steps.resize(steps.size() - result.source->left_out.size());
+  const std::vector<Step> steps = counted_steps(trace, result);
   PathTotals path = path_as_traced(trace, steps);
   double path_ns = 0;
   for (const auto& [key, time_ns] : path.parts) path_ns += time_ns;

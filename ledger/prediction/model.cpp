@@ -197,7 +197,7 @@ bool Model::lacks_ranks() const {
 }
 
 void Model::note_assumptions() {
-  if (shown_.breakdown_basis.kind == "traced" && !is_timed_apart(shown_))
+  if (!is_timed_apart(shown_))
     assumptions_.emplace_back(
         "the times include the profiler's own cost, so work on the host looks larger than it is");
   if (std::abs(baseline_ns_ / served_ns(shown_) - 1) > 0.03)

@@ -60,9 +60,7 @@ std::vector<Ns> first_launched_from(const Trace& trace, Ns time) {
 }  // namespace
 
 std::vector<Step> steady_steps(const Trace& trace, const Result& result) {
-  std::vector<Step> steps = ledger_steps(trace);
-  if (result.source && result.source->left_out.size() < steps.size())
-    steps.resize(steps.size() - result.source->left_out.size());
+  std::vector<Step> steps = counted_steps(trace, result);
   if (steps.empty()) throw Refused("the trace holds no step");
   const TrackId track = steps.front().track;
   if (trace.tracks[track].role == TrackRole::device)

@@ -7,6 +7,7 @@ import pytest
 from tests.testing import gpu_simulator as simulator
 from tests.testing.gpu_simulator import Job
 from tests.testing.programs import codes
+from tests.testing.simulated_pairs import PAIRS
 
 STEPPED = [
     "2021_v100_resnet50_train",
@@ -34,7 +35,7 @@ def predict(bench, trace, change, *flags):
     return made
 
 
-@pytest.mark.parametrize("pair", simulator.PAIRS, ids=lambda pair: f"{pair[0]}: {pair[2]}")
+@pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: f"{pair[0]}: {pair[2]}")
 def test_a_prediction_meets_the_changed_simulated_program(bench, trace_of, pair):
     _, job, change, changed = pair
     workers = ["--recorded-workers", job.workers] if job.workers else []

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tests.speed.common import Figure, bench
 from tests.testing import gpu_simulator as simulator
+from tests.testing.simulated_pairs import PAIRS
 
 
 def measure(options):
     errors, held = [], 0
     with tempfile.TemporaryDirectory() as folder:
-        for i, (name, job, change, changed) in enumerate(simulator.PAIRS):
+        for i, (name, job, change, changed) in enumerate(PAIRS):
             trace = simulator.write_trace(job, Path(folder, str(i)))
             workers = ["--recorded-workers", job.workers] if job.workers else []
             made = bench.unchecked("whatif", trace, "--change", change, *workers)["what_if"][0]
