@@ -15,6 +15,7 @@ Command record_command();
 Command report_command();
 Command doctor_command();
 Command list_command();
+Command rules_command();
 Command schema_command();
 Command worker_command();
 Command rescue_command();

@@ -74,7 +74,7 @@ const Flag* find_key(const Flags& flags, const std::string& name) {
 Json read_object(const fs::path& path) {
   const std::string text = read_text_file(path, 1 << 20);
   try {
-    Json config = json::parse(text);
+    Json config = json::parse(text, json::NotFinite::refused);
     if (!config.is_object()) throw InputError(R"(expected an object, such as {"iters": 100})");
     return config;
   } catch (const InputError& error) {

@@ -1,5 +1,5 @@
 # A library comes from the system if it is installed there. Otherwise CMake fetches its pinned tag,
-# except for zlib, Boost, libunistring and libcsv, which must be installed.
+# except for Boost and the C libraries, which must be installed.
 include(FetchContent)
 
 # stepbench_dependency(<package> <target> [VERSION v] REPOSITORY url TAG tag [HEADERS dir])
@@ -64,6 +64,9 @@ add_library(stepbench_boost INTERFACE IMPORTED GLOBAL)
 target_include_directories(stepbench_boost INTERFACE $<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>)
 stepbench_c_library(unistring unistr.h libunistring-dev)
 stepbench_c_library(csv csv.h libcsv-dev)
+stepbench_c_library(isal isa-l/igzip_lib.h libisal-dev)
+stepbench_c_library(zstd zstd.h libzstd-dev)
+stepbench_c_library(sqlite3 sqlite3.h libsqlite3-dev)
 
 stepbench_dependency(fmt fmt::fmt VERSION 8.1
   REPOSITORY https://github.com/fmtlib/fmt TAG 10.2.1)

@@ -7,6 +7,7 @@
 
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/ledger/prediction/change.hpp"
+#include "stepbench/support/text.hpp"
 
 namespace stepbench {
 namespace {
@@ -48,18 +49,6 @@ bool make_edit(const Edit& edit, Settings& parameters) {
   return std::ranges::any_of(switches, [&](const Switch& each) {
     return each.action == edit.action && set(each.name, each.value);
   });
-}
-
-std::string shell_word(const std::string& word) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view{"_-+=.,:/"}.find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word)
-    quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
-  return quoted + "'";
 }
 
 }  // namespace

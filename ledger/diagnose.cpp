@@ -11,6 +11,7 @@
 #include "stepbench/ledger/launches.hpp"
 #include "stepbench/ledger/slices.hpp"
 #include "stepbench/trace/nesting.hpp"
+#include "stepbench/ledger/stalls.hpp"
 
 namespace stepbench {
 namespace {
@@ -151,11 +152,14 @@ void explain_idle_time(const TraceIndex& index, const Partition& partition,
   }
   constexpr std::size_t batch_size = 20'000;
   IdleCauses causes{index};
+  Stalls stalls{index};
   Segments idle;
   Ns reached_ns = std::numeric_limits<Ns>::min();
   for (const Step& step : steps) {
     for (const Step& slice : slices_of(step, index.trace())) {
-      for (const Segment& part : idle_parts(partition, slice)) {
+      const Segments parts = idle_parts(partition, slice);
+      stalls.add(parts, step);
+      for (const Segment& part : parts) {
         into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
         if (part.start_ns < reached_ns) continue;  // steps on different threads may overlap
         idle.push_back(part);
@@ -166,6 +170,7 @@ void explain_idle_time(const TraceIndex& index, const Partition& partition,
   }
   causes.add(idle);
   into.idle_causes = causes.largest();
+  stalls.finish(into);
 }
 
 void measure_device_work(const TraceIndex& index, std::span<const Step> steps,

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <vector>
 
+#include "stepbench/ledger/segments.hpp"
+
 namespace stepbench {
 namespace {
 
@@ -89,12 +91,27 @@ std::vector<GraphLaunch> graph_launches(const TraceIndex& index, std::span<const
   return list;
 }
 
+Ns time_outside_steps(const Trace& trace, std::span<const Launched> all,
+                      std::span<const Step> steps) {
+  const auto unite = [](Segments& into, Ns start_ns, Ns end_ns) {
+    if (!into.empty()) start_ns = std::max(start_ns, into.back().end_ns);
+    if (start_ns < end_ns) append(into, {start_ns, end_ns});
+  };
+  Segments working;
+  for (const Launched& each : all)
+    unite(working, trace.events[each.work].start_ns, trace.events[each.work].end_ns);
+  Segments stepping;
+  for (const Step& step : steps) unite(stepping, step.start_ns, step.end_ns);
+  return total_ns(working) - shared_ns(working, stepping);
+}
+
 }  // namespace
 
 void add_launched_work(const TraceIndex& index, std::span<const Step> steps, Result& result) {
   const std::vector<Launched> all = launched_in(index, steps);
   if (all.empty()) return;
-  LaunchedWork total{.count = std::ssize(all)};
+  LaunchedWork total{.count = std::ssize(all),
+ .outside_ns = time_outside_steps(index.trace(), all, steps)};
   for (StepLedger& step : result.steps) step.device_launched_ns = 0;
   std::vector<Ns> reached_ns(steps.size(), std::numeric_limits<Ns>::min());
   for (const Launched& each : all) {

@@ -74,6 +74,22 @@ STEPBENCH_FIELDS(IdleCause) {
   STEPBENCH_FIELD(idle_ns, ranked_sum);
 }
 
+/// Long stretches in which no device had work, because the host was busy with its own code.
+struct IdleStretches {
+  std::int64_t count = 0;
+  Ns idle_ns = 0;
+  Ns unattributed_ns = 0;  ///< the part of that in which the host has no event
+  /// The innermost host event around most of a stretch, for the name with the most idle time.
+  std::string within{};
+};
+
+STEPBENCH_FIELDS(IdleStretches) {
+  STEPBENCH_FIELD(count, sum);
+  STEPBENCH_FIELD(idle_ns, sum);
+  STEPBENCH_FIELD(unattributed_ns, sum);
+  STEPBENCH_FIELD(within, first_set);
+}
+
 /// Calls that waited for a device in the middle of a step, with more to launch after them.
 struct MidStepSyncs {
   std::int64_t count = 0;
@@ -94,11 +110,13 @@ struct LaunchedWork {
   std::int64_t count = 0;  ///< kernels, copies and memsets
   Ns busy_ns = 0;          ///< the sum of the steps' `device_launched_ns`
   Ns late_ns = 0;          ///< the part of that which ran after its own step had ended
+  Ns outside_ns = 0;       ///< the time in which such work ran while no step did
 };
 STEPBENCH_FIELDS(LaunchedWork) {
   STEPBENCH_FIELD(count, sum);
   STEPBENCH_FIELD(busy_ns, sum);
   STEPBENCH_FIELD(late_ns, sum);
+  STEPBENCH_FIELD(outside_ns, sum);
 }
 
 /// The kernels of one name in a CUDA graph.
@@ -137,6 +155,10 @@ struct DeviceDiagnosis {
   /// The time when no device was busy, by what the host was doing.
   Ledger idle_ns{};
   std::vector<IdleCause> idle_causes{};  ///< the largest few
+  /// Three separate parts of the idle time that launching fewer kernels would not remove.
+  IdleStretches stretches{};
+  Ns allocator_idle_ns = 0;  ///< in calls such as cudaMalloc and cudaFree
+  Ns profiler_idle_ns = 0;   ///< in what the trace lists as its profiler's own overhead
   std::vector<Launch> launches{};        ///< over the whole trace; the most device time first
   std::int64_t kernels = 0;              ///< that start within a step
   Ns median_kernel_ns = 0;
@@ -149,6 +171,9 @@ STEPBENCH_FIELDS(DeviceDiagnosis) {
   STEPBENCH_FIELD(devices, each);
   STEPBENCH_FIELD(idle_ns, sum);
   STEPBENCH_FIELD(idle_causes, each);
+  STEPBENCH_FIELD(stretches, each);
+  STEPBENCH_FIELD(allocator_idle_ns, sum);
+  STEPBENCH_FIELD(profiler_idle_ns, sum);
   STEPBENCH_FIELD(kernels, sum);
   STEPBENCH_FIELD(median_kernel_ns, mean);
   STEPBENCH_FIELD(copy_ns, sum);

@@ -45,6 +45,9 @@ STEPBENCH_FIELDS(Imported) {
   STEPBENCH_FIELD(suggested_steps, first);
   STEPBENCH_FIELD(outside_timeline_ns, first);
   STEPBENCH_FIELD(repairs, first);
+  STEPBENCH_FIELD(warnings, first);
+  STEPBENCH_FIELD(unknown, first);
+  STEPBENCH_FIELD(explained, first);
 }
 
 /// One rank's part in a step.

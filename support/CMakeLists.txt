@@ -1,4 +1,4 @@
-stepbench_layer(support LINKS ZLIB::ZLIB nlohmann_json::nlohmann_json stepbench_boost
+stepbench_layer(support LINKS isal::isal zstd::zstd nlohmann_json::nlohmann_json stepbench_boost
   rapidjson::rapidjson unistring::unistring csv::csv ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH lib_to_presets

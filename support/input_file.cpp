@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -12,30 +11,51 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/support/decompress.hpp"
 
 namespace stepbench {
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_{path.string()},
-      stream_{nullptr, [](void* stream) { gzclose(static_cast<gzFile>(stream)); }} {
+    : name_{path.string()}, file_{nullptr, std::fclose}, block_(std::size_t{1} << 16U) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError(fmt::format("cannot read {}: it is a folder", name_));
   }
-  stream_.reset(name_ == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"));
-  if (!stream_) throw InputError(fmt::format("cannot read {}: {}", name_, errno_message()));
+  file_.reset(name_ == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"));
+  if (!file_) throw InputError(fmt::format("cannot read {}: {}", name_, errno_message()));
+  unread_ = std::span{block_}.first(read_raw(block_));
+  decompressor_ = decompressor_for({unread_.data(), unread_.size()});
+}
+
+InputFile::InputFile(InputFile&&) noexcept = default;
+InputFile& InputFile::operator=(InputFile&&) noexcept = default;
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read_raw(std::span<char> into) {
+  const std::size_t count = std::fread(into.data(), 1, into.size(), file_.get());
+  if (std::ferror(file_.get()) != 0)
+    throw InputError(fmt::format("cannot read {}: {}", name_, errno_message()));
+  return count;
 }
 
 std::size_t InputFile::read(void* into, std::size_t size) {
-  auto* stream = static_cast<gzFile>(stream_.get());
-  const std::size_t count = gzfread(into, 1, size, stream);
-  if (count == size) return count;
-  int code = Z_OK;
-  gzerror(stream, &code);
-  cut_short_ = code == Z_BUF_ERROR;
-  if (code == Z_OK || cut_short_) return count;
-  throw InputError(fmt::format("cannot read {}: {}", name_,
-                               code == Z_ERRNO ? errno_message() : "its gzip data is damaged"));
+  std::span<char> room{static_cast<char*>(into), size};
+  if (!decompressor_) {
+    const std::size_t held = std::min(size, unread_.size());
+    std::ranges::copy(unread_.first(held), room.begin());
+    unread_ = unread_.subspan(held);
+    return held + read_raw(room.subspan(held));
+  }
+  while (!room.empty()) {
+    if (unread_.empty()) unread_ = std::span{block_}.first(read_raw(block_));
+    const std::size_t before = unread_.size() + room.size();
+    if (!decompressor_->advance(unread_, room))
+      throw InputError(fmt::format("cannot read {}: its compressed data is damaged", name_));
+    if (unread_.size() + room.size() < before) continue;
+    cut_short_ = !decompressor_->is_whole();
+    break;
+  }
+  return size - room.size();
 }
 
 std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes) {
@@ -49,7 +69,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes
                                    format_bytes(static_cast<double>(limit_bytes))));
     }
   }
-  if (file.cut_short()) throw InputError(path.string() + ": its gzip data is cut short");
+  if (file.cut_short()) throw InputError(path.string() + ": its compressed data is cut short");
   return bytes;
 }
 

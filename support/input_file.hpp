@@ -4,24 +4,40 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <cstdio>
+#include <span>
+#include <vector>
 
 namespace stepbench {
 
-/// Reads a file from start to end, gzipped or not: its content decides, not its name.
-/// The path "-" is standard input. Failures throw InputError, naming the file.
+class Decompressor;
+
+/// Reads a file from start to end. If it is compressed with gzip or Zstandard, it gives what that
+/// holds: the content decides, not the name. The path "-" is standard input. Failures throw
+/// InputError, naming the file.
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  InputFile(InputFile&&) noexcept;
+  InputFile& operator=(InputFile&&) noexcept;
+  ~InputFile();
 
   /// Reads up to `size` bytes and returns their number, which is smaller only at the end.
   std::size_t read(void* into, std::size_t size);
 
-  /// Whether the end that `read` met lies in the middle of a gzip stream.
+  bool is_compressed() const { return decompressor_ != nullptr; }
+
+  /// Whether the end that `read` met lies in the middle of compressed data.
   bool cut_short() const { return cut_short_; }
 
  private:
+  std::size_t read_raw(std::span<char> into);
+
   std::string name_;
-  std::unique_ptr<void, void (*)(void*)> stream_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<Decompressor> decompressor_;
+  std::vector<char> block_;
+  std::span<char> unread_;  // of the block
   bool cut_short_ = false;
 };
 

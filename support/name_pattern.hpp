@@ -3,40 +3,46 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <stdexcept>
 #include <string_view>
 
 namespace stepbench {
 
-/// A name in which `*` stands for any text: "aten::to", "nccl:*", "*Memcpy*". It may have two stars
-/// at most. It is split at them during compilation.
+/// A name in which `*` stands for any text: "aten::to", "nccl:*", "*Memcpy*". The text must outlive
+/// the pattern.
 class NamePattern {
  public:
-  consteval NamePattern(const char* pattern) {
-    const std::string_view text{pattern};
-    if (std::ranges::count(text, '*') > 2) throw std::logic_error{"more than two stars"};
+  consteval NamePattern(const char* pattern) : NamePattern{std::string_view{pattern}} {}
+
+  constexpr explicit NamePattern(std::string_view text) : text_{text} {
     const std::size_t first = text.find('*');
     const std::size_t last = text.rfind('*');
-    exact_ = first == std::string_view::npos;
     start_ = text.substr(0, first);
-    if (!exact_) end_ = text.substr(last + 1);
-    if (first != last) inside_ = text.substr(first + 1, last - first - 1);
+    if (first != std::string_view::npos) end_ = text.substr(last + 1);
   }
 
+  constexpr std::string_view text() const { return text_; }
+
   bool matches(std::string_view name) const {
-    if (exact_) return name == start_;
+    if (start_.size() == text_.size()) return name == text_;
     if (!name.starts_with(start_)) return false;
     name.remove_prefix(start_.size());
     if (!name.ends_with(end_)) return false;
     name.remove_suffix(end_.size());
-    return name.find(inside_) != std::string_view::npos;
+    // Each piece between two stars takes the first place that it fits.
+    for (std::size_t at = start_.size() + 1; at < text_.size() - end_.size();) {
+      const std::string_view piece = text_.substr(at, text_.find('*', at) - at);
+      const std::size_t found = name.find(piece);
+      if (found == std::string_view::npos) return false;
+      name.remove_prefix(found + piece.size());
+      at += piece.size() + 1;
+    }
+    return true;
   }
 
  private:
+  std::string_view text_;
   std::string_view start_;
-  std::string_view inside_;
   std::string_view end_;
-  bool exact_ = false;
 };
 
 template <class Value>

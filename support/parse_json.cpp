@@ -22,17 +22,26 @@ std::size_t skip_text(std::string_view text, std::size_t at) {
   return at + 1;
 }
 
-// Removes trailing commas and turns NaN and Infinity into null, without changing line numbers. Also
+std::string stand_in_for(std::string_view word, std::string_view key, NotFinite not_finite) {
+  if (not_finite == NotFinite::refused)
+    throw InputError(fmt::format("{:.80} is {}; give a finite number, or leave it out", key, word));
+  return not_finite == NotFinite::text ? fmt::format("\"{}\"", word) : "null";
+}
+
+// Removes trailing commas and replaces NaN and Infinity, without changing line numbers. Also
 // checks the depth of nesting.
-std::string normalise(std::string_view text) {
+std::string normalise(std::string_view text, NotFinite not_finite) {
   std::string clean;
   clean.reserve(text.size());
   std::size_t comma = std::string::npos;  // the last one, while only blanks and comments follow it
   int depth = 0;
+  std::string_view last_string;
+  std::string_view key = "a value";
   for (std::size_t at = 0; at < text.size();) {
     const char letter = text[at];
     if (const std::size_t end = skip_text(text, at); end != at) {
       if (letter == '"') comma = std::string::npos;
+      if (letter == '"') last_string = text.substr(at, end - at);
       clean += text.substr(at, end - at);
       at = end;
       continue;
@@ -53,7 +62,12 @@ std::string normalise(std::string_view text) {
     }
     if (static_cast<unsigned char>(letter) > ' ')
       comma = letter == ',' ? clean.size() : std::string::npos;
-    clean += length > 1 ? "null" : text.substr(at, 1);
+    if (letter == ':') key = last_string;
+    if (length == 1) {
+      clean += letter;
+    } else {
+      clean += stand_in_for(text.substr(at, length), key, not_finite);
+    }
     at += length;
   }
   return clean;
@@ -61,9 +75,9 @@ std::string normalise(std::string_view text) {
 
 }  // namespace
 
-Json parse(std::string_view text) {
+Json parse(std::string_view text, NotFinite not_finite) {
   try {
-    return Json::parse(normalise(text), nullptr, true, true);
+    return Json::parse(normalise(text, not_finite), nullptr, true, true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // "[json.exception.parse_error.101] parse ..."
     throw InputError(fmt::format("not valid JSON: {:.300}", message.substr(message.find(' ') + 1)));

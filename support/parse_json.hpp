@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <string_view>
+#include <cstdint>
 
 namespace stepbench::json {
 
@@ -9,9 +10,16 @@ using Json = nlohmann::json;
 
 inline constexpr int deepest_nesting = 64;
 
-/// Parses a document as people save them: comments and trailing commas are fine, and bare NaN and
-/// Infinity read as null. Throws InputError with the line and column.
-Json parse(std::string_view text);
+/// What becomes of a bare NaN or Infinity, which Python writes and JSON does not allow.
+enum class NotFinite : std::uint8_t {
+  null,
+  text,     ///< "NaN", for a format in which null means something else
+  refused,  ///< an InputError that names the key
+};
+
+/// Parses a document as people save them: comments and trailing commas are fine. Throws InputError
+/// with the line and column.
+Json parse(std::string_view text, NotFinite not_finite = NotFinite::null);
 
 // These two take the start of a document, which need not be valid.
 

@@ -16,6 +16,7 @@
 #include <tuple>
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/unistring.hpp"
+#include <cctype>
 
 namespace stepbench {
 namespace {
@@ -123,6 +124,18 @@ std::string_view leading_columns(std::string_view text, int columns) {
 std::string shortened_to(std::string_view text, int columns) {
   if (width_of(text) <= columns) return std::string{text};
   return std::string{leading_columns(text, columns - 1)} + "…";
+}
+
+std::string shell_word(std::string_view word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view{"_-+=.,:/"}.find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string{word};
+  std::string quoted = "'";
+  for (const char letter : word)
+    quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};
+  return quoted + "'";
 }
 
 }  // namespace stepbench

@@ -31,6 +31,9 @@ std::vector<std::string> nearest_names(std::string_view name, std::vector<std::s
 /// `text` as valid UTF-8 with control characters spelled out (\x1b), safe to print on a terminal.
 std::string printable(std::string_view text);
 
+/// `word` as one word of a shell's command, in quotes if it needs them.
+std::string shell_word(std::string_view word);
+
 /// The columns that `text` takes on a terminal: two for a CJK character, none for an accent mark.
 int width_of(std::string_view text);
 

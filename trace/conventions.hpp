@@ -14,6 +14,8 @@ namespace stepbench::conventions {
 inline constexpr std::string_view layer = "layer: ";
 /// A call that makes the host wait for a device: "sync: item()". Its detail has the user's line.
 inline constexpr std::string_view sync = "sync: ";
+/// Time that another tool's profiler took from a thread: "profiler: Activity Buffer Request".
+inline constexpr std::string_view profiler = "profiler: ";
 /// A group of no length at the moment at which a step has produced a token.
 inline constexpr char token[] = "token ready";
 
@@ -35,6 +37,10 @@ inline constexpr std::string_view new_device_bytes = "bytes in new allocations o
 inline constexpr std::string_view new_host_tensor_bytes = "bytes in new tensors on the host";
 inline constexpr std::string_view new_device_tensor_bytes = "bytes in new tensors on the device";
 inline constexpr std::string_view resident_bytes = "resident bytes";
+
+inline bool is_profilers_own(const Trace& trace, const Event& event) {
+  return event.category == Category::other_code && trace.names[event.name].starts_with(profiler);
+}
 
 /// By name: whether its events only say where other work happens, and so are no ops.
 inline std::vector<bool> markers_of(const Trace& trace) {

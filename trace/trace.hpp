@@ -192,6 +192,7 @@ struct Link {
 };
 
 /// Time that a profiler says it spent on itself, on no known thread. It counts for no ledger row.
+/// Where the thread is known, it is an event instead, named by `conventions::profiler`.
 struct ProfilerOverhead {
   Ns start_ns = 0;
   Ns end_ns = 0;

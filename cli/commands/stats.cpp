@@ -37,6 +37,11 @@ Timings take_first(std::vector<Timings>& all) {
       chosen.notes.push_back(fmt::format("{} failed: {}", series.name, series.error));
   }
   if (all.size() > 1) {
+    constexpr std::size_t most_listed = 20;
+    if (names.size() > most_listed) {
+      names.resize(most_listed);
+      names.emplace_back("…");
+    }
     chosen.notes.push_back(fmt::format("{} of {} series; choose with --series: {}",
                                        &chosen == all.data() ? "the first" : "one", all.size(),
                                        join(names, ", ")));
@@ -78,9 +83,9 @@ Command stats_command() {
   double precision = stats::default_precision;
   return {"stats", "Judge the warm-up of anyone's timings, and summarise them",
           joined({{{"file", "FILE",
-                    "Numbers, CSV, or hyperfine or Google Benchmark JSON; - is standard input",
+                    "Numbers, a table, a log, or another benchmark tool's file; - is standard input",
                     FlagKind::positional},
-                   {"series", "NAME|N", "Which of a JSON file's benchmarks (default: the first)"}},
+                   {"series", "NAME|N", "Which of the file's benchmarks (default: the first)"}},
                   flags_for<TimingsOptions>(),
                   flags_for({warmup_precision_option(precision)}),
                   output_flags()}),

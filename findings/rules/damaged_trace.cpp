@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
@@ -16,6 +18,15 @@ std::optional<Finding> damaged_trace(const Result& result) {
         "The end of the file is lost. Profilers do not write events in order of time, so "
         "any step may lack some, most likely its device work.",
         "Record again, and let the profiler finish writing, before you quote the ledger.",
+        work_step_ns(result)};
+  }
+  if (const std::vector<std::string>& warnings = result.source->warnings; !warnings.empty()) {
+    return Finding{
+        "damaged_trace",
+        fmt::format("Any row may be too low, since {}{}",
+                    warnings.front(),
+                    warnings.size() > 1 ? fmt::format(" ({} more warnings follow it).", warnings.size() - 1) : warnings.front().ends_with('.') ? "" : "."),
+        "Fix what it reports, or record fewer steps, and record again before you quote the ledger.",
         work_step_ns(result)};
   }
   const std::int64_t lost = quality_count(result, "skipped_events") +

@@ -4,19 +4,18 @@
 
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/findings/device_evidence.hpp"
 
 namespace stepbench::rules {
 
 std::optional<Finding> launch_bound(const Result& result) {
   if (!result.device_diagnosis) return std::nullopt;
   const DeviceDiagnosis& device = *result.device_diagnosis;
-  using enum Category;
-  double issuing_ns = 0;
-  for (const Category row : {launch, host_ops, python, framework, other_code}) {
-    issuing_ns += as_measured_ns(result, row, device.idle_ns[row].value_or(0));
-  }
-  const double kernels = per_step(result, static_cast<double>(device.kernels));
-  const double computing_ns = row_per_step_ns(result, device_ops);
+  const IdleStretches& stretches = device.stretches;
+  const double issuing_ns = idle_behind_host_ns(result) -
+                            as_measured_ns(result, stretches.idle_ns - stretches.unattributed_ns);
+  const double kernels = single_launches(result);
+  const double computing_ns = row_per_step_ns(result, Category::device_ops);
   // Beyond a millisecond for each kernel, the host is doing something other than launching.
   const bool bound = kernels >= 10 && device.median_kernel_ns < 50'000 &&
                      issuing_ns >= 0.2 * work_step_ns(result) && issuing_ns >= 0.5 * computing_ns &&

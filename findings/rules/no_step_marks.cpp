@@ -7,16 +7,10 @@
 
 #include "stepbench/findings/saved_evidence.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/support/text.hpp"
 
 namespace stepbench::rules {
 namespace {
-
-// Quotes text as one word for a shell.
-std::string shell_word(std::string_view word) {
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return text + "'";
-}
 
 Finding unmarked_trace(const Result& result) {
   const Imported& source = *result.source;
@@ -27,6 +21,9 @@ Finding unmarked_trace(const Result& result) {
     finding.remedy =
         "A timeline is one Session.run, from its first op to its last. Give your own timing of the "
         "call with --wall, to see what it misses.";
+  }
+  if (source.format == "nsys" || source.format == "rocprofv3") {
+    finding.remedy = "Put an NVTX or ROCTX range around each step, and name it with --step.";
   }
   if (source.format == "record") {
     finding.remedy = "Mark each step with an ITT task or an NVTX range, and name it with --step.";

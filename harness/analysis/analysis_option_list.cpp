@@ -56,6 +56,10 @@ Options options_of(AnalyzeOptions& options) {
       option(options.read.step_name, kinds::text,
              {"step", "NAME",
               "Take the host ranges of this name as the steps; a final * matches anything"}),
+      option(options.read.rules_file, kinds::text,
+             {"rules", "FILE", "Your own rules for classing events; bench rules shows the form"}),
+      option(options.read.explain, kinds::text,
+             {"explain", "NAME", "Say which rule classed the events of this name; * is any text"}),
       option(options.wall, kinds::time,
              {"wall", "TIME",
               "Your own timing of one step, such as 170ms, to set against the timeline"}),
@@ -114,6 +118,8 @@ Options options_of(TimingsOptions& options) {
       option(options.row, kinds::integer, {"row", "N", "The table's row that holds the times"}),
       option(options.decimal, decimal_kind,
              {"decimal", "point|comma", "The decimal mark, where the file leaves it open"}),
+      option(options.cumulative, kinds::on_switch,
+             {"cumulative", "", "The column is a running clock: take its differences"}),
   };
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <utility>
+#include <set>
 
 #include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/harness/analysis/series_result.hpp"
@@ -14,6 +15,7 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/file_kind.hpp"
+#include "stepbench/tracers/formats/find_traces.hpp"
 
 namespace stepbench {
 namespace {
@@ -91,12 +93,9 @@ class RunSearch {
   }
 
  private:
-  static fs::path without_gz(const fs::path& file) {
-    return file.extension() == ".gz" ? file.parent_path() / file.stem() : file;
-  }
-  static fs::path extension_of(const fs::path& file) { return without_gz(file).extension(); }
+  static fs::path extension_of(const fs::path& file) { return without_compression(file).extension(); }
   fs::path place_of_file(const fs::path& file) const {
-    return without_gz(file).replace_extension().lexically_relative(root_);
+    return without_compression(file).replace_extension().lexically_relative(root_);
   }
 
   void walk(const fs::path& folder, int depth) {
@@ -134,7 +133,8 @@ class RunSearch {
 
   void add_file(const fs::path& file) {
     const fs::path extension = extension_of(file);
-    if (extension != ".json" && extension != ".csv" && extension != ".pb") return;
+    static const std::set<fs::path> known{".json", ".csv", ".pb", ".sqlite", ".nsys-rep"};
+    if (!known.contains(extension)) return;
     std::error_code ignored;
     if (extension == ".json" && fs::file_size(file, ignored) == 0) {
       found_.push_back({place_of_file(file), failed_run(file, file.string() + " is empty")});

@@ -161,6 +161,8 @@ Measurement import_trace(TraceFile file, const std::filesystem::path& path,
     source.suggested_steps = repeating_ranges(trace);
   }
   if (!options.read.step_name.empty()) measurement.settings["step"] = options.read.step_name;
+  if (!options.read.rules_file.empty()) measurement.settings["rules"] = options.read.rules_file;
+  measurement.notes = std::move(file.notes);
   if (options.wall)
     measurement.settings["wall_ns"] = *(measurement.wall_ns = options.wall->count());
 

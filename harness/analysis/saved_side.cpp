@@ -16,15 +16,13 @@ namespace {
 namespace fs = std::filesystem;
 
 // A side that is neither a run nor a folder of runs.
-std::vector<Result> import_side(const fs::path& path, const std::string& step_name,
+std::vector<Result> import_side(const fs::path& path, const ReadOptions& read_options,
                                 const TimingsOptions& timings_options) {
   std::error_code ignored;
   std::vector<Result> results;
   if (fs::is_directory(path, ignored) ||
       (fs::is_regular_file(path, ignored) && kind_of_file(path) == FileKind::trace)) {
-    AnalyzeOptions options{.keep_trace = false};
-    options.read.step_name = step_name;
-    results.push_back(analyze({path}, options));
+    results.push_back(analyze({path}, {.read = read_options, .keep_trace = false}));
     return results;
   }
   for (Timings& timings : read_timings(path, timings_options))
@@ -34,7 +32,7 @@ std::vector<Result> import_side(const fs::path& path, const std::string& step_na
 
 }  // namespace
 
-SavedSides load_sides(const fs::path& before, const fs::path& after, const std::string& step_name,
+SavedSides load_sides(const fs::path& before, const fs::path& after, const ReadOptions& read_options,
                       const TimingsOptions& timings_options) {
   const std::array paths{before, after};
   std::array<std::vector<Result>, 2> results;
@@ -47,7 +45,7 @@ SavedSides load_sides(const fs::path& before, const fs::path& after, const std::
     }
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) found[side] = find_runs(path, timings_options);
-    if (found[side].empty()) results[side] = import_side(path, step_name, timings_options);
+    if (found[side].empty()) results[side] = import_side(path, read_options, timings_options);
   }
   const bool two_folders = results[0].empty() && results[1].empty();
   auto named = name_runs(std::move(found));

@@ -18,6 +18,7 @@ Result result_of(Timings timings, double precision) {
   measurement.notes = std::move(timings.notes);
   measurement.machine = std::move(timings.machine);
   measurement.quality["skipped_rows"] = timings.skipped;
+  if (timings.failed > 0) measurement.quality["failed_runs"] = timings.failed;
   return finish(std::move(measurement));
 }
 

@@ -74,9 +74,15 @@ Result whatif(Result result, const WhatIfOptions& options) {
   if (!result.ranks.empty() && result.source) {
     // The ranks' traces were dropped to save memory, so they are read again.
     std::vector<fs::path> files;
-    for (const Result& rank : result.ranks)
-      files.insert(files.end(), rank.inputs.begin(), rank.inputs.end());
-    if (files.size() == result.ranks.size()) return whatif(files, options);
+    for (const Result& rank : result.ranks) {
+      if (rank.inputs.size() == 1 && std::ranges::count(files, rank.inputs[0]) == 0)
+        files.push_back(rank.inputs[0]);
+    }
+    WhatIfOptions as_before = options;
+    ReadOptions& read = as_before.analyze.read;
+    if (read.step_name.empty()) read.step_name = text_of(result.settings, "step");
+    if (read.rules_file.empty()) read.rules_file = text_of(result.settings, "rules");
+    if (!files.empty()) return whatif(files, as_before);
   }
   // `load` leaves the trace on disk.
   if (!result.trace && result.inputs.size() == 1) return whatif(result.inputs, options);
@@ -86,10 +92,13 @@ Result whatif(Result result, const WhatIfOptions& options) {
 Result whatif(const std::vector<fs::path>& paths, const WhatIfOptions& options) {
   check_changes(options);
   // A run knows more than its trace: its untraced steps, its machine and its parameters.
-  std::optional<Result> run = paths.size() == 1 && options.analyze.read.step_name.empty()
-                                  ? load_run(paths.front())
-                                  : std::nullopt;
+  const ReadOptions& read = options.analyze.read;
+  const bool as_saved = paths.size() == 1 && read.step_name.empty() && read.rules_file.empty();
+  std::optional<Result> run = as_saved ? load_run(paths.front()) : std::nullopt;
   if (!run) return answered(analyze_traces(paths, options.analyze), options);
+  if (run->source && run->ranks.size() > 1)
+    throw InputError(
+        "a saved analysis of a job keeps only its slowest rank's trace; give the job's own traces");
   Result result = with_traces(std::move(*run));
   make_public(result);  // it may be of an earlier release
   const bool of_own_job = !result.source && !result.ranks.empty();

@@ -8,6 +8,7 @@
 #include <numeric>
 #include "stepbench/ledger/partition.hpp"
 #include "stepbench/trace/user_code.hpp"
+#include "stepbench/trace/conventions.hpp"
 
 namespace stepbench::attribution {
 
@@ -126,6 +127,7 @@ void Places::name_spots(TrackId track) {
 }
 
 Place Places::enter(Place place, const Event& event) {
+  if (conventions::is_profilers_own(trace(), event)) return {};
   const Meaning& is = meaning(event);
   enter_line(place, event);
   if (event.category == Category::group && (is.kind == Kind::plain || is.kind == Kind::span)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "stepbench/ledger/prediction/rules.hpp"
 #include "stepbench/stats/series.hpp"
@@ -26,10 +27,16 @@ class CallWaits {
       if (link.kind == LinkKind::stream_sync || link.kind == LinkKind::device_sync)
         records.insert({{link.to_track, link.to_ns}, &link});
     }
+    std::set<const Event*> copies;  // `add_blocking_copies` sees to these
+    for (const Stream& stream : streams_) {
+      for (const Queued& each : stream.queue) {
+        if (each.blocks) copies.insert(each.call);
+      }
+    }
     bool any = false;
     for (const TraceIndex::Call& each : index_.calls()) {
       const Event& call = trace_.events[each.event];
-      if (call.category != Category::wait || !is_replayed(call)) continue;
+      if (call.category != Category::wait || !is_replayed(call) || copies.contains(&call)) continue;
       any = true;
       const auto [first, last] = records.equal_range({call.track, call.end_ns});
       if (first == last) guess_sync(call);
@@ -51,6 +58,21 @@ class CallWaits {
       if (done < stream->launched_before(node.end_ns)) continue;
       wait(node.track, node.start_ns, node.end_ns, *stream, done, for_sync);
       program_.guessed_waits = true;
+    }
+  }
+
+  void add_frees() {
+    std::vector<bool> frees(trace_.names.size());
+    for (NameId id = 0; id < frees.size(); ++id) frees[id] = any_match(rules::frees, trace_.names[id]);
+    for (const TraceIndex::Call& each : index_.calls()) {
+      const Event& call = trace_.events[each.event];
+      if (!frees[call.name] || !is_replayed(call)) continue;
+      for (const Stream& stream : streams_) {
+        const std::ptrdiff_t last = stream.launched_before(call.start_ns);
+        // Freeing a null pointer waits for nothing.
+        if (stream.done_by(call.end_ns + skew_ns) >= last)
+          wait(call.track, call.start_ns, call.end_ns, stream, last, for_stream);
+      }
     }
   }
 
@@ -251,6 +273,7 @@ void add_call_waits(const TraceIndex& index, const replay::Graph& graph,
   if (streams.empty()) return;
   CallWaits waits{index, streams, host, program};
   if (!waits.add_syncs()) waits.add_unmarked_syncs(graph);
+  waits.add_frees();
   waits.add_blocking_copies();
   waits.add_queue_waits();
   if (each_step) waits.add_step_ends();

@@ -107,6 +107,9 @@ Model::Model(const Result& shown, std::span<const Recording> ranks, const Circum
     take_out_tracers(ranks);
   } else {
     replay_error_ = laps_->error_of_one_lap();
+    // Of another tool's profiler, only the overhead that it lists is known.
+    if (shown.source && shown.source->format != "stepbench" && take_out_known_costs())
+      assumptions_.emplace_back("the work that the profiler lists as its own is left out");
   }
   if (std::abs(replay_error_) > uncertain_beyond && failure_.empty())
     failure_ = fmt::format(
@@ -152,12 +155,21 @@ void Model::add_ranks(std::span<const Recording> ranks, std::size_t most_events,
         "the ranks' traces have no collective in common, so they cannot be replayed together");
 }
 
+bool Model::take_out_known_costs() {
+  bool any = false;
+  for (TaskId id = 0; id < unchanged_.timings.size(); ++id) {
+    double& work_ns = unchanged_.timings[id].work_ns;
+    work_ns -= std::min<double>(program_.tasks[id].tracer_ns, work_ns);
+    any |= program_.tasks[id].tracer_ns > 0;
+  }
+  return any;
+}
+
 // The check is made before anything but the input is fitted. The measured steps timed their input
 // themselves, and wait longer for it than the slower traced steps do.
 void Model::take_out_tracers(std::span<const Recording> ranks) {
   Timings& timings = unchanged_.timings;
-  for (TaskId id = 0; id < timings.size(); ++id)
-    timings[id].work_ns -= std::min<double>(program_.tasks[id].tracer_ns, timings[id].work_ns);
+  take_out_known_costs();
   for (std::size_t i = 0; i < ranks.size() && !has_device(); ++i) {
     const double traced_ns = fetch_ns(program_, i, timings);
     if (traced_ns > 0)

@@ -68,6 +68,7 @@ class Model {
  private:
   void add_ranks(std::span<const Recording> ranks, std::size_t most_events,
                  std::vector<Trace>& windows);
+  bool take_out_known_costs();  // returns whether there were any
   void take_out_tracers(std::span<const Recording> ranks);
   void note_assumptions();
 

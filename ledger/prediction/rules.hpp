@@ -16,6 +16,8 @@ inline constexpr NamePattern collective_calls[] = {
 };
 
 inline constexpr NamePattern device_syncs[] = {"*DeviceSynchronize*", "*CtxSynchronize*", "*ThreadSynchronize*"};
+/// These wait for the whole device, and no change to the program's own waits removes that.
+inline constexpr NamePattern frees[] = {"cudaFree", "cudaFreeHost", "cuMemFree", "hipFree"};
 inline constexpr NamePattern stream_waits[] = {"*StreamWaitEvent*"};
 
 /// Collectives and copies, in lower case.

@@ -18,7 +18,7 @@ bool blocks_its_call(const Trace& trace, const Event& work, const Event& call) {
   constexpr std::int64_t staged_bytes = 64 << 10;
   constexpr Ns longest_plain_call_ns = 100'000;
   if (work.kind != EventKind::copy || work.start_ns > call.end_ns ||
-      call.category != Category::transfer)
+      (call.category != Category::transfer && call.category != Category::wait))
     return false;
   const std::string name = lower_case(trace.names[work.name]);
   const bool upload = any_match(rules::uploads, name);

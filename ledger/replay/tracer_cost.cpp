@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/trace/samples.hpp"
+#include "stepbench/trace/conventions.hpp"
 
 namespace stepbench::replay {
 namespace {
@@ -89,6 +90,16 @@ void charge_worker_faults(const Graph& graph, CostEdits& made) {
   }
 }
 
+// Another tool's profiler may list its own overhead.
+void charge_profiler(const Graph& graph, CostEdits& made) {
+  const Trace& trace = *graph.trace;
+  for (const Node& node : graph.nodes) {
+    if (node.event != TraceIndex::no_event &&
+ conventions::is_profilers_own(trace, trace.events[node.event]))
+      made.edits.saved_ns[graph.id_of(node)] = node.work_ns();
+  }
+}
+
 }  // namespace
 
 CostEdits without_tracers(const Graph& graph) {
@@ -98,6 +109,7 @@ CostEdits without_tracers(const Graph& graph) {
   carry_over(graph, made.edits.saved_ns);
   charge_samples(graph, made);
   charge_worker_faults(graph, made);
+  charge_profiler(graph, made);
   return made;
 }
 

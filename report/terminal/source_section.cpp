@@ -38,6 +38,24 @@ void source_section(Page& page, const Result& result) {
     page.field(std::exchange(label, ""),
                {fmt::format("{}byte {}: {}", line, repair.byte, repair.message)}, Tone::warning);
   }
+  label = "warning";
+  for (const std::string& warning : source.warnings)
+    page.field(std::exchange(label, ""), {warning}, Tone::warning);
+  label = "unknown";
+  for (const UnknownEvents& events : source.unknown) {
+    if (!page.detail() && &events - source.unknown.data() == 5) break;
+    page.field(std::exchange(label, ""),
+               {fmt::format("{} of the trace", format_percent(events.share)),
+                fmt::format("{} events {}", format_count(events.count), place_of(events)),
+                events.left_out ? "left out" : "read as host ops"},
+               Tone::warning);
+  }
+  label = "classed";
+  for (const Explanation& explanation : source.explained) {
+    page.field(std::exchange(label, ""), {fmt::format("'{}' is {}", explanation.name, explanation.is),
+                                          fmt::format("{} events", format_count(explanation.count))});
+    for (const std::string& rule : explanation.rules) page.field("", {"  " + rule}, Tone::faint);
+  }
 }
 
 void steps_section(Page& page, const Result& result) {

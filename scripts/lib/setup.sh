@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 build_packages=(g++ cmake ninja-build zlib1g-dev libfmt-dev libeigen3-dev nlohmann-json3-dev
-  libcli11-dev libboost-dev libprotozero-dev libunistring-dev libcsv-dev rapidjson-dev libdw-dev)
+  libcli11-dev libboost-dev libprotozero-dev libunistring-dev libcsv-dev rapidjson-dev libdw-dev
+  libisal-dev libzstd-dev libsqlite3-dev)
 test_packages=(libbenchmark-dev python3-venv python3-dev)
 
 say() { echo "stepbench: $*" >&2; }
@@ -150,6 +151,10 @@ install_newest_frameworks() {
 
 # A Python without the GIL, to test that importing stepbench leaves it off.
 install_free_threaded_python() { conda_install free_threaded python-freethreading; }
+
+# Nsight Systems' command line, which needs no GPU to export a report. It is under NVIDIA's licence,
+# so only tests and scripts/speed use it.
+install_nsys() { conda_install nsys --no-deps nsight-compute=2026.1.0.9; }
 
 install_ittapi() { conda_install ittapi ittapi-static=3.26.7; }
 

@@ -3,10 +3,14 @@
 import gzip
 import json
 import os
+import random
 import sys
+import tempfile
 from pathlib import Path
 
+from tests.testing.device_files import Kernel, NsysExport
 from tests.testing.protobuf import fields, message
+from tests.testing.timing_files import WRITERS, random_cases
 
 OWN = """{"stepbench": {"format": 1, "observed": ["wait"], "quality": {"a": 1},
 "samples": {"thread": 5, "period_ns": 9, "sites": [["a", "", "python"]], "code": [[1, 0]],
@@ -42,6 +46,17 @@ def small_plane(plane):
     return message([part for part in kept if part[0] != 5 or len(part[1]) < 30])
 
 
+def small_export():
+    export = NsysExport()
+    for pid in 100, 101:
+        export.range("step 1", 0, 90_000, pid)
+        export.range("aten::mm, seq = 3, sizes = [[2, 2]]", 1000, 20_000, pid)
+        export.kernel(Kernel(10_000, 50_000), pid)
+        export.call("cudaStreamSynchronize", 21_000, 51_000, pid)
+    with tempfile.TemporaryDirectory() as folder:
+        return export.write(Path(folder) / "seed", page_bytes=512).read_bytes()
+
+
 def main():
     traces = Path(os.environ["STEPBENCH_TEST_DATA"]) / "traces"
     seeds = {"chrome": [path.read_bytes() for path in (traces / "damaged").iterdir()]}
@@ -54,6 +69,14 @@ def main():
         for tag, plane in fields(path.read_bytes())
         if tag == 1
     ]
+    field = traces.parent / "field"
+    for name in "ascend_trace_view", "merged_ranks", "paddle_trace", "rocprof_results":
+        seeds["chrome"].append((field / f"{name}.json").read_bytes())
+    seeds["rocprofv3"] = [(field / "rocprofv3_results.json").read_bytes()]
+    seeds["nsys"] = [small_export()]
+    seeds["rules"] = [b'[{"kernel": "a*{n}", "is": "copy"}, {"process": "NPU*", "is": "device"}]']
+    cases = random_cases(random.Random(1), 2, 6)
+    seeds |= {name: [write(cases).encode()] for name, write in WRITERS.items()}
     for reader, files in seeds.items():
         folder = Path(sys.argv[1]) / reader
         folder.mkdir(parents=True, exist_ok=True)

@@ -46,7 +46,7 @@ def measure(options):
         yield Figure(
             f"{what}: HTA's time over ours",
             peer_time / time,
-            at_least=15,
+            at_least=30 if suffix.endswith(".gz") else 15,
             detail=f"{time:.3f} s, {peer_time:.2f} s",
         )
         yield Figure(

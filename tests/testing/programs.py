@@ -17,6 +17,10 @@ FREE_THREADED_PYTHON = ROOT / ".deps" / "free_threaded" / "bin" / "python"
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 
 
+def nsys_program():
+    return next((ROOT / ".deps" / "nsys").glob("*/host/target-linux-x64/nsys"))
+
+
 @functools.cache
 def validator(name):
     schema = json.loads((ROOT / "configs" / f"{name}.schema.json").read_text())

@@ -8,6 +8,7 @@
 
 #include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/cupti/decoder.hpp"
+#include "stepbench/tracers/formats/finishing.hpp"
 
 // Buffers are per thread and arrive in any order, so records are joined only when all are in.
 namespace stepbench::cuda {
@@ -183,6 +184,8 @@ void add_to_trace(const Capture& capture, Trace& trace) {
   joiner.add_links(activities.blocking);
   joiner.add_overheads(activities.overheads);
   add_memory(std::move(activities.memory), trace);
+  for (const EventIndex call : formats::calls_blocked_by_stream(TraceIndex{trace}))
+    trace.events[call].category = Category::wait;
   using enum Category;
   for (const Category row : {device_ops, transfer, collective, launch, compile})
     trace.observed[row] = true;

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "stepbench/tracers/formats/classify.hpp"
+#include "stepbench/tracers/formats/rules/classify.hpp"
 
 namespace stepbench::cuda {
 namespace {

@@ -41,11 +41,11 @@ void ByteStream::hold(std::string_view bytes) {
   begin_ = 0;
   end_ = bytes.size();
   ended_ = true;
-  check_size();
+  check_size(bytes_read());
 }
 
-void ByteStream::check_size() const {
-  if (bytes_read() <= max_bytes_) return;
+void ByteStream::check_size(std::int64_t bytes) const {
+  if (bytes <= max_bytes_) return;
   throw BadTrace(fmt::format("unzipped, it is larger than the limit of {}; --max-size raises that",
                              format_bytes(static_cast<double>(max_bytes_))));
 }
@@ -64,7 +64,7 @@ bool ByteStream::extend() {
   end_ += count;
   ended_ = count < wanted;
   std::memset(buffer_.data() + end_, 0, padding);
-  check_size();
+  check_size(bytes_read());
   return true;
 }
 
@@ -78,9 +78,13 @@ bool ByteStream::skip(std::uint64_t size) {
   return true;
 }
 
-void ByteStream::allow_rewind() {
+bool ByteStream::is_regular_file() const {
   std::error_code ignored;
-  if (path_ != "-" && std::filesystem::is_regular_file(path_, ignored)) return;
+  return path_ != "-" && std::filesystem::is_regular_file(path_, ignored);
+}
+
+void ByteStream::allow_rewind() {
+  if (is_regular_file()) return;
   while (extend()) {
   }
 }

@@ -36,22 +36,30 @@ class ByteStream {
 
   /// Call before consuming anything. A pipe cannot be opened again, so it is then kept in memory.
   void allow_rewind();
+  bool can_rewind() const { return discarded_ == 0 || is_regular_file(); }
   void rewind();
   /// Call first. Reads a block and skips any byte-order mark. UTF-16 and UTF-32 are converted to
   /// UTF-8, and then held in memory whole.
   void decode();
 
+  /// Empty for bytes in memory.
+  const std::filesystem::path& path() const { return path_; }
+  /// Whether another reader may open `path`, and find there the same bytes as here.
+  bool is_plain_file() const { return is_regular_file() && !file_->is_compressed(); }
+  bool is_regular_file() const;
+  /// Throws BadTrace if the file is larger than the limit.
+  void check_size(std::int64_t bytes) const;
+
   std::int64_t offset() const { return discarded_ + static_cast<std::int64_t>(begin_); }
   /// The line that the window starts on, from 1.
   std::int64_t line();
   std::int64_t bytes_read() const { return discarded_ + static_cast<std::int64_t>(end_); }
-  /// Whether the file ended in the middle of a gzip stream.
+  /// Whether the file ended in the middle of compressed data.
   bool cut_short() const { return file_ && file_->cut_short(); }
 
  private:
   explicit ByteStream(std::int64_t max_bytes) : max_bytes_{max_bytes} {}
   void hold(std::string_view bytes);
-  void check_size() const;
 
   std::filesystem::path path_;
   std::int64_t max_bytes_;

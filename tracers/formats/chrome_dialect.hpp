@@ -4,6 +4,8 @@
 
 #include "stepbench/tracers/formats/byte_stream.hpp"
 #include "stepbench/tracers/formats/chrome_event.hpp"
+#include "stepbench/tracers/formats/merged_ranks.hpp"
+#include "stepbench/tracers/formats/reading.hpp"
 
 namespace stepbench::formats {
 
@@ -14,21 +16,20 @@ class ChromeDialect {
 
   /// Takes an event that has a `ph`, and adds what had to be repaired in it to `damage`.
   virtual void add(const ChromeEvent& event, DamageSet& damage) = 0;
+  /// Once all events are added: the ranks that were merged into this file, if it has several.
+  virtual std::optional<MergedRanks> merged_ranks() { return std::nullopt; }
   /// `base_ns` is the time that `ts` counts from.
-  virtual void finish(Ns base_ns, const ReadOptions& options) = 0;
+  virtual void finish(Ns base_ns) = 0;
 };
 
-using MakeDialect = std::unique_ptr<ChromeDialect> (*)(TraceFile& file, bool infer_work);
-
-/// Reads Chrome's trace event format, and hands each event to the dialect. A file with a
-/// `stepbench` member goes to `own_dialect` instead.
-TraceFile read_chrome(ByteStream& in, const ReadOptions& options, MakeDialect make_dialect);
-
-/// For every profiler's trace: categories and roles are worked out from names.
-std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, bool infer_work);
+/// For every profiler's trace: categories and roles are worked out from names. `one_of_several`
+/// says that the file is one rank of a merged trace.
+std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, const Reading& reading,
+                                                bool one_of_several);
 
 /// For our own trace.json, which states them. `header` is the text of its `stepbench` member.
-std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, std::string_view header);
+std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, const Reading& reading,
+                                           std::string_view header);
 
 /// A name's text, valid until `storage` changes.
 inline std::string_view name_text(const JsonText& text, std::string& storage, DamageSet& damage) {

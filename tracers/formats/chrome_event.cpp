@@ -33,8 +33,10 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
     case 'C':
       return if_named("Call stack", event.detail.call_stack);
     case 'c':
-      return is_key(key, "correlation") ? &event.correlation
-                                        : if_named("correlation_id", event.correlation);
+      return is_key(key, "correlation") || is_key(key, "correlation_id") ||
+                     is_key(key, "correlation id") || is_key(key, "connection_id")
+                 ? &event.correlation
+                 : nullptr;
     case 'h':
       return if_named("hlo_op", event.hlo_op);
     case 'k':
@@ -46,6 +48,8 @@ JsonText* argument_for(ChromeEvent& event, std::string_view key) {
                                            : if_named("memset_details", event.memset_details);
     case 'n':
       return if_named("name", event.label);
+    case 'r':
+      return if_named("rank", event.rank);
     case 'S':
       return if_named("Sequence number", event.sequence_number);
     case 's':
@@ -68,6 +72,23 @@ std::string_view* array_for(ChromeEvent& event, std::string_view key) {
 
 }  // namespace
 
+bool parse_arguments(JsonCursor& cursor, const char* text, ChromeEvent& event) {
+  JsonText ignored;
+  const std::size_t start = cursor.position();
+  const bool sound = cursor.object([&](std::string_view name) {
+    if (cursor.peek() == '[') {
+      const std::size_t first = cursor.position();
+      if (!cursor.skip_value()) return false;
+      if (auto* array = array_for(event, name)) *array = {text + first, cursor.position() - first};
+      return true;
+    }
+    JsonText* wanted = argument_for(event, name);
+    return cursor.value(wanted != nullptr ? *wanted : ignored);
+  });
+  event.args = {text + start, cursor.position() - start};
+  return sound;
+}
+
 bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
   JsonText ignored;
   return cursor.object([&](std::string_view key) {
@@ -82,20 +103,7 @@ bool parse_event(JsonCursor& cursor, const char* text, ChromeEvent& event) {
     if (!is_key(key, "args") || cursor.peek() != '{') {
       return cursor.value(ignored, JsonCursor::Place::event);
     }
-    const std::size_t start = cursor.position();
-    const bool sound = cursor.object([&](std::string_view name) {
-      if (cursor.peek() == '[') {
-        const std::size_t first = cursor.position();
-        if (!cursor.skip_value()) return false;
-        if (auto* array = array_for(event, name))
-          *array = {text + first, cursor.position() - first};
-        return true;
-      }
-      JsonText* wanted = argument_for(event, name);
-      return cursor.value(wanted != nullptr ? *wanted : ignored);
-    });
-    event.args = {text + start, cursor.position() - start};
-    return sound;
+    return parse_arguments(cursor, text, event);
   });
 }
 

@@ -1,30 +1,39 @@
 #include <fmt/format.h>
 
 #include "stepbench/support/parse_json.hpp"
-#include "stepbench/support/units.hpp"
+#include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
+#include <algorithm>
+#include <deque>
+#include "stepbench/tracers/formats/chrome_header.hpp"
+#include "stepbench/tracers/formats/json_stream.hpp"
+#include "stepbench/tracers/formats/several_ranks.hpp"
 
 namespace stepbench::formats {
 namespace {
 
-// A value this close to the window's end may be cut off by it, so it is parsed again with more
-// text.
-constexpr std::size_t margin_bytes = 1024;
-
 // Reads the file's outer structure, and resumes at the next event after damaged text.
 class ChromeReader {
  public:
-  ChromeReader(ByteStream& in, MakeDialect make_dialect) : in_{in}, make_dialect_{make_dialect} {}
+  // With `merged`, each rank's events go to a file of their own.
+  ChromeReader(ByteStream& in, const Reading& reading, std::optional<MergedRanks> merged = {})
+      : in_{in}, reading_{reading}, merged_{std::move(merged)} {
+    for (std::size_t i = 0; merged_ && i < merged_->ranks.size(); ++i)
+      rank_dialects_.push_back(profiler_dialect(ranks_.emplace_back(), reading, true));
+  }
 
-  TraceFile read(const ReadOptions& options) {
-    infer_work_ = options.infer_work;
+  // Returns the ranks that were merged into the file, if there are several.
+  std::optional<MergedRanks> read() {
     const char first = peek();
     if (first != '[' && first != '{') {
       throw BadTrace(fmt::format("not a trace: it does not start as JSON; {}", known_formats));
     }
-    in_.consume(1);
-    const bool closed = first == '[' ? read_events() : read_members();
+    bool closed = read_document();
+    while (closed && events_ > 0 && another_follows()) {
+      note(Damage::joined_traces);
+      closed = read_document();
+    }
     if (!closed && !file_.trace.quality.contains("cut_short")) {
       // The format allows a bare list to stay open, so that a tracer may be killed.
       if (first == '{' || in_.cut_short()) note(Damage::cut_short);
@@ -34,11 +43,43 @@ class ChromeReader {
       note(Damage::missing_end);
     }
     if (events_ == 0) refuse_unless_empty_trace(closed);
-    dialect().finish(base_ns_, options);
-    return std::move(file_);
+    return dialect().merged_ranks();
+  }
+
+  std::vector<TraceFile> finish() {
+    if (!merged_) {
+      dialect().finish(header_.base_ns());
+      std::vector<TraceFile> one;
+      one.push_back(std::move(file_));
+      return one;
+    }
+    return finish_ranks(ranks_, [&](std::size_t i) {
+      TraceFile& rank = ranks_[i];
+      rank.source = file_.source;
+      rank.source.rank = merged_->ranks[i];
+      rank.rank_is_position = merged_->ranks_are_positions;
+      rank.trace.quality.insert(file_.trace.quality.begin(), file_.trace.quality.end());
+      if (!merged_->left_out.empty()) {
+        rank.notes.push_back(fmt::format("left out these processes, which are of no rank: {:.300}",
+                                         join(merged_->left_out, ", ")));
+      }
+      rank_dialects_[i]->finish(header_.base_ns());
+    });
   }
 
  private:
+  bool read_document() {
+    const bool list = peek() == '[';
+    in_.consume(1);
+    return list ? read_events() : read_members();
+  }
+
+  // As after `cat`, or where a program appended to its last trace.
+  bool another_follows() {
+    if (peek() == ',') in_.consume(1);
+    return !is_own_ && (peek() == '[' || peek() == '{');
+  }
+
   void refuse_unless_empty_trace(bool closed) const {
     if (has_event_list_ && closed && others_ == 0 && file_.source.repairs.empty()) return;
     if (file_.trace.quality.contains("skipped_deep_events")) {
@@ -49,8 +90,19 @@ class ChromeReader {
   }
 
   ChromeDialect& dialect() {
-    if (!dialect_) dialect_ = make_dialect_(file_, infer_work_);
+    if (!dialect_) dialect_ = profiler_dialect(file_, reading_, false);
     return *dialect_;
+  }
+
+  void add(const ChromeEvent& event, DamageSet& damage) {
+    if (!merged_) return dialect().add(event, damage);
+    std::string storage;
+    const auto rank = merged_->of_process.find(name_text(event.pid, storage, damage));
+    if (rank != merged_->of_process.end()) return rank_dialects_[rank->second]->add(event, damage);
+    // The profiler's overhead is in a process of its own, with no work.
+    const auto stated = std::ranges::find(merged_->ranks, scaled_integer(event.rank.raw));
+    if (event.cat.raw == "overhead" && stated != merged_->ranks.end())
+      rank_dialects_[stated - merged_->ranks.begin()]->add(event, damage);
   }
 
   void note(Damage damage) { note_damage(file_, damage, in_.offset(), in_.line()); }
@@ -61,38 +113,18 @@ class ChromeReader {
     }
   }
 
-  // Consumes white space, and returns the next character, or zero at the end.
-  char peek() {
-    for (;;) {
-      JsonCursor cursor{in_.window()};
-      const char next = cursor.peek();
-      in_.consume(cursor.position());
-      if (!in_.window().empty()) return next == '\0' ? '?' : next;
-      if (!in_.extend()) return '\0';
-    }
-  }
+  char peek() { return peek_json(in_); }
 
-  // Calls `parse(cursor)` at the start of the window. If it stops near the end, reads more and
-  // retries.
   template <class Parse>
   bool attempt(JsonCursor& cursor, Quotes quotes, Parse parse) {
-    for (;;) {
-      cursor = JsonCursor{in_.window(), quotes};
-      const bool sound = parse(cursor);
-      if (cursor.position() + margin_bytes < in_.window().size()) return sound;
-      if (in_.window().size() > max_item_bytes) {
-        throw BadTrace(fmt::format("the value on line {} is larger than the limit of {}",
-                                   in_.line(), format_bytes(max_item_bytes)));
-      }
-      if (!in_.extend()) return sound;
-    }
+    return attempt_json(in_, cursor, quotes, parse);
   }
 
   // Each of these returns whether it reached its closing bracket.
   bool read_members() {
     for (;;) {
       const char next = peek();
-      if (next == '\0') return false;
+      if (next == '\0') return ends_list_and_object_;
       if (next == '}' || next == ',') {
         in_.consume(1);
         if (next == '}') return true;
@@ -114,41 +146,18 @@ class ChromeReader {
     }
   }
 
-  bool read_devices(JsonCursor& cursor) {
-    const auto read_property = [&](std::string_view name) {
-      JsonText text;
-      DamageSet ignored;
-      if (!cursor.value(text)) return false;
-      if (name == "name" && file_.source.device.empty())
-        file_.source.device = sound_name(unescape(text), ignored);
-      return true;
-    };
-    return cursor.array(
-        [&] { return cursor.peek() == '{' ? cursor.object(read_property) : cursor.skip_value(); });
-  }
-
   bool parse_member(JsonCursor& cursor, bool& events_follow) {
     std::string_view key;
     if (!cursor.key(key)) return false;
     events_follow = key == "traceEvents" && cursor.eat('[');
     if (events_follow) return true;
-    JsonText text;
-    if (key == "distributedInfo" && cursor.peek() == '{') {
-      return cursor.object([&](std::string_view name) {
-        text = {};
-        if (!cursor.value(text)) return false;
-        if (name == "rank") file_.source.rank = scaled_integer(text.raw);
-        if (name == "world_size") file_.source.world_size = scaled_integer(text.raw);
-        return true;
-      });
-    }
-    if (key == "deviceProperties" && cursor.peek() == '[') return read_devices(cursor);
     const bool own_header = key == "stepbench" && cursor.peek() == '{' && events_ == 0;
     const std::size_t start = cursor.position();
-    if (!cursor.value(text) || (cursor.peek() != ',' && cursor.peek() != '}')) return false;
-    if (key == "baseTimeNanoseconds") base_ns_ = scaled_integer(text.raw).value_or(0);
+    if (!header_.read(key, cursor)) return false;
     if (own_header) {
-      dialect_ = own_dialect(file_, in_.window().substr(start, cursor.position() - start));
+      dialect_ =
+          own_dialect(file_, reading_, in_.window().substr(start, cursor.position() - start));
+      is_own_ = true;
     }
     return true;
   }
@@ -200,7 +209,7 @@ class ChromeReader {
     if (!sound) return false;
     if (event.ph.present()) {
       ++events_;
-      dialect().add(event, cursor.damage);
+      add(event, cursor.damage);
     } else {
       ++others_;
       if (event.ts.present() || event.dur.present()) cursor.damage.add(Damage::broken_event);
@@ -216,7 +225,8 @@ class ChromeReader {
     const std::int64_t byte = in_.offset();
     const std::int64_t line = in_.line();
     const Resumed place = resume(true);
-    if (place == Resumed::nowhere && failure_ == Damage::cut_short) ends_in_bracket_ = false;
+    if (place == Resumed::nowhere && failure_ == Damage::cut_short)
+      ends_in_bracket_ = ends_list_and_object_ = false;
     const bool cut = place == Resumed::nowhere && !ends_in_bracket_;
     if (failure_ != Damage::too_deep) failure_ = cut ? Damage::cut_short : Damage::broken_event;
     others_ += cut ? 0 : 1;
@@ -226,6 +236,7 @@ class ChromeReader {
 
   // Consumes text up to the next event, or the next member of the outermost object that matters.
   Resumed resume(bool among_events) {
+    bool closes_both = false;
     char before = in_.window()[0];
     for (in_.consume(1); peek() != '\0'; in_.consume(1)) {
       JsonCursor cursor{in_.at_least(margin_bytes).substr(0, margin_bytes)};
@@ -233,27 +244,32 @@ class ChromeReader {
       std::string_view key;
       if (cursor.peek() == '"' && cursor.key(key)) {
         if (opens && among_events && before != ':' && is_event_key(key)) return Resumed::at_event;
-        const bool member =
-            key == "traceEvents" || key == "baseTimeNanoseconds" || key == "distributedInfo";
-        if (!opens && member) return Resumed::at_member;
+        if (!opens && ChromeHeader::is_key(key)) return Resumed::at_member;
       }
+      closes_both = before == ']' && in_.window()[0] == '}';
       before = in_.window()[0];
     }
     ends_in_bracket_ = before == ']' || before == '}';
+    ends_list_and_object_ = closes_both;
     return Resumed::nowhere;
   }
 
   ByteStream& in_;
-  MakeDialect make_dialect_;
-  bool infer_work_ = false;
+  const Reading& reading_;
   TraceFile file_;
+  ChromeHeader header_{file_, reading_.rules};
   std::unique_ptr<ChromeDialect> dialect_;
-  Ns base_ns_ = 0;
+  bool is_own_ = false;
+  std::optional<MergedRanks> merged_;
+  std::deque<TraceFile> ranks_;
+  std::vector<std::unique_ptr<ChromeDialect>> rank_dialects_;
   std::int64_t events_ = 0;
   std::int64_t others_ = 0;  // elements of the list that are not events
   Damage failure_ = Damage::broken_event;
   bool has_event_list_ = false;
+  // These two say how the file ends, where damage reaches to its end.
   bool ends_in_bracket_ = false;
+  bool ends_list_and_object_ = false;
 };
 
 bool is_chrome_trace(std::string_view start) {
@@ -263,19 +279,32 @@ bool is_chrome_trace(std::string_view start) {
          start.find(bracket == '[' ? "\"ph\"" : "\"traceEvents\"") != std::string_view::npos;
 }
 
-}  // namespace
-
-TraceFile read_chrome(ByteStream& in, const ReadOptions& options, MakeDialect make_dialect) {
-  return ChromeReader{in, make_dialect}.read(options);
+// A process may be named after its events, so a merged file is only found out at its end.
+std::vector<TraceFile> read_chrome(ByteStream& in, const Reading& reading) {
+  std::optional<MergedRanks> merged;
+  {
+    ChromeReader whole{in, reading};
+    merged = whole.read();
+    if (!merged) return whole.finish();
+  }
+  if (!in.can_rewind()) {
+    throw BadTrace(fmt::format("it holds {} ranks, so it must be read twice; save it as a file",
+                               merged->ranks.size()));
+  }
+  in.rewind();
+  in.decode();
+  ChromeReader apart{in, reading, std::move(merged)};
+  apart.read();
+  return apart.finish();
 }
+
+}  // namespace
 
 Reader chrome_reader() {
   return {.kind = FileKind::trace,
           .description = "a Chrome trace",
           .recognises = is_chrome_trace,
-          .read_trace = [](ByteStream& in, const ReadOptions& options) {
-            return read_chrome(in, options, profiler_dialect);
-          }};
+          .read_trace = read_chrome};
 }
 
 }  // namespace stepbench::formats

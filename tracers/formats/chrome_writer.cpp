@@ -13,6 +13,7 @@
 #include "stepbench/tracers/formats/costs_json.hpp"
 #include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
+#include "stepbench/tracers/formats/nested_rows.hpp"
 
 namespace stepbench {
 namespace {
@@ -48,9 +49,10 @@ class ChromeWriter {
  private:
   static constexpr int host_pid = 1;
 
-  struct Row {
-    int tid;
-    std::vector<Ns> open_ends;
+  // The rows of a viewer that one lane of a track needs.
+  struct Rows {
+    formats::NestedRows layout;
+    std::vector<int> tids;
   };
 
   int pid_of(TrackId id) const {
@@ -114,14 +116,10 @@ class ChromeWriter {
 
   // Calls for one lane come in order of start, the longer first.
   int row_for(TrackId track, Lane lane, Ns start, Ns end) {
-    std::vector<Row>& rows = rows_[{track, lane}];
-    for (Row& row : rows) {
-      while (!row.open_ends.empty() && row.open_ends.back() <= start) row.open_ends.pop_back();
-      if (!row.open_ends.empty() && row.open_ends.back() < end) continue;
-      row.open_ends.push_back(end);
-      return row.tid;
-    }
-    return rows.emplace_back(Row{add_row(track, lane), {end}}).tid;
+    Rows& rows = rows_[{track, lane}];
+    const std::size_t row = rows.layout.place(start, end);
+    if (row == rows.tids.size()) rows.tids.push_back(add_row(track, lane));
+    return rows.tids[row];
   }
 
   void write_step(const Step& step) {
@@ -170,9 +168,9 @@ class ChromeWriter {
 
   // The first row of a track's events. A track without events gets one now.
   int events_row(TrackId track) {
-    std::vector<Row>& rows = rows_[{track, Lane::events}];
-    if (rows.empty()) rows.push_back({add_row(track, Lane::events), {}});
-    return rows.front().tid;
+    std::vector<int>& tids = rows_[{track, Lane::events}].tids;
+    if (tids.empty()) tids.push_back(add_row(track, Lane::events));
+    return tids.front();
   }
 
   // Whether a viewer will find a slice for one end of the link's arrow.
@@ -224,7 +222,7 @@ class ChromeWriter {
   TraceIndex index_{trace_};
   JsonWriter json_;
   Ns origin_ = std::numeric_limits<Ns>::max();
-  std::map<std::pair<TrackId, Lane>, std::vector<Row>> rows_;
+  std::map<std::pair<TrackId, Lane>, Rows> rows_;
   std::vector<int> tids_;  // by event: the row that it was written on
   std::vector<int> pids_;
   int last_tid_ = 100;  // clear of the process ids: viewers take tid == pid for a main thread

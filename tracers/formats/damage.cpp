@@ -4,6 +4,7 @@
 
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
+#include <algorithm>
 
 namespace stepbench::formats {
 namespace {
@@ -27,7 +28,8 @@ constexpr std::array<Wording, damage_kinds> wordings{{
     {"skipped_events", "an event is malformed; skipped it"},
     {"skipped_headers", "text outside the events is malformed; skipped it"},
     {"skipped_planes", "a plane is malformed; skipped it and the rest of the file"},
-    {"repaired_end", "the gzip data lacks its end, but the trace is whole"},
+    {"joined_traces", "another trace follows the first; read them as one"},
+    {"repaired_end", "the compressed data lacks its end, but the trace is whole"},
     {"cut_short", "the file is cut short; read what is complete before this"},
 }};
 
@@ -38,6 +40,15 @@ void note_damage(TraceFile& file, Damage damage, std::int64_t byte,
   const Wording& wording = wordings[static_cast<std::size_t>(damage)];
   if (++file.trace.quality[wording.counter] > places_listed) return;
   file.source.repairs.push_back({wording.counter, wording.message, byte, line});
+}
+
+void note_loss(TraceFile& file, std::string_view message) {
+  constexpr std::size_t longest = 400;
+  ++file.trace.quality["profiler_warnings"];
+  std::vector<std::string>& warnings = file.source.warnings;
+  const std::string text = valid_utf8(leading_bytes(message, longest));
+  if (std::ssize(warnings) < places_listed && std::ranges::count(warnings, text) == 0)
+    warnings.push_back(text);
 }
 
 std::string sound_name(std::string_view name, DamageSet& damage) {

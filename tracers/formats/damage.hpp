@@ -19,6 +19,7 @@ enum class Damage : std::uint8_t {
   broken_event,
   broken_header,
   broken_plane,
+  joined_traces,
   missing_end,
   cut_short,
 };
@@ -36,6 +37,9 @@ struct DamageSet {
 /// Counts the damage in the file's `quality`, and lists the first few places of each kind.
 void note_damage(TraceFile& file, Damage damage, std::int64_t byte,
                  std::optional<std::int64_t> line = {});
+
+/// Records that the profiler failed or lost events. `message` says so to the user.
+void note_loss(TraceFile& file, std::string_view message);
 
 /// A name within the length limit and in valid UTF-8. What had to change is added to `damage`.
 std::string sound_name(std::string_view name, DamageSet& damage);

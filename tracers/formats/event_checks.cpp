@@ -96,6 +96,28 @@ void resolve_nesting(Trace& trace, bool fold_overloads) {
   events.resize(kept);
 }
 
+void set_observed(TraceFile& file) {
+  Trace& trace = file.trace;
+  bool host = false;
+  bool ops = false;
+  bool device = false;
+  bool device_calls = false;
+  for (const Event& event : trace.events) {
+    (event.kind == EventKind::span ? host : device) = true;
+    ops |= event.category == Category::host_ops;
+    device_calls |= event.category == Category::launch;
+  }
+  const std::string& format = file.source.format;
+  const bool framework = host && (format == "kineto" || format == "xplane");
+  // What no rule knows may be a device's work.
+  const bool all_known = file.source.unknown.empty();
+  trace.observed[Category::host_ops] = ops || framework;
+  trace.observed[Category::input] = trace.observed[Category::compile] = framework;
+  trace.observed[Category::device_ops] = trace.observed[Category::collective] = device && all_known;
+  trace.observed[Category::transfer] = (device || (host && format == "kineto")) && all_known;
+  trace.observed[Category::launch] = trace.observed[Category::wait] = device_calls;
+}
+
 void check_launches(const TraceIndex& index, std::span<const std::uint32_t> launches,
                     Quality& quality) {
   const Trace& trace = index.trace();

@@ -6,6 +6,9 @@
 #include <charconv>
 #include <functional>
 #include <map>
+#include <set>
+#include <iterator>
+#include <utility>
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
@@ -18,21 +21,6 @@ namespace fs = std::filesystem;
 
 constexpr int deepest_folder = 5;
 
-std::optional<std::int64_t> number_after(std::initializer_list<std::string_view> words,
-                                         const fs::path& part) {
-  const std::string name = lower_case(part.string());
-  for (const std::string_view word : words) {
-    std::size_t at = name.find(word);
-    if (at == std::string::npos) continue;
-    at = std::min(name.find_first_not_of("-_.= ", at + word.size()), name.size());
-    std::int64_t number = 0;
-    if (std::from_chars(name.data() + at, name.data() + name.size(), number).ec == std::errc{}) {
-      return number;
-    }
-  }
-  return std::nullopt;
-}
-
 bool holds_trace(const fs::path& file) {
   try {
     return kind_of_file(file) == FileKind::trace;
@@ -44,55 +32,92 @@ bool holds_trace(const fs::path& file) {
 // A file that is named like a trace counts whatever it holds, so that damage to it is reported.
 bool is_candidate(const fs::path& file) {
   const std::string name = file.filename().string();
-  if (name.starts_with('.')) return false;
   return name.ends_with(".xplane.pb") || name.find(".trace.json") != std::string::npos ||
          (name.find(".json") != std::string::npos && rank_in_name(name)) || holds_trace(file);
 }
 
-// The traces at the shallowest depth that has any.
-std::vector<fs::path> nearest_traces(const fs::path& root) {
+// Calls `visit(files)` for the files at each depth, the shallowest first, while it returns true.
+template <class Visit>
+void for_each_depth(const fs::path& root, Visit visit) {
   std::vector<fs::path> folders{root};
-  std::vector<fs::path> files;
-  for (int depth = 0; depth <= deepest_folder && files.empty(); ++depth) {
-    std::vector<fs::path> below;
-    for (const fs::path& folder : folders) {
+  for (int depth = 0; depth <= deepest_folder; ++depth) {
+    std::vector<fs::path> files;
+    for (const fs::path& folder : std::exchange(folders, {})) {
       std::error_code error;
       for (const fs::directory_entry& entry : fs::directory_iterator{folder, error}) {
         std::error_code ignored;
-        if (entry.is_regular_file(ignored) && is_candidate(entry.path())) files.push_back(entry);
-        const bool hidden = entry.path().filename().string().starts_with('.');
-        if (entry.is_directory(ignored) && !hidden) below.push_back(entry);
+        if (entry.path().filename().string().starts_with('.')) continue;
+        if (entry.is_regular_file(ignored)) files.push_back(entry);
+        if (entry.is_directory(ignored)) folders.push_back(entry);
       }
       if (error && depth == 0) {
         throw InputError(fmt::format("cannot read {}: {}", root.string(), error.message()));
       }
     }
-    folders = std::move(below);
+    std::ranges::sort(files);
+    if (!visit(files)) return;
   }
-  std::ranges::sort(files);
-  return files;
 }
 
-// TensorBoard names a profile's folder after its time, and puts a JSON copy beside each XPlane.
-void keep_latest_profile(FoundTraces& found) {
-  std::vector<fs::path>& files = found.files;
+// The folder that holds plugins/profile/RUN.
+fs::path log_folder_of(const fs::path& file) {
+  fs::path folder = fs::absolute(file).lexically_normal();
+  for (int up = 0; up < 4; ++up) folder = folder.parent_path();
+  return folder;
+}
+
+std::optional<std::int64_t> rank_of_log_folder(const fs::path& file) {
+  return number_after({"rank", "worker", "host", "node", "process"},
+                      log_folder_of(file).filename().string());
+}
+
+// TensorBoard puts a JSON copy beside each XPlane, and `nsys export` an export beside its report.
+void drop_copies(std::vector<fs::path>& files) {
+  const std::set<fs::path> all{files.begin(), files.end()};
   const auto is_xplane = [](const fs::path& file) { return file.string().ends_with(".xplane.pb"); };
-  if (!std::ranges::all_of(files, in_tensorboard_profile)) {
-    const std::vector<fs::path> all = files;
-    std::erase_if(files, [&](const fs::path& file) {
-      const std::string text = file.string();
-      const std::size_t suffix = text.rfind(".trace.json");
-      return suffix != std::string::npos &&
-             std::ranges::count(all, fs::path{text.substr(0, suffix) + ".xplane.pb"}) > 0;
-    });
-    return;
+  std::set<fs::path> with_xplanes;
+  for (const fs::path& file : files) {
+    if (is_xplane(file) && in_tensorboard_profile(file)) with_xplanes.insert(file.parent_path());
   }
+  std::erase_if(files, [&](const fs::path& file) {
+    const std::string text = file.string();
+    const auto has_beside = [&](std::string_view own, const char* other) {
+      const std::size_t suffix = text.rfind(own);
+      return suffix != std::string::npos && all.contains(text.substr(0, suffix) + other);
+    };
+    return (!is_xplane(file) && with_xplanes.contains(file.parent_path())) ||
+           has_beside(".trace.json", ".xplane.pb") || has_beside(".nsys-rep", ".sqlite") ||
+           has_beside(".nsys-rep", ".sqlite.gz") || has_beside(".nsys-rep", ".sqlite.zst") ||
+           (without_compression(file) != file && all.contains(without_compression(file)));
+  });
+}
+
+// TensorBoard names a profile's folder after its time. Keeps the latest of each group's profiles.
+template <class Group>
+void keep_latest_profiles(FoundTraces& found, Group group_of) {
+  std::map<decltype(group_of(fs::path{})), fs::path> latest;
   const auto run_name = [](const fs::path& file) { return file.parent_path().filename(); };
-  const fs::path latest = run_name(std::ranges::max(files, {}, run_name));
-  if (std::erase_if(files, [&](const fs::path& file) { return run_name(file) != latest; }) > 0) {
-    found.notes.push_back(fmt::format("the latest of several profiles: {}", latest.string()));
+  for (const fs::path& file : found.files) {
+    if (!in_tensorboard_profile(file)) continue;
+    fs::path& run = latest[group_of(file)];
+    run = std::max(run, run_name(file));
   }
-  if (std::ranges::any_of(files, is_xplane)) std::erase_if(files, std::not_fn(is_xplane));
+  const auto earlier = [&](const fs::path& file) {
+    return in_tensorboard_profile(file) && run_name(file) != latest[group_of(file)];
+  };
+  if (std::erase_if(found.files, earlier) == 0) return;
+  found.notes.push_back("the latest of several profiles: " + latest.begin()->second.string());
+}
+
+// vLLM's server process writes HOST_PID.async_llm.TIME.pt.trace.json beside its workers' traces.
+bool is_front_end(const fs::path& file) {
+  return file.filename().string().find(".async_llm.") != std::string::npos;
+}
+
+void drop_front_ends(FoundTraces& found) {
+  if (std::ranges::all_of(found.files, is_front_end)) return;
+  if (std::erase_if(found.files, is_front_end) > 0)
+    found.notes.emplace_back("left out the front end's trace (async_llm), which is not a rank");
 }
 
 // PyTorch writes WORKER.TIME.pt.trace.json once in each cycle of its schedule.
@@ -119,15 +144,14 @@ void keep_latest_cycle(FoundTraces& found) {
 // torchtitan and others give each capture of a job a folder: iteration_10/rank0_trace.json.
 void keep_latest_capture(FoundTraces& found) {
   const auto capture_of = [](const fs::path& file) -> std::optional<std::int64_t> {
-    return number_after({"iteration", "iter", "step", "epoch"}, file.parent_path().filename());
+    if (!rank_in_name(file.filename())) return std::nullopt;
+    return number_after({"iteration", "iter", "step", "epoch"}, file.parent_path().filename().string());
   };
-  if (!std::ranges::all_of(found.files, [&](const fs::path& file) {
-        return capture_of(file) && rank_in_name(file.filename());
-      })) {
-    return;
-  }
+  if (found.files.empty()) return;
   const fs::path latest = std::ranges::max(found.files, {}, capture_of);
-  const auto earlier = [&](const fs::path& file) { return capture_of(file) != capture_of(latest); };
+  const auto earlier = [&](const fs::path& file) {
+    return capture_of(file) && capture_of(file) != capture_of(latest);
+  };
   if (std::erase_if(found.files, earlier) == 0) return;
   found.notes.push_back("the latest of several captures: " +
                         latest.parent_path().filename().string());
@@ -138,14 +162,46 @@ void keep_latest_capture(FoundTraces& found) {
 FoundTraces find_traces(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return {{path}};
-  FoundTraces found{nearest_traces(path)};
+  FoundTraces found;
+  for_each_depth(path, [&](const std::vector<fs::path>& files) {
+    std::ranges::copy_if(files, std::back_inserter(found.files), is_candidate);
+    return std::ranges::all_of(found.files, is_front_end);
+  });
   if (found.files.empty()) {
     throw InputError(fmt::format("found no trace in the folder {}, or below it", path.string()));
   }
-  keep_latest_profile(found);
+  drop_copies(found.files);
+  drop_front_ends(found);
+  keep_latest_profiles(found, rank_of_log_folder);
   keep_latest_cycle(found);
   keep_latest_capture(found);
   return found;
+}
+
+std::vector<fs::path> find_other_traces(const fs::path& folder, std::span<const fs::path> taken) {
+  // A dataset may lie below the folder, so only files with a trace's extension are opened.
+  static const std::set<fs::path> extensions{".json", ".pb", ".sqlite", ".nsys-rep"};
+  FoundTraces found;
+  for_each_depth(folder, [&](const std::vector<fs::path>& files) {
+    for (const fs::path& file : files) {
+      if (extensions.contains(without_compression(file).extension()) && is_candidate(file))
+        found.files.push_back(file);
+    }
+    return true;
+  });
+  drop_copies(found.files);
+  drop_front_ends(found);
+  keep_latest_profiles(found, log_folder_of);
+  keep_latest_cycle(found);
+  keep_latest_capture(found);
+  const std::set<fs::path> known{taken.begin(), taken.end()};
+  std::erase_if(found.files, [&](const fs::path& file) { return known.contains(file); });
+  return found.files;
+}
+
+fs::path without_compression(const fs::path& file) {
+  const bool compressed = file.extension() == ".gz" || file.extension() == ".zst";
+  return compressed ? file.parent_path() / file.stem() : file;
 }
 
 bool in_tensorboard_profile(const fs::path& file) {
@@ -153,11 +209,26 @@ bool in_tensorboard_profile(const fs::path& file) {
   return profile.filename() == "profile" && profile.parent_path().filename() == "plugins";
 }
 
-std::optional<std::int64_t> rank_in_name(const fs::path& file) {
-  for (const fs::path& part : {file.filename(), file.parent_path().filename()}) {
-    if (const auto rank = number_after({"rank", "worker"}, part)) return rank;
+std::optional<std::int64_t> number_after(std::initializer_list<std::string_view> words,
+                                         std::string_view text) {
+  const std::string name = lower_case(text);
+  for (const std::string_view word : words) {
+    std::size_t at = name.find(word);
+    if (at == std::string::npos) continue;
+    at = std::min(name.find_first_not_of("-_.= ", at + word.size()), name.size());
+    std::int64_t number = 0;
+    if (std::from_chars(name.data() + at, name.data() + name.size(), number).ec == std::errc{}) {
+      return number;
+    }
   }
   return std::nullopt;
+}
+
+std::optional<std::int64_t> rank_in_name(const fs::path& file) {
+  for (const fs::path& part : {file.filename(), file.parent_path().filename()}) {
+    if (const auto rank = number_after({"rank", "worker", "-tp-"}, part.string())) return rank;
+  }
+  return in_tensorboard_profile(file) ? rank_of_log_folder(file) : std::nullopt;
 }
 
 }  // namespace stepbench

@@ -10,6 +10,8 @@
 #include "stepbench/tracers/formats/finishing.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
 #include "stepbench/tracers/formats/range_names.hpp"
+#include <functional>
+#include <limits>
 
 namespace stepbench::formats {
 namespace {
@@ -30,6 +32,28 @@ std::vector<StepMark> outermost(std::vector<StepMark> marks) {
     return false;
   });
   return marks;
+}
+
+// The user's rules overrule the others. A profiler that was never told of a new step marks all of
+// its time as one, around the steps that a server marks.
+std::vector<StepMark> steps_among(std::vector<StepMark> marks) {
+  if (std::ranges::any_of(marks, &StepMark::by_user))
+    std::erase_if(marks, std::not_fn(&StepMark::by_user));
+  std::vector<StepMark> outer = outermost(marks);
+  if (outer.size() != 1 || marks.size() < 3) return outer;
+  std::erase_if(marks, [&](const StepMark& mark) { return mark.name == outer.front().name; });
+  return marks.size() < 2 ? outer : outermost(std::move(marks));
+}
+
+// A server's mark covers only the launches. In a trace of one pass, all work may come after it.
+bool is_lone_launch(const Trace& trace, std::span<const StepMark> marks) {
+  if (marks.size() != 1 || marks[0].numbered || marks[0].by_user) return false;
+  Ns first_kernel_ns = std::numeric_limits<Ns>::max();
+  for (const Event& event : trace.events) {
+    if (event.kind == EventKind::kernel && event.end_ns > marks[0].step.start_ns)
+      first_kernel_ns = std::min(first_kernel_ns, event.start_ns);
+  }
+  return first_kernel_ns != std::numeric_limits<Ns>::max() && first_kernel_ns >= marks[0].step.end_ns;
 }
 
 // Devices that run one step at the same time each mark it.
@@ -74,7 +98,7 @@ std::vector<StepMark> named_ranges(Trace& trace, std::vector<StepMark> marks,
 
   std::vector<std::string> names;
   for (const RepeatingRange& range : repeating_ranges(trace)) names.push_back(range.name);
-  throw BadTrace(names.empty() ? fmt::format("no host range is named '{}'", wanted)
+  throw NoSuchStep(names.empty() ? fmt::format("no host range is named '{}'", wanted)
                                : fmt::format("no host range is named '{}'; these repeat: {}",
                                              wanted, join(names, ", ")));
 }
@@ -97,6 +121,12 @@ void take_phases(std::vector<StepMark>& ranges, const std::vector<StepMark>& mar
   }
 }
 
+std::set<std::size_t> processes_of_steps(const Trace& trace, std::span<const ThreadFacts> facts) {
+  std::set<std::size_t> processes;
+  for (const Step& step : trace.steps) processes.insert(facts[step.track].process);
+  return processes;
+}
+
 }  // namespace
 
 void choose_steps(TraceFile& file, StepMarks marks, std::optional<TrackId> main_track,
@@ -114,9 +144,9 @@ void choose_steps(TraceFile& file, StepMarks marks, std::optional<TrackId> main_
       trace.calls_per_step = 1;
     }
     trace.warmup_calls = 0;
-  } else if (!marks.host.empty()) {
+  } else if (!marks.host.empty() && !is_lone_launch(trace, marks.host)) {
     file.source.steps_from = "marks";
-    chosen = outermost(std::move(marks.host));
+    chosen = steps_among(std::move(marks.host));
   } else {
     file.source.steps_from = marks.device.empty() ? "whole_trace" : "device_marks";
     chosen = joined_across_devices(std::move(marks.device));
@@ -151,18 +181,31 @@ std::optional<TrackId> main_thread(const Trace& trace, std::span<const ThreadFac
 }
 
 void assign_roles(Trace& trace, std::span<const ThreadFacts> facts, bool one_process) {
-  std::set<std::size_t> processes;
-  for (const Step& step : trace.steps) {
-    trace.tracks[step.track].role = TrackRole::step;
-    processes.insert(facts[step.track].process);
-  }
+  for (const Step& step : trace.steps) trace.tracks[step.track].role = TrackRole::step;
+  const std::set<std::size_t> processes = processes_of_steps(trace, facts);
   for (TrackId id = 0; id < facts.size(); ++id) {
     if (trace.tracks[id].role != TrackRole::worker) continue;
-    const bool foreign = one_process && !processes.contains(facts[id].process);
+    const bool foreign =
+        one_process && !facts[id].serves_any && !processes.contains(facts[id].process);
     if (foreign || facts[id].feeds_input || !facts[id].works) {
       trace.tracks[id].role = TrackRole::background;
     }
   }
+}
+
+void assign_roles(TraceFile& file, std::span<const ThreadFacts> facts) {
+  const TraceSource& source = file.source;
+  // TensorFlow and MXNet show one process as several.
+  const bool one_process = (source.steps_from == "marks" || source.steps_from == "named") &&
+                           source.format != "tf1_timeline" && source.format != "xplane" &&
+                           source.format != "mxnet";
+  assign_roles(file.trace, facts, one_process);
+  const std::size_t processes = processes_of_steps(file.trace, facts).size();
+  if (!one_process || processes < 2) return;
+  file.source.warnings.push_back(fmt::format(
+      "{} processes mark steps, and nothing says which device belongs to which, so their steps "
+      "and devices are pooled. Give each process a file of its own, or a name such as 'rank 1'",
+      processes));
 }
 
 }  // namespace stepbench::formats

@@ -13,6 +13,8 @@ inline constexpr std::size_t max_name_bytes = std::size_t{64} << 10;
 /// The largest size of one event, or of any other member of the file's outermost object.
 inline constexpr std::size_t max_item_bytes = std::size_t{256} << 20;
 inline constexpr std::size_t max_lanes = 100'000;
+inline constexpr std::size_t max_ranks_in_file = 1024;
+inline constexpr std::size_t max_rules_bytes = std::size_t{1} << 20;
 /// The year 2096 in Unix time. The difference of two such times fits 64 bits.
 inline constexpr Ns max_time_ns = 4'000'000'000'000'000'000;
 inline constexpr Ns max_duration_ns = 1'000'000'000'000'000;
@@ -21,6 +23,12 @@ inline constexpr Ns max_duration_ns = 1'000'000'000'000'000;
 class BadTrace : public InputError {
  public:
   using InputError::InputError;
+};
+
+/// The trace has no range of the name that the user gave for its steps.
+class NoSuchStep : public BadTrace {
+ public:
+  using BadTrace::BadTrace;
 };
 
 }  // namespace stepbench::formats

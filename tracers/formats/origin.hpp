@@ -11,17 +11,27 @@ enum class Origin : std::uint8_t {
   trace_me,  ///< on a host thread of TensorFlow or XLA, where ops, internals and annotations mix
   op,
   annotation,
+  marker,  ///< an NVTX or ROCTX range
   python_frame,
+  viztracer_frame,
   device_call,
+  system_call,
   framework,
   compilation,
   input,
+  collective,
   step_mark,
   kernel,  ///< this and the next two run on a device
   copy,
   memset,
-  not_work,  ///< repeats other events, or describes the profiler
+  overhead,  ///< this and the rest are no work of the program's
+  sync,      ///< says what a call waited for
+  repeat,    ///< repeats other events
 };
+
+inline bool runs_on_device(Origin origin) {
+  return origin >= Origin::kernel && origin <= Origin::memset;
+}
 
 /// What a thread or line holds. Of a device's lines, only those of the highest kind are read, since
 /// the others repeat them.
@@ -29,7 +39,9 @@ enum class LaneKind : std::uint8_t {
   host,
   pipeline,  ///< a host thread that prepares input ahead of the step
   device_steps,
-  derived,
+  ignored,
+  device_copies,  ///< always read
+  device_unknown,
   device_summary,
   stream,
 };

@@ -10,6 +10,7 @@
 #include "stepbench/tracers/formats/details_json.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
+#include "stepbench/tracers/formats/rules/reclassify.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -32,7 +33,8 @@ std::optional<std::int64_t> integer(const ChromeEvent& event, std::string_view n
 // The inverse of chrome_writer.cpp.
 class OwnDialect : public ChromeDialect {
  public:
-  OwnDialect(TraceFile& file, std::string_view header) : file_{file}, trace_{file.trace} {
+  OwnDialect(TraceFile& file, const Reading& reading, std::string_view header)
+      : file_{file}, trace_{file.trace}, reading_{reading} {
     file.source.format = "stepbench";
     trace_.calls_per_step = 0;
     JsonCursor cursor{header};
@@ -97,13 +99,19 @@ class OwnDialect : public ChromeDialect {
     if (!sound) damage.add(Damage::broken_event);
   }
 
-  void finish(Ns /*base_ns*/, const ReadOptions& options) override {
+  void finish(Ns /*base_ns*/) override {
+    const ReadOptions& options = reading_.options;
     trace_.events.reserve(events_.size());
     events_.drain([&](const Event& event) { trace_.events.push_back(event); });
     // The writer's order settles which of two equal intervals is the inner one.
     std::ranges::stable_sort(trace_.events, {}, [](const Event& event) {
       return std::tuple{event.track, event.start_ns, -event.end_ns};
     });
+    if (!options.rules_file.empty() || !options.explain.empty()) {
+      Explainer explainer{options.explain};
+      reclassify(trace_, reading_.rules, explainer);
+      file_.source.explained = explainer.list(reading_.rules);
+    }
     choose_steps(file_, std::move(marks_), std::nullopt, options);
     for (const Step& step : trace_.steps) {
       TrackRole& role = trace_.tracks[step.track].role;
@@ -202,6 +210,7 @@ class OwnDialect : public ChromeDialect {
 
   TraceFile& file_;
   Trace& trace_;
+  const Reading& reading_;
   std::map<std::int64_t, TrackId> tracks_;  // by the writer's track number
   std::map<std::int64_t, TrackId> rows_;    // by tid
   BlockList<Event> events_;
@@ -212,8 +221,8 @@ class OwnDialect : public ChromeDialect {
 
 }  // namespace
 
-std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, std::string_view header) {
-  return std::make_unique<OwnDialect>(file, header);
+std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, const Reading& reading, std::string_view header) {
+  return std::make_unique<OwnDialect>(file, reading, header);
 }
 
 }  // namespace stepbench::formats

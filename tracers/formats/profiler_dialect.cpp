@@ -1,15 +1,31 @@
 #include <algorithm>
-
 #include <utility>
-#include "stepbench/trace/conventions.hpp"
+
+#include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
+#include "stepbench/tracers/formats/kineto_records.hpp"
 #include "stepbench/tracers/formats/op_sizes.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
 
 namespace stepbench::formats {
 namespace {
 
-constexpr std::string_view torch_step = "ProfilerStep#";
+// A category or a process's name that shows which profiler wrote the file. The
+// first that the file has decides.
+// clang-format off
+constexpr std::pair<std::string_view, const char*> signatures[] = {
+    {"ProfileStep", "paddle"}, {"CudaRuntime", "paddle"}, {"OperatorInner", "paddle"},
+    {"cpu_op", "kineto"}, {"Operator", "kineto"}, {"user_annotation", "kineto"},
+    {"cuda_runtime", "kineto"},
+    {"Session", "onnxruntime"}, {"Node", "onnxruntime"},
+    {"Op", "tf1_timeline"},
+    {"Ascend Hardware", "ascend"},
+    {"cpu/0", "mxnet"}, {"gpu/0", "mxnet"},
+    {"CPU HIP API", "rocprof"}, {"CPU HSA API", "rocprof"},
+    {"fee", "viztracer"}, {"FEE", "viztracer"},
+    {"", "chrome"},
+};
+// clang-format on
 
 XlaStats xla_stats(const ChromeEvent& event) {
   XlaStats stats{.hlo_op = event.hlo_op.present(),
@@ -23,96 +39,96 @@ XlaStats xla_stats(const ChromeEvent& event) {
   return stats;
 }
 
-// Kineto writes -1 for a stream or an event record that it does not know.
-std::optional<DeviceWait> device_wait(const ChromeEvent& event) {
-  const auto number = [&](std::string_view name) {
-    return scaled_integer(argument(event, name).raw).value_or(-1);
-  };
-  const auto call = scaled_integer(event.correlation.raw);
-  const std::int64_t device = number("device");
-  if (!call || device < 0 || device > 1 << 30) return std::nullopt;
-  DeviceWait wait{.device = static_cast<std::int32_t>(device), .call = correlation_of(*call)};
-  const std::string_view type = event.name.raw;
-  if (type == "Context Sync") {
-    wait.kind = LinkKind::device_sync;
-  } else if (type == "Stream Sync") {
-    wait.awaited_stream = number("stream");
-  } else if (type == "Event Sync" || type == "Stream Wait Event") {
-    const std::int64_t record = number("wait_on_cuda_event_record_corr_id");
-    if (record < 0) return std::nullopt;
-    wait.record = correlation_of(record);
-    wait.awaited_stream = number("wait_on_stream");
-    if (type == "Stream Wait Event") {
-      wait.kind = LinkKind::stream_wait;
-      wait.waiting_stream = number("stream");
-    }
-  } else {
-    return std::nullopt;
-  }
-  if (wait.awaited_stream < 0 || wait.waiting_stream < 0) return std::nullopt;
-  return wait;
+// Paddle writes "matmul[1.200 ms]".
+std::string_view without_duration(std::string_view name) {
+  if (!name.ends_with(" ms]") && !name.ends_with(" us]")) return name;
+  const std::size_t open = name.rfind('[');
+  const bool timed = open != name.npos && to_number(name.substr(open + 1, name.size() - open - 5));
+  return timed ? name.substr(0, open) : name;
 }
 
 class ProfilerDialect : public ChromeDialect {
  public:
-  ProfilerDialect(TraceFile& file, bool infer_work)
-      : file_{file}, builder_{file}, infer_work_{infer_work} {
-    file.source.format = "chrome";
-  }
+  ProfilerDialect(TraceFile& file, const Reading& reading, bool one_of_several)
+      : file_{file}, options_{reading.options}, builder_{file, reading}, merged_{one_of_several} {}
 
   void add(const ChromeEvent& event, DamageSet& damage) override {
     const char phase = event.ph.raw.size() == 1 ? event.ph.raw[0] : '?';
-    if (phase == 'X' || phase == 'B') {
-      add_range(event, phase == 'X', damage);
+    if (event.rank.present() && phase != 'M') note_rank(event);
+    if (phase == 'X') {
+      add_range(event, nanoseconds(event.ts), nanoseconds(event.dur), damage);
+    } else if (phase == 'B') {
+      begin_range(event, damage);
     } else if (phase == 'E') {
-      end_range(event);
+      end_range(event, damage);
     } else if (phase == 'M') {
       add_name(event, damage);
     } else if (phase == 's' || phase == 't' || phase == 'f') {
       add_flow_end(event, phase == 's');
     } else if (phase == 'i' && event.name.raw == "[memory]") {
-      add_allocation(event);
+      allocations_.add(event);
     } else if (phase == 'b' || phase == 'S') {
       count("async_ranges_ignored");  // they belong to no thread, so no rule of the ledger applies
     }
   }
 
-  void finish(Ns base_ns, const ReadOptions& options) override {
-    for (const FlowEnd& end : std::exchange(numbered_ops_, {})) builder_.links().add(end);
+  std::optional<MergedRanks> merged_ranks() override {
+    const std::set<std::string> with_steps = builder_.processes_with_steps();
+    return find_merged_ranks(builder_.lanes(), stated_ranks_, with_steps);
+  }
+
+  void finish(Ns base_ns) override {
     for (const auto& [lane, ranges] : open_) {
       if (!ranges.empty()) file_.trace.quality["unmatched_ranges"] += std::ssize(ranges);
     }
-    for (CounterSample& sample : file_.trace.counters) sample.time_ns += base_ns;
-    std::erase_if(file_.trace.counters, [](const CounterSample& sample) {
-      return std::abs(sample.time_ns) > max_time_ns;
-    });
-    std::ranges::stable_sort(file_.trace.counters, {}, &CounterSample::time_ns);
-    builder_.finish(base_ns, options);
+    file_.source.format = signatures[signature_].second;
+    allocations_.finish(base_ns);
+    builder_.finish(base_ns);
   }
 
  private:
+  // A `B` event, held until its `E` has said the rest.
+  struct Begun {
+    std::string name, category, args;
+    std::optional<Ns> start_ns;
+  };
+
   void count(const char* counter) { ++file_.trace.quality[counter]; }
 
-  // A file has only a few categories, so cache the latest ones.
-  Origin origin_of(std::string_view category) {
-    for (const auto& [known, origin] : origins_) {
-      if (known == category) return origin;
+  void note_signature(std::string_view text) {
+    for (std::size_t i = 0; i < signature_; ++i) {
+      if (signatures[i].first == text) signature_ = i;
     }
-    if (category == "cpu_op" || category == "Operator" || category == "user_annotation" ||
-        category == "cuda_runtime") {
-      file_.source.format = "kineto";
-    } else if (category == "Session" || category == "Node") {
-      file_.source.format = "onnxruntime";
-    } else if (category == "Op") {
-      file_.source.format = "tf1_timeline";
-    }
-    if (origins_.size() == 16) origins_.clear();
-    return origins_.emplace_back(category, origin_of_category(category)).second;
   }
 
-  LaneId lane_of(const ChromeEvent& event, Origin origin) {
-    const bool stream = origin >= Origin::kernel && origin <= Origin::memset;
-    return builder_.lane(id_text(event.pid), id_text(event.tid), stream);
+  void note_rank(const ChromeEvent& event) {
+    const std::optional<std::int64_t> rank = scaled_integer(event.rank.raw);
+    const auto [stated, added] = stated_ranks_.try_emplace(std::string{id_text(event.pid)}, rank);
+    if (stated->second != rank) stated->second.reset();
+  }
+
+  CategoryId category_of(const ChromeEvent& event) {
+    const CategoryId id = builder_.category_id(id_text(event.cat), event.pid.raw == "-1");
+    if (id > last_category_) note_signature(builder_.category(last_category_ = id).text);
+    return id;
+  }
+
+  // Paddle lists one thread twice, as "70(Python)" and "70(C++)".
+  LaneId thread_of(const ChromeEvent& event) {
+    std::string_view thread = id_text(event.tid);
+    if (thread.ends_with("(Python)") || thread.ends_with("(C++)"))
+      thread = thread.substr(0, thread.rfind('('));
+    return builder_.lanes().id(id_text(event.pid), thread);
+  }
+
+  // Merging changes a device's pid, and ONNX Runtime gives no stream a tid.
+  LaneId stream_of(const ChromeEvent& event) {
+    const auto id = [&](const JsonText& given, bool unusable, std::string_view name) {
+      const JsonText stated = unusable ? argument(event, name) : given;
+      return id_text(stated.present() ? stated : given);
+    };
+    return builder_.lanes().id(id(event.pid, merged_, "device"),
+                               id(event.tid, event.tid.raw == "-1", "stream"), true);
   }
 
   std::string_view id_text(const JsonText& id) {
@@ -125,34 +141,30 @@ class ProfilerDialect : public ChromeDialect {
     return sound_name(unescape(text), ignored);
   }
 
-  void add_range(const ChromeEvent& event, bool complete, DamageSet& damage) {
-    const Origin origin = origin_of(event.cat.raw);
-    if (origin == Origin::not_work && complete) return add_record(event);
-    const auto start = nanoseconds(event.ts);
-    const auto duration = complete ? nanoseconds(event.dur) : 0;
+  void add_range(const ChromeEvent& event, std::optional<Ns> start, std::optional<Ns> duration,
+                 DamageSet& damage) {
+    const CategoryId category = category_of(event);
+    const Origin origin = builder_.category(category).origin;
+    if (origin > Origin::overhead) return add_record(event, category);
     if (!valid_interval(start, duration)) return count("untimed_events");
 
-    const std::string_view name =
-        name_text(event.long_name.present() ? event.long_name : event.name, storage_, damage);
-    RawEvent raw{*start, *start + *duration, builder_.intern(name), lane_of(event, origin), origin};
-    if (origin == Origin::device_call || origin >= Origin::kernel) {
-      if (const auto id = scaled_integer(event.correlation.raw)) {
+    const std::string_view name = without_duration(
+        name_text(event.long_name.present() ? event.long_name : event.name, storage_, damage));
+    RawEvent raw{.start_ns = *start,
+                 .end_ns = *start + *duration,
+                 .name = builder_.intern(name),
+                 .origin = origin,
+                 .category = category};
+    if (origin == Origin::overhead) return builder_.add_overhead(raw, false);
+    raw.lane = runs_on_device(origin) ? stream_of(event) : thread_of(event);
+    if (origin == Origin::device_call || runs_on_device(origin)) {
+      if (const auto id = scaled_integer(event.correlation.raw))
         raw.correlation = correlation_of(*id);
-      }
-      if (event.bytes.present()) raw.amount = scaled_integer(event.bytes.raw).value_or(0);
-    } else if (name.starts_with(torch_step)) {
-      raw.origin = Origin::step_mark;
-      raw.amount = scaled_integer(name.substr(torch_step.size())).value_or(-1);
-    } else if (origin == Origin::framework && name == "model_run") {
-      raw.origin = Origin::step_mark;
-      raw.amount = -1;
+      if (event.bytes.present()) raw.set_amount(scaled_integer(event.bytes.raw).value_or(0));
     } else if (origin == Origin::unknown) {
       xla_stats(event).apply(raw);
-    }
-    if (origin == Origin::op && !has_backward_flows_) note_sequence_number(event, raw, name);
-    // The op within aten::convolution has the marks, since the time is in that one.
-    if (infer_work_ && origin == Origin::op && name != "aten::convolution") {
-      if (const auto work = inferred_work(name, event.args)) builder_.add_work(raw, *work);
+    } else if (origin == Origin::op) {
+      add_op_facts(event, raw, name);
     }
     RawDetail detail = event.detail;
     if (event.label.raw.find('/') != std::string_view::npos &&
@@ -161,64 +173,56 @@ class ProfilerDialect : public ChromeDialect {
     detail.name = name;
     detail.args = event.args;
     builder_.set_detail(raw, detail);
-    if (complete) return builder_.add(raw);
-    open_[lane_of(event, Origin::unknown)].push_back(raw);
+    builder_.add(raw);
   }
 
-  // A backward op has the number of the forward op that made it. Forward ops that need no gradient
-  // share the number of the next one that does, so the last with a number is the right one.
-  void note_sequence_number(const ChromeEvent& event, const RawEvent& op, std::string_view name) {
-    const auto number = scaled_integer(event.sequence_number.raw);
-    if (!number || *number < 0) return;
-    const NameId flow = builder_.intern("fwdbwd");
-    numbered_ops_.push_back({.id = static_cast<std::uint64_t>(*number),
-                             .time_ns = op.start_ns,
-                             .scope = flow,
-                             .lane = op.lane,
-                             .name = flow,
-                             .kind = LinkKind::backward,
-                             .starts = name.find("Backward") == std::string_view::npos});
+  void add_op_facts(const ChromeEvent& event, const RawEvent& op, std::string_view name) {
+    if (const auto number = scaled_integer(event.sequence_number.raw))
+      builder_.add_sequence_number(op, *number);
+    // The op within aten::convolution has the marks, since the time is in that one.
+    if (!options_.infer_work || name == "aten::convolution") return;
+    if (const auto work = inferred_work(name, event.args)) builder_.add_work(op, *work);
   }
 
-  // Takes what a range that is no work says about the order of work, or about the profiler.
-  void add_record(const ChromeEvent& event) {
-    if (event.cat.raw == "cuda_sync") {
-      if (const auto wait = device_wait(event)) builder_.links().add(*wait);
-    } else if (event.cat.raw == "overhead") {
-      const auto start = nanoseconds(event.ts);
-      const auto duration = nanoseconds(event.dur);
-      if (!valid_interval(start, duration)) return;
-      file_.trace.overheads.push_back(
-          {*start, *start + *duration, file_.trace.names.intern(id_text(event.name))});
+  // Takes what a range that is no work says about the order of work.
+  void add_record(const ChromeEvent& event, CategoryId category) {
+    if (!options_.explain.empty()) builder_.note_ignored(id_text(event.name), category);
+    if (builder_.category(category).origin != Origin::sync) return;
+    if (const auto wait = device_wait(event)) builder_.links().add(*wait);
+  }
+
+  void begin_range(const ChromeEvent& event, DamageSet& damage) {
+    open_[thread_of(event)].push_back({std::string{name_text(event.name, storage_, damage)},
+                                       std::string{id_text(event.cat)}, std::string{event.args},
+                                       nanoseconds(event.ts)});
+  }
+
+  // The two events make one, with the arguments of both.
+  void end_range(const ChromeEvent& end, DamageSet& damage) {
+    std::vector<Begun>& ranges = open_[thread_of(end)];
+    if (ranges.empty()) return count("unmatched_ranges");
+    Begun begun = std::move(ranges.back());
+    ranges.pop_back();
+    ChromeEvent whole{.cat = begun.category.empty() ? end.cat : JsonText{begun.category},
+                      .name = begun.name.empty() ? end.name : JsonText{begun.name},
+                      .pid = end.pid,
+                      .tid = end.tid};
+    std::string& args = begun.args;
+    const auto has_members = [](std::string_view text) { return text.find('"') != text.npos; };
+    if (!has_members(args)) {
+      args = end.args;
+    } else if (has_members(end.args)) {
+      args.back() = ',';
+      args += end.args.substr(1);
     }
-  }
-
-  // Older traces give only each change. Of several GPUs, the first to be seen is followed.
-  void add_allocation(const ChromeEvent& event) {
-    std::optional<std::int64_t> total, change, type, device;
-    JsonCursor cursor{event.args};
-    const auto time = nanoseconds(event.ts);
-    if (!time || event.args.empty()) return;
-    cursor.object([&](std::string_view key) {
-      JsonText text;
-      const bool sound = cursor.value(text);
-      auto* number = key == "Total Allocated" ? &total
-                     : key == "Bytes"         ? &change
-                     : key == "Device Type"   ? &type
-                     : key == "Device Id"     ? &device
-                                              : nullptr;
-      if (number != nullptr) *number = scaled_integer(text.raw);
-      return sound;
-    });
-    const bool on_device = type.value_or(0) != 0;
-    if (on_device && !followed_device_) followed_device_ = device;
-    if (on_device && device != followed_device_) return;
-    double& level = on_device ? device_bytes_ : host_bytes_;
-    level = total ? static_cast<double>(*total) : level + static_cast<double>(change.value_or(0));
-    const NameId name = file_.trace.names.intern(!on_device ? conventions::new_host_tensor_bytes
-                                                 : total    ? conventions::device_tensor_bytes
-                                                            : conventions::new_device_tensor_bytes);
-    file_.trace.counters.push_back({*time, name, level});
+    const std::size_t size = args.size();
+    args.append(ByteStream::padding, '\0');
+    JsonCursor cursor{{args.data(), size}};
+    if (size > 0 && !parse_arguments(cursor, args.data(), whole)) whole.args = {};
+    const auto end_ns = nanoseconds(end.ts);
+    add_range(whole, begun.start_ns,
+              end_ns && begun.start_ns ? std::optional{*end_ns - *begun.start_ns} : std::nullopt,
+              damage);
   }
 
   void add_flow_end(const ChromeEvent& event, bool starts) {
@@ -231,53 +235,44 @@ class ProfilerDialect : public ChromeDialect {
     const auto time = nanoseconds(event.ts);
     if (!time || !event.id.present()) return;
     const bool backward = category == "fwdbwd" || category == "forward_backward";
-    if (backward && !std::exchange(has_backward_flows_, true)) numbered_ops_ = {};
+    if (backward) builder_.note_backward_flow();
     builder_.links().add(FlowEnd{.id = std::hash<std::string_view>{}(event.id.raw),
                                  .time_ns = *time,
                                  .scope = builder_.intern(id_text(event.cat)),
-                                 .lane = lane_of(event, Origin::unknown),
+                                 .lane = thread_of(event),
                                  .name = builder_.intern(id_text(event.name)),
                                  .kind = backward ? LinkKind::backward : LinkKind::producer,
                                  .starts = starts});
   }
 
-  void end_range(const ChromeEvent& event) {
-    std::vector<RawEvent>& ranges = open_[lane_of(event, Origin::unknown)];
-    if (ranges.empty()) return count("unmatched_ranges");
-    RawEvent raw = ranges.back();
-    ranges.pop_back();
-    const auto end = nanoseconds(event.ts);
-    if (!end || !valid_interval(raw.start_ns, *end - raw.start_ns)) return count("untimed_events");
-    raw.end_ns = *end;
-    if (raw.origin != Origin::not_work) builder_.add(raw);
-  }
-
   void add_name(const ChromeEvent& event, DamageSet& damage) {
     const std::string_view name = name_text(event.label, storage_, damage);
-    if (event.name.raw == "process_name") builder_.name_process(id_text(event.pid), name);
-    if (event.name.raw == "thread_name") {
-      builder_.name_thread(id_text(event.pid), id_text(event.tid), name);
+    if (event.name.raw == "process_name") {
+      builder_.lanes().name_process(id_text(event.pid), name);
+      note_signature(name);
+    } else if (event.name.raw == "thread_name") {
+      builder_.lanes().name_thread(id_text(event.pid), id_text(event.tid), name);
     }
   }
 
   TraceFile& file_;
+  const ReadOptions& options_;
   TraceBuilder builder_;
-  bool infer_work_;
-  std::vector<std::pair<std::string, Origin>> origins_;
-  std::map<LaneId, std::vector<RawEvent>> open_;
-  bool has_backward_flows_ = false;
-  std::vector<FlowEnd> numbered_ops_;  // they serve where there are no such flows
+  bool merged_;
+  std::size_t signature_ = std::size(signatures) - 1;
+  CategoryId last_category_ = 0;
+  std::map<LaneId, std::vector<Begun>> open_;
+  StatedRanks stated_ranks_;
+  AllocationCounters allocations_{file_.trace};
   std::string storage_;
   Names unusual_ids_;
-  std::optional<std::int64_t> followed_device_;
-  double host_bytes_ = 0;
-  double device_bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, bool infer_work) {
-  return std::make_unique<ProfilerDialect>(file, infer_work);
+std::unique_ptr<ChromeDialect> profiler_dialect(TraceFile& file, const Reading& reading,
+                                                bool one_of_several) {
+  return std::make_unique<ProfilerDialect>(file, reading, one_of_several);
 }
 
 }  // namespace stepbench::formats

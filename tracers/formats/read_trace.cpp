@@ -13,12 +13,12 @@ namespace {
 
 using namespace formats;
 
-TraceFile read_content(ByteStream& in, const ReadOptions& options) {
+std::vector<TraceFile> read_content(ByteStream& in, const Reading& reading) {
   const Reader* reader = find_reader(in);
   if (in.window().empty()) {
-    throw BadTrace(in.cut_short() ? "its gzip data is cut short" : "it is empty");
+    throw BadTrace(in.cut_short() ? "its compressed data is cut short" : "it is empty");
   }
-  if (reader != nullptr && reader->kind == FileKind::trace) return reader->read_trace(in, options);
+  if (reader != nullptr && reader->kind == FileKind::trace) return reader->read_trace(in, reading);
   if (reader != nullptr && reader->kind == FileKind::result) {
     throw BadTrace("it is a result, not a trace: give the trace.json beside it");
   }
@@ -29,26 +29,37 @@ TraceFile read_content(ByteStream& in, const ReadOptions& options) {
   // JSON that no reader knows may be an empty or damaged Chrome trace, whose reader can tell.
   const std::string_view start = trim(in.window());
   if (start.starts_with('{') || start.starts_with('[')) {
-    return chrome_reader().read_trace(in, options);
+    return chrome_reader().read_trace(in, reading);
   }
-  throw BadTrace(fmt::format("not a trace: it is neither JSON nor an XPlane; {}", known_formats));
+  throw BadTrace(fmt::format("not a trace: it is not JSON, SQLite or an XPlane, nor one of those in gzip or Zstandard; {}", known_formats));
 }
 
-TraceFile read_stream(ByteStream& in, const ReadOptions& options) {
-  TraceFile file = read_content(in, options);
-  file.source.bytes = std::max(file.source.bytes, in.bytes_read());
-  return file;
+std::vector<TraceFile> read_stream(ByteStream& in, const Reading& reading) {
+  std::vector<TraceFile> files = read_content(in, reading);
+  for (TraceFile& file : files) file.source.bytes = std::max(file.source.bytes, in.bytes_read());
+  const std::string& asked = reading.options.explain;
+  const auto explains = [](const TraceFile& file) { return !file.source.explained.empty(); };
+  if (!asked.empty() && std::ranges::none_of(files, explains)) {
+    files.front().notes.push_back(
+        fmt::format("no event is named '{}'; a * in the name stands for any text", asked));
+  }
+  return files;
 }
 
 }  // namespace
 
-TraceFile read_trace_file(const std::filesystem::path& path, const ReadOptions& options) {
+std::vector<TraceFile> read_ranks(const std::filesystem::path& path, const ReadOptions& options) {
+  const Reading reading{options};
   try {
     ByteStream in{path, options.max_bytes};
-    return read_stream(in, options);
+    return read_stream(in, reading);
   } catch (const BadTrace& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
+}
+
+TraceFile read_trace_file(const std::filesystem::path& path, const ReadOptions& options) {
+  return std::move(read_ranks(path, options).front());
 }
 
 Trace read_trace(const std::filesystem::path& path, const ReadOptions& options) {
@@ -57,7 +68,7 @@ Trace read_trace(const std::filesystem::path& path, const ReadOptions& options) 
 
 TraceFile parse_trace(std::string_view bytes, const ReadOptions& options) {
   ByteStream in = ByteStream::of(bytes, options.max_bytes);
-  return read_stream(in, options);
+  return std::move(read_stream(in, Reading{options}).front());
 }
 
 }  // namespace stepbench

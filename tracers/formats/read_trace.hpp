@@ -7,8 +7,8 @@
 
 namespace stepbench {
 
-/// Reads a Kineto trace, an XPlane, a TF1 timeline, an ONNX Runtime profile, our own trace.json or
-/// any other Chrome trace, gzipped or not. The content decides; "-" is standard input.
+/// Reads a trace in any format of docs/trace-formats.md, compressed or not. The content decides;
+/// "-" is standard input. Of a file that holds several ranks, it gives the first.
 ///
 /// Times are Unix nanoseconds wherever the file allows: Kineto, XPlane with a `profile_start_time`,
 /// TF1. Otherwise they count from the file's own zero, which for ONNX Runtime is
@@ -22,7 +22,11 @@ Trace read_trace(const std::filesystem::path& path, const ReadOptions& options =
 /// The same, with what the file says about itself.
 TraceFile read_trace_file(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// The same for a file's content, which must not be gzipped.
+/// The same for each rank that the file holds: one, or those of a merged or Nsight Systems trace.
+std::vector<TraceFile> read_ranks(const std::filesystem::path& path,
+                                  const ReadOptions& options = {});
+
+/// As `read_trace_file`, for a file's content, which must not be compressed.
 TraceFile parse_trace(std::string_view bytes, const ReadOptions& options = {});
 
 /// Adds a profiler's trace to a live one, with `offset_ns` added to its times: for Unix times, the

@@ -6,7 +6,7 @@
 
 #include "stepbench/tracers/formats/byte_stream.hpp"
 #include "stepbench/tracers/formats/timings_file.hpp"
-#include "stepbench/tracers/formats/trace_file.hpp"
+#include "stepbench/tracers/formats/reading.hpp"
 
 namespace stepbench {
 
@@ -29,8 +29,8 @@ struct Reader {
   /// `start` is the unzipped file's first 256 KiB or more, without a byte-order mark. UTF-16 and
   /// UTF-32 have been converted to UTF-8.
   bool (*recognises)(std::string_view start);
-  /// Set for a trace format. Throws BadTrace.
-  TraceFile (*read_trace)(ByteStream& in, const ReadOptions& options) = nullptr;
+  /// Set for a trace format. Gives one trace for each rank that the file holds. Throws BadTrace.
+  std::vector<TraceFile> (*read_trace)(ByteStream& in, const Reading& reading) = nullptr;
   /// Set for any other format. `text` is the whole file as UTF-8. Throws InputError.
   std::vector<Timings> (*read_timings)(std::string_view text,
                                        const TimingsOptions& options) = nullptr;
@@ -38,19 +38,31 @@ struct Reader {
 
 /// Ends the error message for a file that is not a trace.
 inline constexpr std::string_view known_formats =
-    "bench analyze reads Kineto, XPlane, TF1, ONNX Runtime and Chrome traces, and its own "
-    "trace.json";
+    "bench analyze reads Kineto, Nsight Systems, XPlane, rocprofv3, TF1, ONNX Runtime and Chrome "
+    "traces, and its own trace.json";
 
 // The table of formats. Each line names a function `Reader NAME()`, which the format's own file
 // defines. The first reader that recognises a file gets it, so specific formats come first.
 // For example, an XPlane starts with a line feed that may be followed by a bracket, like JSON.
 // clang-format off
 #define STEPBENCH_READERS(READER) \
+  READER(nsys_reader)             \
+  READER(nsys_report_reader)      \
   READER(xplane_reader)           \
+  READER(perfetto_reader)         \
+  READER(rocprofv3_reader)        \
   READER(chrome_reader)           \
+  READER(llama_bench_reader)      \
   READER(saved_result_reader)     \
+  READER(json_lines_reader)       \
+  READER(pytest_benchmark_reader) \
+  READER(pyperf_reader)           \
+  READER(nvbench_reader)          \
   READER(google_benchmark_reader) \
+  READER(asv_reader)              \
   READER(hyperfine_reader)        \
+  READER(trtexec_reader)          \
+  READER(record_list_reader)      \
   READER(number_list_reader)      \
   READER(table_reader)
 // clang-format on

@@ -1,25 +1,12 @@
 #include "stepbench/tracers/formats/trace_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include "stepbench/tracers/formats/limits.hpp"
 
 namespace stepbench::formats {
 namespace {
-
-// The first number in the text: 7 in "stream 7", 0 in "/device:GPU:0".
-std::optional<std::int64_t> number_in(std::string_view text) {
-  const std::size_t at = std::min(text.find_first_of("-0123456789"), text.size());
-  std::int64_t number = 0;
-  const auto read = std::from_chars(text.data() + at, text.data() + text.size(), number);
-  return read.ec == std::errc{} ? std::optional{number} : std::nullopt;
-}
-
-bool is_trace_me_host(std::string_view process) { return process.find("/host:") != process.npos; }
 
 // TensorFlow and XLA mark instants, such as a task's hand-over, with ranges of no length.
 bool is_kept(const RawEvent& event, Origin origin, const Meaning& meaning) {
@@ -28,218 +15,246 @@ bool is_kept(const RawEvent& event, Origin origin, const Meaning& meaning) {
   return meaning.keep && !instant;
 }
 
-void set_observed(TraceFile& file) {
-  Trace& trace = file.trace;
-  bool host = false;
-  bool device = false;
-  bool device_calls = false;
-  for (const Event& event : trace.events) {
-    (event.kind == EventKind::span ? host : device) = true;
-    device_calls |= event.category == Category::launch;
-  }
-  const std::string& format = file.source.format;
-  const bool framework = host && (format == "kineto" || format == "xplane");
-  trace.observed[Category::host_ops] = host;
-  trace.observed[Category::input] = trace.observed[Category::compile] = framework;
-  trace.observed[Category::device_ops] = trace.observed[Category::collective] = device;
-  trace.observed[Category::transfer] = device || (host && format == "kineto");
-  trace.observed[Category::launch] = trace.observed[Category::wait] = device_calls;
+// The 12 in "ProfilerStep#12", or in a name that matched "iteration {n}".
+std::optional<std::int64_t> step_number(std::string_view name, const Rule* rule) {
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  const bool numbered = name.substr(0, digits).ends_with('#') ||
+                        (rule != nullptr && rule->pattern.text().ends_with("{n}"));
+  return numbered ? number_in(name.substr(digits)) : std::nullopt;
 }
 
 }  // namespace
 
-std::uint32_t correlation_of(std::int64_t id) {
-  constexpr std::uint64_t ids = std::numeric_limits<std::uint32_t>::max();
-  return static_cast<std::uint32_t>(id == 0 ? ids : (static_cast<std::uint64_t>(id) - 1) % ids + 1);
+void TraceBuilder::settle_lanes() {
+  lanes_.classify(reading_.rules);
+  lanes_settled_ = !explainer_.active();
 }
 
-void XlaStats::apply(RawEvent& event) const {
-  if (correlation) {
-    event.correlation = correlation_of(*correlation);
-    event.origin = Origin::device_call;  // on a stream, the lane overrules this
-  } else if (step_num) {
-    event.origin = Origin::step_mark;
-    event.amount = *step_num;
-  } else if (hlo_op) {
-    event.origin = Origin::op;
-  } else if (traced_function) {
-    event.origin = Origin::compilation;
+CategoryId TraceBuilder::category_id(std::string_view text, bool threadless) {
+  // Most files have only a few.
+  constexpr std::size_t few = 16;
+  for (CategoryId id = 0; id < std::min(categories_.size(), few); ++id) {
+    if (categories_[id].text == text && categories_[id].threadless == threadless) return id;
   }
-  if (memory_details) {
-    event.origin = memset ? Origin::memset : Origin::copy;
-    const std::size_t size =
-        std::min(memory_details->find("size:"), memory_details->find("bytes:"));
-    if (size != std::string_view::npos) {
-      event.amount = number_in(memory_details->substr(size)).value_or(0);
-    }
-  } else if (kernel) {
-    event.origin = Origin::kernel;
-  }
-}
-
-LaneId TraceBuilder::lane(std::string_view process, std::string_view thread, bool stream) {
-  if (!lanes_.empty()) {
-    const Lane& last = lanes_[last_lane_];
-    if (last.thread == thread && last.process == process && last.stream == stream) {
-      return last_lane_;
-    }
-  }
-  std::string key{process};
-  key.append(1, stream ? '\1' : '\0').append(thread);
-  const auto [entry, added] = lane_ids_.try_emplace(std::move(key), lanes_.size());
-  if (added) {
-    if (lanes_.size() == max_lanes) {
-      throw BadTrace(fmt::format("it has more than the limit of {} threads", max_lanes));
-    }
-    lanes_.push_back({std::string{process}, std::string{thread}, stream});
-  }
-  return last_lane_ = entry->second;
-}
-
-void TraceBuilder::name_process(std::string_view process, std::string_view name) {
-  process_names_[std::string{process}] = name;
-}
-
-void TraceBuilder::name_thread(std::string_view process, std::string_view thread,
-                               std::string_view name) {
-  thread_names_[{std::string{process}, std::string{thread}}] = name;
+  const std::string key = std::string{text} + (threadless ? '1' : '0');
+  if (const auto known = category_ids_.find(key); known != category_ids_.end())
+    return known->second;
+  if (categories_.size() > std::numeric_limits<CategoryId>::max())
+    throw BadTrace("it has more than the limit of 65,535 categories");
+  const Rules& rules = reading_.rules;
+  const Rule* rule = threadless ? rules.find(Subject::threadless_category, text) : nullptr;
+  if (rule == nullptr) rule = rules.find(Subject::category, text);
+  categories_.push_back({std::string{text}, threadless, rule, origin_of_category(rule)});
+  return category_ids_[key] = static_cast<CategoryId>(categories_.size() - 1);
 }
 
 void TraceBuilder::add(const RawEvent& event) {
   Lane& lane = lanes_[event.lane];
   lane.first_ns = lane.events++ == 0 ? event.start_ns : std::min(lane.first_ns, event.start_ns);
   async_ops_.note(event.name, event.start_ns, names_);
-  if (!lane.settled_trace_me || !will_be_dropped(event)) events_.push_back(event);
+  if (lanes_settled_ && origin_of(event) == Origin::trace_me &&
+      std::abs(event.start_ns) <= max_time_ns &&
+      !is_kept(event, Origin::trace_me, classed(event.name, Origin::trace_me, false).meaning))
+    return;
+  events_.push_back(event);
 }
 
-void TraceBuilder::settle_lanes() {
-  for (Lane& lane : lanes_) {
-    const std::string& process = process_names_[lane.process];
-    const LaneKind kind = lane_meaning(process, thread_names_[{lane.process, lane.thread}]).kind;
-    lane.settled_trace_me = !lane.stream && kind <= LaneKind::pipeline && is_trace_me_host(process);
+void TraceBuilder::add_overhead(const RawEvent& event, bool has_thread) {
+  overheads_.emplace_back(event, has_thread);
+}
+
+void TraceBuilder::note_ignored(std::string_view name, CategoryId category) {
+  explainer_.note(name, {.name = name, .keep = false}, {categories_[category].rule});
+}
+
+// Forward ops that need no gradient share the number of the next one that does, so the last with a
+// number is the right one.
+void TraceBuilder::add_sequence_number(const RawEvent& op, std::int64_t number) {
+  if (has_backward_flows_ || number < 0) return;
+  const NameId flow = names_.intern("fwdbwd");
+  numbered_ops_.push_back({.id = static_cast<std::uint64_t>(number),
+                           .time_ns = op.start_ns,
+                           .scope = flow,
+                           .lane = op.lane,
+                           .name = flow,
+                           .kind = LinkKind::backward,
+                           .starts = names_[op.name].find("Backward") == std::string::npos});
+}
+
+void TraceBuilder::note_backward_flow() {
+  if (!std::exchange(has_backward_flows_, true)) numbered_ops_ = {};
+}
+
+std::set<std::string> TraceBuilder::processes_with_steps() {
+  std::set<std::string> processes;
+  for (const Lane& lane : lanes_.all()) {
+    if (lane.events > 0 && !lane.stream) processes.insert(lane.process);
+  }
+  if (std::exchange(processes, {}).size() < 2) return {};
+  lanes_.classify(reading_.rules);
+  events_.for_each([&](const RawEvent& raw) {
+    const Lane& lane = lanes_[raw.lane];
+    if (lane.meaning.kind == LaneKind::host &&
+        classed(raw.name, origin_of(raw), false).meaning.is_step)
+      processes.insert(lane.process);
+  });
+  return processes;
+}
+
+const TraceBuilder::Classed& TraceBuilder::classed(NameId name, Origin origin, bool on_device) {
+  if (classed_by_name_.size() <= name) classed_by_name_.resize(names_.size());
+  const unsigned key = static_cast<unsigned>(origin) << 1U | unsigned{on_device};
+  for (const auto& [known, found] : classed_by_name_[name]) {
+    if (known == key) return *found;
+  }
+  const Meaning meaning = on_device ? device_meaning(names_[name], origin, reading_.rules)
+                                    : host_meaning(names_[name], origin, reading_.rules);
+  const Classed& made = classed_.emplace_back(Classed{meaning});
+  classed_by_name_[name].emplace_back(key, &made);
+  return made;
+}
+
+Origin TraceBuilder::origin_of(const RawEvent& event) const {
+  const Lane& lane = lanes_[event.lane];
+  if (lane.on_device()) {
+    const bool copy = lane.meaning.kind == LaneKind::device_copies ||
+                      (!repeated_copies_.empty() &&
+                       repeated_copies_.contains({lane.meaning.device, event.start_ns, event.end_ns}));
+    return copy ? Origin::copy : event.origin;
+  }
+  if (runs_on_device(event.origin)) return Origin::device_call;  // named after its work
+  return event.origin == Origin::unknown ? lane.meaning.origin : event.origin;
+}
+
+// TensorFlow 1 lists a copy twice: in a lane of copies, and on its stream, under any name.
+void TraceBuilder::find_repeated_copies() {
+  const auto holds_copies = [](const Lane& lane) {
+    return lane.meaning.kind == LaneKind::device_copies && lane.events > 0;
+  };
+  if (std::ranges::none_of(lanes_.all(), holds_copies)) return;
+  std::set<Interval> copies;
+  for (const bool of_copies : {true, false}) {
+    events_.for_each([&](const RawEvent& raw) {
+      const Lane& lane = lanes_[raw.lane];
+      if (!lane.on_device() || !lane.track || holds_copies(lane) != of_copies) return;
+      const Interval interval{lane.meaning.device, raw.start_ns, raw.end_ns};
+      if (of_copies) copies.insert(interval);
+      if (!of_copies && copies.contains(interval)) repeated_copies_.insert(interval);
+    });
   }
 }
 
-bool TraceBuilder::will_be_dropped(const RawEvent& event) {
-  if (event.origin != Origin::unknown || std::abs(event.start_ns) > max_time_ns) return false;
-  if (trace_me_meanings_.size() <= event.name) trace_me_meanings_.resize(names_.size());
-  std::optional<Meaning>& meaning = trace_me_meanings_[event.name];
-  if (!meaning) meaning = host_meaning(names_[event.name], Origin::trace_me);
-  return !is_kept(event, Origin::trace_me, *meaning);
-}
-
-void TraceBuilder::make_tracks() {
-  std::vector<LaneMeaning> meanings;
-  std::map<std::string_view, LaneKind> best_of_device;
-  for (const Lane& lane : lanes_) {
-    const std::string& thread = thread_names_[{lane.process, lane.thread}];
-    LaneMeaning meaning = lane_meaning(process_names_[lane.process], thread);
-    if (lane.stream) meaning = {LaneKind::stream, lane.process, lane.thread};
-    LaneKind& best = best_of_device[meaning.device];
-    if (lane.events > 0) best = std::max(best, meaning.kind);
-    meanings.push_back(meaning);
-  }
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    Lane& lane = lanes_[i];
-    const LaneMeaning& meaning = meanings[i];
-    const std::string& process = process_names_[lane.process];
-    const std::string& thread = thread_names_[{lane.process, lane.thread}];
-    lane.kind = meaning.kind;
-    lane.trace_me = is_trace_me_host(process);
-    if (lane.events == 0) continue;
-    if (lane.kind == LaneKind::host || lane.kind == LaneKind::pipeline) {
-      const std::string owner = process.starts_with('/') ? process + ", " : "";
-      lane.track = file_.trace.add_track(
-          {thread.empty() ? fmt::format("{}thread {}", owner, lane.thread) : thread,
-           lane.kind == LaneKind::host ? TrackRole::worker : TrackRole::background,
-           number_in(lane.thread).value_or(0)});
-    } else if (lane.kind > LaneKind::derived && lane.kind == best_of_device[meaning.device]) {
-      const std::int64_t stream = number_in(meaning.stream).value_or(0);
-      const std::string_view number = meaning.device.substr(meaning.device.rfind(':') + 1);
-      const auto device = std::clamp<std::int64_t>(number_in(number).value_or(0), 0, 1 << 30);
-      lane.track = file_.trace.add_track(
-          {lane.stream ? fmt::format("stream {}", stream) : std::string{meaning.stream},
-           TrackRole::device, stream, static_cast<std::int32_t>(device)});
-    }
-  }
-}
-
-void TraceBuilder::convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts>& facts) {
+void TraceBuilder::convert(Ns base_ns) {
   Trace& trace = file_.trace;
   std::optional<Ns> host_start;
-  for (const Lane& lane : lanes_) {
-    if (lane.kind != LaneKind::host || lane.events == 0) continue;
+  for (const Lane& lane : lanes_.all()) {
+    if (lane.meaning.kind != LaneKind::host || lane.events == 0) continue;
     host_start = std::min(host_start.value_or(lane.first_ns), lane.first_ns);
   }
-
-  std::unordered_map<std::uint64_t, std::pair<Meaning, NameId>> known;
-  const auto meaning_of = [&](NameId name, Origin origin, bool device) -> const auto& {
-    const auto key =
-        std::uint64_t{name} << 8 | static_cast<unsigned>(origin) << 1 | unsigned{device};
-    const auto [entry, added] = known.try_emplace(key);
-    if (added) {
-      const Meaning meaning = (device ? device_meaning : host_meaning)(names_[name], origin);
-      entry->second = {meaning, trace.names.intern(meaning.name)};
-    }
-    return entry->second;
-  };
-
-  trace.events.reserve(events_.size());
+  Ns first_ns = max_time_ns;
+  Ns last_ns = -max_time_ns;
+  trace.quality["untimed_events"] += 0;
+  trace.events.reserve(events_.size() + overheads_.size());
   events_.drain([&](const RawEvent& raw) {
-    const Lane& lane = lanes_[raw.lane];
-    const bool device = lane.kind > LaneKind::derived;
     // A profiler that lost a device record's times writes zeros.
-    const bool lost = lane.stream && raw.start_ns == 0 && (raw.end_ns == 0 || host_start > 0);
-    const Ns start = raw.start_ns + base_ns;
-    const Ns end = raw.end_ns + base_ns;
-    if (lost || std::abs(start) > max_time_ns) {
+    const bool lost =
+        lanes_[raw.lane].stream && raw.start_ns == 0 && (raw.end_ns == 0 || host_start > 0);
+    if (lost || std::abs(raw.start_ns + base_ns) > max_time_ns) {
       ++trace.quality["untimed_events"];
       return;
     }
-    if (lane.kind == LaneKind::device_steps) {
-      const auto number = number_in(names_[raw.name]);
-      marks.device.push_back({{.start_ns = start, .end_ns = end, .index = number.value_or(0)},
-                              names_[raw.name],
-                              number.has_value()});
-    }
-    if (!lane.track) return;
-
-    Origin origin = raw.origin;
-    if (!device && origin >= Origin::kernel) origin = Origin::device_call;  // named after its work
-    if (origin == Origin::unknown && lane.trace_me) origin = Origin::trace_me;
-    if (origin == Origin::step_mark && !device) {
-      const std::int64_t number = std::max<std::int64_t>(raw.amount, 0);
-      marks.host.push_back(
-          {{start, end, *lane.track, Phase::measured, number}, names_[raw.name], raw.amount >= 0});
-      return;
-    }
-    const auto& [meaning, name] = meaning_of(raw.name, origin, device);
-    const Category category = meaning.category;
-    if (!is_kept(raw, origin, meaning)) return;
-    Event& event = trace.events.emplace_back(
-        Event{start, end, name, *lane.track, category, meaning.kind, raw.correlation});
-    if (device) event.set_bytes(raw.amount);
-    event.set_detail(raw.detail);
-    if (meaning.launches_kernel && raw.correlation != 0) launches_.push_back(raw.correlation);
-
-    ThreadFacts& thread = facts[*lane.track];
-    ++thread.events;
-    // TensorFlow's executor waits for input on threads of its own; elsewhere those load it.
-    const bool executor = lane.trace_me || file_.source.format == "tf1_timeline";
-    thread.feeds_input |= meaning.feeds_input || (category == Category::input && !executor);
-    thread.works |= meaning.launches_kernel || category <= Category::collective ||
-                    category == Category::compile ||
-                    (category == Category::framework && origin != Origin::python_frame);
-    if (origin == Origin::op && lane.trace_me)
-      async_ops_.extend_last(raw.name, base_ns, trace, facts);
+    first_ns = std::min(first_ns, raw.start_ns);
+    last_ns = std::max(last_ns, raw.end_ns);
+    convert(raw, base_ns);
   });
   async_ops_.cut_off_successors(trace);
+  file_.source.unknown = unknown_.list(last_ns - first_ns);
+}
+
+void TraceBuilder::convert(const RawEvent& raw, Ns base_ns) {
+  const Lane& lane = lanes_[raw.lane];
+  if (lane.meaning.kind == LaneKind::device_steps) {
+    const Meaning meaning{.name = names_[raw.name], .is_step = true};
+    note_classing(raw, meaning);
+    return add_mark(raw, meaning, base_ns);
+  }
+  const bool repeated = lane.meaning.kind == LaneKind::device_copies &&
+                        repeated_copies_.contains({lane.meaning.device, raw.start_ns, raw.end_ns});
+  if (!lane.track || repeated) return note_classing(raw, {.name = names_[raw.name], .keep = false});
+
+  const Origin origin = origin_of(raw);
+  const Classed& found = classed(raw.name, origin, lane.on_device());
+  note_classing(raw, found.meaning);
+  if (found.meaning.is_step) return add_mark(raw, found.meaning, base_ns);
+  if (is_kept(raw, origin, found.meaning)) add_event(raw, origin, found, base_ns);
+}
+
+void TraceBuilder::note_classing(const RawEvent& raw, const Meaning& meaning) {
+  const Lane& lane = lanes_[raw.lane];
+  const LaneMeaning& place = lane.meaning;
+  if (explainer_.active()) {
+    explainer_.note(
+        names_[raw.name], meaning,
+        {categories_[raw.category].rule, place.process_rule, place.thread_rule, meaning.rule});
+  }
+  if (place.kind == LaneKind::device_unknown && !lane.track) {
+    unknown_.add({}, lanes_.process_of(lane), lanes_.thread_of(lane), true, raw.start_ns,
+                 raw.end_ns);
+  } else if (raw.origin == Origin::unknown && meaning.rule == nullptr &&
+             place.process_rule == nullptr && place.thread_rule == nullptr) {
+    unknown_.add(categories_[raw.category].text, lanes_.process_of(lane), {}, false, raw.start_ns,
+                 raw.end_ns);
+  }
+}
+
+void TraceBuilder::add_mark(const RawEvent& raw, const Meaning& meaning, Ns base_ns) {
+  const std::string& name = names_[raw.name];
+  const std::optional<TrackId> track = lanes_[raw.lane].track;
+  const std::optional<std::int64_t> number =
+      !track ? number_in(name)
+      : raw.origin == Origin::step_mark && raw.amount > 0
+          ? static_cast<std::int64_t>(raw.amount) - 1
+          : step_number(name, meaning.rule);
+  const Step step{raw.start_ns + base_ns, raw.end_ns + base_ns, track.value_or(0), Phase::measured,
+                  number.value_or(0)};
+  (track ? marks_.host : marks_.device)
+      .push_back({step, name, number.has_value(), reading_.rules.is_users(meaning.rule)});
+}
+
+void TraceBuilder::add_event(const RawEvent& raw, Origin origin, const Classed& classed,
+                             Ns base_ns) {
+  Trace& trace = file_.trace;
+  const Lane& lane = lanes_[raw.lane];
+  const Meaning& meaning = classed.meaning;
+  const Category category = meaning.category;
+  if (!classed.name) {
+    classed.name = trace.names.intern(meaning.name);
+    if (meaning.is_container) containers_.insert(*classed.name);
+  }
+  Event& event = trace.events.emplace_back(Event{raw.start_ns + base_ns, raw.end_ns + base_ns,
+                                                 *classed.name, *lane.track, category, meaning.kind,
+                                                 raw.correlation});
+  if (lane.on_device()) event.set_bytes(static_cast<std::int64_t>(raw.amount));
+  event.set_detail(raw.detail);
+  if (meaning.launches_kernel && raw.correlation != 0) launches_.push_back(raw.correlation);
+
+  ThreadFacts& thread = facts_[*lane.track];
+  ++thread.events;
+  const bool trace_me = lane.meaning.origin == Origin::trace_me;
+  // TensorFlow's executor waits for input on threads of its own; elsewhere those load it.
+  thread.feeds_input |= meaning.feeds_input || (category == Category::input && !trace_me &&
+                                                file_.source.format != "tf1_timeline");
+  const bool frame = origin == Origin::python_frame || origin == Origin::viztracer_frame;
+  thread.works |= meaning.launches_kernel || category <= Category::collective ||
+                  category == Category::compile || (category == Category::framework && !frame);
+  if (origin == Origin::op && trace_me) async_ops_.extend_last(raw.name, base_ns, trace, facts_);
 }
 
 void TraceBuilder::join_flows(Ns base_ns) {
+  for (const FlowEnd& end : std::exchange(numbered_ops_, {})) links_.add(end);
   std::vector<std::optional<TrackId>> tracks;
-  tracks.reserve(lanes_.size());
-  for (const Lane& lane : lanes_) tracks.push_back(lane.track);
+  tracks.reserve(lanes_.all().size());
+  for (const Lane& lane : lanes_.all()) tracks.push_back(lane.track);
   links_.join_flows(tracks, names_, base_ns, file_.trace);
 }
 
@@ -247,33 +262,50 @@ void TraceBuilder::join_launches_and_waits() {
   Trace& trace = file_.trace;
   const auto on_host = [](const Event& event) { return event.kind == EventKind::span; };
   if (launches_.empty() && std::ranges::all_of(trace.events, on_host)) return;
+  take_flows_as_launches(trace);
   const TraceIndex index{trace};
   check_launches(index, launches_, trace.quality);
   links_.join_waits(index, trace.links);
+  for (const EventIndex call : calls_blocked_by_stream(index))
+    trace.events[call].category = Category::wait;
 }
 
-void TraceBuilder::finish(Ns base_ns, const ReadOptions& options) {
+void TraceBuilder::settle_overheads(Ns base_ns) {
   Trace& trace = file_.trace;
-  make_tracks();
+  std::vector<Overhead> all;
+  for (const auto& [raw, has_thread] : overheads_) {
+    const std::string& name = names_[raw.name];
+    const Rule* rule = reading_.rules.find(Subject::overhead, name);
+    const Is is = rule != nullptr ? rule->is : Is::overhead;
+    const Meaning meaning{
+        .name = name,
+        .category = is <= Is::wait ? static_cast<Category>(is) : Category::other_code,
+        .keep = is != Is::ignored};
+    explainer_.note(name, meaning, {categories_[raw.category].rule, rule});
+    const std::optional<TrackId> track = has_thread ? lanes_[raw.lane].track : std::nullopt;
+    if (!meaning.keep || (has_thread && !track) || std::abs(raw.start_ns + base_ns) > max_time_ns)
+      continue;
+    all.push_back({raw.start_ns + base_ns, raw.end_ns + base_ns, name, meaning.category, track});
+  }
+  add_overheads(trace, all);
+}
+
+void TraceBuilder::finish(Ns base_ns) {
+  Trace& trace = file_.trace;
+  lanes_.classify(reading_.rules);
+  lanes_.make_tracks(trace);
+  find_repeated_copies();
   links_.add_idle_streams(trace);
   join_flows(base_ns);
-  for (ProfilerOverhead& overhead : trace.overheads) {
-    overhead.start_ns += base_ns;
-    overhead.end_ns += base_ns;
-  }
-  std::erase_if(trace.overheads, [](const ProfilerOverhead& overhead) {
-    return std::abs(overhead.start_ns) > max_time_ns;
-  });
-  std::vector<ThreadFacts> facts(trace.tracks.size());
-  for (const Lane& lane : lanes_) {
+  facts_.resize(trace.tracks.size());
+  for (const Lane& lane : lanes_.all()) {
     if (!lane.track) continue;
-    facts[*lane.track] = {.process = std::hash<std::string>{}(lane.process),
-                          .looks_main = lane.process == lane.thread ||
-                                        trace.tracks[*lane.track].name.starts_with("python")};
+    facts_[*lane.track] = {.process = std::hash<std::string>{}(lane.process),
+                           .looks_main = lane.process == lane.thread ||
+                                         trace.tracks[*lane.track].name.starts_with("python"),
+                           .serves_any = lane.meaning.origin == Origin::device_call};
   }
-  trace.quality["untimed_events"] += 0;
-  StepMarks marks;
-  convert(base_ns, marks, facts);
+  convert(base_ns);
   for (const auto& [event, work] : work_) {
     const std::optional<TrackId> track = lanes_[event.lane].track;
     if (!track) continue;
@@ -281,15 +313,16 @@ void TraceBuilder::finish(Ns base_ns, const ReadOptions& options) {
     trace.marks.push_back({event.start_ns + base_ns, *track, Mark::Kind::bytes, work.bytes});
   }
   sort_events(trace);
-  resolve_nesting(trace, file_.source.format == "kineto");
+  drop_containers(trace, containers_);
+  const std::string& format = file_.source.format;
+  resolve_nesting(trace, format == "kineto" || format == "nsys");
+  settle_overheads(base_ns);
   join_launches_and_waits();
   set_observed(file_);
-  choose_steps(file_, std::move(marks), main_thread(trace, facts), options);
-  facts.resize(trace.tracks.size());
-  const std::string& from = file_.source.steps_from;
-  const bool marked = from == "marks" || from == "named";
-  const std::string& format = file_.source.format;
-  assign_roles(trace, facts, marked && format != "tf1_timeline" && format != "xplane");
+  file_.source.explained = explainer_.list(reading_.rules);
+  choose_steps(file_, std::move(marks_), main_thread(trace, facts_), reading_.options);
+  facts_.resize(trace.tracks.size());
+  assign_roles(file_, facts_);
 }
 
 }  // namespace stepbench::formats

@@ -1,101 +1,118 @@
 #pragma once
 
-#include <map>
+#include <deque>
+#include <set>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "stepbench/trace/work.hpp"
 #include "stepbench/tracers/formats/async_ops.hpp"
 #include "stepbench/tracers/formats/block_list.hpp"
-#include "stepbench/tracers/formats/classify.hpp"
 #include "stepbench/tracers/formats/detail_collector.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"
-#include "stepbench/tracers/formats/link_collector.hpp"
+#include "stepbench/tracers/formats/lane_table.hpp"
+#include "stepbench/tracers/formats/raw_event.hpp"
+#include "stepbench/tracers/formats/reading.hpp"
+#include "stepbench/tracers/formats/rules/explainer.hpp"
+#include "stepbench/tracers/formats/unknown_time.hpp"
 
 namespace stepbench::formats {
-
-/// An event as a file gives it. Its meaning may depend on names that come later in the file.
-struct RawEvent {
-  Ns start_ns = 0;
-  Ns end_ns = 0;
-  NameId name = 0;
-  LaneId lane = 0;
-  Origin origin = Origin::unknown;
-  DetailId detail : 20 = no_detail;
-  std::uint32_t correlation = 0;
-  std::int64_t amount = 0;  ///< a copy's bytes, or a step mark's number
-};
-
-/// What TensorFlow and XLA attach to an event, as XPlane stats or as Chrome arguments.
-struct XlaStats {
-  std::optional<std::int64_t> correlation, step_num;
-  std::optional<std::string_view> memory_details;
-  bool hlo_op = false, kernel = false, memset = false, traced_function = false;
-
-  /// Sets the event's origin, correlation and amount, as far as these stats tell them.
-  void apply(RawEvent& event) const;
-};
-
-/// A file's correlation id in the 32 bits that an Event has for it, never 0.
-std::uint32_t correlation_of(std::int64_t id);
 
 /// Collects any profiler's events, then decides their categories, tracks and steps.
 class TraceBuilder {
  public:
-  explicit TraceBuilder(TraceFile& file) : file_{file} {}
+  /// A Chrome event's `cat`.
+  struct EventCategory {
+    std::string text{};
+    bool threadless = false;
+    const Rule* rule = nullptr;
+    Origin origin = Origin::unknown;
+  };
 
-  /// A file may use one pair of ids for a thread and for a stream, so `stream` is part of the key.
-  LaneId lane(std::string_view process, std::string_view thread, bool stream = false);
-  void name_process(std::string_view process, std::string_view name);
-  void name_thread(std::string_view process, std::string_view thread, std::string_view name);
+  /// Both must outlive it.
+  TraceBuilder(TraceFile& file, const Reading& reading)
+      : file_{file}, reading_{reading}, explainer_{reading.options.explain} {}
+
+  LaneTable& lanes() { return lanes_; }
+  LinkCollector& links() { return links_; }
   /// Says that every lane has its final name. `add` can then discard the events that will not be
   /// kept, which are about half of a TensorFlow trace, and need not store them until `finish`.
   void settle_lanes();
+
   NameId intern(std::string_view name) { return names_.intern(name); }
+  const std::string& name(NameId id) const { return names_[id]; }
+  /// `threadless`: the event's pid is -1.
+  CategoryId category_id(std::string_view text, bool threadless);
+  const EventCategory& category(CategoryId id) const { return categories_[id]; }
+
   void add(const RawEvent& event);
+  /// What CUPTI or a profiler lists as overhead. Without `has_thread`, the event's lane is unused.
+  void add_overhead(const RawEvent& event, bool has_thread);
+  /// For `ReadOptions::explain`: an event that is left out because of its category.
+  void note_ignored(std::string_view name, CategoryId category);
   void add_work(const RawEvent& event, Work work) { work_.emplace_back(event, work); }
   void set_detail(RawEvent& event, const RawDetail& detail) {
     if (!detail.empty()) event.detail = details_.add(detail) & max_op_details;
   }
-  LinkCollector& links() { return links_; }
+
+  /// PyTorch gives a backward op the number of the forward op that made it. These numbers link the
+  /// two, unless the file has flows that do.
+  void add_sequence_number(const RawEvent& op, std::int64_t number);
+  void note_backward_flow();
+
+  /// The ids of the processes that mark steps, if several have events.
+  std::set<std::string> processes_with_steps();
 
   /// Fills in the file, whose `source.format` must be set. Adds `base_ns` to every time.
-  void finish(Ns base_ns, const ReadOptions& options);
+  void finish(Ns base_ns);
 
  private:
-  struct Lane {
-    std::string process, thread;
-    bool stream = false;
-    Ns first_ns = 0;
-    std::int64_t events = 0;
-    bool settled_trace_me = false;  // a host thread of TensorFlow or XLA, by `settle_lanes`
-    // Decided in `finish`:
-    LaneKind kind = LaneKind::host;
-    std::optional<TrackId> track{};
-    bool trace_me = false;
+  struct Classed {
+    Meaning meaning;
+    mutable std::optional<NameId> name{};  // in the trace, once an event there has it
   };
+  using Interval = std::tuple<std::string_view, Ns, Ns>;  // on a device
 
-  bool will_be_dropped(const RawEvent& event);
-  void make_tracks();
+  const Classed& classed(NameId name, Origin origin, bool on_device);
+  Origin origin_of(const RawEvent& event) const;
+  void find_repeated_copies();
+  void convert(Ns base_ns);
+  void convert(const RawEvent& raw, Ns base_ns);
+  void note_classing(const RawEvent& raw, const Meaning& meaning);
+  void add_mark(const RawEvent& raw, const Meaning& meaning, Ns base_ns);
+  void add_event(const RawEvent& raw, Origin origin, const Classed& classed, Ns base_ns);
   void join_flows(Ns base_ns);
   void join_launches_and_waits();
-  void convert(Ns base_ns, StepMarks& marks, std::vector<ThreadFacts>& facts);
+  void settle_overheads(Ns base_ns);
 
   TraceFile& file_;
+  const Reading& reading_;
+  Explainer explainer_;
   Names names_;
-  std::vector<std::optional<Meaning>> trace_me_meanings_;  // by name
+  std::vector<std::vector<std::pair<unsigned, const Classed*>>> classed_by_name_;
+  std::deque<Classed> classed_;
+  std::deque<EventCategory> categories_{1};
+  std::unordered_map<std::string, CategoryId> category_ids_;
   BlockList<RawEvent> events_;
   DetailCollector details_{file_.trace};
+  LaneTable lanes_;
+  bool lanes_settled_ = false;
   LinkCollector links_;
   AsyncOps async_ops_;
   std::vector<std::pair<RawEvent, Work>> work_;
-  std::vector<Lane> lanes_;
-  std::unordered_map<std::string, LaneId> lane_ids_;
-  LaneId last_lane_ = 0;
-  std::map<std::string, std::string, std::less<>> process_names_;
-  std::map<std::pair<std::string, std::string>, std::string> thread_names_;
+  std::vector<std::pair<RawEvent, bool>> overheads_;
+  std::vector<FlowEnd> numbered_ops_;
+  bool has_backward_flows_ = false;
+
+  // These are filled in `finish`.
+  std::set<Interval> repeated_copies_;
+  StepMarks marks_;
+  std::vector<ThreadFacts> facts_;
   std::vector<std::uint32_t> launches_;  // the correlations of calls that launch a kernel
+  std::set<NameId> containers_;
+  UnknownTime unknown_;
 };
 
 }  // namespace stepbench::formats

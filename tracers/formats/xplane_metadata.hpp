@@ -64,6 +64,7 @@ enum class StatKey : std::uint8_t {
   consumer_type,
   consumer_id,
   profile_start,
+  dropped,
   hlo_proto,
   program,
   scope,
@@ -89,6 +90,7 @@ inline StatKey stat_key_of(std::string_view name) {
       {"name", scope},
       {"flops", flops},
       {"bytes_accessed", bytes_accessed},
+      {"dropped_traces", dropped},
       {"_pt", producer_type},
       {"_p", producer_id},
       {"_ct", consumer_type},
@@ -237,6 +239,7 @@ inline void take_stat(const Stat& stat, XlaStats& stats, OrderStats& order) {
       order.consumes.id = stat.number;
       break;
     case StatKey::profile_start:
+    case StatKey::dropped:
     case StatKey::hlo_proto:
     case StatKey::unused:
       break;

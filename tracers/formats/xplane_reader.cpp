@@ -23,9 +23,11 @@ using namespace xplane;
 // Reads the file twice, names first, so that it never holds more than one event's bytes.
 class XPlaneReader {
  public:
-  explicit XPlaneReader(ByteStream& in) : in_{in} { file_.source.format = "xplane"; }
+  XPlaneReader(ByteStream& in, const Reading& reading) : in_{in}, builder_{file_, reading} {
+    file_.source.format = "xplane";
+  }
 
-  TraceFile read(const ReadOptions& options) {
+  TraceFile read() {
     in_.allow_rewind();
     const bool whole = read_planes();
     builder_.settle_lanes();
@@ -42,7 +44,8 @@ class XPlaneReader {
           "it starts like an XPlane, but is cut short or malformed before the names of "
           "its first events, which follow them in the file");
     }
-    builder_.finish(0, options);
+    builder_.finish(0);
+    report_messages();
     file_.source.bytes = size_;
     return std::move(file_);
   }
@@ -55,6 +58,8 @@ class XPlaneReader {
     try {
       for (ProtoStream space{in_}; space.next(); start = in_.offset()) {
         if (space.is_message(1)) planes_.push_back(read_plane(space.message()));
+        if (space.is_message(2) || space.is_message(3)) messages_.emplace_back(space.bytes());
+        if (space.is_message(4)) hosts_.emplace_back(space.bytes());
       }
       if (in_.cut_short()) damage = Damage::cut_short;
     } catch (const protozero::end_of_buffer_exception&) {
@@ -65,6 +70,16 @@ class XPlaneReader {
     if (damage) note_damage(file_, *damage, start);
     size_ = in_.bytes_read();
     return !damage;
+  }
+
+  // The XSpace's errors and warnings. Each may start with the name of its host.
+  void report_messages() {
+    for (std::string_view message : messages_) {
+      const std::string_view start = message.substr(0, message.find(": "));
+      if (start.size() < message.size() && std::ranges::count(hosts_, start) > 0)
+        message.remove_prefix(start.size() + 2);
+      note_loss(file_, fmt::format("the profiler says: {}", message));
+    }
   }
 
   std::string name_from(std::string_view bytes) {
@@ -81,7 +96,7 @@ class XPlaneReader {
     Plane plane;
     std::vector<std::string> stats;
     while (message.next()) {
-      if (message.is_message(2)) builder_.name_process(id, name_from(message.bytes()));
+      if (message.is_message(2)) builder_.lanes().name_process(id, name_from(message.bytes()));
       if (message.is_message(3)) plane.lines.push_back(read_line(message.message(), id));
       if (message.is_message(4)) read_metadata(message.bytes(), plane, true);
       if (message.is_message(5)) read_metadata(message.bytes(), plane, false);
@@ -92,6 +107,8 @@ class XPlaneReader {
       if (stat.key == StatKey::profile_start && stat.number > 0 && stat.number < max_time_ns) {
         profile_start_ns_ = *stat.number;
       }
+      if (stat.key == StatKey::dropped && stat.number > 0)
+        messages_.push_back(fmt::format("{} traces of a device were dropped", *stat.number));
     }
     return plane;
   }
@@ -108,8 +125,8 @@ class XPlaneReader {
       }
     }
     const std::string thread = fmt::format("{} {}", id, name);  // ids alone may repeat
-    builder_.name_thread(plane, thread, name);
-    line.lane = builder_.lane(plane, thread);
+    builder_.lanes().name_thread(plane, thread, name);
+    line.lane = builder_.lanes().id(plane, thread);
     return line;
   }
 
@@ -290,7 +307,8 @@ class XPlaneReader {
 
   ByteStream& in_;
   TraceFile file_;
-  TraceBuilder builder_{file_};
+  TraceBuilder builder_;
+  std::vector<std::string> messages_, hosts_;
   std::vector<Plane> planes_;
   std::map<std::int64_t, HloOps> programs_;
   std::optional<RawEvent> eager_call_;
@@ -304,8 +322,11 @@ bool looks_like_xplane(std::string_view start) {
     const char* at = start.data();
     const char* const end = at + start.size();
     const auto next = [&] { return protozero::decode_varint(&at, end); };
-    if (next() != delimited(1)) return false;
+    const std::uint64_t tag = next();
+    // A profiler that failed at once leaves only its errors.
+    if (tag != delimited(1) && tag != delimited(2)) return false;
     if (next() == 0) return false;
+    if (tag == delimited(2)) return true;
     std::uint64_t field = next();
     if (field == varint(1)) {
       next();
@@ -317,9 +338,11 @@ bool looks_like_xplane(std::string_view start) {
   }
 }
 
-TraceFile read_xplane(ByteStream& in, const ReadOptions& options) {
+std::vector<TraceFile> read_xplane(ByteStream& in, const Reading& reading) {
   try {
-    return XPlaneReader{in}.read(options);
+    std::vector<TraceFile> one;
+    one.push_back(XPlaneReader{in, reading}.read());
+    return one;
   } catch (const protozero::exception&) {
     throw BadTrace("it changed while it was being read");
   }

@@ -6,7 +6,7 @@
 
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/trace/activity.hpp"
-#include "stepbench/tracers/formats/classify.hpp"
+#include "stepbench/tracers/formats/rules/classify.hpp"
 #include "stepbench/tracers/record/recorded_trace.hpp"
 
 namespace stepbench::record {

@@ -84,7 +84,7 @@ TEST_CASE("copies and collectives are findings only where no kernel hides them")
     kineto.step(1, 0, 1000).call("cudaGraphLaunch", 0, 1).device("gemm", 1, 599);
     kineto.device(name, start, 400, cat);
     CHECK(codes(analyzed(kineto)) ==
-          (start == 100 ? std::vector<std::string>{} : std::vector{code}));
+          std::vector<std::string>{start == 100 ? "device_starved" : code});
   }
 }
 

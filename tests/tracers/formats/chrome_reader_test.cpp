@@ -115,7 +115,7 @@ TEST_CASE("a file cut at any byte gives exactly its complete events, or an error
   }
 }
 
-TEST_CASE("gzip data cut at any byte is never taken for a whole file") {
+TEST_CASE("compressed data cut at any byte is never taken for a whole file") {
   const testing::TempFolder folder;
   const std::string zipped = testing::gzipped(between_two("middle"));
   int read = 0;

@@ -19,6 +19,11 @@ bool is_comment(std::string_view text, char separator) {
   return text.starts_with('#') && (separator == ' ' || !text.substr(1).starts_with(separator));
 }
 
+// Empty, or part of the line below the headings of a Markdown or terminal table.
+bool is_ruling(const std::string& cell) {
+  return cell.size() != 1 && cell.find_first_not_of("-=+:") == std::string::npos;
+}
+
 // As Python, pandas and spreadsheets write a duration: "0:00:12.5", "1 days 00:00:01", "01:02.5".
 std::optional<Numeral> sexagesimal_in(std::string_view cell) {
   double days = 0;
@@ -56,6 +61,13 @@ void attach_units(std::vector<std::string>& words) {
 
 }  // namespace
 
+InputError too_many_cells(std::size_t line, std::size_t cells, std::size_t expected) {
+  return InputError{fmt::format(
+      "line {} has {} cells where {} are expected, so its columns cannot be told apart. Put a "
+      "number with a decimal comma, or text with a separator in it, in double quotes",
+      line, cells, expected)};
+}
+
 std::vector<Row> split_rows(std::string_view text, char separator) {
   std::vector<Row> rows;
   std::size_t line = 1;
@@ -74,8 +86,9 @@ std::vector<Row> split_rows(std::string_view text, char separator) {
       cell = std::string{trim(cell)};
     }
     if (separator == ' ') attach_units(row.cells);
+    row.width = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    if (!row.cells.empty()) rows.push_back(std::move(row));
+    if (!std::ranges::all_of(row.cells, is_ruling)) rows.push_back(std::move(row));
   }
   return rows;
 }

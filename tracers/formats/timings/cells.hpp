@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "stepbench/support/errors.hpp"
 
 // Splits text into rows of cells, and reads the number in a cell.
 namespace stepbench::timings {
@@ -11,7 +12,10 @@ namespace stepbench::timings {
 struct Row {
   std::size_t line;
   std::vector<std::string> cells;
+  std::size_t width = 0;  ///< with the empty cells at its end, which `cells` leaves out
 };
+
+InputError too_many_cells(std::size_t line, std::size_t cells, std::size_t expected);
 
 /// A `separator` that leaves each line whole.
 inline constexpr char no_separator = '\0';

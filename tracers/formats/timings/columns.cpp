@@ -1,85 +1,73 @@
 #include "stepbench/tracers/formats/timings/columns.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cctype>
 #include <functional>
-#include <span>
+
+#include <fmt/format.h>
 
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/tracers/formats/timings/clocks.hpp"
+#include "stepbench/tracers/formats/timings/headings.hpp"
+#include <span>
 
 namespace stepbench::timings {
 namespace {
 
-bool has_word(std::string_view heading, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::any_of(words_of(heading), [&](const std::string& word) {
-    return std::ranges::count(wanted, word) > 0;
-  });
-}
+constexpr std::size_t most_listed = 12;
 
-std::string heading_of(const Table& table, std::size_t column) {
-  return column < table.headings.size() ? table.headings[column] : std::string{};
-}
+// What the cells of one column are.
+struct Column {
+  std::size_t index = 0;
+  std::string_view heading{};
+  std::size_t numbers = 0;
+  bool numeric = false;
+  bool timed = false;  // by its heading or its units
 
-std::string label_of(const Table& table, std::size_t column) {
-  const std::string heading = heading_of(table, column);
-  return heading.empty() ? std::to_string(column + 1) : heading;
-}
+  std::string label() const {
+    return heading.empty() ? std::to_string(index + 1) : std::string{heading};
+  }
+};
 
-std::optional<Numeral> numeral_at(const Row& row, std::size_t column) {
-  return column < row.cells.size() ? numeral_in(row.cells[column]) : std::nullopt;
-}
-
-bool names_a_rate(std::string_view heading) {
-  const std::vector<std::string> words = words_of(heading);
-  if (words.empty()) return false;
-  const std::size_t slash = words.back().find('/');
-  if (slash != std::string::npos) return ns_per_unit(words.back().substr(slash + 1)).has_value();
-  if (has_word(heading, {"per"}) && ns_per_unit(words.back())) return true;
-  return has_word(words.back(), {"throughput", "qps", "fps", "hz"});
-}
-
-bool names_an_instant(std::string_view heading) {
-  return has_word(heading, {"timestamp", "start", "end", "date"});
-}
-
-// Whether the column holds rising timestamps: times of day, or Unix times in seconds or finer.
-bool holds_instants(const Table& table, std::size_t column) {
-  std::vector<double> values;
-  bool colons = false;
+Column column_at(const Table& table, std::size_t index) {
+  Column column{index, heading_of(table, index)};
+  std::size_t cells = 0;
+  std::size_t with_unit = 0;
   for (const Row& row : table.rows) {
-    const auto numeral = numeral_at(row, column);
-    const auto value = numeral ? value_of(*numeral, '.') : std::nullopt;
-    if (!value) continue;
-    values.push_back(*value);
-    colons = row.cells[column].find(':') != std::string::npos;
+    const std::string_view cell = cell_at(row, index);
+    // A failed request has no time, and a line of a log need not have one.
+    if (cell.empty() && (table.keyed || !column.heading.empty())) continue;
+    ++cells;
+    const auto numeral = numeral_in(cell);
+    column.numbers += numeral ? 1 : 0;
+    with_unit += numeral && numeral->ns_per_unit ? 1 : 0;
   }
-  if (values.size() < 2 || values.front() == values.back()) return false;
-  constexpr std::size_t beyond_chance = 8;  // fewer durations may happen to rise
-  constexpr double hour = 3600e9;
-  if (colons) {
-    if (values.size() < beyond_chance && values.front() < hour) return false;
-    const auto midnight = std::ranges::is_sorted_until(values);
-    return midnight == values.end() ||
-           (midnight[-1] - *midnight > 12 * hour && std::is_sorted(midnight, values.end()));
-  }
-  return values.size() >= beyond_chance && values.front() > 1e9 &&
-         values.back() < 1.01 * values.front() && std::ranges::is_sorted(values);
+  column.numeric = column.numbers > 0 && 2 * column.numbers >= cells;
+  column.timed = names_a_time(column.heading) || (with_unit > 0 && 2 * with_unit >= cells);
+  return column;
 }
 
-// What a column of numbers holds, if it cannot be the times.
-std::string_view other_content(const Table& table, std::size_t column, bool alone) {
-  if (names_a_rate(heading_of(table, column))) return "is a rate";
+// What a column of numbers holds, if it cannot be the times. A clock is judged later.
+std::string_view other_content(const Table& table, const Column& column, bool alone,
+                               const TimingsOptions& options) {
+  if (names_a_rate(column.heading)) return "is a rate";
+  if (names_time_left(column.heading)) return "is the time left";
+  // A progress bar shows s/it only for the steps that take more than a second.
+  if (column.heading == "s/it" && std::ranges::count(table.headings, "it/s") > 0)
+    return "covers only the slow steps";
   if (alone) return {};
-  if (is_counter(table, column)) return "counts the rows";
-  return holds_instants(table, column) ? "holds timestamps" : "";
+  if (!column.timed && is_counter(table, column.index)) return "counts the rows";
+  if (!options.cumulative && holds_instants(table, column.index)) return "holds timestamps";
+  return column.timed && counts_down(table, column.index) ? "counts down" : "";
+}
+
+std::size_t width_of(const Table& table) {
+  return std::max(usual_width(table.rows), table.headings.size());
 }
 
 std::size_t named_column(const Table& table, const std::string& name) {
-  const std::size_t width = std::max(usual_width(table.rows), table.headings.size());
+  const std::size_t width = width_of(table);
   for (std::size_t i = 0; i < width; ++i) {
     if (lower_case(heading_of(table, i)) == lower_case(name)) return i;
   }
@@ -90,36 +78,32 @@ std::size_t named_column(const Table& table, const std::string& name) {
                    fmt::format(" (or a number up to {})", width));
 }
 
-}  // namespace
-
-std::vector<std::string> words_of(std::string_view heading) {
-  std::string spaced;  // "stepTime" is two words
-  for (std::size_t i = 0; i < heading.size(); ++i) {
-    if (i > 0 && std::isupper(static_cast<unsigned char>(heading[i])) != 0 &&
-        std::islower(static_cast<unsigned char>(heading[i - 1])) != 0)
-      spaced += ' ';
-    spaced += heading[i];
-  }
-  std::string folded = fold_case(spaced);
-  const auto is_punctuation = [](unsigned char letter) {
-    return letter < 0x80 && letter != '/' && std::isalpha(letter) == 0;
+// Narrows the candidates down, by one preference after another.
+void keep_likeliest(const Table& table, const TimingsOptions& options,
+                    std::vector<Column>& columns) {
+  const auto prefer = [&](auto suits) {
+    if (columns.size() > 1 && std::ranges::any_of(columns, suits))
+      std::erase_if(columns, std::not_fn(suits));
   };
-  std::ranges::replace_if(folded, is_punctuation, ' ');
-  std::vector<std::string> words = split(folded, ' ');
-  std::erase(words, "");
-  return words;
+  prefer([](const Column& column) { return !names_an_instant(column.heading); });
+  prefer([](const Column& column) { return column.timed; });
+  const std::size_t most = std::ranges::max(columns, {}, &Column::numbers).numbers;
+  prefer([&](const Column& column) { return 4 * column.numbers > most; });
+  prefer([&](const Column& column) {
+    return !column.timed || is_cumulative(table, column.index) == options.cumulative;
+  });
+  prefer([](const Column& column) { return !names_an_average(column.heading); });
+  prefer([](const Column& column) {
+    return column.timed && !column.heading.empty() && names_a_step_time(column.heading);
+  });
+  prefer([](const Column& column) { return has_word(column.heading, {"last"}); });
+  prefer([](const Column& column) {
+    return words_of(column.heading).size() != 1 ||
+           !has_word(column.heading, {"step", "epoch", "iter", "iteration", "run", "index"});
+  });
 }
 
-std::optional<double> unit_in(std::string_view heading) {
-  if (names_a_rate(heading)) return std::nullopt;
-  const std::vector<std::string> words = words_of(heading);
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    const std::string unit = word->substr(0, word->find('/'));                  // ms/step
-    if (unit == "min" && words.size() > 1 && word != words.rbegin()) continue;  // "min time"
-    if (const auto scale = ns_per_unit(unit)) return scale;
-  }
-  return std::nullopt;
-}
+}  // namespace
 
 bool is_counter(const Table& table, std::size_t column) {
   std::optional<double> last;
@@ -134,60 +118,46 @@ bool is_counter(const Table& table, std::size_t column) {
 
 std::size_t choose_column(const Table& table, const TimingsOptions& options) {
   if (!options.column.empty()) return named_column(table, options.column);
-  const std::size_t width = usual_width(table.rows);
-  const auto mostly = [&](auto holds) {
-    return 2 * std::ranges::count_if(table.rows, holds) >= std::ssize(table.rows);
-  };
-  const auto has_unit = [&](std::size_t i) {
-    return unit_in(heading_of(table, i)) || mostly([&](const Row& row) {
-             const auto numeral = numeral_at(row, i);
-             return numeral && numeral->ns_per_unit;
-           });
-  };
-  const auto is_timed = [&](std::size_t i) {
-    return has_unit(i) ||
-           has_word(heading_of(table, i), {"time", "duration", "latency", "elapsed"});
-  };
-
-  std::vector<std::size_t> columns;
+  const std::size_t width = width_of(table);
+  std::vector<Column> columns;
   std::vector<std::string> passed_over;
   std::optional<std::size_t> unreadable;
   for (std::size_t i = 0; i < width; ++i) {
-    if (!mostly([&](const Row& row) { return numeral_at(row, i).has_value(); })) {
-      const std::string heading = heading_of(table, i);
-      if (is_timed(i) && !names_an_instant(heading) && lower_case(heading) != "time")
+    const Column column = column_at(table, i);
+    if (!column.numeric) {
+      if (column.timed && !names_an_instant(column.heading) && lower_case(column.heading) != "time")
         unreadable = i;
-    } else if (const auto content = other_content(table, i, width == 1); !content.empty()) {
-      passed_over.push_back(fmt::format("'{}' {}", label_of(table, i), content));
+      continue;
+    }
+    std::string_view content = other_content(table, column, width == 1, options);
+    if (content.empty() && !column.timed && names_a_metric(column.heading) && width > 1)
+      content = "is not a time";
+    if (content.empty()) {
+      columns.push_back(column);
     } else {
-      columns.push_back(i);
+      passed_over.push_back(fmt::format("'{}' {}", column.label(), content));
     }
   }
   // The column that is named like the times holds no numbers. Choose it all the same: that gives
   // an error with the bad cell, where another column would silently give a wrong answer.
-  if (unreadable && std::ranges::none_of(columns, is_timed)) return *unreadable;
-
-  const auto prefer = [&](auto suits) {
-    if (std::ranges::any_of(columns, suits)) std::erase_if(columns, std::not_fn(suits));
-  };
-  prefer([&](std::size_t i) { return !names_an_instant(heading_of(table, i)); });
-  prefer(is_timed);
-  prefer([&](std::size_t i) {
-    const std::string heading = heading_of(table, i);
-    return words_of(heading).size() != 1 ||
-           !has_word(heading, {"step", "epoch", "iter", "iteration", "run", "index"});
-  });
-  if (columns.size() == 1) return columns.front();
+  if (unreadable && std::ranges::none_of(columns, &Column::timed)) return *unreadable;
   if (columns.empty() && passed_over.empty()) throw InputError("no column holds numbers");
   if (columns.empty()) {
-    passed_over.resize(std::min<std::size_t>(passed_over.size(), 12));
+    passed_over.resize(std::min(passed_over.size(), most_listed));
     throw InputError(fmt::format("no column holds times: {}; if one does, name it with --column",
                                  join(passed_over, ", ")));
   }
-
+  keep_likeliest(table, options, columns);
+  // A log has all kinds of numbers, so being the only one left does not make one a time.
+  const Column& best = columns.front();
+  if (columns.size() == 1 && (best.timed || !table.keyed || passed_over.size() < 2))
+    return best.index;
   std::vector<std::string> names;
-  for (const std::size_t i : std::span{columns}.first(std::min<std::size_t>(columns.size(), 12))) {
-    names.push_back(label_of(table, i));
+  for (const Column& column : std::span{columns}.first(std::min(columns.size(), most_listed)))
+    names.push_back(column.label());
+  if (!best.timed && table.keyed) {
+    throw InputError(fmt::format("nothing is labelled as a time; choose one of {} with --column",
+                                 join(names, ", ")));
   }
   throw InputError(fmt::format(
       "{} columns could hold the times ({}); choose one with --column, or a row with --row",

@@ -9,12 +9,6 @@ namespace stepbench::timings {
 /// The column that `options` names, or else the only one that can hold the times.
 std::size_t choose_column(const Table& table, const TimingsOptions& options);
 
-/// The unit in a heading such as "time (ms)" or "step_us".
-std::optional<double> unit_in(std::string_view heading);
-
-/// A heading's words, in lower case.
-std::vector<std::string> words_of(std::string_view heading);
-
 /// Whether the column counts 0, 1, 2, ... or 1, 2, 3, ...
 bool is_counter(const Table& table, std::size_t column);
 

@@ -11,12 +11,16 @@
 // What the readers of timings in JSON share.
 namespace stepbench::timings {
 
+[[gnu::visibility("hidden")]] inline json::Json parse_document(std::string_view text) {
+  return json::parse(text);
+}
+
 /// Makes a `Reader::read_timings` of a function that takes a parsed document. A missing member or a
 /// value of the wrong type becomes an InputError.
-template <auto read_document>
+template <auto read_document, auto parse = parse_document>
 std::vector<Timings> from_json(std::string_view text, const TimingsOptions& options) {
   try {
-    return read_document(json::parse(text), options);
+    return read_document(parse(text), options);
   } catch (const json::Json::exception& error) {
     const std::string_view message = error.what();
     throw InputError("unexpected JSON: " + std::string{message.substr(message.find(' ') + 1)});

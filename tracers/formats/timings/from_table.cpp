@@ -1,20 +1,23 @@
-#include <fmt/format.h>
+#include "stepbench/tracers/formats/timings/from_table.hpp"
 
 #include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
 
 #include "stepbench/support/errors.hpp"
-#include "stepbench/support/parse_json.hpp"
 #include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/readers.hpp"
+#include "stepbench/tracers/formats/timings/clocks.hpp"
 #include "stepbench/tracers/formats/timings/columns.hpp"
-#include "stepbench/tracers/formats/timings/read_table.hpp"
+#include "stepbench/tracers/formats/timings/failures.hpp"
+#include "stepbench/tracers/formats/timings/headings.hpp"
 
 namespace stepbench::timings {
 namespace {
 
 struct Entry {
-  std::size_t line;
-  std::string cell;
+  const Row* row;
+  std::string_view cell;
   Numeral numeral;
 };
 
@@ -64,92 +67,140 @@ char decimal_mark(const std::vector<Entry>& entries, char separator,
   throw InputError(
       fmt::format("line {}: '{}' could have a decimal mark or a thousands separator; say "
                   "--decimal point or --decimal comma",
-                  marked->line, marked->cell));
+                  marked->row->line, marked->cell));
 }
 
-// Turns one row into a column, as for "1.2,1.3,1.1" on a single line.
-void transpose(Table& table, std::int64_t number) {
-  if (number < 1 || number > std::ssize(table.rows)) {
-    throw InputError(
-        fmt::format("there is no row {}; the table has {}", number, table.rows.size()));
-  }
-  const Row row = table.rows[number - 1];
-  table = {.separator = table.separator};
-  for (const std::string& cell : row.cells) {
-    if (table.rows.empty() && !numeral_in(cell)) {
-      table.headings = {cell};
-    } else {
-      table.rows.push_back({row.line, {cell}});
-    }
-  }
-}
-
-Timings from_table(std::string_view text, const TimingsOptions& options) {
-  Table table = read_table(text, options);
-  if (table.rows.empty()) return {};
-  if (options.row ||
-      (table.rows.size() == 1 && table.headings.size() <= 1 && options.column.empty())) {
-    const std::vector<std::string> headings = table.headings;
-    transpose(table, options.row.value_or(1));
-    if (table.headings.empty() && headings.size() == 1) table.headings = headings;
-  }
-  const std::size_t column = choose_column(table, options);
-  Timings series{.name = column < table.headings.size() ? table.headings[column] : ""};
-
-  if (numeral_in(series.name)) series.name.clear();
-
+// The cells of the rows that hold a time. The others are counted in `series`.
+std::vector<Entry> entries_of(const Table& table, std::size_t column, Timings& series) {
   std::vector<Entry> entries;
-  const std::size_t last_line = table.rows.empty() ? 0 : last_data_line(table, column);
+  const Failures failures{table};
+  std::string first_failure;
+  const std::size_t last_line = table.keyed ? table.rows.back().line : last_data_line(table, column);
+  const bool has_summaries = !table.keyed && !is_summary(table.rows.front());
   for (const Row& row : table.rows) {
-    const std::string cell = column < row.cells.size() ? row.cells[column] : "";
+    const std::string_view cell = cell_at(row, column);
     const bool missing =
         is_one_of(lower_case(cell), {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"});
-    if (missing || row.cells == table.headings || row.line > last_line ||
-        (is_summary(row) && !is_summary(table.rows.front()))) {
+    if (row.cells == table.headings || row.line > last_line || (has_summaries && is_summary(row))) {
+      ++series.skipped;
+    } else if (const std::string failure = failures.of(row); !failure.empty()) {
+      if (series.failed++ == 0) first_failure = fmt::format("line {} has {}", row.line, failure);
+    } else if (missing) {
       ++series.skipped;
     } else if (auto numeral = numeral_in(cell)) {
-      entries.push_back({row.line, cell, std::move(*numeral)});
+      entries.push_back({&row, cell, std::move(*numeral)});
     } else {
       throw InputError(fmt::format("line {}: '{:.60}' is not a number", row.line, cell));
     }
   }
+  if (series.failed > 0) {
+    series.error = fmt::format("{} of {} runs or requests failed; {}", series.failed,
+                               series.failed + std::ssize(entries), first_failure);
+  }
+  if (series.skipped > 0) {
+    series.notes.push_back(fmt::format("{}: {}", table.keyed ? "lines with no such value"
+                                                             : "rows skipped, as empty or totals",
+                                       series.skipped));
+  }
+  return entries;
+}
 
-  const char mark = decimal_mark(entries, table.separator, options);
-  const auto heading_unit = unit_in(series.name);
-  const auto unit = options.ns_per_unit ? options.ns_per_unit : heading_unit;
+void add_times(const std::vector<Entry>& entries, char separator, const TimingsOptions& options,
+               Timings& series) {
+  const char mark = decimal_mark(entries, separator, options);
+  const auto unit = options.ns_per_unit ? options.ns_per_unit : unit_in(series.name);
   const auto with_unit = std::ranges::count_if(
       entries, [](const Entry& entry) { return entry.numeral.ns_per_unit.has_value(); });
   for (const Entry& entry : entries) {
     const auto value = value_of(entry.numeral, mark);
     if (!value || *value < 0) {
       throw InputError(fmt::format(
-          "line {}: '{}' is {}", entry.line, entry.cell,
+          "line {}: '{}' is {}", entry.row->line, entry.cell,
           value ? "negative, and a time cannot be" : "not written like the other numbers"));
     }
     if (with_unit > 0 && !unit && !entry.numeral.ns_per_unit) {
       throw InputError(fmt::format("line {}: '{}' has no unit, and others do; give it with --unit",
-                                   entry.line, entry.cell));
+                                   entry.row->line, entry.cell));
     }
     series.times_ns.push_back(*value * entry.numeral.ns_per_unit.value_or(unit.value_or(1)));
   }
-  if (!unit && with_unit == 0 && !entries.empty()) throw InputError(std::string{no_unit_message});
-  if (series.skipped > 0)
-    series.notes.push_back(fmt::format("rows skipped, as empty or totals: {}", series.skipped));
+  if (unit || with_unit > 0 || entries.empty()) return;
+  // A file that is one whole number is what a shell's `date +%s%N` arithmetic leaves.
+  if (entries.size() > 1 || !series.name.empty() ||
+      entries.front().cell.find_first_not_of("0123456789") != std::string_view::npos)
+    throw InputError(std::string{no_unit_message});
+  series.notes.emplace_back("the one number has no unit, and is taken as nanoseconds: see --unit");
+}
+
+// Takes differences where the user or the heading says that the column is a clock. Where only its
+// values do, it asks.
+void undo_clock(const Table& table, std::size_t column, const std::vector<Entry>& entries,
+                const TimingsOptions& options, Timings& series) {
+  std::vector<const Row*> rows;
+  rows.reserve(entries.size());
+  for (const Entry& entry : entries) rows.push_back(entry.row);
+  const bool numbered = step_column(table, rows).has_value();
+  if (!options.cumulative) {
+    if (!is_cumulative(table, column)) return;
+    const bool says_so = names_a_clock(series.name);
+    if (!says_so && (!options.column.empty() || (series.name.empty() && is_counter(table, column))))
+      return;
+    if (!says_so || !numbered) {
+      throw InputError(fmt::format(
+          "{} only rises, like a running clock. If it is one, and each row is a step, say "
+          "--cumulative{}",
+          series.name.empty() ? "the column" : "'" + series.name + "'",
+          says_so ? ""
+                  : fmt::format(". If these are the steps' own times, say --column {}", column + 1)));
+    }
+  }
+  series.times_ns = times_between(table, rows, series.times_ns);
+  series.notes.push_back(
+      fmt::format("the column is a running clock, so each sample is the time between two rows{}",
+                  numbered ? ", divided by the steps between them" : ""));
+}
+
+Timings series_of(const Table& table, const TimingsOptions& options) {
+  if (table.rows.empty()) return {};
+  const std::size_t column = choose_column(table, options);
+  Timings series{.name = std::string{heading_of(table, column)}};
+  if (numeral_in(series.name)) series.name.clear();
+  if (names_time_left(series.name))
+    throw InputError(fmt::format("'{}' is the time left, not a step's time", series.name));
+  const std::vector<Entry> entries = entries_of(table, column, series);
+  add_times(entries, table.separator, options, series);
+  undo_clock(table, column, entries, options, series);
   return series;
 }
 
-bool is_plain_text(std::string_view start) {
-  return json::opener(start) == '\0' && start.find('\0') == std::string_view::npos;
-}
-
 }  // namespace
-}  // namespace stepbench::timings
 
-stepbench::formats::Reader stepbench::formats::table_reader() {
-  return {.kind = FileKind::timings,
-          .description = "plain text",
-          .recognises = timings::is_plain_text,
-          .read_timings = [](std::string_view text, const TimingsOptions& options) {
-            return std::vector{timings::from_table(text, options)};
-          }};
+std::vector<Timings> from_table(Table table, const TimingsOptions& options) {
+  const auto metric = std::ranges::find_if(table.headings, [](const std::string& heading) {
+    return is_one_of(lower_case(heading), {"metric", "metric_name", "tag"});
+  });
+  if (metric == table.headings.end()) return {series_of(table, options)};
+
+  // Each row holds one metric, as in k6's files. Only those that are times are series.
+  const auto column = static_cast<std::size_t>(metric - table.headings.begin());
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<Row>> groups;
+  for (const Row& row : table.rows) {
+    const std::string name{cell_at(row, column)};
+    if (!groups.contains(name) && !names_a_time(name)) continue;
+    if (!groups.contains(name)) order.push_back(name);
+    groups[name].push_back(row);
+  }
+  if (order.empty()) return {series_of(table, options)};
+  std::vector<Timings> all;
+  for (const std::string& name : order) {
+    table.rows = std::move(groups[name]);
+    TimingsOptions own = options;
+    if (!own.ns_per_unit) own.ns_per_unit = unit_in(name);
+    all.push_back(series_of(table, own));
+    all.back().name = name;
+  }
+  return all;
 }
+
+}  // namespace stepbench::timings

@@ -1,6 +1,7 @@
 #include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/timings/cells.hpp"
 #include "stepbench/tracers/formats/timings/from_json.hpp"
+#include <algorithm>
 
 namespace stepbench::formats {
 namespace {
@@ -8,7 +9,9 @@ namespace {
 bool is_number_list(std::string_view start) {
   if (json::opener(start) != '[') return false;
   const std::string_view elements = start.substr(start.find('[') + 1);
+  const std::size_t end = std::min(elements.find(']'), elements.size() - 1);
   return elements.find_first_of("{[") == std::string_view::npos &&
+         elements.find_first_of("0123456789", end + 1) == std::string_view::npos &&
          elements.find_first_of("0123456789") != std::string_view::npos;
 }
 

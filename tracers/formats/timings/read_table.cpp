@@ -9,6 +9,8 @@
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/timings/columns.hpp"
+#include "stepbench/tracers/formats/timings/headings.hpp"
+#include "stepbench/tracers/formats/timings/read_log.hpp"
 
 namespace stepbench::timings {
 namespace {
@@ -40,6 +42,7 @@ Table table_with(std::string_view text, char separator) {
   if (has_numbered_headings({first, table.rows.end()})) ++first;
   if (first != table.rows.begin() && first != table.rows.end()) {
     table.headings = first[-1].cells;
+    table.header_width = first[-1].width;
     // A row of units may stand between the headings and the data.
     const auto is_unit = [](const std::string& cell) {
       return cell.empty() || (words_of(cell).size() == 1 && unit_in(cell));
@@ -47,6 +50,7 @@ Table table_with(std::string_view text, char separator) {
     if (first - table.rows.begin() > 1 && std::ranges::all_of(table.headings, is_unit) &&
         first[-2].cells.size() >= width) {
       const std::vector<std::string> units = std::exchange(table.headings, first[-2].cells);
+      table.header_width = first[-2].width;
       for (std::size_t i = 0; i < std::min(units.size(), table.headings.size()); ++i)
         table.headings[i] += " " + units[i];
     }
@@ -55,9 +59,7 @@ Table table_with(std::string_view text, char separator) {
   return table;
 }
 
-}  // namespace
-
-Table read_table(std::string_view text, const TimingsOptions& options) {
+Table delimited_table(std::string_view text, const TimingsOptions& options) {
   if (text.starts_with("sep=") && text.size() > 4)
     return table_with(text, text[4]);  // Excel's way of naming the separator
   for (const char separator : {'\t', ';', '|'}) {
@@ -92,6 +94,54 @@ Table read_table(std::string_view text, const TimingsOptions& options) {
   }
   if (whole > 0) return lines;
   return table_with(text, ' ');
+}
+
+// A log's first lines may look like headings, but its lines have words where the headings promise
+// values.
+bool has_header_row(const Table& table) {
+  const std::size_t width = usual_width(table.rows);
+  if (table.headings.empty() || width == 0) return false;
+  return table.separator == ' ' ? table.headings.size() == width && is_numeral(table.rows.back().cells.back())
+                                : table.header_width >= std::max<std::size_t>(width - 1, 2);
+}
+
+// A line above the data that has too few cells is a title, unless it names a time. R and pandas
+// write no heading above the numbers of the rows.
+void settle_short_header(Table& table) {
+  const std::size_t width = usual_width(table.rows);
+  if (table.headings.empty() || table.header_width >= width) return;
+  const bool blanks = table.separator == ' ' || table.separator == '\t';
+  if (blanks && table.header_width + 1 == width && is_counter(table, 0) &&
+      (!names_a_step(table.headings.front()) || is_counter(table, 1))) {
+    table.headings.insert(table.headings.begin(), "");
+    ++table.header_width;
+  } else if ((table.header_width == 1 || table.separator == ' ') &&
+             (table.rows.size() > 1 && std::ranges::none_of(table.headings, names_a_time))) {
+    table.headings.clear();
+  }
+}
+
+void check_widths(const Table& table) {
+  if (table.headings.empty() && table.separator == ' ') return;
+  const std::size_t most = table.headings.empty() ? usual_width(table.rows) : table.header_width;
+  for (const Row& row : table.rows) {
+    if (row.cells.size() > most && has_numeral(row))
+      throw too_many_cells(row.line, row.cells.size(), most);
+  }
+}
+
+}  // namespace
+
+Table read_table(std::string_view text, const TimingsOptions& options) {
+  Table table = delimited_table(text, options);
+  const bool by_position = options.row || to_number(options.column);
+  if (!by_position && !has_header_row(table)) {
+    if (std::optional<Table> log = read_log(text, options.column)) return std::move(*log);
+  }
+  if (options.row || (table.rows.size() == 1 && table.headings.size() <= 1)) return table;
+  settle_short_header(table);
+  check_widths(table);
+  return table;
 }
 
 }  // namespace stepbench::timings

@@ -5,7 +5,8 @@
 
 namespace stepbench::timings {
 
-/// Finds the separator, and where the data starts.
+/// Finds the separator and where the data starts, or the labels of a log. Throws InputError for a
+/// row with more cells than the header.
 Table read_table(std::string_view text, const TimingsOptions& options);
 
 }  // namespace stepbench::timings

@@ -7,6 +7,14 @@
 
 namespace stepbench::timings {
 
+std::string_view cell_at(const Row& row, std::size_t column) {
+  return column < row.cells.size() ? std::string_view{row.cells[column]} : "";
+}
+
+std::string_view heading_of(const Table& table, std::size_t column) {
+  return column < table.headings.size() ? std::string_view{table.headings[column]} : "";
+}
+
 bool is_numeral(const std::string& cell) { return numeral_in(cell).has_value(); }
 bool has_numeral(const Row& row) { return std::ranges::any_of(row.cells, is_numeral); }
 

@@ -25,9 +25,12 @@ std::vector<Timings> all_series(std::string_view bytes, const TimingsOptions& op
   const std::string text = decode_text(bytes);
   if (reader != nullptr) return reader->read_timings(text, options);
   if (json::opener(text) == '\0') throw InputError("this is not text; save a spreadsheet as CSV");
-  json::parse(text);  // A syntax error, if there is one, is the more useful message.
+  // A syntax error, if there is one, is the more useful message.
+  if (json::parse(text).is_array() && !options.column.empty())
+    return formats::record_list_reader().read_timings(text, options);
   throw InputError(
-      "this JSON is neither a list of numbers nor from hyperfine, Google Benchmark or stepbench");
+      "this JSON is not a list of numbers or of records with a time, nor from stepbench, Google "
+      "Benchmark, hyperfine, pyperf, pytest-benchmark, asv, nvbench, llama-bench or trtexec");
 }
 
 }  // namespace

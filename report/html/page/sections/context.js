@@ -2,10 +2,20 @@
 import { card, el, facts, figure, note } from "../dom.js";
 import { bytes, count, duration, number, percent, words } from "../format.js";
 
+function unknownNote({ category, process, thread, share, left_out: leftOut }) {
+  const place = Object.entries({ category, process, thread })
+    .filter(([, name]) => name !== "")
+    .map(([kind, name]) => `${kind} '${name}'`);
+  return note(
+    `No rule knows the events of ${place.join(", ") || "no category"}. `,
+    `They cover ${percent(share)} of the trace, and were ${leftOut ? "left out" : "read as host ops"}.`,
+  );
+}
+
 function qualityCard({ quality, device, source, tracing_overhead: overhead }) {
   const counts = Object.entries(quality);
   const tally = (key) => [key, figure(device[key], count, `device.${key}`)];
-  if (counts.length === 0 && !device && overhead === null) return null;
+  if (counts.length === 0 && !device && overhead === null && !source) return null;
   return card(
     { id: "quality", title: "Data quality" },
     counts.every(([, n]) => n === 0) && note("Nothing was dropped, repaired or skipped."),
@@ -21,6 +31,9 @@ function qualityCard({ quality, device, source, tracing_overhead: overhead }) {
     source?.repairs.map(({ line, byte, message }) =>
       note(line !== null && `Line ${count(line)}, `, `byte ${count(byte)}: ${message}`),
     ),
+    source?.warnings?.map((warning) => note(`Warning: ${warning}`)),
+    source?.unknown?.map(unknownNote),
+    source?.explained?.map(({ name, is, rules }) => note(`'${name}' is ${is}. `, rules.join("; "))),
   );
 }
 
