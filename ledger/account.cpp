@@ -1,6 +1,7 @@
 #include "stepbench/ledger/account.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "stepbench/ledger/diagnose.hpp"
 #include "stepbench/ledger/off_cpu_estimate.hpp"
@@ -8,6 +9,8 @@
 #include "stepbench/ledger/partition.hpp"
 #include "stepbench/ledger/share_samples.hpp"
 #include "stepbench/ledger/slices.hpp"
+#include "stepbench/ledger/gaps.hpp"
+#include "stepbench/ledger/idle_time.hpp"
 
 namespace stepbench {
 namespace {
@@ -54,16 +57,23 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
   result.ledger_ns = {};
   result.steps.clear();
   result.steps.reserve(steps.size());
+  GapFinder gaps;
+  std::optional<IdleTime> idle;
+  if (result.device && !partition.device().empty()) idle.emplace(index);
   for (const Step& step : steps) {
     StepLedger entry{.index = step.index, .wall_ns = step.wall_ns(), .os = step.os};
     for (const Step& slice : slices_of(step, trace)) {
-      for (const Segment& part : partition.of(slice)) {
+      Segments host = partition.host(slice);
+      const Segments parts = partition.with_owners(slice, host);
+      for (const Segment& part : parts) {
         entry.ledger_ns[part.row] = entry.ledger_ns[part.row].value_or(0) + part.length_ns();
       }
+      gaps.add(parts, step);
+      if (idle) idle->add(parts, step);
       if (!result.device) continue;
       entry.device_busy_ns = entry.device_busy_ns.value_or(0) +
                              total_ns(clip(partition.device(), slice.start_ns, slice.end_ns));
-      *result.overlap_ns += partition.overlap_ns(slice);
+      *result.overlap_ns += partition.overlap_ns(slice, std::move(host));
     }
     accumulate(result.ledger_ns, entry.ledger_ns);
     result.steps.push_back(entry);
@@ -77,7 +87,12 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
   }
   for (StepLedger& entry : result.steps) accumulate(entry.ledger_ns, zeros);
   if (!steps.empty()) accumulate(result.ledger_ns, zeros);
-  diagnose(index, partition, steps, result);
+  result.gaps = gaps.largest(trace);
+  result.device_diagnosis.reset();
+  if (idle) {
+    idle->finish(result.ledger_ns, result.device_diagnosis.emplace());
+    diagnose_devices(index, partition.device(), steps, result);
+  }
 
   // Where the instants of context switches are known, the rows are exact already.
   result.estimates.clear();

@@ -3,15 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <tuple>
-#include <utility>
 
-#include "stepbench/ledger/gaps.hpp"
 #include "stepbench/ledger/launched_work.hpp"
 #include "stepbench/ledger/launches.hpp"
-#include "stepbench/ledger/slices.hpp"
-#include "stepbench/trace/nesting.hpp"
-#include "stepbench/ledger/stalls.hpp"
 
 namespace stepbench {
 namespace {
@@ -64,115 +58,6 @@ std::vector<DeviceUse> device_uses(const TraceIndex& index) {
   return uses;
 }
 
-// The step's partition, without the time when a device is busy.
-Segments idle_parts(const Partition& partition, const Step& step) {
-  const Segments busy = clip(partition.device(), step.start_ns, step.end_ns);
-  Segments parts = overlay(busy, partition.of(step));  // only the device's claims have a rank
-  std::erase_if(parts, [](const Segment& part) { return part.rank != 0; });
-  return parts;
-}
-
-// Charges the device's idle time to the host events that decided the ledger's row at that time.
-class IdleCauses {
- public:
-  explicit IdleCauses(const TraceIndex& index) : trace_{index.trace()} {
-    for (TrackId id = 0; id < trace_.tracks.size(); ++id) {
-      const TrackRole role = trace_.tracks[id].role;
-      if (role == TrackRole::step || role == TrackRole::worker)
-        threads_.push_back({index.events_on(id)});
-    }
-  }
-
-  // Calls must come in order of time.
-  void add(const Segments& idle) {
-    if (idle.empty()) return;
-    const Ns until = idle.back().end_ns;
-    for (auto& [ahead, open] : threads_) {
-      for (; !ahead.empty() && trace_.events[ahead[0]].start_ns < until; ahead = ahead.subspan(1)) {
-        open.push_back(ahead[0]);
-      }
-      add_thread(open, idle);
-      std::erase_if(open, [&](EventIndex index) { return trace_.events[index].end_ns <= until; });
-    }
-  }
-
-  std::vector<IdleCause> largest() const {
-    constexpr std::size_t most = 10;
-    std::vector<IdleCause> causes;
-    for (const auto& [key, time] : sums_) {
-      if (time > 0) causes.push_back({trace_.names[key.first], key.second, time});
-    }
-    std::ranges::sort(causes, [](const IdleCause& a, const IdleCause& b) {
-      return std::tie(b.idle_ns, a.name, a.category) < std::tie(a.idle_ns, b.name, b.category);
-    });
-    causes.resize(std::min(causes.size(), most));
-    return causes;
-  }
-
- private:
-  void add_thread(std::span<const EventIndex> order, const Segments& idle) {
-    Ns input_end = std::numeric_limits<Ns>::min();
-    auto next = idle.begin();
-    // Events inside the fetch of a batch count as that fetch.
-    const auto claims = [&](const Event& event) {
-      if (event.start_ns < input_end) return false;
-      if (event.category == Category::input) input_end = event.end_ns;
-      return event.kind == EventKind::span && event.category != Category::group;
-    };
-    for_each_innermost(trace_, order, claims, [&](Ns start, Ns end, const Event& event) {
-      if (next != idle.end() && next->end_ns <= start) {
-        ++next;  // usually far enough; otherwise search
-        if (next != idle.end() && next->end_ns <= start) {
-          next = std::ranges::upper_bound(next, idle.end(), start, {}, &Segment::end_ns);
-        }
-      }
-      Ns time = 0;
-      for (auto part = next; part != idle.end() && part->start_ns < end; ++part) {
-        if (part->row != event.category) continue;
-        time += std::min(end, part->end_ns) - std::max(start, part->start_ns);
-      }
-      if (time > 0) sums_[{event.name, event.category}] += time;
-    });
-  }
-
-  struct Thread {
-    std::span<const EventIndex> ahead;
-    std::vector<EventIndex> open{};
-  };
-
-  const Trace& trace_;
-  std::vector<Thread> threads_;
-  std::map<std::pair<NameId, Category>, Ns> sums_;
-};
-
-void explain_idle_time(const TraceIndex& index, const Partition& partition,
-                       std::span<const Step> steps, const Ledger& ledger, DeviceDiagnosis& into) {
-  for (const Category row : ledger_rows) {
-    if (ledger[row] && row != Category::device_ops) into.idle_ns[row] = 0;
-  }
-  constexpr std::size_t batch_size = 20'000;
-  IdleCauses causes{index};
-  Stalls stalls{index};
-  Segments idle;
-  Ns reached_ns = std::numeric_limits<Ns>::min();
-  for (const Step& step : steps) {
-    for (const Step& slice : slices_of(step, index.trace())) {
-      const Segments parts = idle_parts(partition, slice);
-      stalls.add(parts, step);
-      for (const Segment& part : parts) {
-        into.idle_ns[part.row] = into.idle_ns[part.row].value_or(0) + part.length_ns();
-        if (part.start_ns < reached_ns) continue;  // steps on different threads may overlap
-        idle.push_back(part);
-        reached_ns = part.end_ns;
-      }
-      if (idle.size() >= batch_size) causes.add(std::exchange(idle, {}));
-    }
-  }
-  causes.add(idle);
-  into.idle_causes = causes.largest();
-  stalls.finish(into);
-}
-
 void measure_device_work(const TraceIndex& index, std::span<const Step> steps,
                          DeviceDiagnosis& into) {
   const Trace& trace = index.trace();
@@ -196,17 +81,12 @@ void measure_device_work(const TraceIndex& index, std::span<const Step> steps,
 
 }  // namespace
 
-void diagnose(const TraceIndex& index, const Partition& partition, std::span<const Step> steps,
-              Result& result) {
-  result.gaps = largest_gaps(index.trace(), partition, steps, result.steps);
-  result.device_diagnosis.reset();
-  if (!result.device || partition.device().empty()) return;
-
-  DeviceDiagnosis& diagnosis = result.device_diagnosis.emplace();
+void diagnose_devices(const TraceIndex& index, const Segments& busy, std::span<const Step> steps,
+                      Result& result) {
+  DeviceDiagnosis& diagnosis = *result.device_diagnosis;
   diagnosis.devices = device_uses(index);
-  explain_idle_time(index, partition, steps, result.ledger_ns, diagnosis);
   measure_device_work(index, steps, diagnosis);
-  diagnose_launches(index, partition.device(), steps, diagnosis);
+  diagnose_launches(index, busy, steps, diagnosis);
   add_launched_work(index, steps, result);
 }
 

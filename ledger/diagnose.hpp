@@ -2,13 +2,15 @@
 
 #include <span>
 
-#include "stepbench/ledger/partition.hpp"
+#include "stepbench/ledger/segments.hpp"
 #include "stepbench/result/result.hpp"
+#include "stepbench/trace/trace_index.hpp"
 
 namespace stepbench {
 
-/// Fills in `gaps` and `device_diagnosis`, for a result whose `steps` and `device` are set.
-void diagnose(const TraceIndex& index, const Partition& partition, std::span<const Step> steps,
-              Result& result);
+/// Adds the devices' work and its launches to the result's device diagnosis. `result` has a ledger
+/// for each of `steps`, and `busy` is when any device is busy.
+void diagnose_devices(const TraceIndex& index, const Segments& busy, std::span<const Step> steps,
+                      Result& result);
 
 }  // namespace stepbench

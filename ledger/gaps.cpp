@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "stepbench/ledger/slices.hpp"
 
 namespace stepbench {
 namespace {
@@ -31,33 +30,31 @@ struct Candidate {
 
 }  // namespace
 
-std::vector<Gap> largest_gaps(const Trace& trace, const Partition& partition,
-                              std::span<const Step> steps, std::span<const StepLedger> ledgers) {
-  const auto length = [](const Candidate& gap) { return gap.span.length_ns(); };
-  std::vector<Candidate> largest;
-  const auto bar = [&] { return largest.size() < most_gaps ? 0 : length(largest.back()); };
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (ledgers[i].ledger_ns[Category::unattributed].value_or(0) <= bar()) continue;
-    Segment gap{steps[i].start_ns, steps[i].start_ns};
-    const auto offer = [&] {
-      if (gap.length_ns() <= bar()) return;
-      largest.insert(std::ranges::upper_bound(largest, gap.length_ns(), std::greater{}, length),
-                     {gap, &steps[i]});
-      if (largest.size() > most_gaps) largest.pop_back();
-    };
-    for (const Step& slice : slices_of(steps[i], trace)) {
-      for (const Segment& part : partition.of(slice)) {
-        if (part.row != Category::unattributed) continue;
-        if (part.start_ns != gap.end_ns) {  // else it continues the last slice's gap
-          offer();
-          gap = part;
-        }
-        gap.end_ns = part.end_ns;
-      }
+void GapFinder::add(const Segments& parts, const Step& step) {
+  for (const Segment& part : parts) {
+    if (part.row != Category::unattributed) continue;
+    // Otherwise it continues the last slice's gap.
+    if (open_.step != &step || part.start_ns != open_.span.end_ns) {
+      close_gap();
+      open_ = {part, &step};
     }
-    offer();
+    open_.span.end_ns = part.end_ns;
   }
+}
 
+void GapFinder::close_gap() {
+  const auto length = [](const Found& gap) { return gap.span.length_ns(); };
+  if (length(open_) <= (largest_.size() < most_gaps ? 0 : length(largest_.back()))) return;
+  largest_.insert(std::ranges::upper_bound(largest_, length(open_), std::greater{}, length), open_);
+  if (largest_.size() > most_gaps) largest_.pop_back();
+}
+
+std::vector<Gap> GapFinder::largest(const Trace& trace) {
+  close_gap();
+  open_ = {};
+  std::vector<Candidate> largest;
+  largest.reserve(largest_.size());
+  for (const Found& gap : largest_) largest.push_back({gap.span, gap.step});
   for (const Event& event : trace.events) {
     const TrackRole role = trace.tracks[event.track].role;
     for (Candidate& gap : largest) {
@@ -75,7 +72,7 @@ std::vector<Gap> largest_gaps(const Trace& trace, const Partition& partition,
   for (const Candidate& gap : largest) {
     gaps.push_back({.step = gap.step->index,
                     .offset_ns = gap.span.start_ns - gap.step->start_ns,
-                    .duration_ns = length(gap),
+                    .duration_ns = gap.span.length_ns(),
                     .before = name(gap.before),
                     .after = name(gap.after),
                     .within = name(gap.within)});

@@ -69,11 +69,15 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
     Ns within_input_ns = 0;
   };
   std::unordered_map<std::uint64_t, Entry> table;
+  std::vector<Entry*> last_of_name(trace.names.size());  // nearly always the right one
   std::optional<Segments> delegated;
   for (const TrackId id : tracks) {
     const TrackRole role = trace.tracks[id].role;
     const bool background = role == TrackRole::background;
     const auto op_of = [&](const Event& event) -> Entry& {
+      Entry*& last = last_of_name[event.name];
+      if (last != nullptr && last->category == event.category && last->background == background)
+        return *last;
       const std::uint64_t key = std::uint64_t{event.name} << 16 |
                                 static_cast<unsigned>(event.category) << 1 | unsigned{background};
       const auto [entry, added] = table.try_emplace(key);
@@ -82,7 +86,7 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
                           .category = event.category,
                           .background = background}};
       }
-      return entry->second;
+      return *(last = &entry->second);
     };
     Segments fetching;
     for (const EventIndex i : index.events_on(id)) {
@@ -100,7 +104,7 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
                        [&](Ns start, Ns end, const Event& event) {
                          Entry& op = op_of(event);
                          op.self_ns += end - start;
-                         const Ns in_input = total_ns(clip(fetching, start, end));
+                         const Ns in_input = fetching.empty() ? 0 : total_ns(clip(fetching, start, end));
                          op.within_input_ns += in_input;
                          // A call that hands its ops to a thread pool is in effect their parent, so
                          // their time is not its self time.

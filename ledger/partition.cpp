@@ -1,6 +1,5 @@
 #include "stepbench/ledger/partition.hpp"
 
-#include <array>
 #include <limits>
 
 #include "stepbench/trace/nesting.hpp"
@@ -61,8 +60,9 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
   Segments batch;
   Ns done_ns = std::numeric_limits<Ns>::min();
   const auto flush = [&](Ns until_ns) {
-    for (const Segment& part : overlay(clip(sparse, done_ns, until_ns), batch))
-      append(claims, part);
+    if (const Segments others = clip(sparse, done_ns, until_ns); !others.empty())
+      batch = overlay(others, batch);
+    for (const Segment& part : batch) append(claims, part);
     done_ns = until_ns;
     batch.clear();
   };
@@ -73,7 +73,7 @@ Segments thread_claims(const Trace& trace, std::span<const EventIndex> order, bo
       },
       [&](Ns start, Ns end, const Event& event) {
         append(batch, claim(start, end, event.category, tier_of(event.category, own), event.track));
-        if (batch.size() == batch_size) flush(end);
+        if (batch.size() >= batch_size) flush(end);
       });
   flush(std::numeric_limits<Ns>::max());
   return claims;
@@ -134,8 +134,14 @@ Partition::Partition(const TraceIndex& index)
 }
 
 Segments Partition::host(const Step& step) const {
+  const auto within = [&](const Segments& all) { return touching(all, step.start_ns, step.end_ns); };
+  if (!takes_turns_) {
+    Segments claims = overlay(within(own_[step.track]), within(workers_));
+    if (claims.empty() || (claims.front().start_ns >= step.start_ns && claims.back().end_ns <= step.end_ns))
+      return claims;
+    return clip(claims, step.start_ns, step.end_ns);
+  }
   const Segments own = clip(own_[step.track], step.start_ns, step.end_ns);
-  if (!takes_turns_) return overlay(own, clip(workers_, step.start_ns, step.end_ns));
   Segments workers;
   for (const Segment& turn : clip(off_cpu_[step.track], step.start_ns, step.end_ns)) {
     for (const Segment& part : clip(workers_, turn.start_ns, turn.end_ns)) append(workers, part);
@@ -143,11 +149,14 @@ Segments Partition::host(const Step& step) const {
   return overlay(own, workers);
 }
 
-Segments Partition::with_owners(const Step& step) const {
-  const std::array whole{
-      Segment{step.start_ns, step.end_ns, Category::unattributed, 0, step.track}};
-  return overlay(overlay(clip(device_, step.start_ns, step.end_ns), host(step)), whole);
+Segments Partition::with_owners(const Step& step) const { return with_owners(step, host(step)); }
+
+Segments Partition::with_owners(const Step& step, const Segments& host) const {
+  return overlay_on({step.start_ns, step.end_ns, Category::unattributed, 0, step.track}, device_,
+                    host);
 }
+
+bool is_devices(const Segment& claim) { return claim.rank >= static_cast<unsigned>(Tier::device) * 16; }
 
 Segments Partition::of(const Step& step) const {
   Segments rows;
@@ -157,16 +166,15 @@ Segments Partition::of(const Step& step) const {
   return rows;
 }
 
-Ns Partition::overlap_ns(const Step& step) const {
+Ns Partition::overlap_ns(const Step& step, Segments host) const {
   const Segments busy = clip(device_, step.start_ns, step.end_ns);
   if (busy.empty()) return 0;
   // Copying, launching and waiting serve the device, so they are not overlapped work.
-  Segments work = host(step);
-  std::erase_if(work, [](const Segment& part) {
+  std::erase_if(host, [](const Segment& part) {
     return part.row == Category::transfer || part.row == Category::launch ||
            tier_of(part.row, true) == Tier::own_waiting;
   });
-  return shared_ns(busy, work);
+  return shared_ns(busy, host);
 }
 
 }  // namespace stepbench

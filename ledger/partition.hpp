@@ -21,6 +21,8 @@ class Partition {
 
   /// The same, and each segment says whose it is.
   Segments with_owners(const Step& step) const;
+  /// The same, for a caller that has `host(step)` already.
+  Segments with_owners(const Step& step, const Segments& host) const;
 
   /// What the host would claim in the step if no device were busy. Leaves gaps.
   Segments host(const Step& step) const;
@@ -29,7 +31,7 @@ class Partition {
   const Segments& device() const { return device_; }
 
   /// How long the host did work of its own in this step while a device was busy.
-  Ns overlap_ns(const Step& step) const;
+  Ns overlap_ns(const Step& step, Segments host) const;
 
  private:
   std::vector<Segments> own_;  // by track: its claims in steps that it runs
@@ -38,5 +40,8 @@ class Partition {
   Segments workers_;
   Segments device_;
 };
+
+/// Whether a segment of `Partition::with_owners` is a device's.
+bool is_devices(const Segment& claim);
 
 }  // namespace stepbench

@@ -3,49 +3,72 @@
 #include <limits>
 
 namespace stepbench {
+namespace {
 
-void append(Segments& segments, const Segment& segment) {
-  if (segment.length_ns() <= 0) return;
-  if (!segments.empty()) {
-    Segment& last = segments.back();
-    if (last.end_ns >= segment.start_ns && last.row == segment.row && last.rank == segment.rank &&
-        last.owner == segment.owner) {
-      last.end_ns = std::max(last.end_ns, segment.end_ns);
-      return;
-    }
+// Calls `visit(start, end, winner)` for the parts of the union, in order.
+template <class Visit>
+void for_each_winner(std::span<const Segment> first, std::span<const Segment> second, Visit visit) {
+  const Segment* a = first.data();
+  const Segment* b = second.data();
+  const Segment* const a_end = a + first.size();
+  const Segment* const b_end = b + second.size();
+  Ns now = std::numeric_limits<Ns>::min();
+  while (a != a_end && b != b_end) {
+    now = std::max(now, std::min(a->start_ns, b->start_ns));
+    const bool in_a = a->start_ns <= now;
+    const bool in_b = b->start_ns <= now;
+    const Ns until = std::min(in_a ? a->end_ns : a->start_ns, in_b ? b->end_ns : b->start_ns);
+    visit(now, until, in_a && (!in_b || a->rank >= b->rank) ? *a : *b);
+    now = until;
+    a += a->end_ns <= now ? 1 : 0;
+    b += b->end_ns <= now ? 1 : 0;
   }
-  segments.push_back(segment);
+  for (const Segment& rest : a != a_end ? std::span{a, a_end} : std::span{b, b_end})
+    visit(std::max(now, rest.start_ns), rest.end_ns, rest);
+}
+
+}  // namespace
+
+std::span<const Segment> touching(std::span<const Segment> segments, Ns start_ns, Ns end_ns) {
+  const auto first = std::ranges::upper_bound(segments, start_ns, {}, &Segment::end_ns);
+  return {first, std::ranges::lower_bound(first, segments.end(), end_ns, {}, &Segment::start_ns)};
 }
 
 Segments clip(std::span<const Segment> segments, Ns start_ns, Ns end_ns) {
+  segments = touching(segments, start_ns, end_ns);
   Segments inside;
-  for (auto at = std::ranges::upper_bound(segments, start_ns, {}, &Segment::end_ns);
-       at != segments.end() && at->start_ns < end_ns; ++at) {
-    append(inside, {std::max(at->start_ns, start_ns), std::min(at->end_ns, end_ns), at->row,
-                    at->rank, at->owner});
+  inside.reserve(segments.size());
+  for (const Segment& part : segments) {
+    append(inside, {std::max(part.start_ns, start_ns), std::min(part.end_ns, end_ns), part.row,
+                    part.rank, part.owner});
   }
   return inside;
 }
 
 Segments overlay(std::span<const Segment> first, std::span<const Segment> second) {
-  constexpr Ns never = std::numeric_limits<Ns>::max();
-  constexpr Segment exhausted{never, never};
   Segments merged;
   merged.reserve(first.size() + second.size());
-  Ns now = std::numeric_limits<Ns>::min();
-  while (!first.empty() || !second.empty()) {
-    const Segment a = first.empty() ? exhausted : first.front();
-    const Segment b = second.empty() ? exhausted : second.front();
-    now = std::max(now, std::min(a.start_ns, b.start_ns));
-    const bool in_a = a.start_ns <= now;
-    const bool in_b = b.start_ns <= now;
-    const Ns until = std::min(in_a ? a.end_ns : a.start_ns, in_b ? b.end_ns : b.start_ns);
-    const Segment& winner = in_a && (!in_b || a.rank >= b.rank) ? a : b;
-    append(merged, {now, until, winner.row, winner.rank, winner.owner});
-    now = until;
-    if (!first.empty() && a.end_ns <= now) first = first.subspan(1);
-    if (!second.empty() && b.end_ns <= now) second = second.subspan(1);
-  }
+  for_each_winner(first, second, [&](Ns start_ns, Ns end_ns, const Segment& winner) {
+    append(merged, {start_ns, end_ns, winner.row, winner.rank, winner.owner});
+  });
+  return merged;
+}
+
+Segments overlay_on(const Segment& background, std::span<const Segment> first,
+                    std::span<const Segment> second) {
+  first = touching(first, background.start_ns, background.end_ns);
+  second = touching(second, background.start_ns, background.end_ns);
+  Segments merged;
+  merged.reserve(2 * (first.size() + second.size()) + 1);
+  Segment rest = background;
+  for_each_winner(first, second, [&](Ns start_ns, Ns end_ns, const Segment& winner) {
+    start_ns = std::clamp(start_ns, rest.start_ns, rest.end_ns);
+    end_ns = std::clamp(end_ns, start_ns, rest.end_ns);
+    append(merged, {rest.start_ns, start_ns, rest.row, rest.rank, rest.owner});
+    append(merged, {start_ns, end_ns, winner.row, winner.rank, winner.owner});
+    rest.start_ns = end_ns;
+  });
+  append(merged, rest);
   return merged;
 }
 
@@ -68,7 +91,10 @@ Ns total_ns(std::span<const Segment> segments) {
 }
 
 Ns shared_ns(std::span<const Segment> first, std::span<const Segment> second) {
-  return total_ns(first) + total_ns(second) - total_ns(overlay(first, second));
+  Ns either_ns = 0;
+  for_each_winner(first, second,
+                  [&](Ns start_ns, Ns end_ns, const Segment&) { either_ns += end_ns - start_ns; });
+  return total_ns(first) + total_ns(second) - either_ns;
 }
 
 }  // namespace stepbench

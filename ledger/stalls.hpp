@@ -31,8 +31,8 @@ class Stalls {
   std::string costliest_surrounding() const;
 
   const TraceIndex& index_;
-  Segments in_allocator_;
   Segments in_profiler_;
+  Segments in_either_;  // the profiler or the allocator
   Ns allocator_ns_ = 0;
   Ns profiler_ns_ = 0;
   Stretch open_;

@@ -7,8 +7,23 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
+#include <atomic>
 
 namespace stepbench {
+namespace {
+
+std::atomic<bool> keeps_memory = false;
+
+}  // namespace
+
+void keep_freed_memory() noexcept {
+  keeps_memory = true;
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+}
+
+bool guards_heap() noexcept { return !keeps_memory.load(std::memory_order_relaxed) && new_uses_malloc(); }
 
 void* mapped_block(std::size_t size) noexcept {
   constexpr std::size_t always_mapped = std::size_t{32}

@@ -18,6 +18,13 @@ void* mapped_block(std::size_t size) noexcept;
 /// Takes a block of malloc's that is about to be freed, and returns the one to free in its place.
 void* shrunk_if_mapped(void* block) noexcept;
 
+/// For a process that will run no step: from now on, freed memory is kept and used again, which
+/// saves its page faults.
+void keep_freed_memory() noexcept;
+
+/// Whether our large blocks need the care that is described above.
+bool guards_heap() noexcept;
+
 /// Whether `operator new` is the C++ library's own, and so gives blocks of glibc's malloc.
 bool new_uses_malloc() noexcept;
 

@@ -11,13 +11,13 @@ void* __real__Znwm(std::size_t size);
 void __real__ZdlPvm(void* block, std::size_t size) noexcept;
 
 void* __wrap__Znwm(std::size_t size) {
-  const bool large = size >= stepbench::least_mapped_bytes && stepbench::new_uses_malloc();
+  const bool large = size >= stepbench::least_mapped_bytes && stepbench::guards_heap();
   void* block = large ? stepbench::mapped_block(size) : nullptr;
   return block != nullptr ? block : __real__Znwm(size);
 }
 
 void __wrap__ZdlPvm(void* block, std::size_t size) noexcept {
-  const bool large = size >= stepbench::least_mapped_bytes && stepbench::new_uses_malloc();
+  const bool large = size >= stepbench::least_mapped_bytes && stepbench::guards_heap();
   __real__ZdlPvm(large ? stepbench::shrunk_if_mapped(block) : block, size);
 }
 }

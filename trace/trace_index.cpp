@@ -1,6 +1,9 @@
 #include "stepbench/trace/trace_index.hpp"
 
 #include <tuple>
+#include <numeric>
+
+#include "stepbench/support/sort_runs.hpp"
 
 namespace stepbench {
 namespace {
@@ -54,19 +57,30 @@ void TraceIndex::find_calls() const {
   for (TrackId id = 0; id < by_track_.size(); ++id) {
     if (trace_.tracks[id].role != TrackRole::device) add_calls(trace_, by_track_[id], calls_);
   }
-  if (!std::ranges::is_sorted(calls_, {}, &Call::correlation)) {
-    std::ranges::stable_sort(calls_, {}, &Call::correlation);
-  }
+  sort_runs(calls_, &Call::correlation);
+  const std::uint32_t lowest = calls_.empty() ? 0 : calls_.front().correlation;
+  const std::uint32_t spread = calls_.empty() ? 0 : calls_.back().correlation - lowest;
+  while (bucket_bits_ < 31 && spread >> bucket_bits_ > calls_.size() / 4) ++bucket_bits_;
+  first_in_bucket_.resize((spread >> bucket_bits_) + 2);
+  for (const Call& call : calls_) ++first_in_bucket_[((call.correlation - lowest) >> bucket_bits_) + 1];
+  std::partial_sum(first_in_bucket_.begin(), first_in_bucket_.end(), first_in_bucket_.begin());
 }
 
 std::span<const TraceIndex::Call> TraceIndex::calls() const {
-  std::call_once(calls_found_, [this] { find_calls(); });
+  if (!has_calls_.load(std::memory_order_acquire)) {
+    std::call_once(calls_found_, [this] { find_calls(); });
+    has_calls_.store(true, std::memory_order_release);
+  }
   return calls_;
 }
 
 const TraceIndex::Call* TraceIndex::call_with(std::uint32_t correlation) const {
   if (correlation == 0) return nullptr;
-  const std::span<const Call> all = calls();
+  std::span<const Call> all = calls();
+  if (all.empty() || correlation < all.front().correlation || correlation > all.back().correlation)
+    return nullptr;
+  const std::size_t bucket = (correlation - all.front().correlation) >> bucket_bits_;
+  all = all.first(first_in_bucket_[bucket + 1]).subspan(first_in_bucket_[bucket]);
   const auto call = std::ranges::lower_bound(all, correlation, {}, &Call::correlation);
   return call != all.end() && call->correlation == correlation ? &*call : nullptr;
 }

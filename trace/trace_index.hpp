@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <vector>
+#include <atomic>
 
 #include "stepbench/trace/trace.hpp"
 
@@ -15,7 +16,7 @@ namespace stepbench {
 /// a kernel, and which events belong to a step. Build one and pass it on.
 ///
 /// The trace must outlive the index, and its events and tracks must not change meanwhile. The
-/// index takes 4 bytes an event, and 12 more for each call to a device.
+/// index takes 4 bytes an event, and 13 more for each call to a device.
 class TraceIndex {
  public:
   static constexpr EventIndex no_event = std::numeric_limits<EventIndex>::max();
@@ -66,7 +67,11 @@ class TraceIndex {
   std::vector<std::vector<EventIndex>> by_track_;
   // Found on first use, which keeps them out of the ledger's peak of memory.
   mutable std::once_flag calls_found_;
+  mutable std::atomic<bool> has_calls_ = false;  // cheaper to ask than the flag above
   mutable std::vector<Call> calls_;
+  // For each range of ids of this many bits, the position of its first call.
+  mutable unsigned bucket_bits_ = 0;
+  mutable std::vector<std::uint32_t> first_in_bucket_;
 };
 
 /// The last of `steps` to start at or before `time`, if it is still running then; otherwise null.

@@ -4,6 +4,7 @@
 #include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
 #include "stepbench/harness/analysis/analysis_option_list.hpp"
+#include "stepbench/support/large_blocks.hpp"
 
 namespace stepbench::cli {
 namespace {
@@ -15,6 +16,7 @@ int analyze_given(const Arguments& arguments) {
   options.keep_trace = !arguments.flag("no-save");
 
   const std::vector<std::filesystem::path> paths{words.begin(), words.end()};
+  keep_freed_memory();
   Output output{arguments, "analyze"};
   return output.deliver(analyze(paths, options));
 }

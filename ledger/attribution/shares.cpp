@@ -24,6 +24,7 @@ std::vector<Share> pieces_of(const Places& places, const OpCounts& counts, const
   const Trace& trace = places.trace();
   const bool sampled = trace.samples && !trace.samples->stacks.empty();
   std::vector<Share> pieces;
+  pieces.reserve(2 * owned.size());
   for (const Segment& part : owned) {
     const bool on_device = trace.tracks[part.owner].role == TrackRole::device;
     const auto add = [&](Ns start, Ns end, const Timeline::Stretch& stretch) {

@@ -12,7 +12,7 @@ namespace stepbench::attribution {
 
 inline constexpr EventIndex no_event = TraceIndex::no_event;
 
-/// The innermost event of one track at every instant.
+/// The innermost event of one track at every instant. Only one thread may use it.
 class Timeline {
  public:
   /// It lasts until the next one starts.
@@ -25,6 +25,7 @@ class Timeline {
 
   /// A new stretch also begins at each of `cuts`, which are in order.
   Timeline(const Trace& trace, std::span<const EventIndex> order, std::span<const Ns> cuts) {
+    stretches_.reserve(2 * order.size() + cuts.size() + 3);
     auto cut = cuts.begin();
     const auto begin = [&](Ns time, EventIndex event) {
       for (; cut != cuts.end() && *cut <= time; ++cut) add(*cut, stretches_.back().event);
@@ -43,7 +44,15 @@ class Timeline {
   }
 
   const Stretch& at(Ns time) const {
-    return std::ranges::upper_bound(stretches_, time, {}, &Stretch::start_ns)[-1];
+    // Most questions are about a time just after the last one.
+    const std::size_t near_end = std::min(last_asked_ + 8, stretches_.size() - 1);
+    const bool near = stretches_[last_asked_].start_ns <= time && time < stretches_[near_end].start_ns;
+    if (!near) {
+      last_asked_ = std::ranges::upper_bound(stretches_, time, {}, &Stretch::start_ns) -
+                    stretches_.begin() - 1;
+    }
+    while (near && stretches_[last_asked_ + 1].start_ns <= time) ++last_asked_;
+    return stretches_[last_asked_];
   }
 
   /// Calls `visit(start, end, stretch)` for the parts of the stretches within that time.
@@ -58,10 +67,13 @@ class Timeline {
  private:
   void add(Ns time, EventIndex event) {
     if (stretches_.back().start_ns == time) stretches_.pop_back();
-    stretches_.push_back({time, event});
+    Stretch& added = stretches_.emplace_back();
+    added.start_ns = time;
+    added.event = event;
   }
 
   std::vector<Stretch> stretches_{{std::numeric_limits<Ns>::min(), no_event}};
+  mutable std::size_t last_asked_ = 0;
 };
 
 }  // namespace stepbench::attribution

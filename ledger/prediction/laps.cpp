@@ -62,7 +62,8 @@ void Laps::find_order() {
           wanted.push_back(wait.from);
       }
       if (lanes_[wanted.back()] != lane) continue;
-      if (order_.empty() || order_.back().lane != lane) order_.push_back({lane, task, task});
+      if (order_.empty() || order_.back().lane != lane || !waits_of(task).empty())
+        order_.push_back({lane, task, task});
       order_.back().end = ++next[lane];
     }
   }
@@ -86,16 +87,16 @@ void Laps::run(const Timings& timings, std::size_t laps, bool as_recorded) const
     for (const Run& run : order_) {
       const auto offset_ns =
           static_cast<double>(program_.ranks[program_.lanes[run.lane].rank].offset_ns);
-      double time = now[run.lane];
-      for (TaskId task = run.first; task < run.end; ++task) {
-        time += timings[task].lead_ns;
-        for (const Wait& wait : waits_of(task)) {
-          time = std::max(time, as_recorded && wait.laps_back > 0
-                                    ? offset_ns + wait.recorded_ns + wait.delay_ns
-                                    : over_at(wait, timings, lap));
-        }
-        end_of(lap, task) = time += timings[task].work_ns;
+      double time = now[run.lane] + timings[run.first].lead_ns;
+      for (const Wait& wait : waits_of(run.first)) {
+        time = std::max(time, as_recorded && wait.laps_back > 0
+                                  ? offset_ns + wait.recorded_ns + wait.delay_ns
+                                  : over_at(wait, timings, lap));
       }
+      double* const ends = &end_of(lap, 0);
+      ends[run.first] = time += timings[run.first].work_ns;
+      for (TaskId task = run.first + 1; task < run.end; ++task)
+        ends[task] = time += timings[task].lead_ns + timings[task].work_ns;
       now[run.lane] = time;
     }
   }

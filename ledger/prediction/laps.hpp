@@ -43,7 +43,7 @@ class Laps {
   Steady steady(const Timings& timings, bool with_path = false) const;
 
  private:
-  // Tasks that follow each other on a lane, and can run in one go.
+  // Tasks that follow each other on a lane, of which only the first waits for others.
   struct Run {
     std::uint32_t lane;
     TaskId first;

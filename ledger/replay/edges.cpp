@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <limits>
 #include <vector>
+#include <numeric>
 
 #include "stepbench/ledger/replay/graph.hpp"
+#include "stepbench/support/sort_runs.hpp"
 
 namespace stepbench::replay {
 namespace {
@@ -183,8 +185,8 @@ class EdgeFinder {
           rests_.push_back({nodes[i].end_ns, id});
       }
     }
-    std::ranges::sort(rests_, {}, &Rest::time_ns);
-    std::ranges::stable_sort(ops_, {}, &Node::end_ns);
+    sort_runs(rests_, &Rest::time_ns);
+    sort_runs(ops_, &Node::end_ns);
   }
 
   // The latest rest of another track in (after_ns, until_ns]; null if there is none.
@@ -268,7 +270,10 @@ void add_edges(const TraceIndex& index, Graph& graph) {
   EdgeFinder finder{index, graph};
   finder.add_recorded();
   finder.add_inferred();
-  std::ranges::stable_sort(graph.edges, {}, &Edge::to);
+  sort_runs(graph.edges, &Edge::to);
+  graph.first_edges.resize(graph.nodes.size() + 1);
+  for (const Edge& edge : graph.edges) ++graph.first_edges[edge.to + 1];
+  std::partial_sum(graph.first_edges.begin(), graph.first_edges.end(), graph.first_edges.begin());
 }
 
 }  // namespace stepbench::replay

@@ -72,8 +72,7 @@ const Node* Graph::node_until(TrackId track, Ns time) const {
 }
 
 std::span<const Edge> Graph::edges_into(NodeId id) const {
-  const auto [first, last] = std::ranges::equal_range(edges, id, {}, &Edge::to);
-  return {first, last};
+  return std::span{edges}.first(first_edges[id + 1]).subspan(first_edges[id]);
 }
 
 Category Graph::category_of(const Node& node) const {

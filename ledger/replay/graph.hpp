@@ -50,6 +50,7 @@ struct Graph {
   std::vector<Node> nodes{};
   std::vector<NodeId> first_nodes{};  ///< by track, and one more for the end
   std::vector<Edge> edges{};          ///< in order of `to`
+  std::vector<std::uint32_t> first_edges{};  ///< by node, and one more: its first in `edges`
 
   std::span<const Node> nodes_on(TrackId track) const;
   NodeId id_of(const Node& node) const { return static_cast<NodeId>(&node - nodes.data()); }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stepbench/support/sort_runs.hpp"
+
 namespace stepbench::replay {
 
 Ns Schedule::time_in(NodeId id, Ns time) const {
@@ -68,7 +70,7 @@ Schedule replay(const Graph& graph, const Edits& edits) {
   std::vector<NodeId> order(graph.nodes.size());
   std::iota(order.begin(), order.end(), 0);
   const auto ready_of = [&](NodeId id) { return graph.nodes[id].ready_ns; };
-  if (!std::ranges::is_sorted(order, {}, ready_of)) std::ranges::stable_sort(order, {}, ready_of);
+  sort_runs(order, ready_of);
 
   for (const NodeId id : order) {
     Ns ready_ns = schedule.start_ns(id);

@@ -6,6 +6,7 @@
 #include "stepbench/tracers/formats/readers.hpp"
 #include <algorithm>
 #include <deque>
+#include <utility>
 #include "stepbench/tracers/formats/chrome_header.hpp"
 #include "stepbench/tracers/formats/json_stream.hpp"
 #include "stepbench/tracers/formats/several_ranks.hpp"
@@ -187,8 +188,9 @@ class ChromeReader {
   bool read_event() {
     JsonCursor cursor{in_.window()};
     ChromeEvent event;
+    bool fresh = true;
     const auto parse = [&](JsonCursor& at) {
-      event = {};
+      if (!std::exchange(fresh, false)) event = {};
       return parse_event(at, in_.window().data(), event);
     };
     const auto parse_with_end = [&](JsonCursor& at) {

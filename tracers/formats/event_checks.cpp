@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <numeric>
+#include <functional>
+#include <span>
 
 #include "stepbench/tracers/formats/finishing.hpp"
+#include "stepbench/support/sort_runs.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -30,19 +34,30 @@ bool comes_before(const Event& a, const Event& b) {
   return depth_of(a) < depth_of(b);
 }
 
+void group_by_track(Trace& trace) {
+  std::vector<std::size_t> next(trace.tracks.size() + 1);
+  for (const Event& event : trace.events) ++next[event.track + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Event> grouped(trace.events.size());
+  for (const Event& event : trace.events) grouped[next[event.track]++] = event;
+  trace.events = std::move(grouped);
+}
+
 }  // namespace
 
 void sort_events(Trace& trace) {
   const auto order = [](const Event& a, const Event& b) { return comes_before(a, b); };
   std::vector<Event>& events = trace.events;
   if (!std::ranges::is_sorted(events, {}, &Event::track)) {
-    std::ranges::stable_sort(events, order);
-    return;
+    // Copying the events track by track is the faster way, but holds them in memory twice.
+    constexpr std::size_t most_copied = 1'000'000;
+    if (events.size() > most_copied) return sort_runs(events, std::identity{}, order);
+    group_by_track(trace);
   }
   for (auto first = events.begin(); first != events.end();) {
     const auto last =
         std::ranges::upper_bound(first, events.end(), first->track, {}, &Event::track);
-    if (!std::is_sorted(first, last, order)) std::stable_sort(first, last, order);
+    sort_runs(std::span{first, last}, std::identity{}, order);
     first = last;
   }
 }

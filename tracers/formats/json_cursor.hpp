@@ -53,8 +53,10 @@ class JsonCursor {
 
   /// The next character that is not white space.
   char peek() {
-    while (*at_ <= ' ' && (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r')) ++at_;
-    return *at_;
+    const char* at = at_;
+    while (*at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')) ++at;
+    at_ = at;
+    return *at;
   }
 
   bool eat(char wanted) {
@@ -64,15 +66,21 @@ class JsonCursor {
   }
 
   /// Reads `"name":`.
-  bool key(std::string_view& name) {
-    JsonText text;
-    if (!eat('"') || !strict_string(text)) return false;
-    name = text.raw;
+  [[gnu::always_inline]] bool key(std::string_view& name) {
+    if (!eat('"')) return false;
+    const char* start = at_;
+    skip_plain_text();
+    if (*at_ == '"') {
+      ++at_;
+    } else if (JsonText text; !unusual_string(start, text)) {
+      return false;
+    }
+    name = {start, static_cast<std::size_t>(at_ - 1 - start)};
     return eat(':');
   }
 
   /// Reads any value. An object or array is skipped, and leaves `text` as it was.
-  bool value(JsonText& text, Place place = Place::object) {
+  [[gnu::always_inline]] bool value(JsonText& text, Place place = Place::object) {
     const char first = peek();
     if (first == '"') {
       ++at_;
@@ -80,7 +88,9 @@ class JsonCursor {
     }
     if (first == '{' || first == '[') return skip_container();
     const char* start = at_;
-    while (is_numeric(*at_)) ++at_;
+    const char* end = start;
+    while (is_numeric(*end)) ++end;
+    at_ = end;
     if (at_ == start || (at_[-1] == '-' && at_ == start + 1)) return word(start, text);
     text = {{start, static_cast<std::size_t>(at_ - start)}};
     return true;
@@ -110,7 +120,9 @@ class JsonCursor {
 
  private:
   static bool is_numeric(char c) {
-    return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+' || c == 'e' || c == 'E';
+    if (c >= '0' && c <= '9') [[likely]]
+      return true;
+    return c == '.' || c == '-' || c == '+' || c == 'e' || c == 'E';
   }
 
   template <class Item>
@@ -130,24 +142,24 @@ class JsonCursor {
   }
 
   // Moves to the next quote, backslash, control character or byte above ASCII, 8 bytes at a time.
-  void skip_plain_text() {
+  [[gnu::always_inline]] void skip_plain_text() {
     static_assert(std::endian::native == std::endian::little);
     constexpr std::uint64_t ones = 0x0101010101010101;
-    for (;; at_ += 8) {
+    for (const char* at = at_;; at += 8) {
       std::uint64_t bytes = 0;
-      std::memcpy(&bytes, at_, sizeof bytes);
+      std::memcpy(&bytes, at, sizeof bytes);
       // A borrow in the subtractions can mark a byte wrongly, but only after the first true match.
       const std::uint64_t marks = (bytes | (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) |
                                    ((bytes ^ ones * '\\') - ones)) &
                                   ones * 0x80;
       if (marks != 0) {
-        at_ += std::countr_zero(marks) / 8;
+        at_ = at + std::countr_zero(marks) / 8;
         return;
       }
     }
   }
 
-  bool strict_string(JsonText& text) {
+  [[gnu::always_inline]] bool strict_string(JsonText& text) {
     const char* start = at_;
     skip_plain_text();
     if (*at_ != '"') return unusual_string(start, text);

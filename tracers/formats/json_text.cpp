@@ -20,6 +20,22 @@ std::u16string take_code_units(std::string_view& raw) {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// Nearly all numbers of a trace: no sign or exponent, and no digit that would be rounded off.
+std::optional<std::int64_t> plain_decimal(std::string_view number, int scale) {
+  constexpr int most_digits = 19;  // these fit 64 bits without a sign
+  if (number.empty() || std::ssize(number) > most_digits + 1 || scale < 0) return std::nullopt;
+  const char* at = number.data();
+  const char* const end = at + number.size();
+  std::uint64_t value = 0;
+  for (; at != end && is_digit(*at); ++at) value = value * 10 + static_cast<unsigned>(*at - '0');
+  if (at == number.data() || at - number.data() + scale > most_digits) return std::nullopt;
+  if (at != end && *at == '.') ++at;
+  for (; scale > 0; --scale)
+    value = value * 10 + (at != end && is_digit(*at) ? static_cast<unsigned>(*at++ - '0') : 0);
+  if (at != end || value > max_time_ns) return std::nullopt;
+  return value;
+}
+
 }  // namespace
 
 std::string unescape(const JsonText& text) {
@@ -42,6 +58,7 @@ std::string unescape(const JsonText& text) {
 }
 
 std::optional<std::int64_t> scaled_integer(std::string_view number, int scale) {
+  if (const auto value = plain_decimal(number, scale)) return value;
   const bool negative = number.starts_with('-');
   const char* const first = number.data() + (negative ? 1 : 0);
   const char* const end = number.data() + number.size();

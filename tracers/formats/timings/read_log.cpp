@@ -148,7 +148,7 @@ std::optional<Table> read_log(std::string_view text, std::string_view named) {
   std::size_t with_labels = 0;
   constexpr std::size_t enough_to_tell = 2000;
   for (std::size_t line = 1; !text.empty(); ++line) {
-    std::vector<Value> values = values_in_line(without_colours(take_line(text)));
+    std::vector<Value> values = values_in_line(without_colours(trim(take_line(text))));
     if (values.empty()) continue;
     with_labels += std::ranges::any_of(values, &Value::labelled) ? 1 : 0;
     if (++with_numbers == enough_to_tell && 2 * with_labels <= with_numbers) return std::nullopt;
