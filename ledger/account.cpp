@@ -49,7 +49,7 @@ std::vector<Step> counted_steps(const Trace& trace, const Result& result) {
 void account(const TraceIndex& index, std::span<const Step> steps, Result& result,
              std::span<const float> stacks_kept) {
   const Trace& trace = index.trace();
-  const Partition partition{index};
+  Partition partition{index};
   result.device = device_totals(trace, partition);
   result.quality = trace.quality;
   result.ops = op_table(index, steps);
@@ -89,10 +89,7 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
   if (!steps.empty()) accumulate(result.ledger_ns, zeros);
   result.gaps = gaps.largest(trace);
   result.device_diagnosis.reset();
-  if (idle) {
-    idle->finish(result.ledger_ns, result.device_diagnosis.emplace());
-    diagnose_devices(index, partition.device(), steps, result);
-  }
+  if (idle) idle->finish(result.ledger_ns, result.device_diagnosis.emplace());
 
   // Where the instants of context switches are known, the rows are exact already.
   result.estimates.clear();
@@ -100,6 +97,7 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
     result.estimates = estimate_off_cpu(result.steps, result.ledger_ns);
   }
   share_samples(trace, partition, steps, stacks_kept, result);
+  if (idle) diagnose_devices(index, std::move(partition).only_device(), steps, result);
 }
 
 }  // namespace stepbench

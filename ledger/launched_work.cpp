@@ -93,16 +93,20 @@ std::vector<GraphLaunch> graph_launches(const TraceIndex& index, std::span<const
 
 Ns time_outside_steps(const Trace& trace, std::span<const Launched> all,
                       std::span<const Step> steps) {
-  const auto unite = [](Segments& into, Ns start_ns, Ns end_ns) {
-    if (!into.empty()) start_ns = std::max(start_ns, into.back().end_ns);
-    if (start_ns < end_ns) append(into, {start_ns, end_ns});
-  };
-  Segments working;
-  for (const Launched& each : all)
-    unite(working, trace.events[each.work].start_ns, trace.events[each.work].end_ns);
   Segments stepping;
-  for (const Step& step : steps) unite(stepping, step.start_ns, step.end_ns);
-  return total_ns(working) - shared_ns(working, stepping);
+  for (const Step& step : steps) append(stepping, {step.start_ns, step.end_ns});
+  Ns outside_ns = 0;
+  Ns reached_ns = std::numeric_limits<Ns>::min();
+  for (const Launched& each : all) {
+    const Event& work = trace.events[each.work];
+    const Ns from_ns = std::max(work.start_ns, reached_ns);
+    if (work.end_ns <= from_ns) continue;
+    reached_ns = work.end_ns;
+    outside_ns += work.end_ns - from_ns;
+    for (const Segment& step : touching(stepping, from_ns, work.end_ns))
+      outside_ns -= std::min(step.end_ns, work.end_ns) - std::max(step.start_ns, from_ns);
+  }
+  return outside_ns;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+#include <utility>
 
 #include "stepbench/ledger/segments.hpp"
 #include "stepbench/trace/trace_index.hpp"
@@ -29,6 +30,8 @@ class Partition {
 
   /// When any device is busy, over the whole trace.
   const Segments& device() const { return device_; }
+  /// The same, and frees the host's claims, which take most of the memory.
+  Segments only_device() && { return Partition{std::move(*this)}.device_; }
 
   /// How long the host did work of its own in this step while a device was busy.
   Ns overlap_ns(const Step& step, Segments host) const;

@@ -55,6 +55,14 @@ void add_attribution(const Measurement& measurement,
   const std::vector<Step> steps = steps_to_split(trace, result);
   const bool seen = !trace.events.empty() || (trace.samples && !trace.samples->stacks.empty());
   if (steps.empty() || !seen || work_step_ns(result) <= 0) return;
+  // Splitting takes about 70 bytes an event, on top of the trace.
+  constexpr std::size_t most_in_one_step = 8'000'000;
+  if (result.source && trace.events.size() / trace.steps.size() > most_in_one_step) {
+    result.hints.emplace_back(
+        "A step of over 8 million events is not split by layer or kernel family. Name shorter steps "
+        "with --step.");
+    return;
+  }
   const auto whole_steps =
       std::max<std::int64_t>(std::ranges::count(steps, false, &Step::resumed), 1);
   const auto calls = static_cast<double>(whole_steps * result.calls_per_sample);

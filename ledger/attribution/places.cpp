@@ -130,11 +130,8 @@ Place Places::enter(Place place, const Event& event) {
   if (conventions::is_profilers_own(trace(), event)) return {};
   const Meaning& is = meaning(event);
   enter_line(place, event);
-  if (event.category == Category::group && (is.kind == Kind::plain || is.kind == Kind::span)) {
-    const auto [entry, added] = group_ids_.try_emplace({place.groups, event.name}, groups_.size());
-    if (added) groups_.push_back(entry->first);
-    place.groups = entry->second;
-  }
+  if (event.category == Category::group && (is.kind == Kind::plain || is.kind == Kind::span))
+    enter_group(place, event.name);
   if (event.category == Category::input || place.phase == StepPhase::input) {
     place.layer = no_layer;
     place.phase = StepPhase::input;
@@ -153,6 +150,18 @@ Place Places::enter(Place place, const Event& event) {
   enter_scopes(place, event);
   enter_op(place, event);
   return place;
+}
+
+// Requests that overlap by the thousand look like groups that nest as deep.
+void Places::enter_group(Place& place, NameId name) {
+  constexpr int deepest = 64;
+  int depth = 0;
+  for (std::uint32_t id = place.groups; id != 0; id = groups_[id].first) {
+    if (groups_[id].second == name || ++depth == deepest) return;
+  }
+  const auto [entry, added] = group_ids_.try_emplace({place.groups, name}, groups_.size());
+  if (added) groups_.push_back(entry->first);
+  place.groups = entry->second;
 }
 
 void Places::enter_backward(Place& place, const Event& event) {
@@ -287,9 +296,8 @@ Ns Places::host_time(const Event& event) const {
 
 std::vector<NameId> Places::groups_of(const Place& place) const {
   std::vector<NameId> names;
-  for (std::uint32_t id = place.groups; id != 0; id = groups_[id].first) {
-    if (std::ranges::count(names, groups_[id].second) == 0) names.push_back(groups_[id].second);
-  }
+  for (std::uint32_t id = place.groups; id != 0; id = groups_[id].first)
+    names.push_back(groups_[id].second);
   return names;
 }
 

@@ -55,7 +55,7 @@ class Places {
   /// When the host ran the event, or launched it.
   Ns host_time(const Event& event) const;
 
-  /// The names of the groups around a place, each once.
+  /// The names of the groups around a place, each once, up to the outermost 64.
   std::vector<NameId> groups_of(const Place& place) const;
 
   LineId line_of(const Frame& frame);
@@ -68,6 +68,7 @@ class Places {
   void place_stream(TrackId track);
   void name_spots(TrackId track);
   Place enter(Place place, const Event& event);
+  void enter_group(Place& place, NameId name);
   void enter_layer(Place& place, const Event& event);
   void enter_scopes(Place& place, const Event& event);
   void enter_op(Place& place, const Event& event);

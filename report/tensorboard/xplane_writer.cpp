@@ -12,6 +12,7 @@
 #include "stepbench/report/tensorboard/plane_writer.hpp"
 #include "stepbench/report/tensorboard/profile.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/tracers/formats/nested_rows.hpp"
 
 // XProf infers steps and kinds of work from names and from links between events. We know both, so
 // each event that counts says which step it is in (`group_id`), and has a name that XProf cannot
@@ -201,22 +202,17 @@ class SpaceWriter {
     };
 
     // A line's events must nest, so an event that partly overlaps another goes on an extra line.
-    std::vector<EventIndex> waiting(index_.events_on(id).begin(), index_.events_on(id).end());
-    while (!waiting.empty()) {
-      std::vector<Ns> open_ends;
-      std::size_t straddling = 0;
-      for (const EventIndex index : waiting) {
-        const Event& event = trace_.events[index];
-        while (!open_ends.empty() && open_ends.back() <= event.start_ns) open_ends.pop_back();
-        if (!open_ends.empty() && open_ends.back() < event.end_ns) {
-          waiting[straddling++] = index;
-          continue;
-        }
-        open_ends.push_back(event.end_ns);
-        add(event);
-      }
+    formats::NestedRows layout;
+    std::vector<std::vector<EventIndex>> lines;
+    for (const EventIndex index : index_.events_on(id)) {
+      const Event& event = trace_.events[index];
+      const std::size_t line = layout.place(event.start_ns, event.end_ns);
+      if (line == lines.size()) lines.emplace_back();
+      lines[line].push_back(index);
+    }
+    for (const std::vector<EventIndex>& line : lines) {
+      for (const EventIndex index : line) add(trace_.events[index]);
       plane.end_line(++last_line_, track.name);
-      waiting.resize(straddling);
     }
   }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.speed.common import Figure, bench, cost_of
 from tests.testing import device_files, timing_files
+from tests.testing.made_traces import event, write
 
 
 def nsys(path, size):
@@ -24,22 +25,20 @@ def rocprofv3(path, size):
 
 
 def timings(name, command):
-    def write(path, size):
+    def make(path, size):
         each = 5 if command == "compare" or name == "nvbench" else 20
         cases = timing_files.random_cases(random.Random(1), 800 * size, each)
         path.write_text(timing_files.WRITERS[name](cases))
         return (command, path, path) if command == "compare" else (command, path)
 
-    return write
+    return make
 
 
 def overlapping_ranges(path, size):
     """Saving has to give each a row on which it nests."""
-    ranges = (
-        f'{{"ph":"X","cat":"user_annotation","name":"a","pid":1,"tid":1,"ts":{i},"dur":1000000}}'
-        for i in range(20_000 * size)
-    )
-    path.write_text(f"[{','.join(ranges)}]")
+    count = 20_000 * size
+    ranges = [event("user_annotation", "request", i, count) for i in range(count)]
+    write(path, [event("user_annotation", "ProfilerStep#0", 0, 2 * count), *ranges])
     return "analyze", path, "--out", path.with_name("out"), "--overwrite"
 
 
@@ -52,11 +51,11 @@ def measure(options):
         "comparing Google Benchmark files": timings("google_benchmark", "compare"),
         "saving overlapping ranges": overlapping_ranges,
     }
-    for name, write in writers.items():
+    for name, make in writers.items():
         seconds = []
         for size in 1, 10:
             with tempfile.TemporaryDirectory() as folder:
-                words = write(Path(folder) / "input", size)
+                words = make(Path(folder) / "input", size)
                 command = bench.command(*words, *([] if "--out" in words else ["--no-save"]))
                 seconds.append(min(cost_of(*command)[0] for _ in range(options.trials or 3)))
         detail = f"{seconds[0]:.2f} s, {seconds[1]:.2f} s"

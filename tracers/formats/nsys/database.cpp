@@ -52,6 +52,11 @@ std::int64_t Rows::integer(int column) const {
   return sqlite3_column_int64(statement_.get(), column);
 }
 
+// Reading anything else as 0 would give a string that no event uses, such as the program's output.
+std::int64_t Rows::string_id(int column) const {
+  return sqlite3_column_type(statement_.get(), column) == SQLITE_INTEGER ? integer(column) : -1;
+}
+
 std::string_view Rows::text(int column) const { return column_text(statement_.get(), column); }
 
 Database::Database(const std::filesystem::path& file)

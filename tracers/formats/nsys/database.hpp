@@ -26,6 +26,7 @@ class Rows {
   /// 0 for NULL.
   std::int64_t integer(int column) const;
   /// Valid until the next row.
+  std::int64_t string_id(int column) const;  ///< -1 unless it holds an integer
   std::string_view text(int column) const;
 
  private:

@@ -113,7 +113,7 @@ class ExportReader {
   void read_device_work() {
     read_work(kernels, Origin::kernel, {"demangledName", "shortName"},
               [](Process& process, const Rows& row) {
-                return process.string(row.integer(row.has(7) ? 7 : 8));
+                return process.string(row.string_id(row.has(7) ? 7 : 8));
               });
     read_work(copies, Origin::copy, {"copyKind", "srcKind", "dstKind"},
               [](Process& process, const Rows& row) {
@@ -146,7 +146,7 @@ class ExportReader {
       Process* process = row.integer(5) == backtrace ? nullptr : find_active(row.integer(2));
       auto event = process ? process->timed(row, Origin::device_call) : std::nullopt;
       if (!event) continue;
-      event->name = process->string(row.integer(3), true);
+      event->name = process->string(row.string_id(3), true);
       event->lane = process->thread(row.integer(2));
       if (row.has(4)) event->correlation = correlation_of(row.integer(4));
       if (may_wait(process->builder().name(event->name)))
@@ -177,7 +177,7 @@ class ExportReader {
   static void add_range(Process& process, RawEvent event, const Rows& row) {
     TraceBuilder& builder = process.builder();
     const RangeText text = split_range_text(
-        row.has(4) || !row.has(5) ? row.text(4) : builder.name(process.string(row.integer(5))));
+        row.has(4) || !row.has(5) ? row.text(4) : builder.name(process.string(row.string_id(5))));
     event.name = process.intern(text.name.empty() ? "unnamed" : text.name);
     event.lane = process.thread(row.integer(2));
     if (text.sequence_number) {
@@ -195,7 +195,7 @@ class ExportReader {
       const auto lane = process ? process->known_thread(row.integer(2)) : std::nullopt;
       auto event = lane ? process->timed(row, Origin::system_call) : std::nullopt;
       if (!event) continue;
-      event->name = process->string(row.integer(3));
+      event->name = process->string(row.string_id(3));
       event->lane = *lane;
       process->add_within_others(*event);
     }
@@ -209,7 +209,7 @@ class ExportReader {
         const auto lane = process ? process->known_thread(row.integer(2)) : std::nullopt;
         auto event = lane ? process->timed(row, Origin::overhead) : std::nullopt;
         if (!event) continue;
-        event->name = process->string(row.integer(3));
+        event->name = process->string(row.string_id(3));
         event->lane = *lane;
         process->builder().add_overhead(*event, true);
       }
@@ -224,7 +224,7 @@ class ExportReader {
       TraceBuilder& builder = process->builder();
       const Lane& lane = builder.lanes()[*id];
       builder.lanes().name_thread(lane.process, lane.thread,
-                                  builder.name(process->string(row.integer(1))));
+                                  builder.name(process->string(row.string_id(1))));
     }
   }
 
