@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "stepbench/ledger/diagnose.hpp"
+#include "stepbench/ledger/gaps.hpp"
+#include "stepbench/ledger/idle_time.hpp"
 #include "stepbench/ledger/off_cpu_estimate.hpp"
 #include "stepbench/ledger/op_table.hpp"
 #include "stepbench/ledger/partition.hpp"
 #include "stepbench/ledger/share_samples.hpp"
 #include "stepbench/ledger/slices.hpp"
-#include "stepbench/ledger/gaps.hpp"
-#include "stepbench/ledger/idle_time.hpp"
 
 namespace stepbench {
 namespace {

@@ -115,7 +115,7 @@ void add_launched_work(const TraceIndex& index, std::span<const Step> steps, Res
   const std::vector<Launched> all = launched_in(index, steps);
   if (all.empty()) return;
   LaunchedWork total{.count = std::ssize(all),
- .outside_ns = time_outside_steps(index.trace(), all, steps)};
+                     .outside_ns = time_outside_steps(index.trace(), all, steps)};
   for (StepLedger& step : result.steps) step.device_launched_ns = 0;
   std::vector<Ns> reached_ns(steps.size(), std::numeric_limits<Ns>::min());
   for (const Launched& each : all) {

@@ -134,10 +134,13 @@ Partition::Partition(const TraceIndex& index)
 }
 
 Segments Partition::host(const Step& step) const {
-  const auto within = [&](const Segments& all) { return touching(all, step.start_ns, step.end_ns); };
+  const auto within = [&](const Segments& all) {
+    return touching(all, step.start_ns, step.end_ns);
+  };
   if (!takes_turns_) {
     Segments claims = overlay(within(own_[step.track]), within(workers_));
-    if (claims.empty() || (claims.front().start_ns >= step.start_ns && claims.back().end_ns <= step.end_ns))
+    if (claims.empty() ||
+        (claims.front().start_ns >= step.start_ns && claims.back().end_ns <= step.end_ns))
       return claims;
     return clip(claims, step.start_ns, step.end_ns);
   }
@@ -156,7 +159,9 @@ Segments Partition::with_owners(const Step& step, const Segments& host) const {
                     host);
 }
 
-bool is_devices(const Segment& claim) { return claim.rank >= static_cast<unsigned>(Tier::device) * 16; }
+bool is_devices(const Segment& claim) {
+  return claim.rank >= static_cast<unsigned>(Tier::device) * 16;
+}
 
 Segments Partition::of(const Step& step) const {
   Segments rows;

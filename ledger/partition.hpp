@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "stepbench/ledger/segments.hpp"
 #include "stepbench/trace/trace_index.hpp"

@@ -157,10 +157,10 @@ struct DeviceDiagnosis {
   std::vector<IdleCause> idle_causes{};  ///< the largest few
   /// Three separate parts of the idle time that launching fewer kernels would not remove.
   IdleStretches stretches{};
-  Ns allocator_idle_ns = 0;  ///< in calls such as cudaMalloc and cudaFree
-  Ns profiler_idle_ns = 0;   ///< in what the trace lists as its profiler's own overhead
-  std::vector<Launch> launches{};        ///< over the whole trace; the most device time first
-  std::int64_t kernels = 0;              ///< that start within a step
+  Ns allocator_idle_ns = 0;        ///< in calls such as cudaMalloc and cudaFree
+  Ns profiler_idle_ns = 0;         ///< in what the trace lists as its profiler's own overhead
+  std::vector<Launch> launches{};  ///< over the whole trace; the most device time first
+  std::int64_t kernels = 0;        ///< that start within a step
   Ns median_kernel_ns = 0;
   Ns copy_ns = 0;  ///< the sum of the copies' durations, hidden beneath kernels or not
   MidStepSyncs syncs{};

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <array>
 
+#include "stepbench/support/decompress.hpp"
 #include "stepbench/support/descriptor.hpp"
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/support/decompress.hpp"
 
 namespace stepbench {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <string>
-#include <cstdio>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace stepbench {

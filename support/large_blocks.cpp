@@ -4,10 +4,10 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
-#include <atomic>
 
 namespace stepbench {
 namespace {
@@ -23,7 +23,9 @@ void keep_freed_memory() noexcept {
   mallopt(M_TOP_PAD, 4 << 20);
 }
 
-bool guards_heap() noexcept { return !keeps_memory.load(std::memory_order_relaxed) && new_uses_malloc(); }
+bool guards_heap() noexcept {
+  return !keeps_memory.load(std::memory_order_relaxed) && new_uses_malloc();
+}
 
 void* mapped_block(std::size_t size) noexcept {
   constexpr std::size_t always_mapped = std::size_t{32}

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <string_view>
-#include <cstdint>
 
 namespace stepbench::json {
 

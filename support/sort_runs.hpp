@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 #include <functional>
 #include <ranges>
+#include <vector>
 
 namespace stepbench {
 
@@ -23,7 +23,8 @@ void sort_runs(Items&& items, Key key, Less less = {}) {
   const std::size_t runs = bounds.size() - 1;
   for (std::size_t width = 1; width < runs; width *= 2) {
     for (std::size_t i = 0; i + width < runs; i += 2 * width)
-      std::ranges::inplace_merge(bounds[i], bounds[i + width], bounds[std::min(i + 2 * width, runs)], less, key);
+      std::ranges::inplace_merge(bounds[i], bounds[i + width],
+                                 bounds[std::min(i + 2 * width, runs)], less, key);
   }
 }
 

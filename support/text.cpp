@@ -9,6 +9,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <cctype>
 #include <locale>
 #include <new>
 #include <numeric>
@@ -16,7 +17,6 @@
 #include <tuple>
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/unistring.hpp"
-#include <cctype>
 
 namespace stepbench {
 namespace {

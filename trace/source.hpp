@@ -44,8 +44,8 @@ STEPBENCH_FIELDS(UnknownEvents) {
 
 /// Such as "of category 'npu_op' in process 'NPU 0'".
 inline std::string place_of(const UnknownEvents& events) {
-  std::string text = events.category.empty() ? "with no category"
-                                             : "of category '" + events.category + "'";
+  std::string text =
+      events.category.empty() ? "with no category" : "of category '" + events.category + "'";
   if (!events.thread.empty()) text += " on thread '" + events.thread + "'";
   if (!events.process.empty()) text += " in process '" + events.process + "'";
   return text;
@@ -56,7 +56,8 @@ struct Explanation {
   std::string name{};
   std::string is{};  ///< a row of the ledger, or group, step, copy, memset or ignored
   std::int64_t count = 0;
-  std::vector<std::string> rules{};  ///< for its category, process, thread and name, where one matched
+  std::vector<std::string>
+      rules{};  ///< for its category, process, thread and name, where one matched
 };
 STEPBENCH_FIELDS(Explanation) {
   STEPBENCH_FIELD(name, first);
@@ -73,9 +74,9 @@ struct TraceSource {
   std::string steps_from{};
   std::optional<std::int64_t> rank{};
   std::optional<std::int64_t> world_size{};
-  std::string device{};           ///< the model of its first GPU, where it says
-  std::int64_t bytes = 0;         ///< unzipped
-  std::vector<Repair> repairs{};  ///< the first few of each kind; `quality` counts them all
+  std::string device{};                  ///< the model of its first GPU, where it says
+  std::int64_t bytes = 0;                ///< unzipped
+  std::vector<Repair> repairs{};         ///< the first few of each kind; `quality` counts them all
   std::vector<std::string> warnings{};   ///< that the profiler failed or lost events
   std::vector<UnknownEvents> unknown{};  ///< the largest share first
   std::vector<Explanation> explained{};  ///< for `ReadOptions::explain`

@@ -1,7 +1,7 @@
 #include "stepbench/trace/trace_index.hpp"
 
-#include <tuple>
 #include <numeric>
+#include <tuple>
 
 #include "stepbench/support/sort_runs.hpp"
 
@@ -62,7 +62,8 @@ void TraceIndex::find_calls() const {
   const std::uint32_t spread = calls_.empty() ? 0 : calls_.back().correlation - lowest;
   while (bucket_bits_ < 31 && spread >> bucket_bits_ > calls_.size() / 4) ++bucket_bits_;
   first_in_bucket_.resize((spread >> bucket_bits_) + 2);
-  for (const Call& call : calls_) ++first_in_bucket_[((call.correlation - lowest) >> bucket_bits_) + 1];
+  for (const Call& call : calls_)
+    ++first_in_bucket_[((call.correlation - lowest) >> bucket_bits_) + 1];
   std::partial_sum(first_in_bucket_.begin(), first_in_bucket_.end(), first_in_bucket_.begin());
 }
 

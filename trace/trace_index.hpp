@@ -1,12 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <mutex>
 #include <span>
 #include <vector>
-#include <atomic>
 
 #include "stepbench/trace/trace.hpp"
 

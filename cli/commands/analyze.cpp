@@ -28,7 +28,8 @@ Command analyze_command() {
       {"traces", "TRACE",
        "Trace files, a TensorBoard log folder, a folder of per-rank traces or a run folder",
        FlagKind::positional}};
-  return {"analyze", "Give the ledger of a trace from PyTorch, Nsight Systems, JAX, TensorFlow or others",
+  return {"analyze",
+          "Give the ledger of a trace from PyTorch, Nsight Systems, JAX, TensorFlow or others",
           joined({flags, flags_for<AnalyzeOptions>(), output_flags()}), analyze_given};
 }
 

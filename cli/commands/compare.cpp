@@ -21,7 +21,8 @@ namespace stepbench::cli {
 namespace {
 
 Result measure_arms(const Arguments& arguments, Journal* journal) {
-  for (const std::string name : {"step", "rules", "unit", "column", "row", "decimal", "cumulative"}) {
+  for (const std::string name :
+       {"step", "rules", "unit", "column", "row", "decimal", "cumulative"}) {
     if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
   }
   ProgressLine progress;
@@ -43,8 +44,7 @@ std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
     throw InputError("bench compare takes either OLD and NEW, or --vary KEY=A,B");
   const ReadOptions read{.step_name = arguments.text("step").value_or(""),
                          .rules_file = arguments.text("rules").value_or("")};
-  SavedSides saved = load_sides(sides[0], sides[1], read,
-                                read_options<TimingsOptions>(arguments));
+  SavedSides saved = load_sides(sides[0], sides[1], read, read_options<TimingsOptions>(arguments));
   saved.statistic = arguments.text("statistic").value_or("auto");
   return saved;
 }
@@ -91,7 +91,7 @@ Command compare_command() {
                {"fail-if-slower", "PERCENT",
                 "Exit 3 if the whole interval is slower by more than this, or a side failed"},
                {"step", "NAME", "In two traces, take the host ranges of this name as the steps"},
- {"rules", "FILE", "In two traces, class events by your own rules first"}},
+               {"rules", "FILE", "In two traces, class events by your own rules first"}},
               flags_for<CompareOptions>(),
               flags_for<TimingsOptions>(),
               workload_flags(),

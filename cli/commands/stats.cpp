@@ -81,15 +81,16 @@ int summarise(const Arguments& arguments) {
 
 Command stats_command() {
   double precision = stats::default_precision;
-  return {"stats", "Judge the warm-up of anyone's timings, and summarise them",
-          joined({{{"file", "FILE",
-                    "Numbers, a table, a log, or another benchmark tool's file; - is standard input",
-                    FlagKind::positional},
-                   {"series", "NAME|N", "Which of the file's benchmarks (default: the first)"}},
-                  flags_for<TimingsOptions>(),
-                  flags_for({warmup_precision_option(precision)}),
-                  output_flags()}),
-          summarise};
+  return {
+      "stats", "Judge the warm-up of anyone's timings, and summarise them",
+      joined({{{"file", "FILE",
+                "Numbers, a table, a log, or another benchmark tool's file; - is standard input",
+                FlagKind::positional},
+               {"series", "NAME|N", "Which of the file's benchmarks (default: the first)"}},
+              flags_for<TimingsOptions>(),
+              flags_for({warmup_precision_option(precision)}),
+              output_flags()}),
+      summarise};
 }
 
 }  // namespace stepbench::cli

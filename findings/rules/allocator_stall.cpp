@@ -2,15 +2,14 @@
 
 #include <optional>
 
+#include "stepbench/findings/device_evidence.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/findings/device_evidence.hpp"
 
 namespace stepbench::rules {
 
 std::optional<Finding> allocator_stall(const Result& result) {
-  if (!result.device_diagnosis || holds_start_up(result))
-    return std::nullopt;
+  if (!result.device_diagnosis || holds_start_up(result)) return std::nullopt;
   const double idle_ns = as_measured_ns(result, result.device_diagnosis->allocator_idle_ns);
   if (idle_ns <= 0.05 * work_step_ns(result)) return std::nullopt;
   return Finding{

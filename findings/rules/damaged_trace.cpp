@@ -23,9 +23,11 @@ std::optional<Finding> damaged_trace(const Result& result) {
   if (const std::vector<std::string>& warnings = result.source->warnings; !warnings.empty()) {
     return Finding{
         "damaged_trace",
-        fmt::format("Any row may be too low, since {}{}",
-                    warnings.front(),
-                    warnings.size() > 1 ? fmt::format(" ({} more warnings follow it).", warnings.size() - 1) : warnings.front().ends_with('.') ? "" : "."),
+        fmt::format("Any row may be too low, since {}{}", warnings.front(),
+                    warnings.size() > 1
+                        ? fmt::format(" ({} more warnings follow it).", warnings.size() - 1)
+                    : warnings.front().ends_with('.') ? ""
+                                                      : "."),
         "Fix what it reports, or record fewer steps, and record again before you quote the ledger.",
         work_step_ns(result)};
   }

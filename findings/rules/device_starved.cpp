@@ -5,9 +5,9 @@
 #include <string>
 
 #include "stepbench/findings/device_evidence.hpp"
-#include "stepbench/trace/conventions.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
+#include "stepbench/trace/conventions.hpp"
 
 namespace stepbench::rules {
 namespace {
@@ -52,14 +52,13 @@ std::optional<Finding> device_starved(const Result& result) {
   } else {
     return std::nullopt;
   }
-  return Finding{
-      "device_starved",
-      fmt::format("For {} of the step ({}) the device has nothing to do, behind {}{}.{}",
-                  format_percent(idle_ns / step_ns), format_duration(idle_ns), where,
-                  name.empty() ? " that no single event covers"
-                               : fmt::format(", the most in '{}'", name),
-                  graphs ? " Its kernels already run in CUDA graphs." : ""),
-      starving_remedy(name), idle_ns};
+  return Finding{"device_starved",
+                 fmt::format("For {} of the step ({}) the device has nothing to do, behind {}{}.{}",
+                             format_percent(idle_ns / step_ns), format_duration(idle_ns), where,
+                             name.empty() ? " that no single event covers"
+                                          : fmt::format(", the most in '{}'", name),
+                             graphs ? " Its kernels already run in CUDA graphs." : ""),
+                 starving_remedy(name), idle_ns};
 }
 
 }  // namespace stepbench::rules

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "stepbench/findings/device_evidence.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/units.hpp"
-#include "stepbench/findings/device_evidence.hpp"
 
 namespace stepbench::rules {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "stepbench/findings/saved_evidence.hpp"
-#include "stepbench/support/units.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
 
 namespace stepbench::rules {
 namespace {

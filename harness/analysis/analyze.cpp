@@ -3,26 +3,26 @@
 #include <atomic>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <exception>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <thread>
 #include <utility>
-#include <array>
-#include <iterator>
 
 #include "stepbench/harness/analysis/analyze_traces.hpp"
 #include "stepbench/harness/analysis/import_trace.hpp"
+#include "stepbench/harness/analysis/job_ranks.hpp"
 #include "stepbench/harness/conclude.hpp"
 #include "stepbench/harness/finish.hpp"
 #include "stepbench/harness/machine.hpp"
+#include "stepbench/ledger/figures/ranks.hpp"
 #include "stepbench/ledger/prediction/model.hpp"
 #include "stepbench/result/publish.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/tracers/formats/find_traces.hpp"
-#include "stepbench/harness/analysis/job_ranks.hpp"
-#include "stepbench/ledger/figures/ranks.hpp"
 
 namespace stepbench {
 namespace {
@@ -143,10 +143,9 @@ Result result_of_job(const std::vector<fs::path>& paths, FoundJob found,
 
   const fs::path place = paths.size() == 1 ? fs::weakly_canonical(paths[0])
                                            : fs::absolute(found.files.front()).parent_path();
-  Measurement job =
-      new_measurement("analyze", paths == found.files && paths.size() == 1
-                                     ? ranks.results.front().name
-                                     : place.filename().string());
+  Measurement job = new_measurement("analyze", paths == found.files && paths.size() == 1
+                                                   ? ranks.results.front().name
+                                                   : place.filename().string());
   job.notes = std::move(found.notes);
   job.quality["unreadable_files"] = found.unreadable;
   const bool one_job = ranks.one_job && ranks.results.size() > 1;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <utility>
 #include <set>
+#include <utility>
 
 #include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/harness/analysis/series_result.hpp"
@@ -93,7 +93,9 @@ class RunSearch {
   }
 
  private:
-  static fs::path extension_of(const fs::path& file) { return without_compression(file).extension(); }
+  static fs::path extension_of(const fs::path& file) {
+    return without_compression(file).extension();
+  }
   fs::path place_of_file(const fs::path& file) const {
     return without_compression(file).replace_extension().lexically_relative(root_);
   }

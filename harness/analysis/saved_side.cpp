@@ -32,8 +32,8 @@ std::vector<Result> import_side(const fs::path& path, const ReadOptions& read_op
 
 }  // namespace
 
-SavedSides load_sides(const fs::path& before, const fs::path& after, const ReadOptions& read_options,
-                      const TimingsOptions& timings_options) {
+SavedSides load_sides(const fs::path& before, const fs::path& after,
+                      const ReadOptions& read_options, const TimingsOptions& timings_options) {
   const std::array paths{before, after};
   std::array<std::vector<Result>, 2> results;
   std::array<std::vector<FoundRun>, 2> found;

@@ -59,7 +59,8 @@ void add_attribution(const Measurement& measurement,
   constexpr std::size_t most_in_one_step = 8'000'000;
   if (result.source && trace.events.size() / trace.steps.size() > most_in_one_step) {
     result.hints.emplace_back(
-        "A step of over 8 million events is not split by layer or kernel family. Name shorter steps "
+        "A step of over 8 million events is not split by layer or kernel family. Name shorter "
+        "steps "
         "with --step.");
     return;
   }

@@ -48,7 +48,8 @@ class CostSums {
                (!op || (share.phase != StepPhase::backward && is_framework_op(share)))) {
       add_to("line", place_of(places.lines()[line]), no_line, ns).where =
           places.lines()[line].function;
-    } else if (share.op != no_name && places.trace().names[share.op].starts_with(conventions::profiler)) {
+    } else if (share.op != no_name &&
+               places.trace().names[share.op].starts_with(conventions::profiler)) {
       add_to("row", "the profiler's own work", no_line, ns);
     } else if (op) {
       const std::string& name = places.trace().names[share.op];

@@ -7,8 +7,8 @@
 
 #include <numeric>
 #include "stepbench/ledger/partition.hpp"
-#include "stepbench/trace/user_code.hpp"
 #include "stepbench/trace/conventions.hpp"
+#include "stepbench/trace/user_code.hpp"
 
 namespace stepbench::attribution {
 

@@ -46,7 +46,8 @@ class Timeline {
   const Stretch& at(Ns time) const {
     // Most questions are about a time just after the last one.
     const std::size_t near_end = std::min(last_asked_ + 8, stretches_.size() - 1);
-    const bool near = stretches_[last_asked_].start_ns <= time && time < stretches_[near_end].start_ns;
+    const bool near =
+        stretches_[last_asked_].start_ns <= time && time < stretches_[near_end].start_ns;
     if (!near) {
       last_asked_ = std::ranges::upper_bound(stretches_, time, {}, &Stretch::start_ns) -
                     stretches_.begin() - 1;

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
-#include <string>
 
 #include "stepbench/ledger/figures/stragglers.hpp"
 #include "stepbench/support/text.hpp"
@@ -46,11 +46,11 @@ std::string missing_ranks(std::span<const std::int64_t> present,
   }
   skip_to(world_size.value_or(next));
   if (gaps.empty()) return "";
-  return fmt::format("{}{} {} {} missing, so the straggler may be another",
-                     world_size ? fmt::format("only {} of {} ranks are here: ",
-                                              *world_size - count, *world_size)
-                                : "",
-                     count == 1 ? "rank" : "ranks", join(gaps, ", "), count == 1 ? "is" : "are");
+  return fmt::format(
+      "{}{} {} {} missing, so the straggler may be another",
+      world_size ? fmt::format("only {} of {} ranks are here: ", *world_size - count, *world_size)
+                 : "",
+      count == 1 ? "rank" : "ranks", join(gaps, ", "), count == 1 ? "is" : "are");
 }
 
 Result figures_of_parts(Ranks ranks) {

@@ -63,7 +63,8 @@ class CallWaits {
 
   void add_frees() {
     std::vector<bool> frees(trace_.names.size());
-    for (NameId id = 0; id < frees.size(); ++id) frees[id] = any_match(rules::frees, trace_.names[id]);
+    for (NameId id = 0; id < frees.size(); ++id)
+      frees[id] = any_match(rules::frees, trace_.names[id]);
     for (const TraceIndex::Call& each : index_.calls()) {
       const Event& call = trace_.events[each.event];
       if (!frees[call.name] || !is_replayed(call)) continue;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
-#include <vector>
 #include <numeric>
+#include <vector>
 
 #include "stepbench/ledger/replay/graph.hpp"
 #include "stepbench/support/sort_runs.hpp"

@@ -48,8 +48,8 @@ struct Graph {
   Ns start_ns = 0;
   /// Track by track, in order of time. Those of a track follow each other from `start_ns` on.
   std::vector<Node> nodes{};
-  std::vector<NodeId> first_nodes{};  ///< by track, and one more for the end
-  std::vector<Edge> edges{};          ///< in order of `to`
+  std::vector<NodeId> first_nodes{};         ///< by track, and one more for the end
+  std::vector<Edge> edges{};                 ///< in order of `to`
   std::vector<std::uint32_t> first_edges{};  ///< by node, and one more: its first in `edges`
 
   std::span<const Node> nodes_on(TrackId track) const;

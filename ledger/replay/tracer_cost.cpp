@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "stepbench/trace/samples.hpp"
 #include "stepbench/trace/conventions.hpp"
+#include "stepbench/trace/samples.hpp"
 
 namespace stepbench::replay {
 namespace {
@@ -95,7 +95,7 @@ void charge_profiler(const Graph& graph, CostEdits& made) {
   const Trace& trace = *graph.trace;
   for (const Node& node : graph.nodes) {
     if (node.event != TraceIndex::no_event &&
- conventions::is_profilers_own(trace, trace.events[node.event]))
+        conventions::is_profilers_own(trace, trace.events[node.event]))
       made.edits.saved_ns[graph.id_of(node)] = node.work_ns();
   }
 }

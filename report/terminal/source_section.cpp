@@ -52,8 +52,9 @@ void source_section(Page& page, const Result& result) {
   }
   label = "classed";
   for (const Explanation& explanation : source.explained) {
-    page.field(std::exchange(label, ""), {fmt::format("'{}' is {}", explanation.name, explanation.is),
-                                          fmt::format("{} events", format_count(explanation.count))});
+    page.field(std::exchange(label, ""),
+               {fmt::format("'{}' is {}", explanation.name, explanation.is),
+                fmt::format("{} events", format_count(explanation.count))});
     for (const std::string& rule : explanation.rules) page.field("", {"  " + rule}, Tone::faint);
   }
 }

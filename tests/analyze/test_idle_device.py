@@ -35,7 +35,9 @@ def steps_with(path, before, launch="cudaLaunchKernel"):
         ([("cuda_runtime", "cudaMalloc")], "cudaLaunchKernel", {"allocator_stall", "launch_bound"}),
     ],
 )
-def test_only_the_gaps_between_launches_are_at_stake_for_launch_bound(bench, tmp_path, before, launch, found):
+def test_only_the_gaps_between_launches_are_at_stake_for_launch_bound(
+    bench, tmp_path, before, launch, found
+):
     result = bench.result("analyze", steps_with(tmp_path / "t", before, launch))
     assert CAUSES & set(codes(result)) == found
     for finding in result["findings"]:
@@ -58,7 +60,9 @@ def test_the_profilers_own_overhead_is_no_cost_of_the_program(bench, tmp_path):
 
 
 @pytest.mark.parametrize(("first_marked", "outside"), [(0, True), (1, False)])
-def test_late_work_counts_as_outside_unless_earlier_work_fills_the_steps(bench, tmp_path, first_marked, outside):
+def test_late_work_counts_as_outside_unless_earlier_work_fills_the_steps(
+    bench, tmp_path, first_marked, outside
+):
     """Each kernel runs during the step after its own."""
     events = []
     for step in range(4):
@@ -80,7 +84,11 @@ def test_dropping_a_sync_gains_nothing_where_a_free_waits_for_the_device(bench, 
             event("cuda_runtime", "cudaFree", at, 1000, correlation=3 * step + 1),
             event("cuda_runtime", "cudaLaunchKernel", at + 1000, 10, correlation=3 * step + 2),
             event("kernel", "gemm", at + 1010, 1980, stream=7, correlation=3 * step + 2),
-            event("cuda_runtime", "cudaDeviceSynchronize", at + 1010, 1990, correlation=3 * step + 3),
+            event(
+                "cuda_runtime", "cudaDeviceSynchronize", at + 1010, 1990, correlation=3 * step + 3
+            ),
         ]
-    (prediction,) = bench.result("whatif", write(tmp_path / "t", events), "--change", "no_sync")["what_if"]
+    (prediction,) = bench.result("whatif", write(tmp_path / "t", events), "--change", "no_sync")[
+        "what_if"
+    ]
     assert prediction["speedup"] < 1.01

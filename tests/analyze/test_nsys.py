@@ -42,7 +42,9 @@ def test_busy_time_is_the_union_of_random_kernels_in_any_order(bench, tmp_path, 
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_a_damaged_file_is_read_or_refused_and_a_cut_one_is_never_called_whole(bench, tmp_path, name):
+def test_a_damaged_file_is_read_or_refused_and_a_cut_one_is_never_called_whole(
+    bench, tmp_path, name
+):
     draw = random.Random(1)
     whole = WRITERS[name](tmp_path / "whole", random_kernels(draw, 40), draw).read_bytes()
     for trial in range(100):
@@ -88,7 +90,9 @@ def test_the_saved_trace_of_a_job_in_one_file_is_that_of_the_rank_shown(bench, t
     export.write(tmp_path / "node1.sqlite")
     for inputs, ranks in (["node0.sqlite"], 2), (["node0.sqlite", "node1.sqlite"], 4):
         done = bench("analyze", *inputs, "--out", ranks, "--json")
-        assert [rank["source"]["rank"] for rank in json.loads(done.stdout)["ranks"]] == [*range(ranks)]
+        assert [rank["source"]["rank"] for rank in json.loads(done.stdout)["ranks"]] == [
+            *range(ranks)
+        ]
         assert bench.result("analyze", ranks)["device"]["busy_ns"] == 90_000
 
 

@@ -47,7 +47,9 @@ def test_a_users_rules_reach_analyze_compare_and_whatif(bench, tmp_path, rules):
     rows = {row: ns / 8000 for row, ns in result["ledger_ns"].items() if ns}
     assert rows == {"device_ops": 600, "collective": 300, "wait": 100}
     assert result["source"]["unknown"] == []
-    assert bench.result("compare", old, new, *rules)["comparisons"][0]["ratio"] == pytest.approx(1.6)
+    assert bench.result("compare", old, new, *rules)["comparisons"][0]["ratio"] == pytest.approx(
+        1.6
+    )
     assert "marks no steps" in bench.error("whatif", old)
     assert "does not link most of the device's work" in bench.error("whatif", old, *rules)
 
@@ -56,8 +58,14 @@ def test_explain_names_the_rule_that_classed_an_event(bench, tmp_path, rules):
     path = npu_trace(tmp_path / "t")
     result = bench.result("analyze", path, *rules, "--explain", "my_*")
     (explained,) = result["source"]["explained"]
-    assert (explained["name"], explained["is"], explained["count"]) == ("my_gather_8", "collective", 8)
-    assert explained["rules"][-1] == 'rules.json, rule 2: {"kernel": "my_gather*", "is": "collective"}'
+    assert (explained["name"], explained["is"], explained["count"]) == (
+        "my_gather_8",
+        "collective",
+        8,
+    )
+    assert (
+        explained["rules"][-1] == 'rules.json, rule 2: {"kernel": "my_gather*", "is": "collective"}'
+    )
     assert "no event is named 'other'" in bench("analyze", path, "--explain", "other").stdout
 
 

@@ -15,7 +15,8 @@ bool ChromeHeader::is_key(std::string_view key) {
 bool ChromeHeader::read(std::string_view key, JsonCursor& cursor) {
   const char opener = cursor.peek();
   if (key == "deviceProperties" && opener == '[') return read_devices(cursor);
-  if ((key == "ERROR" || key == "WARNING") && opener == '[') return read_log(key == "ERROR", cursor);
+  if ((key == "ERROR" || key == "WARNING") && opener == '[')
+    return read_log(key == "ERROR", cursor);
   if ((key == "distributedInfo" || key == "viztracer_metadata") && opener == '{') {
     return cursor.object([&](std::string_view name) {
       JsonText text;

@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include "stepbench/support/parse_json.hpp"
-#include "stepbench/support/text.hpp"
-#include "stepbench/tracers/formats/chrome_dialect.hpp"
-#include "stepbench/tracers/formats/readers.hpp"
 #include <algorithm>
 #include <deque>
 #include <utility>
+#include "stepbench/support/parse_json.hpp"
+#include "stepbench/support/text.hpp"
+#include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/chrome_header.hpp"
 #include "stepbench/tracers/formats/json_stream.hpp"
+#include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/several_ranks.hpp"
 
 namespace stepbench::formats {

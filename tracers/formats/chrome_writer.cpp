@@ -12,8 +12,8 @@
 #include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/costs_json.hpp"
 #include "stepbench/tracers/formats/details_json.hpp"
-#include "stepbench/tracers/formats/samples_json.hpp"
 #include "stepbench/tracers/formats/nested_rows.hpp"
+#include "stepbench/tracers/formats/samples_json.hpp"
 
 namespace stepbench {
 namespace {

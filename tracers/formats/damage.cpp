@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include <algorithm>
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
-#include <algorithm>
 
 namespace stepbench::formats {
 namespace {

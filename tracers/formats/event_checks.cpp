@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <tuple>
-#include <numeric>
 #include <functional>
+#include <numeric>
 #include <span>
+#include <tuple>
 
-#include "stepbench/tracers/formats/finishing.hpp"
 #include "stepbench/support/sort_runs.hpp"
+#include "stepbench/tracers/formats/finishing.hpp"
 
 namespace stepbench::formats {
 namespace {

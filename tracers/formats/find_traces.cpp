@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <set>
-#include <iterator>
 #include <utility>
 
 #include "stepbench/support/errors.hpp"
@@ -145,7 +145,8 @@ void keep_latest_cycle(FoundTraces& found) {
 void keep_latest_capture(FoundTraces& found) {
   const auto capture_of = [](const fs::path& file) -> std::optional<std::int64_t> {
     if (!rank_in_name(file.filename())) return std::nullopt;
-    return number_after({"iteration", "iter", "step", "epoch"}, file.parent_path().filename().string());
+    return number_after({"iteration", "iter", "step", "epoch"},
+                        file.parent_path().filename().string());
   };
   if (found.files.empty()) return;
   const fs::path latest = std::ranges::max(found.files, {}, capture_of);

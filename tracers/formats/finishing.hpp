@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/trace_file.hpp"
-#include <set>
 
 // The passes over an imported trace, once its events are in.
 namespace stepbench::formats {
@@ -29,7 +29,7 @@ struct ThreadFacts {
   std::int64_t events = 0;
   bool looks_main = false;
   bool serves_any = false;  ///< a driver's thread, which a file lists in a process of its own
-  bool works = false;  ///< does more than run Python, poll or wait
+  bool works = false;       ///< does more than run Python, poll or wait
   bool feeds_input = false;
 };
 

@@ -5,13 +5,13 @@
 #include <set>
 #include <tuple>
 
+#include <functional>
+#include <limits>
 #include "stepbench/support/text.hpp"
 #include "stepbench/trace/trace_index.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"
 #include "stepbench/tracers/formats/limits.hpp"
 #include "stepbench/tracers/formats/range_names.hpp"
-#include <functional>
-#include <limits>
 
 namespace stepbench::formats {
 namespace {
@@ -53,7 +53,8 @@ bool is_lone_launch(const Trace& trace, std::span<const StepMark> marks) {
     if (event.kind == EventKind::kernel && event.end_ns > marks[0].step.start_ns)
       first_kernel_ns = std::min(first_kernel_ns, event.start_ns);
   }
-  return first_kernel_ns != std::numeric_limits<Ns>::max() && first_kernel_ns >= marks[0].step.end_ns;
+  return first_kernel_ns != std::numeric_limits<Ns>::max() &&
+         first_kernel_ns >= marks[0].step.end_ns;
 }
 
 // Devices that run one step at the same time each mark it.
@@ -99,8 +100,8 @@ std::vector<StepMark> named_ranges(Trace& trace, std::vector<StepMark> marks,
   std::vector<std::string> names;
   for (const RepeatingRange& range : repeating_ranges(trace)) names.push_back(range.name);
   throw NoSuchStep(names.empty() ? fmt::format("no host range is named '{}'", wanted)
-                               : fmt::format("no host range is named '{}'; these repeat: {}",
-                                             wanted, join(names, ", ")));
+                                 : fmt::format("no host range is named '{}'; these repeat: {}",
+                                               wanted, join(names, ", ")));
 }
 
 // A trace of ours has a warm-up, measured steps and a traced pass. Each range takes the phase of

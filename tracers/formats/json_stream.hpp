@@ -1,9 +1,9 @@
 #pragma once
 
-#include "stepbench/tracers/formats/byte_stream.hpp"
-#include "stepbench/tracers/formats/json_cursor.hpp"
 #include <exception>
 #include <string>
+#include "stepbench/tracers/formats/byte_stream.hpp"
+#include "stepbench/tracers/formats/json_cursor.hpp"
 
 // Runs a JsonCursor over a stream, one value at a time.
 namespace stepbench::formats {

@@ -38,33 +38,33 @@ std::optional<DeviceWait> device_wait(const ChromeEvent& event) {
   return wait;
 }
 
-  // Older traces give only each change. Of several GPUs, the first to be seen is followed.
-  void AllocationCounters::add(const ChromeEvent& event) {
-    std::optional<std::int64_t> total, change, type, device;
-    JsonCursor cursor{event.args};
-    const auto time = nanoseconds(event.ts);
-    if (!time || event.args.empty()) return;
-    cursor.object([&](std::string_view key) {
-      JsonText text;
-      const bool sound = cursor.value(text);
-      auto* number = key == "Total Allocated" ? &total
-                     : key == "Bytes"         ? &change
-                     : key == "Device Type"   ? &type
-                     : key == "Device Id"     ? &device
-                                              : nullptr;
-      if (number != nullptr) *number = scaled_integer(text.raw);
-      return sound;
-    });
-    const bool on_device = type.value_or(0) != 0;
-    if (on_device && !followed_device_) followed_device_ = device;
-    if (on_device && device != followed_device_) return;
-    double& level = on_device ? device_bytes_ : host_bytes_;
-    level = total ? static_cast<double>(*total) : level + static_cast<double>(change.value_or(0));
-    const NameId name = trace_.names.intern(!on_device ? conventions::new_host_tensor_bytes
-                                                 : total    ? conventions::device_tensor_bytes
-                                                            : conventions::new_device_tensor_bytes);
-    trace_.counters.push_back({*time, name, level});
-  }
+// Older traces give only each change. Of several GPUs, the first to be seen is followed.
+void AllocationCounters::add(const ChromeEvent& event) {
+  std::optional<std::int64_t> total, change, type, device;
+  JsonCursor cursor{event.args};
+  const auto time = nanoseconds(event.ts);
+  if (!time || event.args.empty()) return;
+  cursor.object([&](std::string_view key) {
+    JsonText text;
+    const bool sound = cursor.value(text);
+    auto* number = key == "Total Allocated" ? &total
+                   : key == "Bytes"         ? &change
+                   : key == "Device Type"   ? &type
+                   : key == "Device Id"     ? &device
+                                            : nullptr;
+    if (number != nullptr) *number = scaled_integer(text.raw);
+    return sound;
+  });
+  const bool on_device = type.value_or(0) != 0;
+  if (on_device && !followed_device_) followed_device_ = device;
+  if (on_device && device != followed_device_) return;
+  double& level = on_device ? device_bytes_ : host_bytes_;
+  level = total ? static_cast<double>(*total) : level + static_cast<double>(change.value_or(0));
+  const NameId name = trace_.names.intern(!on_device ? conventions::new_host_tensor_bytes
+                                          : total    ? conventions::device_tensor_bytes
+                                                     : conventions::new_device_tensor_bytes);
+  trace_.counters.push_back({*time, name, level});
+}
 
 void AllocationCounters::finish(Ns base_ns) {
   for (CounterSample& sample : trace_.counters) sample.time_ns += base_ns;

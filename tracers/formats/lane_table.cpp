@@ -56,9 +56,9 @@ std::string_view LaneTable::thread_of(const Lane& lane) const {
 void LaneTable::classify(const Rules& rules) {
   for (Lane& lane : lanes_) {
     lane.meaning = lane_meaning(process_of(lane), thread_of(lane), rules);
-    const bool dropped = lane.meaning.kind == LaneKind::ignored &&
-                         (rules.is_users(lane.meaning.process_rule) ||
-                          rules.is_users(lane.meaning.thread_rule));
+    const bool dropped =
+        lane.meaning.kind == LaneKind::ignored &&
+        (rules.is_users(lane.meaning.process_rule) || rules.is_users(lane.meaning.thread_rule));
     if (lane.stream && !dropped)
       lane.meaning = {.kind = LaneKind::stream, .device = lane.process, .stream = lane.thread};
   }
@@ -87,9 +87,9 @@ void LaneTable::make_tracks(Trace& trace) {
       const std::string_view number = meaning.device.substr(meaning.device.rfind(':') + 1);
       const auto device = std::clamp<std::int64_t>(number_in(number).value_or(0), 0, 1 << 30);
       const bool unnamed = meaning.stream == lane.thread;
-      lane.track = trace.add_track(
-          {unnamed ? fmt::format("stream {}", stream) : std::string{meaning.stream},
-           TrackRole::device, stream, static_cast<std::int32_t>(device)});
+      lane.track =
+          trace.add_track({unnamed ? fmt::format("stream {}", stream) : std::string{meaning.stream},
+                           TrackRole::device, stream, static_cast<std::int32_t>(device)});
     }
   }
 }

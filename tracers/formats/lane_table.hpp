@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include <array>
 #include "stepbench/tracers/formats/link_collector.hpp"
 #include "stepbench/tracers/formats/rules/classify.hpp"
-#include <array>
 
 namespace stepbench::formats {
 

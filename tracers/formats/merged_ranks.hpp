@@ -16,7 +16,7 @@ struct MergedRanks {
   std::vector<std::int64_t> ranks{};
   /// By process id: a position in `ranks`.
   std::map<std::string, std::size_t, std::less<>> of_process{};
-  bool ranks_are_positions = false;       ///< the file tells them apart, but gives no numbers
+  bool ranks_are_positions = false;     ///< the file tells them apart, but gives no numbers
   std::vector<std::string> left_out{};  ///< processes that have events, and no rank
 };
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
-#include <tuple>
 #include <string>
+#include <tuple>
 
 #include "stepbench/trace/conventions.hpp"
 #include "stepbench/tracers/formats/finishing.hpp"

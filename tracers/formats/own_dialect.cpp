@@ -8,9 +8,9 @@
 #include "stepbench/tracers/formats/chrome_dialect.hpp"
 #include "stepbench/tracers/formats/costs_json.hpp"
 #include "stepbench/tracers/formats/details_json.hpp"
+#include "stepbench/tracers/formats/rules/reclassify.hpp"
 #include "stepbench/tracers/formats/samples_json.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
-#include "stepbench/tracers/formats/rules/reclassify.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -221,7 +221,8 @@ class OwnDialect : public ChromeDialect {
 
 }  // namespace
 
-std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, const Reading& reading, std::string_view header) {
+std::unique_ptr<ChromeDialect> own_dialect(TraceFile& file, const Reading& reading,
+                                           std::string_view header) {
   return std::make_unique<OwnDialect>(file, reading, header);
 }
 

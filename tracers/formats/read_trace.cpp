@@ -31,7 +31,9 @@ std::vector<TraceFile> read_content(ByteStream& in, const Reading& reading) {
   if (start.starts_with('{') || start.starts_with('[')) {
     return chrome_reader().read_trace(in, reading);
   }
-  throw BadTrace(fmt::format("not a trace: it is not JSON, SQLite or an XPlane, nor one of those in gzip or Zstandard; {}", known_formats));
+  throw BadTrace(fmt::format(
+      "not a trace: it is not JSON, SQLite or an XPlane, nor one of those in gzip or Zstandard; {}",
+      known_formats));
 }
 
 std::vector<TraceFile> read_stream(ByteStream& in, const Reading& reading) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "stepbench/tracers/formats/byte_stream.hpp"
-#include "stepbench/tracers/formats/timings_file.hpp"
 #include "stepbench/tracers/formats/reading.hpp"
+#include "stepbench/tracers/formats/timings_file.hpp"
 
 namespace stepbench {
 

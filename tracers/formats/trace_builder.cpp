@@ -117,9 +117,10 @@ const TraceBuilder::Classed& TraceBuilder::classed(NameId name, Origin origin, b
 Origin TraceBuilder::origin_of(const RawEvent& event) const {
   const Lane& lane = lanes_[event.lane];
   if (lane.on_device()) {
-    const bool copy = lane.meaning.kind == LaneKind::device_copies ||
-                      (!repeated_copies_.empty() &&
-                       repeated_copies_.contains({lane.meaning.device, event.start_ns, event.end_ns}));
+    const bool copy =
+        lane.meaning.kind == LaneKind::device_copies ||
+        (!repeated_copies_.empty() &&
+         repeated_copies_.contains({lane.meaning.device, event.start_ns, event.end_ns}));
     return copy ? Origin::copy : event.origin;
   }
   if (runs_on_device(event.origin)) return Origin::device_call;  // named after its work
@@ -210,11 +211,10 @@ void TraceBuilder::note_classing(const RawEvent& raw, const Meaning& meaning) {
 void TraceBuilder::add_mark(const RawEvent& raw, const Meaning& meaning, Ns base_ns) {
   const std::string& name = names_[raw.name];
   const std::optional<TrackId> track = lanes_[raw.lane].track;
-  const std::optional<std::int64_t> number =
-      !track ? number_in(name)
-      : raw.origin == Origin::step_mark && raw.amount > 0
-          ? static_cast<std::int64_t>(raw.amount) - 1
-          : step_number(name, meaning.rule);
+  const std::optional<std::int64_t> number = !track ? number_in(name)
+                                             : raw.origin == Origin::step_mark && raw.amount > 0
+                                                 ? static_cast<std::int64_t>(raw.amount) - 1
+                                                 : step_number(name, meaning.rule);
   const Step step{raw.start_ns + base_ns, raw.end_ns + base_ns, track.value_or(0), Phase::measured,
                   number.value_or(0)};
   (track ? marks_.host : marks_.device)
@@ -231,9 +231,9 @@ void TraceBuilder::add_event(const RawEvent& raw, Origin origin, const Classed& 
     classed.name = trace.names.intern(meaning.name);
     if (meaning.is_container) containers_.insert(*classed.name);
   }
-  Event& event = trace.events.emplace_back(Event{raw.start_ns + base_ns, raw.end_ns + base_ns,
-                                                 *classed.name, *lane.track, category, meaning.kind,
-                                                 raw.correlation});
+  Event& event =
+      trace.events.emplace_back(Event{raw.start_ns + base_ns, raw.end_ns + base_ns, *classed.name,
+                                      *lane.track, category, meaning.kind, raw.correlation});
   if (lane.on_device()) event.set_bytes(static_cast<std::int64_t>(raw.amount));
   event.set_detail(raw.detail);
   if (meaning.launches_kernel && raw.correlation != 0) launches_.push_back(raw.correlation);

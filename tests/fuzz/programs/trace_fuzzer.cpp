@@ -1,8 +1,8 @@
 // The libFuzzer target of scripts/fuzz. The content picks the reader, so the seeds decide which one
 // a run works on.
+#include <cmath>
 #include <cstdlib>
 #include <sstream>
-#include <cmath>
 
 #include "stepbench/support/encoding.hpp"
 #include "stepbench/support/errors.hpp"

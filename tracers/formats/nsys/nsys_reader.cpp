@@ -14,10 +14,11 @@ void refuse_other_database(const nsys::Database& database, const ByteStream& in)
   const auto& tables = database.tables();
   const std::string file = in.is_regular_file() ? shell_word(in.path().string()) : "FILE";
   if (tables.contains("rocpd_api") && tables.contains("rocpd_op")) {
-    throw BadTrace(fmt::format(
-        "it is a rocpd database of rocmProfileData, which bench does not read. Convert it with that "
-        "project's script: python3 tools/rpd2tracing.py {} trace.json",
-        file));
+    throw BadTrace(
+        fmt::format("it is a rocpd database of rocmProfileData, which bench does not read. Convert "
+                    "it with that "
+                    "project's script: python3 tools/rpd2tracing.py {} trace.json",
+                    file));
   }
   if (std::ranges::any_of(tables, [](const auto& name) { return name.starts_with("rocpd_"); })) {
     throw BadTrace(fmt::format(
@@ -27,8 +28,9 @@ void refuse_other_database(const nsys::Database& database, const ByteStream& in)
         file));
   }
   if (!tables.contains("StringIds") && !tables.contains("NVTX_EVENTS")) {
-    throw BadTrace(fmt::format(
-        "not a trace: it is an SQLite database, but no export of Nsight Systems; {}", known_formats));
+    throw BadTrace(
+        fmt::format("not a trace: it is an SQLite database, but no export of Nsight Systems; {}",
+                    known_formats));
   }
 }
 

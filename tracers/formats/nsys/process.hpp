@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "stepbench/tracers/formats/limits.hpp"
 #include "stepbench/tracers/formats/nsys/database.hpp"
 #include "stepbench/tracers/formats/trace_builder.hpp"
-#include "stepbench/tracers/formats/limits.hpp"
 
 namespace stepbench::formats::nsys {
 

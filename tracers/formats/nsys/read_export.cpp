@@ -6,12 +6,12 @@
 #include <deque>
 #include <set>
 
+#include <array>
 #include "stepbench/tracers/formats/damage.hpp"
 #include "stepbench/tracers/formats/nsys/names.hpp"
 #include "stepbench/tracers/formats/nsys/process.hpp"
 #include "stepbench/tracers/formats/nsys/waits.hpp"
 #include "stepbench/tracers/formats/several_ranks.hpp"
-#include <array>
 
 // The tables and their numbers are those of NVIDIA's "SQLite Schema Reference" for Nsight Systems.
 namespace stepbench::formats::nsys {
@@ -46,9 +46,8 @@ class ExportReader {
     const Ns base_ns = session_start_ns();
     return finish_ranks(files_, [&](std::size_t i) {
       if (!others_.empty()) {
-        files_[i].notes.push_back(
-            fmt::format("left out {} process{} that ran nothing on a GPU", others_.size(),
-                        others_.size() == 1 ? "" : "es"));
+        files_[i].notes.push_back(fmt::format("left out {} process{} that ran nothing on a GPU",
+                                              others_.size(), others_.size() == 1 ? "" : "es"));
       }
       processes_[i].builder().finish(base_ns);
     });
@@ -94,9 +93,9 @@ class ExportReader {
   template <class Name>
   void read_work(std::string_view table, Origin origin,
                  const std::array<std::string_view, 3>& further, Name name) {
-    for (Rows row = database_.select(table, {"start", "end", "globalPid", "deviceId", "streamId",
-                                             "correlationId", "bytes", further[0], further[1],
-                                             further[2]});
+    for (Rows row = database_.select(
+             table, {"start", "end", "globalPid", "deviceId", "streamId", "correlationId", "bytes",
+                     further[0], further[1], further[2]});
          row.next();) {
       Process* process = find(row.integer(2));
       std::optional<RawEvent> event = process ? process->timed(row, origin) : std::nullopt;
@@ -158,8 +157,8 @@ class ExportReader {
   void read_ranges() {
     constexpr std::int64_t names_thread = 39;
     constexpr std::string_view mpi_thread = "MPI Rank ";
-    for (Rows row = database_.select(ranges,
-                                     {"start", "end", "globalTid", "eventType", "text", "textId"});
+    for (Rows row =
+             database_.select(ranges, {"start", "end", "globalTid", "eventType", "text", "textId"});
          row.next();) {
       const std::int64_t type = row.integer(3);
       if (type == names_thread && row.text(4).starts_with(mpi_thread))
@@ -244,11 +243,13 @@ class ExportReader {
       if (kind == nullptr || (rule != nullptr ? rule->is != Is::loss : row.integer(0) != error))
         continue;
       for (const auto& [key, process] : by_key_) {
-        if (low_id(process_key(row.integer(2))) != 0 && process_key(row.integer(2)) != key) continue;
-        note_loss(process->file(),
-                  fmt::format("Nsight Systems says that it failed to trace {0} or may have lost {0} "
-                              "events; its Diagnostics Summary has the reason",
-                              kind));
+        if (low_id(process_key(row.integer(2))) != 0 && process_key(row.integer(2)) != key)
+          continue;
+        note_loss(
+            process->file(),
+            fmt::format("Nsight Systems says that it failed to trace {0} or may have lost {0} "
+                        "events; its Diagnostics Summary has the reason",
+                        kind));
       }
     }
   }

@@ -100,13 +100,12 @@ std::vector<TraceFile> read_nsys_report(ByteStream& in, const Reading& reading) 
 }  // namespace
 
 Reader nsys_report_reader() {
-  return {.kind = FileKind::trace,
-          .description = "a report of Nsight Systems",
-          .recognises =
-              [](std::string_view start) {
-                return start.starts_with("NVIDIA Tegra Profiler Report");
-              },
-          .read_trace = read_nsys_report};
+  return {
+      .kind = FileKind::trace,
+      .description = "a report of Nsight Systems",
+      .recognises =
+          [](std::string_view start) { return start.starts_with("NVIDIA Tegra Profiler Report"); },
+      .read_trace = read_nsys_report};
 }
 
 }  // namespace stepbench::formats

@@ -19,9 +19,9 @@ class EventRecords {
   };
 
   explicit EventRecords(const Database& database) {
-    for (Rows row = database.select(
-             "CUPTI_ACTIVITY_KIND_CUDA_EVENT",
-             {"globalPid", "eventId", "eventSyncId", "correlationId", "streamId"});
+    for (Rows row =
+             database.select("CUPTI_ACTIVITY_KIND_CUDA_EVENT",
+                             {"globalPid", "eventId", "eventSyncId", "correlationId", "streamId"});
          row.next();) {
       const std::int64_t process = process_key(row.integer(0));
       const Record record{correlation_of(row.integer(3)), row.integer(4)};
@@ -31,7 +31,8 @@ class EventRecords {
   }
 
   std::optional<Record> find(std::int64_t process, std::int64_t event,
-                             std::optional<std::int64_t> sync_id, std::uint32_t waiting_call) const {
+                             std::optional<std::int64_t> sync_id,
+                             std::uint32_t waiting_call) const {
     if (sync_id) {
       const auto exact = by_sync_id_.find({process, event, *sync_id});
       if (exact != by_sync_id_.end()) return exact->second;

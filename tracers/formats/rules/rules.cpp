@@ -17,11 +17,11 @@ namespace stepbench::formats {
 namespace {
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Is::loss) + 1> class_words{
-    "input",      "host_ops",   "device_ops", "transfer",  "collective", "launch",   "compile",
-    "python",     "framework",  "other_code", "wait",      "group",      "step",     "setup",
-    "prefetch",   "copy",       "memset",     "container", "ignored",    "op",       "annotation",
-    "call",       "kernel",     "viztracer",  "session",   "overhead",   "sync",     "host",
-    "tensorflow", "markers",    "device",     "stream",    "summary",    "loss"};
+    "input",      "host_ops",  "device_ops", "transfer",  "collective", "launch", "compile",
+    "python",     "framework", "other_code", "wait",      "group",      "step",   "setup",
+    "prefetch",   "copy",      "memset",     "container", "ignored",    "op",     "annotation",
+    "call",       "kernel",    "viztracer",  "session",   "overhead",   "sync",   "host",
+    "tensorflow", "markers",   "device",     "stream",    "summary",    "loss"};
 
 struct SubjectWords {
   std::string_view key;

@@ -3,8 +3,8 @@
 #include "stepbench/tracers/formats/rules/rule.hpp"
 
 // What the names in a trace mean. To teach stepbench a new name, add a line. Among the rules of one
-// subject, the first that matches wins. docs/rules.md explains the patterns, and says which subjects
-// are asked about an event.
+// subject, the first that matches wins. docs/rules.md explains the patterns, and says which
+// subjects are asked about an event.
 namespace stepbench::formats::built_in {
 
 using On = Subject;

@@ -5,12 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <span>
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/timings/clocks.hpp"
 #include "stepbench/tracers/formats/timings/headings.hpp"
-#include <span>
 
 namespace stepbench::timings {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/timings/headings.hpp"
-#include <array>
 
 namespace stepbench::timings {
 namespace {

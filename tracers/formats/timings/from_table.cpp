@@ -75,7 +75,8 @@ std::vector<Entry> entries_of(const Table& table, std::size_t column, Timings& s
   std::vector<Entry> entries;
   const Failures failures{table};
   std::string first_failure;
-  const std::size_t last_line = table.keyed ? table.rows.back().line : last_data_line(table, column);
+  const std::size_t last_line =
+      table.keyed ? table.rows.back().line : last_data_line(table, column);
   const bool has_summaries = !table.keyed && !is_summary(table.rows.front());
   for (const Row& row : table.rows) {
     const std::string_view cell = cell_at(row, column);
@@ -98,9 +99,9 @@ std::vector<Entry> entries_of(const Table& table, std::size_t column, Timings& s
                                series.failed + std::ssize(entries), first_failure);
   }
   if (series.skipped > 0) {
-    series.notes.push_back(fmt::format("{}: {}", table.keyed ? "lines with no such value"
-                                                             : "rows skipped, as empty or totals",
-                                       series.skipped));
+    series.notes.push_back(fmt::format(
+        "{}: {}", table.keyed ? "lines with no such value" : "rows skipped, as empty or totals",
+        series.skipped));
   }
   return entries;
 }
@@ -150,8 +151,9 @@ void undo_clock(const Table& table, std::size_t column, const std::vector<Entry>
           "{} only rises, like a running clock. If it is one, and each row is a step, say "
           "--cumulative{}",
           series.name.empty() ? "the column" : "'" + series.name + "'",
-          says_so ? ""
-                  : fmt::format(". If these are the steps' own times, say --column {}", column + 1)));
+          says_so
+              ? ""
+              : fmt::format(". If these are the steps' own times, say --column {}", column + 1)));
     }
   }
   series.times_ns = times_between(table, rows, series.times_ns);

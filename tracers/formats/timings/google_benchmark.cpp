@@ -82,15 +82,14 @@ std::vector<Timings> read_google_benchmark(const Json& document, const TimingsOp
 }  // namespace
 
 Reader google_benchmark_reader() {
-  return {
-      .kind = FileKind::timings,
-      .description = "Google Benchmark's results",
-      .recognises =
-          [](std::string_view start) {
-            return json::has_member(start, "benchmarks") ||
-                   timings::has_header(start, benchmark_header);
-          },
-      .read_timings = timings::from_json<read_google_benchmark, parse_google_benchmark>};
+  return {.kind = FileKind::timings,
+          .description = "Google Benchmark's results",
+          .recognises =
+              [](std::string_view start) {
+                return json::has_member(start, "benchmarks") ||
+                       timings::has_header(start, benchmark_header);
+              },
+          .read_timings = timings::from_json<read_google_benchmark, parse_google_benchmark>};
 }
 
 }  // namespace stepbench::formats

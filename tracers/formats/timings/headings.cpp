@@ -65,9 +65,9 @@ bool names_a_time(std::string_view heading) {
 }
 
 bool names_a_step_time(std::string_view heading) {
-  return has_only_words(heading, {"time", "duration", "latency", "elapsed", "took", "dt", "step",
-                                  "iter", "iteration", "it", "batch", "per", "train", "training",
-                                  "cost", "last", "response", "in"});
+  return has_only_words(
+      heading, {"time", "duration", "latency", "elapsed", "took", "dt", "step", "iter", "iteration",
+                "it", "batch", "per", "train", "training", "cost", "last", "response", "in"});
 }
 
 bool names_a_duration(std::string_view heading) {

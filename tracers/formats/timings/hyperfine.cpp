@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/timings/from_json.hpp"
 #include "stepbench/tracers/formats/timings/records.hpp"
-#include "stepbench/support/units.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -21,9 +21,9 @@ void set_failed_runs_apart(const json::Json& exit_codes, Timings& series) {
     if (i < exit_codes.size() && exit_codes.at(i) == 0) series.times_ns.push_back(all[i]);
   }
   series.failed = std::ssize(all) - std::ssize(series.times_ns);
-  series.error = fmt::format("{} of {} runs ended in an error, the first {}",
-                             series.failed, all.size(),
-                             failure->is_null() ? "by a signal" : "with status " + failure->dump());
+  series.error =
+      fmt::format("{} of {} runs ended in an error, the first {}", series.failed, all.size(),
+                  failure->is_null() ? "by a signal" : "with status " + failure->dump());
 }
 
 // Version 2 has an object for each run, in which each metric has a value and a unit.
@@ -64,9 +64,10 @@ std::vector<Timings> read_hyperfine_csv(std::string_view text, const TimingsOpti
   std::vector<Timings> all;
   for (const json::Json& row : timings::records_of_csv(text, hyperfine_header)) {
     const double time = timings::number_of(row.value(column, json::Json{}));
-    all.push_back({row.value("command", ""),
-                   {time * options.ns_per_unit.value_or(1e9)},
-                   {"the CSV has one " + column + " for each command; --export-json keeps every run"}});
+    all.push_back(
+        {row.value("command", ""),
+         {time * options.ns_per_unit.value_or(1e9)},
+         {"the CSV has one " + column + " for each command; --export-json keeps every run"}});
   }
   return all;
 }

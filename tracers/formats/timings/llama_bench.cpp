@@ -40,7 +40,8 @@ std::set<std::string> varied_settings(const json::Json& tests) {
   std::set<std::string> keys;
   for (const json::Json& test : tests) {
     for (const auto& [key, value] : test.items()) {
-      if (is_llama_setting(key) && value != tests.front().value(key, json::Json{})) keys.insert(key);
+      if (is_llama_setting(key) && value != tests.front().value(key, json::Json{}))
+        keys.insert(key);
     }
   }
   return keys;
@@ -49,14 +50,17 @@ std::set<std::string> varied_settings(const json::Json& tests) {
 // As llama-bench names it: pp512, tg128, pp512+tg128 @ d1024.
 std::string name_of_test(const json::Json& test, const std::set<std::string>& varied) {
   std::string name;
-  for (const auto& [key, prefix] : {std::pair{"n_prompt", "pp"}, {"n_gen", "tg"}, {"n_depth", " @ d"}}) {
+  for (const auto& [key, prefix] :
+       {std::pair{"n_prompt", "pp"}, {"n_gen", "tg"}, {"n_depth", " @ d"}}) {
     const double tokens = timings::number_of(test.value(key, json::Json(0)));
-    if (tokens > 0) name += fmt::format("{}{}{}", name.empty() || *prefix == ' ' ? "" : "+", prefix, tokens);
+    if (tokens > 0)
+      name += fmt::format("{}{}{}", name.empty() || *prefix == ' ' ? "" : "+", prefix, tokens);
   }
   for (const std::string& key : varied) {
     const std::string value = timings::text_of(test.value(key, json::Json{}));
-    name += fmt::format(" {}={}", key,
-                        key == "model_filename" ? value.substr(value.find_last_of("/\\") + 1) : value);
+    name +=
+        fmt::format(" {}={}", key,
+                    key == "model_filename" ? value.substr(value.find_last_of("/\\") + 1) : value);
   }
   return name;
 }

@@ -1,7 +1,7 @@
+#include <algorithm>
 #include "stepbench/tracers/formats/readers.hpp"
 #include "stepbench/tracers/formats/timings/cells.hpp"
 #include "stepbench/tracers/formats/timings/from_json.hpp"
-#include <algorithm>
 
 namespace stepbench::formats {
 namespace {

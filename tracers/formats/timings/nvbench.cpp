@@ -89,7 +89,8 @@ Reader nvbench_reader() {
               [](std::string_view start) {
                 return start.starts_with(nvbench_header) ||
                        (start.find("\"states\"") != std::string_view::npos &&
-                        json::has_member(start, "benchmarks") && !json::has_member(start, "context"));
+                        json::has_member(start, "benchmarks") &&
+                        !json::has_member(start, "context"));
               },
           .read_timings =
               [](std::string_view text, const TimingsOptions& options) {

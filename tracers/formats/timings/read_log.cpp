@@ -45,7 +45,8 @@ std::size_t end_of_number(std::string_view line, std::size_t at) {
     if (digit_at(line, at)) continue;
     if ((letter == '.' || letter == ',' || letter == ':') && digit_at(line, at + 1)) continue;
     if (letter != 'e' && letter != 'E') break;
-    const bool has_sign = line.substr(at + 1).starts_with('-') || line.substr(at + 1).starts_with('+');
+    const bool has_sign =
+        line.substr(at + 1).starts_with('-') || line.substr(at + 1).starts_with('+');
     if (!digit_at(line, at + (has_sign ? 2 : 1))) break;
     at += has_sign ? 1 : 0;
   }
@@ -71,7 +72,8 @@ std::string_view unit_after(std::string_view rest) {
 std::string_view label_in(std::string_view before) {
   before = before.substr(0, before.find_last_not_of(" \t:='\"[") + 1);
   if (before.ends_with('(')) return {};
-  for (const std::string_view boundary : {"|", ",", ";", "\t", "  ", " - ", ": ", "{", "'", "\"", "]"}) {
+  for (const std::string_view boundary :
+       {"|", ",", ";", "\t", "  ", " - ", ": ", "{", "'", "\"", "]"}) {
     const std::size_t at = before.rfind(boundary);
     // "time [ms]" keeps its unit.
     if (at != std::string_view::npos && !(boundary == "]" && before.ends_with(']')))
@@ -134,9 +136,12 @@ std::vector<Value> values_in_line(std::string_view line) {
     at = last_end = end + unit.size();
   }
   // The one time in a line such as "step 3: 1.5 ms" is the step's.
-  const auto is_timed = [](const Value& value) { return value.bare_time || names_a_time(value.label); };
+  const auto is_timed = [](const Value& value) {
+    return value.bare_time || names_a_time(value.label);
+  };
   const auto bare = std::ranges::find_if(values, &Value::bare_time);
-  if (bare != values.end() && std::ranges::count_if(values, is_timed) == 1) bare->label = "step time";
+  if (bare != values.end() && std::ranges::count_if(values, is_timed) == 1)
+    bare->label = "step time";
   return values;
 }
 

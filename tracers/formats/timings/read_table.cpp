@@ -101,8 +101,9 @@ Table delimited_table(std::string_view text, const TimingsOptions& options) {
 bool has_header_row(const Table& table) {
   const std::size_t width = usual_width(table.rows);
   if (table.headings.empty() || width == 0) return false;
-  return table.separator == ' ' ? table.headings.size() == width && is_numeral(table.rows.back().cells.back())
-                                : table.header_width >= std::max<std::size_t>(width - 1, 2);
+  return table.separator == ' '
+             ? table.headings.size() == width && is_numeral(table.rows.back().cells.back())
+             : table.header_width >= std::max<std::size_t>(width - 1, 2);
 }
 
 // A line above the data that has too few cells is a title, unless it names a time. R and pandas

@@ -55,9 +55,8 @@ json::Json records_of_csv(std::string_view text, std::string_view headings) {
 bool is_json_lines(std::string_view start) {
   start = trim(start);
   const std::string_view first = trim(take_line(start));
-  return first.starts_with('{') && trim(first.substr(1)).starts_with('"') &&
-         first.ends_with('}') && !start.empty() &&
-         std::ranges::count(first, '{') == std::ranges::count(first, '}');
+  return first.starts_with('{') && trim(first.substr(1)).starts_with('"') && first.ends_with('}') &&
+         !start.empty() && std::ranges::count(first, '{') == std::ranges::count(first, '}');
 }
 
 double number_of(const json::Json& value) {
