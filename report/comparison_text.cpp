@@ -13,7 +13,7 @@ namespace {
 std::string speed_text(const Comparison& comparison) {
   const double ratio = comparison.ratio;
   if (std::isnan(comparison.mean_ratio) && !comparison.obstacle.empty())
-    return paces_differ(comparison) ? "not comparable" : "failed";
+    return not_comparable(comparison) ? "not comparable" : "failed";
   if (comparison.verdict == "slower") {
     return ratio < 1.25 ? "slower by " + format_percent(ratio - 1)
                         : fmt::format("slower, {:.2f}× the time", ratio);

@@ -99,10 +99,12 @@ STEPBENCH_FIELDS(Comparison) {
 }
 
 inline constexpr std::string_view unlike_paces_advice = "measure both with --pacing step";
+inline constexpr std::string_view runs_ahead_advice = "end each step with a wait for the device";
 
-/// Whether one arm was timed at loop pace and the other at step pace.
-inline bool paces_differ(const Comparison& comparison) {
-  return comparison.obstacle.ends_with(unlike_paces_advice);
+/// Whether the two step times measure unlike things, as at loop pace and at step pace.
+inline bool not_comparable(const Comparison& comparison) {
+  return comparison.obstacle.ends_with(unlike_paces_advice) ||
+         comparison.obstacle.ends_with(runs_ahead_advice);
 }
 
 /// A benchmark that only one of two saved sides has.

@@ -1,6 +1,7 @@
 #include "stepbench/stats/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace stepbench::stats {
 namespace {
@@ -28,8 +29,8 @@ Summary summarize(Series samples_ns, std::int64_t calls_per_sample) {
   Summary summary{.n = std::ssize(sorted),
                   .median_ns = quantile_of_sorted(sorted, 0.5),
                   .mean_ns = mean(samples_ns),
-                  .stddev_ns = standard_deviation(samples_ns),
-                  .mad_ns = robust_deviation(samples_ns),
+                  .stddev_ns = samples_ns.size() > 1 ? standard_deviation(samples_ns) : NAN,
+                  .mad_ns = samples_ns.size() > 1 ? robust_deviation(samples_ns) : NAN,
                   .min_ns = sorted.front(),
                   .max_ns = sorted.back(),
                   .median_ci_ns = median_interval(samples_ns, sorted)};

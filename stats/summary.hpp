@@ -25,7 +25,7 @@ STEPBENCH_FIELDS(Outliers) {
 }
 
 /// The statistics of a series of times. With n == 0 the other figures mean nothing, and files hold
-/// null. So it is with the two deviations where n == 1.
+/// null. With n == 1 the two deviations are NaN, which files hold as null too.
 struct Summary {
   std::int64_t n = 0;
   double median_ns = 0;

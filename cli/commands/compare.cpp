@@ -53,7 +53,7 @@ int apply_gate(const Result& result, double limit) {
   std::vector<std::string> failures = failed_sides(result);
   for (const Comparison& comparison : result.comparisons) {
     if (comparison.outputs == "nan") failures.push_back(comparison.outputs_detail);
-    if (paces_differ(comparison)) failures.push_back(comparison.obstacle);
+    if (not_comparable(comparison)) failures.push_back(comparison.obstacle);
   }
   for (const std::string& failure : failures) std::cerr << "bench: " << printable(failure) << '\n';
   const bool slower = slower_by_more_than(result, limit);

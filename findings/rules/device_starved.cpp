@@ -36,6 +36,9 @@ std::string largest_idle_cause(const DeviceDiagnosis& device) {
 std::optional<Finding> device_starved(const Result& result) {
   if (!result.device_diagnosis || holds_start_up(result)) return std::nullopt;
   const DeviceDiagnosis& device = *result.device_diagnosis;
+  // Where the host is far ahead, the device is idle with work in its queue.
+  if (device.launched && 2 * device.launched->outside_ns > device.launched->busy_ns)
+    return std::nullopt;
   const double step_ns = work_step_ns(result);
   const bool graphs = runs_in_graphs(result);
   double idle_ns = as_measured_ns(result, device.stretches.idle_ns);

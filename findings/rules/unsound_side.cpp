@@ -13,6 +13,10 @@ std::optional<Finding> unsound_side(const Result& result) {
     for (const Result* arm : {&before, &after}) {
       if (find_finding(*arm, "damaged_trace") != nullptr)
         faults.insert(arm->name + " has lost events");
+      if (find_finding(*arm, "device_work_outside_steps") != nullptr)
+        faults.insert(arm->name + " has device work outside its steps");
+      if (find_finding(*arm, "unknown_events") != nullptr)
+        faults.insert(arm->name + " has events that no rule knows");
       if (!failure_of(*arm).empty()) {
         faults.insert(arm->name + " is incomplete");
       } else if (arm->warmup.steady == false) {

@@ -61,6 +61,7 @@ Result figures_of_parts(Ranks ranks) {
   if (ranks.one_job) {
     job.notes.push_back(fmt::format("the figures are those of the slowest rank, {}", *shown.rank));
     std::vector<std::int64_t> present;
+    present.reserve(ranks.results.size());
     for (const Result& rank : ranks.results) present.push_back(*rank.source->rank);
     if (std::string missing = missing_ranks(present, shown.world_size); !missing.empty())
       job.notes.push_back(std::move(missing));

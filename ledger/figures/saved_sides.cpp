@@ -14,8 +14,10 @@
 #include "stepbench/ledger/figures/judge.hpp"
 #include "stepbench/ledger/figures/saved_ratio.hpp"
 #include "stepbench/result/failure.hpp"
+#include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/support/units.hpp"
 
 namespace stepbench {
 namespace {
@@ -84,9 +86,29 @@ bool mean_says_more(const SavedRatio& mean, const SavedRatio& median) {
          (high < 1 && high < median_high / margin);
 }
 
+// Steps that end before their device work does cannot show a change in that work.
+std::string unseen_device_change(const Result& old, const Result& fresh) {
+  const auto runs_ahead_of_marks = [](const Result& side) {
+    return find_finding(side, "device_work_outside_steps") != nullptr;
+  };
+  if (!runs_ahead_of_marks(old) && !runs_ahead_of_marks(fresh)) return {};
+  const auto launched_ns = [](const Result& side) {
+    const auto& device = side.device_diagnosis;
+    return device && device->launched
+               ? per_step(side, static_cast<double>(device->launched->busy_ns))
+               : 0;
+  };
+  const auto [less_ns, more_ns] = std::minmax({launched_ns(old), launched_ns(fresh)});
+  if (more_ns <= 1.02 * less_ns) return {};
+  return fmt::format("the step times leave out device work, which went from {} to {} a step; {}",
+                     format_duration(launched_ns(old)), format_duration(launched_ns(fresh)),
+                     runs_ahead_advice);
+}
+
 std::string obstacle_to(const Result& old, const Result& fresh, const Comparison& comparison) {
   if (lacks_step_marks(old) != lacks_step_marks(fresh))
     return "one side is a whole trace, and the other is a step";
+  if (std::string change = unseen_device_change(old, fresh); !change.empty()) return change;
   const double probability =
       stats::statistic_named(comparison.statistic)->probability.value_or(0.5);
   if (probability == 0.5) return {};

@@ -65,8 +65,12 @@ std::vector<Step> steady_steps(const Trace& trace, const Result& result) {
   const TrackId track = steps.front().track;
   if (trace.tracks[track].role == TrackRole::device)
     throw Refused("the steps are marked on the device alone; name the host's with --step");
-  std::erase_if(steps, [&](const Step& step) { return step.track != track; });
+  const bool of_several_threads =
+      std::erase_if(steps, [&](const Step& step) { return step.track != track; }) > 0;
   if (result.source && result.source->format != "stepbench") {
+    if (of_several_threads && result.device)
+      throw Refused(
+          "several threads run steps and share the device, and a replay follows only one");
     drop_slow_first_step(steps);
     include_gaps(result, steps);
   }

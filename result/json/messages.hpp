@@ -21,15 +21,13 @@ std::string message_json(const Message& message);
 template <class Message>
 Message read_message(std::string_view text);
 
-/// Whether a field holds no value, and is null in JSON: a figure of a summary that has no samples,
-/// or the spread of a single one.
+/// Whether a field holds no value, and is null in JSON: a figure of a summary that has no samples.
 template <class T, class Member>
 bool is_void_figure(const T& /*owner*/, Member /*member*/) {
   return false;
 }
-inline bool is_void_figure(const stats::Summary& summary, double stats::Summary::* member) {
-  const bool is_spread = member == &stats::Summary::stddev_ns || member == &stats::Summary::mad_ns;
-  return summary.n < (is_spread ? 2 : 1);
+inline bool is_void_figure(const stats::Summary& summary, double stats::Summary::* /*member*/) {
+  return summary.n == 0;
 }
 
 }  // namespace stepbench

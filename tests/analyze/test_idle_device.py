@@ -92,3 +92,25 @@ def test_dropping_a_sync_gains_nothing_where_a_free_waits_for_the_device(bench, 
         "what_if"
     ]
     assert prediction["speedup"] < 1.01
+
+
+def launches_only(path, kernel_us, threads=1):
+    """Each step lasts 100 us, and its kernel runs after it."""
+    events = []
+    for step in range(12):
+        at, link, thread = 5000 * step, {"correlation": 1 + step}, {"tid": 1 + step % threads}
+        events.append(event("user_annotation", f"ProfilerStep#{step}", at, 100) | thread)
+        events.append(event("cuda_runtime", "cudaLaunchKernel", at, 10, **link) | thread)
+        events.append(event("kernel", "gemm", at + 100, kernel_us, stream=7, **link))
+    return write(path, events)
+
+
+def test_the_gate_does_not_pass_device_work_that_grew_outside_the_steps(bench, tmp_path):
+    old, new = launches_only(tmp_path / "old", 2000), launches_only(tmp_path / "new", 4000)
+    gate = "--fail-if-slower", "5%", "--no-save"
+    assert "from 2.00 ms to 4.00 ms a step" in bench("compare", old, new, *gate, status=3).stderr
+    assert "outside its steps" in " ".join(bench("compare", old, old, *gate).stdout.split())
+
+
+def test_steps_of_two_threads_that_share_a_device_get_no_prediction(bench, tmp_path):
+    assert "several threads" in bench.error("whatif", launches_only(tmp_path / "t", 2000, 2))

@@ -79,3 +79,19 @@ def test_zstandard_files_are_read_and_a_cut_one_is_reported(bench, tmp_path):
     assert busy_ms_by_rank(bench.result("analyze", "job")) == {0: 1, 1: 2}
     (tmp_path / "cut").write_bytes(paths[0].with_suffix(".json.zst").read_bytes()[:-20])
     assert "cut short" in bench.error("analyze", "cut")
+
+
+@pytest.mark.parametrize("name", ["{n}.5-TP-{rank}.trace.json", "rank{rank}_step{n}.json"])
+def test_the_latest_of_captures_in_one_folder_is_the_job(bench, tmp_path, name):
+    for rank in 0, 1:
+        write_rank(tmp_path / "job" / name.format(n=1700, rank=rank), rank + 5, states_rank=False)
+        write_rank(tmp_path / "job" / name.format(n=1800, rank=rank), rank, states_rank=False)
+    assert busy_ms_by_rank(bench.result("analyze", "job")) == {0: 1, 1: 2}
+
+
+def test_ascends_folders_give_the_ranks(bench, tmp_path):
+    for rank, name in enumerate("ba"):
+        folder = tmp_path / "job" / f"{name}_ascend_pt"
+        write_rank(folder / "ASCEND_PROFILER_OUTPUT/trace_view.json", rank, states_rank=False)
+        (folder / f"profiler_info_{rank}.json").write_text("{}")
+    assert busy_ms_by_rank(bench.result("analyze", "job")) == {0: 1, 1: 2}

@@ -147,7 +147,7 @@ def test_a_report_is_exported_by_the_users_nsys(bench, tmp_path):
         #include <nvtx3/nvToolsExt.h>
         #include <unistd.h>
         int main() {
-          for (int i = 0; i < 5; ++i) { nvtxRangePushA("train_step"); usleep(2000); nvtxRangePop(); }
+          for (int i = 0; i < 5; ++i) nvtxRangePushA("train_step"), usleep(2000), nvtxRangePop();
         }"""
     (tmp_path / "steps.c").write_text(source)
     headers = nsys.parent / "nvtx/include"

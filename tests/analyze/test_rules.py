@@ -143,3 +143,19 @@ def test_the_arguments_of_an_end_event_count_as_on_its_begin(bench, tmp_path):
     ]
     result = bench.result("analyze", write(tmp_path / "t", events))
     assert result["device_diagnosis"]["launches"][0]["call"] == "cudaLaunchKernel"
+
+
+def test_a_kernel_goes_by_its_short_name_and_a_rule_that_matches_nothing_is_named(bench, tmp_path):
+    write(tmp_path / "t", [event("kernel", "void my::gather(float*)", 0, 100, stream=7)])
+    rules = [{"kernel": "gather", "is": "collective"}, {"kernel": "scater", "is": "copy"}]
+    (tmp_path / "r").write_text(json.dumps(rules))
+    result = bench.result("analyze", "t", "--rules", "r")
+    assert result["ledger_ns"]["collective"] == 100_000
+    assert result["notes"] == [f"these rules matched nothing: r, rule 2: {json.dumps(rules[1])}"]
+
+
+def test_a_function_that_viztracer_recorded_can_be_the_step(bench, tmp_path):
+    frames = [event("fee", "step (/home/me/train.py:5)", 100 * i, 90) for i in range(3)]
+    path = write(tmp_path / "t", frames)
+    assert bench.result("analyze", path)["source"]["suggested_steps"][0]["name"] == "step"
+    assert bench.result("analyze", path, "--step", "step")["samples_ns"] == [90_000] * 3

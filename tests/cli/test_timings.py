@@ -46,16 +46,20 @@ LOGS = {
     "running average": "Train: [{i}/1251]  Loss: 6.9 (6.91)  Time: {s}s (0.350s)  Data: 0.012",
     "keras": "469/469 [======] - 94s {ms}ms/step - loss: 0.25",
     "a clock beside it": '{{"iter": {i}, "total_time_s": {clock}, "iter_time_s": {s}}}',
+    "two ranks' clocks": "rank 0 | step {i} | elapsed {clock}s\nrank 1 | step {i} | elapsed {early}s",
+    "a clock and a part": "step {i} | elapsed {clock}s | data_time 5ms | avg_time 300ms",
+    "two counters": '{{"_step": {calls}, "train/global_step": {i}, "_runtime_s": {clock}}}',
     "only a clock": "step {i} | elapsed {clock}s | eta {left}s",
 }
 
 
 @pytest.mark.parametrize("name", LOGS)
 def test_a_log_gives_its_step_times(bench, name):
-    lines = [
-        LOGS[name].format(i=i, ms=ms, s=ms / 1000, left=59 - i, clock=sum(TIMES_MS[: i + 1]) / 1000)
-        for i, ms in enumerate(TIMES_MS)
-    ]
+    lines, clock = [], 0
+    for i, ms in enumerate(TIMES_MS):
+        clock += ms / 1000
+        others = {"left": 59 - i, "calls": 3 * i, "clock": clock, "early": clock - 0.01}
+        lines.append(LOGS[name].format(i=i, ms=ms, s=ms / 1000, **others))
     result = bench.result("stats", stdin="\n".join(lines) + "\n")
     assert result["samples_ns"][-20:] == pytest.approx([1e6 * ms for ms in TIMES_MS[-20:]])
 
@@ -87,3 +91,19 @@ def test_failed_requests_are_counted_and_are_not_samples(bench):
 def test_a_nan_in_a_config_is_an_error_that_names_its_key(bench, tmp_path):
     (tmp_path / "c.json").write_text('{"workload": "matmul", "iters": NaN}')
     assert '"iters" is NaN' in bench.error("--config", "c.json")
+
+
+@pytest.mark.parametrize("time", ["1m 22s", "1m22s", "0h 1min 22.0s"])
+def test_minutes_count(bench, time):
+    text = "".join(f"Epoch: {i} | Epoch Time: {time}\n" for i in range(3))
+    assert bench.result("stats", stdin=text)["samples_ns"] == [82e9] * 3
+
+
+def test_a_table_of_summaries_is_no_series(bench):
+    text = "name,min,max,mean\ntest_a,0.001,0.003,0.002\ntest_b,0.1,0.3,0.2\n"
+    assert "each row sums up a benchmark" in bench.error("stats", stdin=text)
+
+
+def test_a_result_column_fails_a_row_by_its_words_only(bench):
+    result = bench.result("stats", stdin="time_ms,result\n5,ok\n900,timeout\n6,500\n")
+    assert (result["samples_ns"], result["quality"]["failed_runs"]) == ([5e6, 6e6], 1)

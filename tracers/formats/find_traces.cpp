@@ -71,6 +71,17 @@ std::optional<std::int64_t> rank_of_log_folder(const fs::path& file) {
                       log_folder_of(file).filename().string());
 }
 
+// Ascend's profiler writes profiler_info_RANK.json beside the folder that has the trace.
+std::optional<std::int64_t> rank_of_ascend_profile(const fs::path& file) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator{file.parent_path() / "..", ignored}) {
+    if (const auto rank = number_after({"profiler_info"}, entry.path().filename().string()))
+      return rank;
+  }
+  return std::nullopt;
+}
+
 // TensorBoard puts a JSON copy beside each XPlane, and `nsys export` an export beside its report.
 void drop_copies(std::vector<fs::path>& files) {
   const std::set<fs::path> all{files.begin(), files.end()};
@@ -132,7 +143,12 @@ void keep_latest_cycle(FoundTraces& found) {
       const std::size_t dot = text.find_last_not_of("0123456789", suffix - 1);
       if (dot < suffix && text[dot] == '.' && suffix - dot > shortest_time) worker_end = dot;
     }
-    latest[text.substr(0, worker_end)] = file;
+    // SGLang writes TIME-TP-3.trace.json.gz for each capture.
+    const std::string name = file.filename().string();
+    const std::size_t time_end = name.find_first_not_of("0123456789.");
+    const bool timed = time_end > 0 && name.find("-TP-") == time_end && time_end < name.size();
+    latest[timed ? (file.parent_path() / name.substr(time_end)).string()
+                 : text.substr(0, worker_end)] = file;
   }
   if (latest.size() == found.files.size()) return;
   found.notes.push_back(fmt::format("the latest trace of each worker: {} of {} files",
@@ -146,7 +162,7 @@ void keep_latest_capture(FoundTraces& found) {
   const auto capture_of = [](const fs::path& file) -> std::optional<std::int64_t> {
     if (!rank_in_name(file.filename())) return std::nullopt;
     return number_after({"iteration", "iter", "step", "epoch"},
-                        file.parent_path().filename().string());
+                        (file.parent_path().filename() / file.filename()).string());
   };
   if (found.files.empty()) return;
   const fs::path latest = std::ranges::max(found.files, {}, capture_of);
@@ -154,8 +170,8 @@ void keep_latest_capture(FoundTraces& found) {
     return capture_of(file) && capture_of(file) != capture_of(latest);
   };
   if (std::erase_if(found.files, earlier) == 0) return;
-  found.notes.push_back("the latest of several captures: " +
-                        latest.parent_path().filename().string());
+  found.notes.push_back(
+      fmt::format("the latest of several captures: number {}", *capture_of(latest)));
 }
 
 }  // namespace
@@ -229,6 +245,7 @@ std::optional<std::int64_t> rank_in_name(const fs::path& file) {
   for (const fs::path& part : {file.filename(), file.parent_path().filename()}) {
     if (const auto rank = number_after({"rank", "worker", "-tp-"}, part.string())) return rank;
   }
+  if (file.filename() == "trace_view.json") return rank_of_ascend_profile(file);
   return in_tensorboard_profile(file) ? rank_of_log_folder(file) : std::nullopt;
 }
 

@@ -35,7 +35,7 @@ std::optional<std::int64_t> number_after(std::initializer_list<std::string_view>
                                          std::string_view text);
 
 /// The 3 in rank3.json, worker_3.pt.trace.json, 17-TP-3.trace.json, rank-3/trace.json or
-/// host3/plugins/profile/RUN/trace.json.
+/// host3/plugins/profile/RUN/trace.json, or in the profiler_info_3.json of Ascend's folder.
 std::optional<std::int64_t> rank_in_name(const std::filesystem::path& file);
 
 }  // namespace stepbench

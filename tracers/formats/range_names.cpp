@@ -4,9 +4,16 @@
 #include <limits>
 #include <tuple>
 
+#include "stepbench/trace/conventions.hpp"
+
 namespace stepbench {
 
 std::string_view range_stem(std::string_view name) {
+  // VizTracer writes "step (/path/train.py:5)".
+  if (const std::size_t place = name.find(" ("); place != 0 && place < name.size() &&
+                                                 name.ends_with(')') &&
+                                                 name.find(".py:", place) != name.npos)
+    return name.substr(0, place);
   const std::size_t digits = name.find_last_not_of("0123456789") + 1;
   if (digits == 0 || digits == name.size()) return name;
   const std::size_t end = name.find_last_not_of(" #_-:=", digits - 1) + 1;
@@ -34,6 +41,7 @@ std::vector<RepeatingRange> repeating_ranges(const Trace& trace) {
   for (const Event& event : trace.events) {
     if (event.kind != EventKind::span || event.category == Category::launch ||
         event.category == Category::wait || event.category == Category::transfer ||
+        event.category == Category::compile || conventions::is_profilers_own(trace, event) ||
         trace.tracks[event.track].role == TrackRole::background) {
       continue;
     }

@@ -45,6 +45,11 @@ std::vector<TraceFile> read_stream(ByteStream& in, const Reading& reading) {
     files.front().notes.push_back(
         fmt::format("no event is named '{}'; a * in the name stands for any text", asked));
   }
+  if (std::vector<std::string> unused = reading.rules.unused(); !unused.empty()) {
+    const std::string note =
+        fmt::format("these rules matched nothing: {:.400}", join(unused, "; "));
+    for (TraceFile& file : files) file.notes.push_back(note);
+  }
   return files;
 }
 

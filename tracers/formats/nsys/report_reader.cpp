@@ -57,9 +57,9 @@ std::string run_nsys_export(const fs::path& report, const fs::path& output) {
     posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
   pid_t child = 0;
   errno = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  const std::string not_started = errno == 0        ? ""
-                                  : errno == ENOENT ? "there is no nsys on the PATH"
-                                                    : "nsys cannot be run: " + errno_message();
+  std::string not_started = errno == 0        ? ""
+                            : errno == ENOENT ? "there is no nsys on the PATH"
+                                              : "nsys cannot be run: " + errno_message();
   posix_spawn_file_actions_destroy(&actions);
   if (!not_started.empty()) return not_started;
   int status = 0;

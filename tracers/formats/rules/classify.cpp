@@ -5,6 +5,7 @@
 #include <string>
 
 #include "stepbench/support/text.hpp"
+#include "stepbench/trace/families.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -105,6 +106,10 @@ Meaning by_origin(std::string_view name, Origin origin, const Rules& rules) {
 // XLA may name an op by its whole instruction: "%psum.7 = f32[8]{0} all-reduce(f32[8]{0} %x)".
 // Its operands are other ops, so only "all-reduce" and "psum.7" count.
 const Rule* kernel_rule(std::string_view name, const Rules& rules) {
+  // Users know a kernel by the short name that a report shows.
+  const Rule* by_short_name =
+      rules.has_users() ? rules.find(Subject::kernel, short_kernel_name(name)) : nullptr;
+  if (rules.is_users(by_short_name)) return by_short_name;
   const std::size_t equals = name.find(" = ");
   if (!name.starts_with('%') || equals == name.npos) return rules.find(Subject::kernel, name);
   std::size_t at = equals + 3;

@@ -170,7 +170,9 @@ void Rules::add(std::string_view json, std::string source) {
 const Rule* Rules::find(Subject subject, std::string_view text) const {
   const Spellings whole{text, words_of(subject).any_case && !users_.empty()};
   for (const Rule& rule : users_) {
-    if (rule.subject == subject && whole.match(rule.pattern)) return &rule;
+    if (rule.subject != subject || !whole.match(rule.pattern)) continue;
+    matched_.insert(&rule);
+    return &rule;
   }
   // Further on in a kernel's name are the types of its arguments, which would mislead.
   constexpr std::size_t telling_bytes = 120;
@@ -191,6 +193,14 @@ bool Rules::is_users(const Rule* rule) const {
 std::string Rules::describe(const Rule& rule) const {
   if (!is_users(&rule)) return "built in: " + as_object(rule);
   return fmt::format("{}, rule {}: {}", source_, &rule - users_.data() + 1, as_object(rule));
+}
+
+std::vector<std::string> Rules::unused() const {
+  std::vector<std::string> described;
+  for (const Rule& rule : users_) {
+    if (!matched_.contains(&rule)) described.push_back(describe(rule));
+  }
+  return described;
 }
 
 std::string Rules::as_json() const {

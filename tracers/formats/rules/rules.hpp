@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,11 +29,14 @@ class Rules {
   /// The first rule about `subject` that matches `text`, or null.
   const Rule* find(Subject subject, std::string_view text) const;
 
+  bool has_users() const { return !users_.empty(); }
   bool is_users(const Rule* rule) const;
 
   /// As in `built in: {"kernel": "*nccl*", "is": "collective"}`.
   std::string describe(const Rule& rule) const;
 
+  /// The user's rules that `find` has not returned yet, described.
+  std::vector<std::string> unused() const;
   /// All of them, in their order, as a file of rules.
   std::string as_json() const;
 
@@ -40,6 +44,7 @@ class Rules {
   std::string source_;
   std::deque<std::string> patterns_;  // which `users_` point into
   std::vector<Rule> users_;
+  mutable std::set<const Rule*> matched_;
 };
 
 /// The word for it in a file of rules.

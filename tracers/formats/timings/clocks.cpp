@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <utility>
 
 #include "stepbench/support/units.hpp"
 #include "stepbench/tracers/formats/timings/headings.hpp"
@@ -51,6 +52,15 @@ bool rises_in_strides(std::span<const double> values) {
          std::ranges::adjacent_find(values, uneven) == values.end();
 }
 
+// The clocks of several ranks in one log fall a little from line to line, and still rise overall.
+bool is_shared_clock(std::span<const double> values, std::string_view heading) {
+  const double range = values.back() - values.front();
+  const auto falls_far = [&](double before, double after) { return before - after > range / 20; };
+  return names_a_clock(heading) && values.back() > 4 * values.front() &&
+         std::ranges::adjacent_find(values, falls_far) == values.end() &&
+         values[values.size() / 2] - values.front() > range / 4;
+}
+
 }  // namespace
 
 bool holds_instants(const Table& table, std::size_t column) {
@@ -75,6 +85,7 @@ bool is_cumulative(const Table& table, std::size_t column) {
   if (names_a_duration(heading)) return false;
   const std::vector<double> values = values_in(table, column);
   if (values.size() < beyond_chance) return names_a_clock(heading) && rises_in_strides(values);
+  if (is_shared_clock(values, heading)) return true;
   const Moves moves = moves_of(values);
   if (moves.falls > 0 || moves.rises < 3 || beyond_chance * moves.restarts > moves.rises)
     return false;
@@ -97,15 +108,20 @@ bool counts_down(const Table& table, std::size_t column) {
 }
 
 std::optional<std::size_t> step_column(const Table& table, std::span<const Row* const> rows) {
+  std::optional<std::size_t> found;
   for (std::size_t column = 0; column < table.headings.size(); ++column) {
     if (!names_a_step(table.headings[column])) continue;
     std::vector<double> numbers;
     for (const Row* row : rows) {
       if (const auto number = to_number(cell_at(*row, column))) numbers.push_back(*number);
     }
-    if (numbers.size() == rows.size() && 2 * moves_of(numbers).rises >= rows.size()) return column;
+    const Moves moves = moves_of(numbers);
+    if (numbers.size() != rows.size() || moves.rises <= 2 * (moves.falls + moves.restarts))
+      continue;
+    // Weights & Biases counts its own calls in `_step`.
+    if (!found || table.headings[*found] == "_step") found = column;
   }
-  return std::nullopt;
+  return found;
 }
 
 std::vector<double> times_between(const Table& table, std::span<const Row* const> rows,
@@ -115,16 +131,19 @@ std::vector<double> times_between(const Table& table, std::span<const Row* const
     return numbered ? *to_number(cell_at(*rows[i], *numbered)) : static_cast<double>(i);
   };
   std::vector<double> times;
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    const double steps = step_of(i) - step_of(i - 1);
-    if (steps <= 0 || readings[i] < readings[i - 1]) continue;
-    if (readings[i] == readings[i - 1]) {
+  // Where several ranks log each step, its first row counts.
+  for (std::size_t i = 1, first = 0; i < rows.size(); ++i) {
+    const double steps = step_of(i) - step_of(first);
+    if (steps == 0) continue;
+    const double before = readings[std::exchange(first, i)];
+    if (steps < 0 || readings[i] < before) continue;
+    if (readings[i] == before) {
       throw InputError(fmt::format(
           "line {}: the clock has not moved since the row before, so it is too coarse to time "
           "these steps",
           rows[i]->line));
     }
-    times.push_back(std::round(readings[i] - readings[i - 1]) / steps);
+    times.push_back(std::round(readings[i] - before) / steps);
   }
   return times;
 }

@@ -78,6 +78,16 @@ std::size_t named_column(const Table& table, const std::string& name) {
                    fmt::format(" (or a number up to {})", width));
 }
 
+// A name, and then its minimum, maximum and so on.
+bool is_table_of_summaries(const Table& table) {
+  const auto has = [&](std::string_view word) {
+    return std::ranges::any_of(
+        table.headings, [&](const std::string& heading) { return has_word(heading, {word}); });
+  };
+  return !table.keyed && has("min") && has("max") && (has("mean") || has("median") || has("avg")) &&
+         !column_at(table, 0).numeric;
+}
+
 // Narrows the candidates down, by one preference after another.
 void keep_likeliest(const Table& table, const TimingsOptions& options,
                     std::vector<Column>& columns) {
@@ -89,10 +99,11 @@ void keep_likeliest(const Table& table, const TimingsOptions& options,
   prefer([](const Column& column) { return column.timed; });
   const std::size_t most = std::ranges::max(columns, {}, &Column::numbers).numbers;
   prefer([&](const Column& column) { return 4 * column.numbers > most; });
+  prefer([](const Column& column) { return !names_a_part(column.heading); });
+  prefer([](const Column& column) { return !names_an_average(column.heading); });
   prefer([&](const Column& column) {
     return !column.timed || is_cumulative(table, column.index) == options.cumulative;
   });
-  prefer([](const Column& column) { return !names_an_average(column.heading); });
   prefer([](const Column& column) {
     return column.timed && !column.heading.empty() && names_a_step_time(column.heading);
   });
@@ -118,6 +129,11 @@ bool is_counter(const Table& table, std::size_t column) {
 
 std::size_t choose_column(const Table& table, const TimingsOptions& options) {
   if (!options.column.empty()) return named_column(table, options.column);
+  if (is_table_of_summaries(table)) {
+    throw InputError(
+        "each row sums up a benchmark of its own, so the rows are no series of times. Give the "
+        "tool's JSON, or choose a column with --column");
+  }
   const std::size_t width = width_of(table);
   std::vector<Column> columns;
   std::vector<std::string> passed_over;

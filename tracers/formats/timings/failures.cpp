@@ -24,10 +24,13 @@ bool holds_error(const std::string& cell) {
   return !says_no(cell) && std::ranges::count(no_error, cell) == 0;
 }
 
-bool is_failed_status(const std::string& cell) {
-  if (const auto code = to_number(cell)) return *code >= 400;
+bool names_a_failure(const std::string& cell) {
   return has_word(cell, {"error", "err", "fail", "failed", "failure", "timeout", "timed", "crashed",
                          "oom", "aborted", "cancelled", "canceled", "exception", "rejected"});
+}
+
+bool is_failed_status(const std::string& cell) {
+  return to_number(cell).value_or(0) >= 400 || names_a_failure(cell);
 }
 
 // Load generators write 0 where no response came.
@@ -57,16 +60,18 @@ Failures::Failures(const Table& table) {
         any_number(table, i, [](double number) { return number != std::trunc(number); }) ||
         has_word(heading, {"rate", "total", "count", "num", "train", "val", "test", "std", "abs"}))
       continue;
-    if (has_word(heading, {"success", "succeeded", "ok", "passed"})) {
+    const bool http = !has_word(heading, {"exit", "return", "returncode"}) &&
+                      any_number(table, i, [](double code) { return code >= 200 && code < 300; });
+    if (has_word(heading, {"result"}) && !has_word(heading, {"code", "status"})) {
+      signs_.push_back({i, heading, names_a_failure});  // a number there is the program's answer
+    } else if (has_word(heading, {"success", "succeeded", "ok", "passed"})) {
       signs_.push_back({i, heading, says_no});
     } else if (has_word(heading, {"error", "err", "exception", "failure", "failed"})) {
       signs_.push_back({i, heading, holds_error});
-    } else if (has_word(heading, {"exit", "return", "returncode"})) {
-      signs_.push_back({i, heading, is_failed_exit});
-    } else if (any_number(table, i, [](double code) { return code >= 200 && code < 300; })) {
-      signs_.push_back({i, heading, is_failed_http});
-    } else if (has_word(heading, {"status", "outcome", "response"})) {
-      signs_.push_back({i, heading, is_failed_exit});
+    } else if (has_word(heading,
+                        {"exit", "return", "returncode", "status", "outcome", "response"}) ||
+               http) {
+      signs_.push_back({i, heading, http ? is_failed_http : is_failed_exit});
     }
   }
 }

@@ -82,11 +82,11 @@ std::vector<Entry> entries_of(const Table& table, std::size_t column, Timings& s
     const std::string_view cell = cell_at(row, column);
     const bool missing =
         is_one_of(lower_case(cell), {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"});
-    if (row.cells == table.headings || row.line > last_line || (has_summaries && is_summary(row))) {
-      ++series.skipped;
-    } else if (const std::string failure = failures.of(row); !failure.empty()) {
+    const bool aside =
+        row.cells == table.headings || row.line > last_line || (has_summaries && is_summary(row));
+    if (const std::string failure = aside ? "" : failures.of(row); !failure.empty()) {
       if (series.failed++ == 0) first_failure = fmt::format("line {} has {}", row.line, failure);
-    } else if (missing) {
+    } else if (aside || missing) {
       ++series.skipped;
     } else if (auto numeral = numeral_in(cell)) {
       entries.push_back({&row, cell, std::move(*numeral)});

@@ -46,8 +46,9 @@ std::optional<double> unit_in(std::string_view heading) {
   if (names_a_rate(heading)) return std::nullopt;
   const std::vector<std::string> words = words_of(heading);
   for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    const std::string unit = word->substr(0, word->find('/'));                  // ms/step
-    if (unit == "min" && words.size() > 1 && word != words.rbegin()) continue;  // "min time"
+    const std::string unit = word->substr(0, word->find('/'));                 // ms/step
+    if (unit == "min" && word + 1 == words.rend() && *word == unit) continue;  // "min", "min time"
+    if (unit == "min" && word != words.rbegin()) continue;
     if (const auto scale = ns_per_unit(unit)) return scale;
   }
   return std::nullopt;
@@ -90,6 +91,11 @@ bool names_an_average(std::string_view heading) {
   return has_word(heading, {"avg", "average", "mean", "ema", "smoothed"});
 }
 
+bool names_a_part(std::string_view heading) {
+  return has_word(heading, {"data", "load", "loading", "dataloader", "reader", "forward", "fwd",
+                            "backward", "bwd", "optimizer", "comm", "io", "eval", "checkpoint"});
+}
+
 bool names_a_rate(std::string_view heading) {
   const std::vector<std::string> words = words_of(heading);
   if (words.empty()) return false;
@@ -119,8 +125,9 @@ bool names_a_metric(std::string_view heading) {
 
 bool names_an_outcome(std::string_view heading) {
   return !names_a_time(heading) &&
-         has_word(heading, {"error", "err", "exception", "failure", "failed", "success", "ok",
-                            "succeeded", "passed", "status", "code", "returncode", "outcome"});
+         has_word(heading,
+                  {"error", "err", "exception", "failure", "failed", "success", "ok", "succeeded",
+                   "passed", "status", "code", "returncode", "outcome", "result"});
 }
 
 }  // namespace stepbench::timings

@@ -22,10 +22,12 @@ bool names_a_duration(std::string_view heading);   ///< "latency", "step_time": 
 bool names_a_clock(std::string_view heading);      ///< "elapsed", "total_time": may be cumulative
 bool names_time_left(std::string_view heading);    ///< "eta"
 bool names_an_average(std::string_view heading);   ///< "avg_time"
-bool names_a_rate(std::string_view heading);       ///< "it/s"
-bool names_an_instant(std::string_view heading);   ///< "start_time"
-bool names_a_step(std::string_view heading);       ///< "step", "global_step", "iter"
-bool names_a_metric(std::string_view heading);     ///< "loss", "lr"
-bool names_an_outcome(std::string_view heading);   ///< "error", "status", "success"
+/// Such as `data_time`, which is only a part of a step.
+bool names_a_part(std::string_view heading);
+bool names_a_rate(std::string_view heading);      ///< "it/s"
+bool names_an_instant(std::string_view heading);  ///< "start_time"
+bool names_a_step(std::string_view heading);      ///< "step", "global_step", "iter"
+bool names_a_metric(std::string_view heading);    ///< "loss", "lr"
+bool names_an_outcome(std::string_view heading);  ///< "error", "status", "success"
 
 }  // namespace stepbench::timings

@@ -108,6 +108,25 @@ Value value_with(std::string_view label, std::string_view number, std::string_vi
   return value;
 }
 
+// "1m 22s" or "2h 5m 3.5s" at `at`: its seconds, and where it ends.
+std::optional<std::pair<double, std::size_t>> compound_time(std::string_view line, std::size_t at) {
+  double seconds = 0;
+  std::size_t parts = 0;
+  std::size_t end = at;
+  for (const auto& [letter, scale] : {std::pair{'h', 3600}, {'m', 60}, {'s', 1}}) {
+    if (!digit_at(line, at)) break;
+    const std::size_t unit = end_of_number(line, at);
+    const std::optional<double> number = to_number(line.substr(at, unit - at));
+    const std::size_t after = unit + (line.substr(unit).starts_with("min") ? 3 : 1);
+    if (!number || !line.substr(unit).starts_with(letter) || letter_at(line, after)) continue;
+    seconds += *number * scale;
+    ++parts;
+    end = after;
+    at = end + (line.substr(end).starts_with(' ') ? 1 : 0);
+  }
+  return parts > 1 ? std::optional{std::pair{seconds, end}} : std::nullopt;
+}
+
 std::vector<Value> values_in_line(std::string_view line) {
   std::vector<Value> values;
   std::size_t last_end = 0;
@@ -122,11 +141,14 @@ std::vector<Value> values_in_line(std::string_view line) {
       ++at;
       continue;
     }
-    const std::size_t end = end_of_number(line, at);
-    const std::string_view unit = unit_after(line.substr(end));
+    const auto compound = compound_time(line, at);
+    const std::size_t end = compound ? compound->second : end_of_number(line, at);
+    const std::string_view unit = compound ? "" : unit_after(line.substr(end));
     const std::string_view before = line.substr(last_end, at - last_end);
     Value value = value_with(label_in(before), line.substr(at, end - at), unit, values.size() + 1);
-    // "1m 30s" and "2h" are not 30 seconds and 2 of the file's unit.
+    if (compound)
+      value = value_with(label_in(before), fmt::to_string(compound->first), "s", values.size() + 1);
+    // "2k" is not 2 of the file's unit.
     if (unit.empty() && letter_at(line, end)) value.cell += line[end];
     // In "Time 0.31 (0.47)" the second is a running average, and in "[00:10<00:50" both are clocks.
     const bool aside = !value.labelled && (trim(before).ends_with('(') || before.ends_with('<') ||
@@ -156,7 +178,8 @@ std::optional<Table> read_log(std::string_view text, std::string_view named) {
     std::vector<Value> values = values_in_line(without_colours(trim(take_line(text))));
     if (values.empty()) continue;
     with_labels += std::ranges::any_of(values, &Value::labelled) ? 1 : 0;
-    if (++with_numbers == enough_to_tell && 2 * with_labels <= with_numbers) return std::nullopt;
+    ++with_numbers;
+    if (with_numbers == enough_to_tell && 2 * with_labels <= with_numbers) return std::nullopt;
     table.start_row(line);
     for (Value& value : values) table.add(std::move(value.label), std::move(value.cell));
   }
