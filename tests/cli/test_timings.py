@@ -107,3 +107,13 @@ def test_a_table_of_summaries_is_no_series(bench):
 def test_a_result_column_fails_a_row_by_its_words_only(bench):
     result = bench.result("stats", stdin="time_ms,result\n5,ok\n900,timeout\n6,500\n")
     assert (result["samples_ns"], result["quality"]["failed_runs"]) == ([5e6, 6e6], 1)
+
+
+def test_json_lines_may_follow_other_output(bench):
+    text = "[INFO] loading\n# run 3\n" + '{"time_ms": 5}\n' * 3
+    assert bench.result("stats", stdin=text)["samples_ns"] == [5e6] * 3
+
+
+def test_a_row_of_units_does_not_hide_the_status_column(bench):
+    result = bench.result("stats", stdin="status,latency\n-,ms\n200,5\n503,1\n200,6\n")
+    assert result["samples_ns"] == [5e6, 6e6]

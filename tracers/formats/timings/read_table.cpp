@@ -45,7 +45,7 @@ Table table_with(std::string_view text, char separator) {
     table.header_width = first[-1].width;
     // A row of units may stand between the headings and the data.
     const auto is_unit = [](const std::string& cell) {
-      return cell.empty() || (words_of(cell).size() == 1 && unit_in(cell));
+      return words_of(cell).empty() || (words_of(cell).size() == 1 && unit_in(cell));
     };
     if (first - table.rows.begin() > 1 && std::ranges::all_of(table.headings, is_unit) &&
         first[-2].cells.size() >= width) {

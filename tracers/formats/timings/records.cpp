@@ -53,10 +53,21 @@ json::Json records_of_csv(std::string_view text, std::string_view headings) {
 }
 
 bool is_json_lines(std::string_view start) {
+  const auto is_record = [](std::string_view line) {
+    return line.starts_with('{') && trim(line.substr(1)).starts_with('"') && line.ends_with('}') &&
+           std::ranges::count(line, '{') == std::ranges::count(line, '}');
+  };
   start = trim(start);
-  const std::string_view first = trim(take_line(start));
-  return first.starts_with('{') && trim(first.substr(1)).starts_with('"') && first.ends_with('}') &&
-         !start.empty() && std::ranges::count(first, '{') == std::ranges::count(first, '}');
+  if (is_record(trim(take_line(start)))) return !start.empty();
+  // A program may print other lines first. In a JSON list, records have commas between them.
+  constexpr int most_other_lines = 100;
+  bool after_record = false;
+  for (int line = 0; line < most_other_lines && !start.empty(); ++line) {
+    const bool record = is_record(trim(take_line(start)));
+    if (record && after_record) return true;
+    after_record = record;
+  }
+  return false;
 }
 
 double number_of(const json::Json& value) {
