@@ -132,6 +132,10 @@ std::string shell_word(std::string_view word) {
            std::string_view{"_-+=.,:/"}.find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return std::string{word};
+  return shell_quoted(word);
+}
+
+std::string shell_quoted(std::string_view word) {
   std::string quoted = "'";
   for (const char letter : word)
     quoted += letter == '\'' ? std::string{"'\\''"} : std::string{letter};

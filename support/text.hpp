@@ -33,6 +33,8 @@ std::string printable(std::string_view text);
 
 /// `word` as one word of a shell's command, in quotes if it needs them.
 std::string shell_word(std::string_view word);
+/// The same, always in quotes, which sets it apart within a sentence.
+std::string shell_quoted(std::string_view word);
 
 /// The columns that `text` takes on a terminal: two for a CJK character, none for an accent mark.
 int width_of(std::string_view text);

@@ -31,7 +31,7 @@ Finding unmarked_trace(const Result& result) {
   if (!source.suggested_steps.empty()) finding.remedy = "If one of these ranges is the step, use";
   for (const RepeatingRange& range : source.suggested_steps) {
     finding.remedy += fmt::format(
-        " --step {} ({} × {}){}", shell_word(range.name), format_count(range.count),
+        " --step {} ({} × {}){}", shell_quoted(range.name), format_count(range.count),
         format_duration(static_cast<double>(range.total_ns) / static_cast<double>(range.count)),
         &range == &source.suggested_steps.back() ? "." : ",");
   }

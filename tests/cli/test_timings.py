@@ -46,7 +46,7 @@ LOGS = {
     "running average": "Train: [{i}/1251]  Loss: 6.9 (6.91)  Time: {s}s (0.350s)  Data: 0.012",
     "keras": "469/469 [======] - 94s {ms}ms/step - loss: 0.25",
     "a clock beside it": '{{"iter": {i}, "total_time_s": {clock}, "iter_time_s": {s}}}',
-    "two ranks' clocks": "rank 0 | step {i} | elapsed {clock}s\nrank 1 | step {i} | elapsed {early}s",
+    "two ranks": "rank 0 | step {i} | elapsed {clock}s\nrank 1 | step {i} | elapsed {early}s",
     "a clock and a part": "step {i} | elapsed {clock}s | data_time 5ms | avg_time 300ms",
     "two counters": '{{"_step": {calls}, "train/global_step": {i}, "_runtime_s": {clock}}}',
     "only a clock": "step {i} | elapsed {clock}s | eta {left}s",
