@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/support/argv.hpp"
 #include "stepbench/support/environment.hpp"
 #include "stepbench/workloads/onnx/session.hpp"
 

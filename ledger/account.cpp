@@ -72,7 +72,7 @@ void account(const TraceIndex& index, std::span<const Step> steps, Result& resul
       if (idle) idle->add(parts, step);
       if (!result.device) continue;
       entry.device_busy_ns = entry.device_busy_ns.value_or(0) +
-                             total_ns(clip(partition.device(), slice.start_ns, slice.end_ns));
+                             time_within(partition.device(), slice.start_ns, slice.end_ns);
       *result.overlap_ns += partition.overlap_ns(slice, std::move(host));
     }
     accumulate(result.ledger_ns, entry.ledger_ns);

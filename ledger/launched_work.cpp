@@ -102,9 +102,7 @@ Ns time_outside_steps(const Trace& trace, std::span<const Launched> all,
     const Ns from_ns = std::max(work.start_ns, reached_ns);
     if (work.end_ns <= from_ns) continue;
     reached_ns = work.end_ns;
-    outside_ns += work.end_ns - from_ns;
-    for (const Segment& step : touching(stepping, from_ns, work.end_ns))
-      outside_ns -= std::min(step.end_ns, work.end_ns) - std::max(step.start_ns, from_ns);
+    outside_ns += work.end_ns - from_ns - time_within(stepping, from_ns, work.end_ns);
   }
   return outside_ns;
 }

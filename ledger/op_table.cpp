@@ -100,18 +100,18 @@ std::vector<Op> op_table(const TraceIndex& index, std::span<const Step> steps,
       if (role == TrackRole::device) op.self_ns += event.end_ns - event.start_ns;
     }
     if (role == TrackRole::device) continue;
-    for_each_innermost(
-        trace, index.events_on(id), counts, [&](Ns start, Ns end, const Event& event) {
-          Entry& op = op_of(event);
-          op.self_ns += end - start;
-          const Ns in_input = fetching.empty() ? 0 : total_ns(clip(fetching, start, end));
-          op.within_input_ns += in_input;
-          // A call that hands its ops to a thread pool is in effect their parent, so
-          // their time is not its self time.
-          if (background || in_input > 0 || !only_dispatches(event.category)) return;
-          if (!delegated) delegated = work_of_workers(index, tracks);
-          op.self_ns -= total_ns(clip(*delegated, start, end));
-        });
+    for_each_innermost(trace, index.events_on(id), counts,
+                       [&](Ns start, Ns end, const Event& event) {
+                         Entry& op = op_of(event);
+                         op.self_ns += end - start;
+                         const Ns in_input = time_within(fetching, start, end);
+                         op.within_input_ns += in_input;
+                         // A call that hands its ops to a thread pool is in effect their parent, so
+                         // their time is not its self time.
+                         if (background || in_input > 0 || !only_dispatches(event.category)) return;
+                         if (!delegated) delegated = work_of_workers(index, tracks);
+                         op.self_ns -= time_within(*delegated, start, end);
+                       });
   }
 
   std::vector<Op> ops;

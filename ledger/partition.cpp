@@ -134,17 +134,8 @@ Partition::Partition(const TraceIndex& index)
 }
 
 Segments Partition::host(const Step& step) const {
-  const auto within = [&](const Segments& all) {
-    return touching(all, step.start_ns, step.end_ns);
-  };
-  if (!takes_turns_) {
-    Segments claims = overlay(within(own_[step.track]), within(workers_));
-    if (claims.empty() ||
-        (claims.front().start_ns >= step.start_ns && claims.back().end_ns <= step.end_ns))
-      return claims;
-    return clip(claims, step.start_ns, step.end_ns);
-  }
   const Segments own = clip(own_[step.track], step.start_ns, step.end_ns);
+  if (!takes_turns_) return overlay(own, clip(workers_, step.start_ns, step.end_ns));
   Segments workers;
   for (const Segment& turn : clip(off_cpu_[step.track], step.start_ns, step.end_ns)) {
     for (const Segment& part : clip(workers_, turn.start_ns, turn.end_ns)) append(workers, part);

@@ -28,7 +28,7 @@ std::vector<CompilingStep> compiling_steps(const Trace& trace) {
     const Event* longest = std::ranges::max(
         events, {}, [](const Event* event) { return event->end_ns - event->start_ns; });
     steps.push_back({std::string{name_of(step->phase)}, step->index,
-                     total_ns(clip(covered, step->start_ns, step->end_ns)),
+                     time_within(covered, step->start_ns, step->end_ns),
                      trace.names[longest->name]});
   }
   return steps;

@@ -90,6 +90,13 @@ Ns total_ns(std::span<const Segment> segments) {
   return total;
 }
 
+Ns time_within(std::span<const Segment> segments, Ns start_ns, Ns end_ns) {
+  Ns total = 0;
+  for (const Segment& part : touching(segments, start_ns, end_ns))
+    total += std::max<Ns>(std::min(part.end_ns, end_ns) - std::max(part.start_ns, start_ns), 0);
+  return total;
+}
+
 Ns shared_ns(std::span<const Segment> first, std::span<const Segment> second) {
   Ns either_ns = 0;
   for_each_winner(first, second,

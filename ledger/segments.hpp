@@ -63,6 +63,9 @@ Segments overlay_all(std::vector<Segments> layers);
 
 Ns total_ns(std::span<const Segment> segments);
 
+/// The time that `segments` cover within [start_ns, end_ns).
+Ns time_within(std::span<const Segment> segments, Ns start_ns, Ns end_ns);
+
 /// The time that both cover.
 Ns shared_ns(std::span<const Segment> first, std::span<const Segment> second);
 

@@ -54,17 +54,6 @@ Segments time_in_events(const TraceIndex& index, Choose chosen) {
 bool names_allocator(const std::string& name) { return any_match(allocator_calls, name); }
 bool names_profiler(const std::string& name) { return name.starts_with(conventions::profiler); }
 
-// How much of `part` lies in `ahead`, from which it drops what has ended before.
-Ns time_within(const Segment& part, std::span<const Segment>& ahead) {
-  while (!ahead.empty() && ahead[0].end_ns <= part.start_ns) ahead = ahead.subspan(1);
-  Ns time_ns = 0;
-  for (const Segment& other : ahead) {
-    if (other.start_ns >= part.end_ns) break;
-    time_ns += std::min(other.end_ns, part.end_ns) - std::max(other.start_ns, part.start_ns);
-  }
-  return time_ns;
-}
-
 }  // namespace
 
 Stalls::Stalls(const TraceIndex& index)
@@ -73,9 +62,6 @@ Stalls::Stalls(const TraceIndex& index)
       in_either_{overlay(in_profiler_, time_in_events(index, names_allocator))} {}
 
 void Stalls::add(const Segments& idle, const Step& step) {
-  if (idle.empty()) return;
-  auto profiler = touching(in_profiler_, idle.front().start_ns, idle.back().end_ns);
-  auto either = touching(in_either_, idle.front().start_ns, idle.back().end_ns);
   for (const Segment& part : idle) {
     if (open_.step != &step || open_.end_ns != part.start_ns) {
       close_stretch();
@@ -83,8 +69,8 @@ void Stalls::add(const Segments& idle, const Step& step) {
     }
     open_.end_ns = part.end_ns;
     if (!is_host_code(part.row)) continue;
-    const Ns profiler_ns = time_within(part, profiler);
-    const Ns either_ns = time_within(part, either);
+    const Ns profiler_ns = time_within(in_profiler_, part.start_ns, part.end_ns);
+    const Ns either_ns = time_within(in_either_, part.start_ns, part.end_ns);
     allocator_ns_ += either_ns - profiler_ns;
     profiler_ns_ += profiler_ns;
     open_.code_ns += part.length_ns() - either_ns;

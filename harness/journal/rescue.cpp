@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "stepbench/harness/processes/channel.hpp"
-#include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/support/argv.hpp"
 #include "stepbench/support/install_paths.hpp"
 
 namespace stepbench::journal {

@@ -10,7 +10,4 @@ namespace stepbench {
 void set_own_command(std::vector<std::string> words);
 const std::vector<std::string>& own_command();
 
-/// Pointers into `words`, ended by a null one.
-std::vector<char*> argv_of(std::vector<std::string>& words);
-
 }  // namespace stepbench

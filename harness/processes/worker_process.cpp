@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "stepbench/harness/processes/own_command.hpp"
+#include "stepbench/support/argv.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 

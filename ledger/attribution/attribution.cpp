@@ -60,8 +60,7 @@ void add_attribution(const Measurement& measurement,
   if (result.source && trace.events.size() / trace.steps.size() > most_in_one_step) {
     result.hints.emplace_back(
         "A step of over 8 million events is not split by layer or kernel family. Name shorter "
-        "steps "
-        "with --step.");
+        "steps with --step.");
     return;
   }
   const auto whole_steps =

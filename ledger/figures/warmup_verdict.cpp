@@ -30,7 +30,7 @@ std::optional<Ns> compile_ns_in_first_call(const Trace& trace) {
     }
   }
   if (compiling.empty()) return std::nullopt;
-  return total_ns(clip(overlay_all(std::move(compiling)), first.start_ns, first.end_ns));
+  return time_within(overlay_all(std::move(compiling)), first.start_ns, first.end_ns);
 }
 
 void note_shape(const stats::SteadyState& state, Warmup& warmup) {

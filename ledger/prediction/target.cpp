@@ -1,7 +1,6 @@
 #include "stepbench/ledger/prediction/target.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 
 #include "stepbench/ledger/prediction/refused.hpp"
 #include "stepbench/result/step_shares.hpp"
+#include "stepbench/support/name_pattern.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 #include "stepbench/trace/conventions.hpp"
@@ -335,13 +335,7 @@ constexpr std::array sorts{Sort{"row:", &Search::row},       Sort{"line:", &Sear
 }  // namespace
 
 bool name_matches(const std::string& pattern, const std::string& name) {
-  if (pattern == name || pattern.find('*') == std::string::npos) return pattern == name;
-  std::string escaped;
-  for (const char letter : pattern) {
-    if (letter == '?' || letter == '[' || letter == '\\') escaped += '\\';
-    escaped += letter;
-  }
-  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
+  return NamePattern{pattern}.matches(name);
 }
 
 Target find_target(const Model& model, const std::string& name, bool removing) {

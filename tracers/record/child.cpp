@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "stepbench/support/argv.hpp"
 #include "stepbench/support/errors.hpp"
 
 namespace stepbench::record {
@@ -34,10 +35,7 @@ Child::Child(std::vector<std::string> command, const std::map<std::string, std::
   pthread_sigmask(SIG_SETMASK, &mask_before_, nullptr);
   std::signal(SIGPIPE, SIG_DFL);  // Python, which may be running us, ignores it
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
+  const std::vector<char*> words = argv_of(command);
   char go = 0;
   if (read(childs_end.get(), &go, 1) == 1) execvp(words.front(), words.data());
   const int error = errno;

@@ -187,31 +187,31 @@ class ExportReader {
     process.add(event);
   }
 
-  void read_system_calls() {
-    for (Rows row = database_.select("OSRT_API", {"start", "end", "globalTid", "nameId"});
-         row.next();) {
+  // Calls `add(process, event)` for the table's rows on threads that have other events already.
+  template <class Add>
+  void read_on_known_threads(std::string_view table, Origin origin, Add add) {
+    for (Rows row = database_.select(table, {"start", "end", "globalTid", "nameId"}); row.next();) {
       Process* process = find(row.integer(2));
       const auto lane = process ? process->known_thread(row.integer(2)) : std::nullopt;
-      auto event = lane ? process->timed(row, Origin::system_call) : std::nullopt;
+      auto event = lane ? process->timed(row, origin) : std::nullopt;
       if (!event) continue;
       event->name = process->string(row.string_id(3));
       event->lane = *lane;
-      process->add_within_others(*event);
+      add(*process, *event);
     }
+  }
+
+  void read_system_calls() {
+    read_on_known_threads(
+        "OSRT_API", Origin::system_call,
+        [](Process& process, const RawEvent& event) { process.add_within_others(event); });
   }
 
   void read_overheads() {
     for (const std::string_view table : {"PROFILER_OVERHEAD", "CUPTI_ACTIVITY_KIND_OVERHEAD"}) {
-      for (Rows row = database_.select(table, {"start", "end", "globalTid", "nameId"});
-           row.next();) {
-        Process* process = find(row.integer(2));
-        const auto lane = process ? process->known_thread(row.integer(2)) : std::nullopt;
-        auto event = lane ? process->timed(row, Origin::overhead) : std::nullopt;
-        if (!event) continue;
-        event->name = process->string(row.string_id(3));
-        event->lane = *lane;
-        process->builder().add_overhead(*event, true);
-      }
+      read_on_known_threads(table, Origin::overhead, [](Process& process, const RawEvent& event) {
+        process.builder().add_overhead(event, true);
+      });
     }
   }
 

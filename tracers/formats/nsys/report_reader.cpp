@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "stepbench/support/argv.hpp"
 #include "stepbench/support/interrupt.hpp"
 #include "stepbench/support/text.hpp"
 #include "stepbench/tracers/formats/nsys/read_export.hpp"
@@ -46,10 +47,7 @@ class PrivateFolder {
 std::string run_nsys_export(const fs::path& report, const fs::path& output) {
   std::vector<std::string> words{
       "nsys", "export", "--type", "sqlite", "--output", output.string(), fs::absolute(report)};
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = argv_of(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
