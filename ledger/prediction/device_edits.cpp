@@ -95,14 +95,32 @@ void unblock(std::size_t rank, const Launch& copy, Draft& draft) {
                      });
 }
 
+// By task: whether it is the harness's own wait at step pace. That is a step's last wait for the
+// device, if no op follows it.
+std::vector<bool> closing_syncs(const Program& program) {
+  std::vector<bool> syncs(program.tasks.size());
+  for (const Wait& wait : program.waits) {
+    if (wait.kind == for_sync) syncs[wait.to] = true;
+  }
+  std::vector<bool> closing(syncs.size());
+  for (const Wait& wait : program.waits) {
+    if (wait.kind != for_step) continue;
+    TaskId id = wait.to;
+    while (id > 0 && !syncs[id] && program.kind_of(id).row >= Category::python) --id;
+    closing[id] = syncs[id];
+  }
+  return closing;
+}
+
 }  // namespace
 
 void drop_syncs(Draft& draft) {
   require_device(draft);
   const Program& program = draft.program();
+  const std::vector<bool> stays = closing_syncs(program);
   bool any = false;
   for (const Wait& wait : program.waits) {
-    if (wait.kind != for_sync) continue;
+    if (wait.kind != for_sync || stays[wait.to]) continue;
     draft.timings[wait.to].lifted |= for_sync;
     if (program.kind_of(wait.to).row == Category::wait) draft.timings[wait.to].work_ns = 0;
     any = true;

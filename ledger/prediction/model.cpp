@@ -140,11 +140,14 @@ void Model::add_ranks(std::span<const Recording> ranks, std::size_t most_events,
     if (trace->events.size() / trace->steps.size() > most_events)
       throw Refused(fmt::format("a step has more than {} events",
                                 format_count(static_cast<std::int64_t>(most_events))));
-    Trace window = window_of(
-        *trace, shared.empty()
-                    ? typical_steps(*trace, *result, steps,
-                                    trace->samples ? sampled_window_events : window_events, false)
-                    : steps);
+    std::span<const Step> chosen = steps;
+    if (shared.empty()) {
+      // A device can hide a stall of the host from the replay's check, until a change shows it.
+      if (is_timed_apart(*result)) chosen = undisturbed_steps(*result, chosen);
+      chosen = typical_steps(*trace, *result, chosen,
+                             trace->samples ? sampled_window_events : window_events, false);
+    }
+    Trace window = window_of(*trace, chosen);
     add_rank(window, *result, program_);
     windows.push_back({.names = std::move(window.names),
                        .counters = std::move(window.counters),

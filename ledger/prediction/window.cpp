@@ -6,6 +6,7 @@
 
 #include "stepbench/ledger/account.hpp"
 #include "stepbench/ledger/prediction/refused.hpp"
+#include "stepbench/stats/series.hpp"
 
 namespace stepbench::prediction {
 namespace {
@@ -75,6 +76,28 @@ std::vector<Step> steady_steps(const Trace& trace, const Result& result) {
     include_gaps(result, steps);
   }
   return steps;
+}
+
+std::span<const Step> undisturbed_steps(const Result& result, std::span<const Step> steps) {
+  if (std::ranges::any_of(steps, &Step::resumed)) return steps;
+  std::vector<double> lost_ns;
+  double total_ns = 0;
+  for (const Step& step : steps) {
+    lost_ns.push_back(step.os ? static_cast<double>(step.os->preempted_ns) : 0);
+    total_ns += static_cast<double>(step.wall_ns());
+  }
+  // A stall counts if it alone raises the mean step by 1%.
+  const double most_ns = stats::median(lost_ns) + 0.01 * total_ns;
+  std::span<const Step> longest;
+  for (std::size_t first = 0, i = 0; i < steps.size(); ++i) {
+    if (lost_ns[i] > most_ns)
+      first = i + 1;
+    else if (i + 1 - first > longest.size())
+      longest = steps.subspan(first, i + 1 - first);
+  }
+  const bool is_enough =
+      3 * longest.size() >= steps.size() && longest.size() >= period_in_steps(result);
+  return is_enough ? longest : steps;
 }
 
 std::span<const Step> typical_steps(const Trace& trace, const Result& result,

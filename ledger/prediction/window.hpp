@@ -13,6 +13,10 @@ namespace stepbench::prediction {
 /// Throws Refused if there are none.
 std::vector<Step> steady_steps(const Trace& trace, const Result& result);
 
+/// The longest run of those steps in which none was stalled by other programs. That is all of them
+/// where that run would be under a third of the steps, or under a period of any recurring work.
+std::span<const Step> undisturbed_steps(const Result& result, std::span<const Step> steps);
+
 /// A typical run of those steps that holds about `events` events, or up to eight times as many
 /// where fewer miss the mean step, and whole periods of any recurring work. With `last`, it is the
 /// last such run, so that the ranks of a job agree.

@@ -19,6 +19,8 @@ add_dependencies(gpu_tests stand_in_cuda stand_in_cupti stand_in_nvidia-ml)
 add_dependencies(asan_tests gpu_tests)
 add_dependencies(tsan_tests gpu_tests)
 add_test(NAME gpu COMMAND gpu_tests "~[threads]~[replay]")
+# The stand-in plants its costs on the real clock, so other tests must not take its CPU.
+set_tests_properties(gpu PROPERTIES RUN_SERIAL ON)
 add_test(NAME gpu_threads COMMAND gpu_tests "[threads]")
 set_tests_properties(gpu_threads PROPERTIES LABELS threads)
 

@@ -66,6 +66,53 @@ Result traced_beside(double measured_us) {
   return figures_of(std::move(measurement));
 }
 
+Result run_on_device(const MadeTrace& made, const std::string& pacing, double measured_us) {
+  Measurement measurement = new_measurement("run", "made");
+  measurement.pace = Pace{.pacing = pacing};
+  measurement.samples_ns.assign(20, 1000 * measured_us);
+  for (const Step& step : made.trace.steps)
+    measurement.traced_samples_ns.push_back(static_cast<double>(step.wall_ns()));
+  measurement.trace = made.trace;
+  return figures_of(std::move(measurement));
+}
+
+// The host works for 600 µs a step and runs ahead of the device, which needs 1,000. In the listed
+// steps the host needs 1,200 more, for its own work or for lack of a CPU.
+Result with_slow_host(const std::vector<int>& slow_steps, bool preempted) {
+  MadeTrace made;
+  Ns host = 0;
+  Ns device = 0;
+  for (int i = 0; i < 12; ++i) {
+    const Ns extra = 1200 * std::ranges::count(slow_steps, i);
+    const Ns end = host + 600 + extra;
+    made.add("work", host, end - 5);
+    device = std::max(end, device) + 1000;
+    made.kernel("kernel", end - 5, device - 1000, device);
+    made.step(host, end, Phase::traced, OsUsage{.preempted_ns = preempted ? 1000 * extra : 0});
+    host = end;
+  }
+  return run_on_device(made, "loop", 1000);
+}
+
+// Steps of 200 µs at step pace, whose kernel ends after 150. The harness's wait needs 40 more to
+// return. With `reads_result`, the step itself waits first, and then runs an op of 30 µs.
+Result at_step_pace(bool reads_result) {
+  MadeTrace made;
+  const auto sync = [&](Ns start, Ns end) {
+    made.add("cuCtxSynchronize", start, end, Category::wait).correlation = ++made.launches;
+  };
+  for (Ns at = 0; at < 800; at += 200) {
+    made.step(at, at + 200);
+    made.add("work", at, at + 45);
+    made.kernel("kernel", at + 45, at + 50, at + 150);
+    sync(at + 50, at + (reads_result ? 150 : 190));
+    if (!reads_result) continue;
+    made.add("log", at + 150, at + 180);
+    sync(at + 180, at + 181);
+  }
+  return run_on_device(made, "step", 200);
+}
+
 }  // namespace
 
 TEST_CASE("a change is split only where another edit follows the plus") {
@@ -159,6 +206,21 @@ TEST_CASE("the tracer's cost is no gain, and a replay that misses the measured s
   CHECK(close.step_ns == Approx(400'000));
   CHECK(off.range_ns.high - off.range_ns.low > 1.3 * (close.range_ns.high - close.range_ns.low));
   CHECK_THROWS_AS(predicted(traced_beside(850), "remove=large"), prediction::Refused);
+}
+
+TEST_CASE("a rare stall by another program is no part of the host's work") {
+  const auto after = [](const std::vector<int>& slow_steps, bool preempted) {
+    return predicted_us(with_slow_host(slow_steps, preempted), "speed=kernel:5");
+  };
+  CHECK(after({}, true) == Approx(600).epsilon(0.02));
+  CHECK(after({6}, true) == Approx(600).epsilon(0.02));
+  CHECK(after({6}, false) == Approx(700).epsilon(0.02));
+  CHECK(after({3, 6, 9}, true) == Approx(900).epsilon(0.02));
+}
+
+TEST_CASE("no_sync leaves the harness's wait at step pace, with its time to return") {
+  CHECK(predicted_us(at_step_pace(false), "no_sync") == Approx(200));
+  CHECK(predicted_us(at_step_pace(true), "no_sync") == Approx(170).epsilon(0.01));
 }
 
 TEST_CASE("input that waits needs no CPU, and input that computes does") {
