@@ -175,6 +175,7 @@ class EdgeFinder {
       if (!counts(id) || runs_steps_[id]) continue;
       const std::span<const Node> nodes = graph_.nodes_on(id);
       for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (!on_device(id) && waits(nodes[i])) wake_ups_ns_.push_back(nodes[i].end_ns);
         if (between_tasks(nodes[i]) || waits(nodes[i])) continue;
         if (!on_device(id) && graph_.category_of(nodes[i]) < Category::launch)
           ops_.push_back(&nodes[i]);
@@ -187,6 +188,7 @@ class EdgeFinder {
     }
     sort_runs(rests_, &Rest::time_ns);
     sort_runs(ops_, &Node::end_ns);
+    std::ranges::sort(wake_ups_ns_);
   }
 
   // The latest rest of another track in (after_ns, until_ns]; null if there is none.
@@ -210,11 +212,24 @@ class EdgeFinder {
     if (rest == nullptr)
       rest = latest_rest(node, node.end_ns, node.end_ns + shortest_wait_ns, false);
     if (rest != nullptr) return add(rest->track, rest->time_ns, &node, EdgeKind::inferred);
+    if (!waits(node)) return;
     // The thread that it woke can take its CPU, and then those ranges stay open for long.
     const auto later = std::ranges::upper_bound(ops_, node.end_ns, {}, &Node::end_ns);
-    if (!waits(node) || later == ops_.begin() || later[-1]->end_ns <= node.end_ns - lag) return;
-    if (later[-1]->end_ns == trace_.events[later[-1]->event].end_ns)
-      add(later[-1]->track, later[-1]->end_ns, &node, EdgeKind::inferred);
+    const Node* op = later == ops_.begin() ? nullptr : later[-1];
+    if (op == nullptr || op->end_ns <= node.end_ns - lag ||
+        op->end_ns != trace_.events[op->event].end_ns)
+      op = op_left_open(node, lag);
+    if (op != nullptr) add(op->track, op->end_ns, &node, EdgeKind::inferred);
+  }
+
+  // Even the op's own range can stay open. It was done if a worker, which waited for it, woke up
+  // just before the step's thread did. Null if there is no such op.
+  const Node* op_left_open(const Node& node, Ns lag) const {
+    const auto woken = std::ranges::upper_bound(wake_ups_ns_, node.end_ns - lag);
+    if (!runs_steps_[node.track] || woken == wake_ups_ns_.end() || *woken > node.end_ns)
+      return nullptr;
+    const auto open = std::ranges::upper_bound(ops_, node.end_ns, {}, &Node::end_ns);
+    return open != ops_.end() && (*open)->start_ns < *woken - shortest_wait_ns ? *open : nullptr;
   }
 
   // An executor starts an op when another has ended, or from within one that shares its work out.
@@ -262,6 +277,7 @@ class EdgeFinder {
   std::vector<std::vector<Queued>> queues_;  // by track
   std::vector<Rest> rests_;
   std::vector<const Node*> ops_;  // on workers, in order of their ends
+  std::vector<Ns> wake_ups_ns_;   // the ends of workers' waits, in order
 };
 
 }  // namespace

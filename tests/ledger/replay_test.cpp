@@ -96,6 +96,18 @@ TEST_CASE("a wait for a worker shrinks with its work, and a sleep beside that wo
   CHECK(replayed_us(made, {{"dispatch", 60}}) == static_cast<double>(woken - 60));
 }
 
+TEST_CASE("an op whose range closes late is on the path if a worker that waited for it woke up") {
+  MadeTrace made;
+  made.step(0, 1010);
+  made.add("dispatch", 0, 100, Category::framework);
+  made.add("op", 110, 1400, Category::host_ops, MadeTrace::worker);
+  made.off_cpu(100, 1000);
+  const Ns woken = GENERATE(990, 500);
+  made.add("completion", 120, woken, Category::wait,
+           made.trace.add_track({.role = TrackRole::worker, .id = 3}));
+  CHECK(path_us(made)["op"] == (woken == 990 ? 890 : 0));
+}
+
 TEST_CASE("a consumer cannot run ahead of the producer that hands it a batch") {
   MadeTrace made;
   made.trace.tracks[MadeTrace::worker].role = TrackRole::background;
