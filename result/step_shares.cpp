@@ -84,6 +84,12 @@ double as_measured_ns(const Result& result, Ns total) {
          (work_step_ns(result) - row_per_step_ns(result, Category::device_ops)) / traced_ns;
 }
 
+Ns device_busy_in_steps_ns(const Result& result) {
+  Ns busy_ns = 0;
+  for (const StepLedger& step : result.steps) busy_ns += step.device_busy_ns.value_or(0);
+  return busy_ns;
+}
+
 std::vector<const Op*> ops_by_step_time(const Result& result) {
   std::vector<const Op*> ops;
   ops.reserve(result.ops.size());

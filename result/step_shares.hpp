@@ -28,6 +28,9 @@ double as_measured_ns(const Result& result, Category row, Ns total);
 /// The same for a total that may lie in any row on the host.
 double as_measured_ns(const Result& result, Ns total);
 
+/// The time within the steps of the ledger in which any device was busy, summed over them.
+Ns device_busy_in_steps_ns(const Result& result);
+
 /// The ops, with the most time in a measured step first, and the groups last.
 std::vector<const Op*> ops_by_step_time(const Result& result);
 

@@ -14,8 +14,7 @@ std::optional<Finding> device_work_outside_steps(const Result& result) {
     return std::nullopt;
   const LaunchedWork& launched = *result.device_diagnosis->launched;
   // In a steady loop, earlier work at the trace's start makes up for the last step's late work.
-  Ns within_ns = 0;
-  for (const StepLedger& step : result.steps) within_ns += step.device_busy_ns.value_or(0);
+  const Ns within_ns = device_busy_in_steps_ns(result);
   const auto outside_ns =
       static_cast<double>(std::min(launched.outside_ns, launched.busy_ns - within_ns));
   const auto launched_ns = static_cast<double>(launched.busy_ns);

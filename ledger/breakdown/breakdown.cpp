@@ -106,8 +106,7 @@ void fill_period(const Result& result, Cells& replayed) {
   const auto on_device = [](const Cell& cell) {
     return cell.row == Category::device_ops || cell.row == Category::collective;
   };
-  Ns within_ns = 0;
-  for (const StepLedger& step : result.steps) within_ns += step.device_busy_ns.value_or(0);
+  const Ns within_ns = device_busy_in_steps_ns(result);
   const auto& launched = result.device_diagnosis->launched;
   const double outside_ns =
       launched ? per_step(result, static_cast<double>(launched->busy_ns - within_ns)) : missing_ns;

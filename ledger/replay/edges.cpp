@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <vector>
@@ -188,7 +189,7 @@ class EdgeFinder {
     }
     sort_runs(rests_, &Rest::time_ns);
     sort_runs(ops_, &Node::end_ns);
-    std::ranges::sort(wake_ups_ns_);
+    sort_runs(wake_ups_ns_, std::identity{});
   }
 
   // The latest rest of another track in (after_ns, until_ns]; null if there is none.
@@ -218,18 +219,16 @@ class EdgeFinder {
     const Node* op = later == ops_.begin() ? nullptr : later[-1];
     if (op == nullptr || op->end_ns <= node.end_ns - lag ||
         op->end_ns != trace_.events[op->event].end_ns)
-      op = op_left_open(node, lag);
+      op = later != ops_.end() && was_left_open(**later, node, lag) ? *later : nullptr;
     if (op != nullptr) add(op->track, op->end_ns, &node, EdgeKind::inferred);
   }
 
   // Even the op's own range can stay open. It was done if a worker, which waited for it, woke up
-  // just before the step's thread did. Null if there is no such op.
-  const Node* op_left_open(const Node& node, Ns lag) const {
-    const auto woken = std::ranges::upper_bound(wake_ups_ns_, node.end_ns - lag);
-    if (!runs_steps_[node.track] || woken == wake_ups_ns_.end() || *woken > node.end_ns)
-      return nullptr;
-    const auto open = std::ranges::upper_bound(ops_, node.end_ns, {}, &Node::end_ns);
-    return open != ops_.end() && (*open)->start_ns < *woken - shortest_wait_ns ? *open : nullptr;
+  // just before the step's thread ended its `wait`.
+  bool was_left_open(const Node& op, const Node& wait, Ns lag) const {
+    const auto woken = std::ranges::upper_bound(wake_ups_ns_, wait.end_ns - lag);
+    return runs_steps_[wait.track] && woken != wake_ups_ns_.end() && *woken <= wait.end_ns &&
+           op.start_ns < *woken - shortest_wait_ns;
   }
 
   // An executor starts an op when another has ended, or from within one that shares its work out.

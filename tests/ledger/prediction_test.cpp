@@ -50,6 +50,17 @@ MadeTrace forked() {
   return made;
 }
 
+// The result of a synthetic trace, as if it were the traced pass of a run.
+Result run_of(const MadeTrace& made, double measured_us, std::optional<Pace> pace = {}) {
+  Measurement measurement = new_measurement("run", "made");
+  measurement.pace = std::move(pace);
+  measurement.samples_ns.assign(20, 1000 * measured_us);
+  for (const Step& step : made.trace.steps)
+    measurement.traced_samples_ns.push_back(static_cast<double>(step.wall_ns()));
+  measurement.trace = made.trace;
+  return figures_of(std::move(measurement));
+}
+
 // Traced steps of 1,200 µs whose 100 ops each cost the tracer 2, beside measured steps.
 Result traced_beside(double measured_us) {
   MadeTrace made;
@@ -59,21 +70,7 @@ Result traced_beside(double measured_us) {
     made.add("large", at + 600, at + 1200);
   }
   made.cost("small", 2, 0);
-  Measurement measurement = new_measurement("run", "made");
-  measurement.samples_ns.assign(20, 1000 * measured_us);
-  measurement.traced_samples_ns.assign(3, 1'200'000);
-  measurement.trace = made.trace;
-  return figures_of(std::move(measurement));
-}
-
-Result run_on_device(const MadeTrace& made, const std::string& pacing, double measured_us) {
-  Measurement measurement = new_measurement("run", "made");
-  measurement.pace = Pace{.pacing = pacing};
-  measurement.samples_ns.assign(20, 1000 * measured_us);
-  for (const Step& step : made.trace.steps)
-    measurement.traced_samples_ns.push_back(static_cast<double>(step.wall_ns()));
-  measurement.trace = made.trace;
-  return figures_of(std::move(measurement));
+  return run_of(made, measured_us);
 }
 
 // The host works for 600 µs a step and runs ahead of the device, which needs 1,000. In the listed
@@ -91,7 +88,7 @@ Result with_slow_host(const std::vector<int>& slow_steps, bool preempted) {
     made.step(host, end, Phase::traced, OsUsage{.preempted_ns = preempted ? 1000 * extra : 0});
     host = end;
   }
-  return run_on_device(made, "loop", 1000);
+  return run_of(made, 1000, Pace{.pacing = "loop"});
 }
 
 // Steps of 200 µs at step pace, whose kernel ends after 150. The harness's wait needs 40 more to
@@ -110,7 +107,7 @@ Result at_step_pace(bool reads_result) {
     made.add("log", at + 150, at + 180);
     sync(at + 180, at + 181);
   }
-  return run_on_device(made, "step", 200);
+  return run_of(made, 200, Pace{.pacing = "step"});
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "stepbench/tracers/formats/find_traces.hpp"
-#include "stepbench/tracers/formats/limits.hpp"
+#include "stepbench/tracers/formats/several_ranks.hpp"
 
 namespace stepbench::formats {
 namespace {
@@ -33,8 +33,7 @@ std::optional<MergedRanks> grouped_by(const LaneTable& lanes, KeyOf key_of) {
     }
   }
   if (groups.size() < 2) return std::nullopt;
-  if (groups.size() > max_ranks_in_file)
-    throw BadTrace(fmt::format("it has more than the limit of {} ranks", max_ranks_in_file));
+  check_rank_count(groups.size());
   MergedRanks merged{.ranks_are_positions = !groups.begin()->first.first,
                      .left_out = {left_out.begin(), left_out.end()}};
   for (const auto& [key, processes] : groups) {

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -226,8 +224,7 @@ std::vector<TraceFile> read_rocprofv3(ByteStream& in, const Reading& reading) {
       processes.pop_back();  // a launcher, which used no device
       files.pop_back();
     }
-    if (files.size() == max_ranks_in_file)
-      throw BadTrace(fmt::format("it has more than the limit of {} ranks", max_ranks_in_file));
+    check_rank_count(files.size() + 1);
     processes.emplace_back(files.emplace_back(), reading).read(json);
   };
   try {

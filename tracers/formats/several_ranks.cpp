@@ -6,6 +6,11 @@
 
 namespace stepbench::formats {
 
+void check_rank_count(std::size_t count) {
+  if (count > max_ranks_in_file)
+    throw BadTrace(fmt::format("it has more than the limit of {} ranks", max_ranks_in_file));
+}
+
 std::vector<TraceFile> finish_ranks(std::deque<TraceFile>& ranks,
                                     const std::function<void(std::size_t)>& finish) {
   std::vector<TraceFile> finished;

@@ -9,6 +9,9 @@
 
 namespace stepbench::formats {
 
+/// Throws BadTrace if one file may not hold so many ranks.
+void check_rank_count(std::size_t count);
+
 /// Calls `finish(position)` for each rank of one file, and returns them. A rank that lacks the
 /// steps that the user named is left out with a note, unless all of them do.
 std::vector<TraceFile> finish_ranks(std::deque<TraceFile>& ranks,

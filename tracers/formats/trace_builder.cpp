@@ -278,9 +278,7 @@ void TraceBuilder::settle_overheads(Ns base_ns) {
     const Rule* rule = reading_.rules.find(Subject::overhead, name);
     const Is is = rule != nullptr ? rule->is : Is::overhead;
     const Meaning meaning{
-        .name = name,
-        .category = is <= Is::wait ? static_cast<Category>(is) : Category::other_code,
-        .keep = is != Is::ignored};
+        .name = name, .category = row_of(is, Category::other_code), .keep = is != Is::ignored};
     explainer_.note(name, meaning, {categories_[raw.category].rule, rule});
     const std::optional<TrackId> track = has_thread ? lanes_[raw.lane].track : std::nullopt;
     if (!meaning.keep || (has_thread && !track) || std::abs(raw.start_ns + base_ns) > max_time_ns)

@@ -71,8 +71,7 @@ class ExportReader {
           "this Nsight Systems export has no CUDA or NVTX events. Record with nsys profile "
           "--trace cuda,nvtx, and see the report's Diagnostics Summary if that was done");
     }
-    if (keys.size() > max_ranks_in_file)
-      throw BadTrace(fmt::format("it has more than the limit of {} ranks", max_ranks_in_file));
+    check_rank_count(keys.size());
     for (const std::int64_t key : keys)
       by_key_[key] = &processes_.emplace_back(key, files_.emplace_back(), database_, reading_);
   }

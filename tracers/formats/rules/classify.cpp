@@ -10,14 +10,12 @@
 namespace stepbench::formats {
 namespace {
 
-static_assert(static_cast<int>(Is::wait) == static_cast<int>(Category::wait));
-
 // `otherwise` is the category where no rule matched, or where the rule names none.
 Meaning on_host(std::string_view name, const Rule* rule, Category otherwise) {
   Meaning meaning{.name = name, .category = otherwise, .rule = rule};
   if (rule == nullptr) return meaning;
   const Is is = rule->is;
-  if (is <= Is::wait) meaning.category = static_cast<Category>(is);
+  meaning.category = row_of(is, otherwise);
   if (is == Is::group || is == Is::step) meaning.category = Category::group;
   if (is == Is::setup) meaning.category = Category::launch;
   if (is == Is::op) meaning.category = Category::host_ops;

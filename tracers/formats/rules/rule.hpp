@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "stepbench/support/name_pattern.hpp"
+#include "stepbench/trace/category.hpp"
 
 namespace stepbench::formats {
 
@@ -78,6 +79,12 @@ enum class Is : std::uint8_t {
   // Messages.
   loss,
 };
+
+/// The ledger's row that `is` names, or `otherwise` if it names none.
+constexpr Category row_of(Is is, Category otherwise) {
+  static_assert(static_cast<int>(Is::wait) == static_cast<int>(Category::wait));
+  return is <= Is::wait ? static_cast<Category>(is) : otherwise;
+}
 
 struct Rule {
   Subject subject;
