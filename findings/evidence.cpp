@@ -58,7 +58,7 @@ double op_time_ns(const Result& result, std::string_view prefix) {
 }
 
 bool gpu_switch_is(const Result& result, const std::string& name, bool value) {
-  return result.gpu && result.device && !result.settings.contains("cold_start") &&
+  return result.gpu && result.device && !is_cold_start(result) &&
          text_of(result.parameters, name) == to_text(value);
 }
 

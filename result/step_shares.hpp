@@ -34,6 +34,9 @@ Ns device_busy_in_steps_ns(const Result& result);
 /// The ops, with the most time in a measured step first, and the groups last.
 std::vector<const Op*> ops_by_step_time(const Result& result);
 
+/// Whether the result is of a program's first call alone, which says nothing about later steps.
+inline bool is_cold_start(const Result& result) { return result.settings.contains("cold_start"); }
+
 /// Makes the breakdown from `ledger_ns`, where there is no calibrated cost to take out: for steps
 /// with only the light tracers, for another profiler's trace, and for a result of release 0.1.
 void derive_breakdown(Result& result);

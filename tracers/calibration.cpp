@@ -8,6 +8,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
 
 #include "stepbench/trace/nesting.hpp"
@@ -118,8 +119,10 @@ EventCost split_cost(double cost_ns, double shortest_ns) {
 }
 
 struct Attempt {
-  TracerCosts costs;
-  double drift = 0;  // the largest change in the machine's speed that the programs show
+  Trace trace;                   // a step for each program, and the events in those
+  std::vector<double> calls;     // of each program, in its step
+  std::vector<double> extra_ns;  // what the tracer added to one call
+  double drift = 0;              // the largest change in the machine's speed that the programs show
 };
 
 Attempt attempt_calibration(const Calibration& calibration, const Meters& meters, double fault_ns) {
@@ -146,51 +149,103 @@ Attempt attempt_calibration(const Calibration& calibration, const Meters& meters
     return trace.tracks[event.track].role == TrackRole::background ||
            step_at(trace.steps, event.start_ns) == nullptr;
   });
-  std::vector<Equation> equations(traced.size());
-  double drift = 0;
+  Attempt made{std::move(trace), {}, {}};
   for (std::size_t i = 0; i < traced.size(); ++i) {
     const auto [fast_ns, slow_ns] = std::minmax(before[i].call_ns, after[i].call_ns);
-    equations[i].extra_ns = traced[i].call_ns - fast_ns;
-    drift = std::max(drift, slow_ns / std::min(fast_ns, traced[i].call_ns) - 1);
+    made.calls.push_back(traced[i].calls);
+    made.extra_ns.push_back(traced[i].call_ns - fast_ns);
+    made.drift = std::max(made.drift, slow_ns / std::min(fast_ns, traced[i].call_ns) - 1);
   }
-  for (const Event& event : trace.events) {
-    const auto i = step_at(trace.steps, event.start_ns) - trace.steps.data();
-    (costs_as_op(event) ? equations[i].ops : equations[i].others) += 1 / traced[i].calls;
+  return made;
+}
+
+Attempt steadiest_attempt(const Calibration& calibration, const Meters& meters) {
+  constexpr int most_attempts = 3;
+  constexpr double steady_within = 0.15;
+  const double fault_ns = meters.page_fault_ns();
+  Attempt best = attempt_calibration(calibration, meters, fault_ns);
+  for (int made = 1; made < most_attempts && best.drift > steady_within; ++made) {
+    Attempt next = attempt_calibration(calibration, meters, fault_ns);
+    if (next.drift < best.drift) best = std::move(next);
   }
-  const auto [op_ns, other_ns] = solve(equations);
-  return {{split_cost(op_ns, shortest_event_ns(trace, true)),
-           split_cost(other_ns, shortest_event_ns(trace, false))},
-          drift};
+  return best;
+}
+
+bool is_of_device(const Event& event) {
+  return event.kind != EventKind::span || event.correlation != 0;
+}
+
+// By name: whether such a call has queued any of the device's work among `events`.
+std::vector<bool> launching_calls(std::span<const Event> events, std::size_t names) {
+  std::unordered_set<std::uint32_t> queued;
+  for (const Event& event : events) {
+    if (event.kind != EventKind::span && event.correlation != 0) queued.insert(event.correlation);
+  }
+  std::vector<bool> launches(names);
+  for (const Event& event : events) {
+    if (event.kind == EventKind::span && queued.contains(event.correlation))
+      launches[event.name] = true;
+  }
+  return launches;
 }
 
 }  // namespace
 
 TracerCosts calibrate(const Calibration& calibration, const Meters& meters) {
-  constexpr int most_attempts = 3;
-  constexpr double steady_within = 0.15;
   if (calibration.programs.empty()) return {};
-  const double fault_ns = meters.page_fault_ns();
-  Attempt best = attempt_calibration(calibration, meters, fault_ns);
-  for (int made = 1; made < most_attempts && best.drift > steady_within; ++made)
-    best = std::ranges::min(best, attempt_calibration(calibration, meters, fault_ns), {},
-                            &Attempt::drift);
-  return best.costs;
+  const Attempt made = steadiest_attempt(calibration, meters);
+  const Trace& trace = made.trace;
+  std::vector<Equation> equations;
+  for (const double extra_ns : made.extra_ns) equations.push_back({.extra_ns = extra_ns});
+  for (const Event& event : trace.events) {
+    const auto i = step_at(trace.steps, event.start_ns) - trace.steps.data();
+    (costs_as_op(event) ? equations[i].ops : equations[i].others) += 1 / made.calls[i];
+  }
+  const auto [op_ns, other_ns] = solve(equations);
+  return {split_cost(op_ns, shortest_event_ns(trace, true)),
+          split_cost(other_ns, shortest_event_ns(trace, false))};
+}
+
+EventCost calibrate_launches(const Calibration& calibration, const TracerCosts& on_host,
+                             const Meters& meters) {
+  if (calibration.programs.empty()) return {};
+  const Attempt made = steadiest_attempt(calibration, meters);
+  const Trace& trace = made.trace;
+  const std::vector<bool> launching = launching_calls(trace.events, trace.names.size());
+  double left_ns =
+      std::inner_product(made.calls.begin(), made.calls.end(), made.extra_ns.begin(), 0.0);
+  double launches = 0;
+  for (const Event& event : trace.events) {
+    if (trace.tracks[event.track].id != gettid()) continue;
+    if (launching[event.name]) ++launches;
+    if (!is_of_device(event))
+      left_ns -= static_cast<double>((costs_as_op(event) ? on_host.op : on_host.other).total_ns());
+  }
+  if (launches == 0 || left_ns <= 0) return {};
+  return split_cost(left_ns / launches, std::numeric_limits<double>::infinity());
 }
 
 void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const TracerCosts& costs) {
   if (first >= trace.events.size()) return trace.costs.push_back({trace.names.intern(tracer)});
-  std::array<EventCost, 3> kinds{costs.op, costs.other, EventCost{}};
+  std::array<EventCost, 4> kinds{costs.op, costs.other, costs.launch, EventCost{}};
+  const auto events = std::span{trace.events}.subspan(first);
+  const std::vector<bool> launching = costs.launch.total_ns() > 0
+                                          ? launching_calls(events, trace.names.size())
+                                          : std::vector<bool>(trace.names.size());
   std::vector<bool> seen(trace.names.size());
-  for (const Event& event : std::span{trace.events}.subspan(first)) {
+  for (const Event& event : events) {
     if (seen[event.name]) continue;
     seen[event.name] = true;
-    const bool of_device = event.kind != EventKind::span || event.correlation != 0;
-    kinds[of_device ? 2 : costs_as_op(event) ? 0 : 1].names.push_back(event.name);
+    const int on_host = costs_as_op(event) ? 0 : 1;
+    kinds[launching[event.name] ? 2
+          : is_of_device(event) ? 3
+                                : on_host]
+        .names.push_back(event.name);
   }
   const bool calibrated = costs.op.total_ns() + costs.other.total_ns() > 0;
   for (EventCost& kind : kinds) {
     if (kind.names.empty()) continue;
-    const bool apart = calibrated && &kind == &kinds.back();
+    const bool apart = calibrated && &kind >= &kinds[2];
     kind.tracer = trace.names.intern(std::string{tracer} + (apart ? " on the device" : ""));
     trace.costs.push_back(std::move(kind));
   }

@@ -7,12 +7,6 @@
 
 namespace stepbench {
 
-/// What a tracer adds for each of its events. Their `tracer` and `names` are not set.
-struct TracerCosts {
-  EventCost op{};
-  EventCost other{};  ///< a framework's own call, a wait or an annotation
-};
-
 /// What a calibration measures with. Tests give it fakes.
 struct Meters {
   Ns (*clock)() = now_ns;
@@ -25,6 +19,11 @@ struct Meters {
 /// twice, if the machine's speed changed meanwhile. All is 0 if it records no events.
 /// Page faults are left out: whether a tracer's records need new pages depends on the heap.
 TracerCosts calibrate(const Calibration& calibration, const Meters& meters = {});
+
+/// The same for a tracer of a device, and programs that launch tiny kernels. What the costs
+/// `on_host` do not explain is divided among this thread's launches.
+EventCost calibrate_launches(const Calibration& calibration, const TracerCosts& on_host,
+                             const Meters& meters = {});
 
 /// Adds to `trace.costs` that the events from position `first` on are this tracer's.
 void add_costs(Trace& trace, std::size_t first, std::string_view tracer, const TracerCosts& costs);

@@ -19,6 +19,13 @@ struct Calibration {
   std::vector<std::function<void()>> programs{};
 };
 
+/// What a tracer adds for each of its events. Their `tracer` and `names` are not set.
+struct TracerCosts {
+  EventCost op{};
+  EventCost other{};   ///< a framework's own call, a wait or an annotation
+  EventCost launch{};  ///< a call that queues work on a device
+};
+
 /// A source of events that slows the step, such as CUPTI or a framework's profiler. It runs only in
 /// the traced pass, after the measured steps. Both calls come from the steps' thread.
 class Tracer {
@@ -34,6 +41,10 @@ class Tracer {
 
   /// Asked for once, before `start`. Without one, the tracer's cost is not taken out of the rows.
   virtual Calibration calibration() { return {}; }
+
+  /// Asked for after `calibration`, with the costs that it gave: what tracing the device adds to
+  /// each call that queues work on it.
+  virtual EventCost launch_cost(const TracerCosts& /*on_host*/) { return {}; }
 
   virtual void start() = 0;
 

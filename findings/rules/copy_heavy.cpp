@@ -15,7 +15,8 @@ std::optional<Finding> copy_heavy(const Result& result) {
   const double computing_ns = row_per_step_ns(result, Category::device_ops);
   const double share = row_share(result, Category::transfer);
   // In a trace with much idle time the share is small, so copies are also compared with kernels.
-  const bool heavy = share >= 0.1 || std::min(copying_ns, transfer_ns) > 0.5 * computing_ns;
+  const bool heavy = share >= 0.1 || (!is_cold_start(result) &&
+                                      std::min(copying_ns, transfer_ns) > 0.5 * computing_ns);
   if (copying_ns == 0 || !heavy) return std::nullopt;
   return Finding{
       "copy_heavy",

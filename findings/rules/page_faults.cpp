@@ -32,7 +32,8 @@ std::optional<Finding> faults_of_an_op(const Result& result) {
 std::optional<Finding> faults_of_the_step(const Result& result) {
   constexpr double huge_fault_ns = 400'000;  // to clear 2 MiB
   constexpr double enough_ticks_ns = 200e6;  // for the kernel's own count to be good to a fifth
-  if (!result.thread_use || !result.thread_use->page_faults_ns) return std::nullopt;
+  if (!result.thread_use || !result.thread_use->page_faults_ns || is_cold_start(result))
+    return std::nullopt;
   const ThreadUse& use = *result.thread_use;
   const double step_ns = work_step_ns(result);
   const bool counted =

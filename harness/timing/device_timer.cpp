@@ -5,6 +5,7 @@
 
 #include "stepbench/harness/job.hpp"
 #include "stepbench/support/interrupt.hpp"
+#include "stepbench/tracers/cupti/detach.hpp"
 #include "stepbench/tracers/cupti/driver_api.hpp"
 
 namespace stepbench {
@@ -35,7 +36,7 @@ std::string DeviceTimer::obstacle() const {
 // One call shows which streams to hold. CUPTI knows better than the step's own names.
 void DeviceTimer::set_up_gate() {
   StepStreams& streams = timer_.gpu().streams();
-  const auto listener = cuda::LaunchListener::get(options_.gpu.cupti);
+  auto listener = cuda::LaunchListener::get(options_.gpu.cupti);
   cuda::Launches launches;
   if (listener) {
     timer_.reset(workload_);
@@ -47,6 +48,8 @@ void DeviceTimer::set_up_gate() {
       launches.incomplete |= !streams.take_launches().streams.empty();
       timer_.gpu().wait();
     });
+    listener.reset();
+    cuda::detach_cupti(timer_.gpu().contexts(), options_.gpu.cupti);
   }
   if (launches.streams.empty() && streams.known()) launches.streams = streams.latest();
   if (launches.incomplete || launches.streams.empty()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stepbench/harness/job.hpp"
+#include "stepbench/tracers/cupti/launch_cost.hpp"
 
 namespace stepbench {
 namespace {
@@ -65,7 +66,10 @@ void GpuWatch::add_tracer(std::vector<std::shared_ptr<Tracer>>& tracers) {
   if (contexts_.devices().empty() || other_tracer_ || !options_.gpu.trace ||
       !options_.gpu.cupti_pass)
     return;
-  auto tracer = std::make_shared<cuda::CuptiTracer>(cupti_options(options_));
+  cuda::CuptiOptions chosen = cupti_options(options_);
+  // Without waits, another thread may be capturing a graph, which our launches would break.
+  if (options_.gpu.wait) chosen.launch_cost = cuda::measure_launch_cost(contexts_, chosen.library);
+  auto tracer = std::make_shared<cuda::CuptiTracer>(std::move(chosen));
   try {
     tracer->start();  // here, so that no pass is added for a tracer that cannot run
   } catch (const cuda::Unavailable& error) {

@@ -26,8 +26,11 @@ TracerScope::~TracerScope() {
 
 void TracerScope::start(const Tracers& tracers) {
   std::vector<Running> calibrated;
-  for (const auto& tracer : tracers)
-    calibrated.push_back({tracer, calibrate(tracer->calibration())});
+  for (const auto& tracer : tracers) {
+    TracerCosts costs = calibrate(tracer->calibration());
+    costs.launch = tracer->launch_cost(costs);
+    calibrated.push_back({tracer, std::move(costs)});
+  }
   for (Running& each : calibrated) {
     each.tracer->start();
     running_.push_back(std::move(each));

@@ -49,7 +49,9 @@ void compare_passes(const Measurement& measurement, Result& result) {
   if (overall < 1 / notable_slowdown) {
     pass.work_ratio = overall;  // tracers never speed a step up
     result.tracing_overhead.reset();
-  } else if (overall >= notable_slowdown) {
+  } else if (overall >= notable_slowdown && !(result.pace && result.pace->runs_ahead())) {
+    // While the host runs ahead, the first steps return before their work is done, and prove
+    // nothing.
     const auto edges = slowdown_at_edges(measured, traced, measurement.samples_after_ns, overall);
     if (!edges) return;
     pass.work_ratio = overall / *edges;

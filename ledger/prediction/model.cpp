@@ -29,6 +29,7 @@ bool is_timed_apart(const Result& result) {
 void check_usable(const Result& result) {
   if (!has_breakdown(result) || served_ns(result) <= 0)
     throw Refused("no step was both timed and traced");
+  if (is_cold_start(result)) throw Refused("a cold start is one call, and later calls differ");
   if (lacks_step_marks(result) && result.source->format != "tf1_timeline")
     throw Refused("the trace marks no steps, so it shows no loop; name their ranges with --step");
   if (result.pace && !result.device_diagnosis)

@@ -12,6 +12,7 @@
 #include "python_error.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
+#include "stepbench/tracers/calibration.hpp"
 #include "stepbench/tracers/collect/quiet_frees.hpp"
 #include "stepbench/tracers/collect/reused_holes.hpp"
 #include "stepbench/tracers/fetch_waits.hpp"
@@ -49,17 +50,10 @@ class FrameworkTracer final : public Tracer {
 
   std::string name() const override { return name_; }
 
-  Calibration calibration() override {
-    const QuietFrees quiet;
-    return in_python([&] {
-      const nb::object made = profile_->attr("calibration")();
-      Calibration calibration{std::make_shared<FrameworkTracer>(made[0], made_ns_)};
-      for (const nb::handle program : made[1]) {
-        calibration.programs.emplace_back(
-            [held = share(nb::borrow(program))] { in_python([&] { (*held)(); }); });
-      }
-      return calibration;
-    });
+  Calibration calibration() override { return calibration_from("calibration"); }
+
+  EventCost launch_cost(const TracerCosts& on_host) override {
+    return gpu_ ? calibrate_launches(calibration_from("launch_calibration"), on_host) : EventCost{};
   }
 
   void start() override {
@@ -102,6 +96,19 @@ class FrameworkTracer final : public Tracer {
   bool traces_gpu() const override { return gpu_; }
 
  private:
+  Calibration calibration_from(const char* method) const {
+    const QuietFrees quiet;
+    return in_python([&] {
+      const nb::object made = profile_->attr(method)();
+      Calibration calibration{std::make_shared<FrameworkTracer>(made[0], made_ns_)};
+      for (const nb::handle program : made[1]) {
+        calibration.programs.emplace_back(
+            [held = share(nb::borrow(program))] { in_python([&] { (*held)(); }); });
+      }
+      return calibration;
+    });
+  }
+
   Shared profile_;
   Ns made_ns_;
   std::string name_;

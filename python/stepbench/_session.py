@@ -120,17 +120,25 @@ class Session:
 
     def profiles(self) -> "list[Profile]":
         """One for each framework in use. CUPTI takes one client, so only one may trace the GPU."""
-        gpu_taken = False
-        for framework in _in_use() if self.workload.ops else []:
-            gpu = framework.uses_cupti() and self.profiles_gpu and not gpu_taken
-            if framework.uses_cupti() and not gpu and not framework.profiles_host_alone():
+        used = _in_use() if self.workload.ops else []
+        owner = next((each for each in used if each.uses_cupti() and self.profiles_gpu), None)
+        for framework in used:
+            if (
+                framework is not owner
+                and framework.uses_cupti()
+                and not framework.profiles_host_alone()
+            ):
                 self.notes.append(
                     f"{framework.title}'s profiler always traces the GPU, so it was left off, and "
                     "its ops are missing."
                 )
-                continue
-            gpu_taken |= gpu
-            self._profiles.append(Profile(framework, gpu, self.findings))
+            elif owner and owner is not framework and framework.blocks_cupti():
+                self.notes.append(
+                    f"{framework.title}'s profiler was left off, since it would keep {owner.title}'s from "
+                    "tracing the GPU."
+                )
+            else:
+                self._profiles.append(Profile(framework, framework is owner, self.findings))
         return self._profiles
 
     def probes(self) -> Probes | None:
@@ -192,13 +200,21 @@ class Profile:
 
     def calibration(self) -> "tuple[Profile, list[Program]]":
         """A second profile, on the host alone, and programs for it. Without any if one fails."""
+        return self._twin(self.framework.calibration, gpu=False)
+
+    def launch_calibration(self) -> "tuple[Profile, list[Program]]":
+        return self._twin(self.framework.launch_calibration, gpu=True)
+
+    def _twin(
+        self, make: Callable[[], list[Program]], gpu: bool
+    ) -> "tuple[Profile, list[Program]]":
         try:
-            programs = self.framework.calibration()
+            programs = make()
             for program in programs:
                 program()
         except Exception:  # the report then says that this profiler's cost was not taken out
             programs = []
-        twin = Profile(self.framework, False, [])
+        twin = Profile(self.framework, gpu, [])
         twin._calibrates = True
         return twin, programs
 

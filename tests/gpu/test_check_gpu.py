@@ -58,7 +58,7 @@ def test_its_verdicts_follow_the_evidence(pack, on_stand_in, tmp_path):
     overall, each = verdicts(tmp_path)
     assert overall == "failed"
     del each[5]  # the gains: the stand-in does a kernel's arithmetic on the host, in its waits
-    assert each == ["failed", "passed", "failed", "failed", "passed"] + ["skipped"] * 5
+    assert each == ["failed", "passed", "failed", "failed", "passed"] + ["skipped"] * 6
     assert len(list(tmp_path.glob("runs/*/*.cupti"))) == 8
 
 

@@ -50,6 +50,7 @@ def test_dropped_records_are_reported_without_being_asked_for(user):
 
 def test_a_cold_start_has_the_loading_of_kernels_in_its_ledger(user):
     result = user.result("--workload", "queue", "--cold-start", faults="load_us=5000")
+    assert result["what_if"] == []  # later calls load nothing
     assert len(result["steps"]) == 1
     assert result["ledger_ns"]["compile"] >= 5_000_000
 

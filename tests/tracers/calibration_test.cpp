@@ -86,6 +86,56 @@ TEST_CASE("a cost that was calibrated on the host does not apply to a device's e
         EventCost{trace.names.intern("the profiler on the device"), 0, 0, {launch}});
 }
 
+TEST_CASE("a launch costs what the costs on the host leave unexplained") {
+  // It adds 400 ns to an op, and 1,500 ns to each of the two launches in it.
+  class DeviceTracer final : public Tracer {
+   public:
+    void start() override { on_ = true; }
+    void stop(Trace& trace) override {
+      on_ = false;
+      for (const char* name : {"op", "launch", "kernel"}) trace.names.intern(name);
+      const NameId op = trace.names.intern("op");
+      const TrackId stream = trace.add_track({.role = TrackRole::device});
+      for (Event event : std::exchange(events_, {})) {
+        event.name += op;
+        event.track = event.kind == EventKind::span ? 0 : stream;
+        trace.events.push_back(event);
+      }
+    }
+    void run() {
+      const Ns start_ns = std::exchange(fake_now_ns, fake_now_ns + (on_ ? 13'400 : 10'000));
+      if (!on_) return;
+      events_.push_back({.start_ns = start_ns, .category = Category::host_ops});
+      for (int i = 0; i < 2; ++i) {
+        Event event{.start_ns = start_ns, .name = 1, .correlation = ++correlation_};
+        events_.push_back(event);
+        event.name = 2;
+        event.kind = EventKind::kernel;
+        events_.push_back(event);
+      }
+    }
+
+   private:
+    bool on_ = false;
+    std::uint32_t correlation_ = 0;
+    std::vector<Event> events_;
+  };
+  const auto tracer = std::make_shared<DeviceTracer>();
+  TracerCosts costs{.op = {.inside_ns = 400}};
+  costs.launch = calibrate_launches({tracer, {[&] { tracer->run(); }}}, costs, fake_meters);
+  CHECK(costs.launch.total_ns() == 1500);
+
+  Trace trace;
+  tracer->start();
+  tracer->run();
+  tracer->stop(trace);
+  add_costs(trace, 0, "the profiler", costs);
+  REQUIRE(trace.costs.size() == 3);
+  CHECK(trace.costs[1].names == std::vector{trace.names.intern("launch")});
+  CHECK(trace.costs[1].total_ns() == 1500);
+  CHECK(trace.costs[2].total_ns() == 0);  // the kernels
+}
+
 TEST_CASE("traced steps that ONNX Runtime's full profiler missed get no ledger") {
   Trace live;
   live.steps = {

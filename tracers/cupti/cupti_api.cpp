@@ -47,11 +47,26 @@ CuptiApi::CuptiApi(const std::filesystem::path& file) : library{file} {
   library.bind(dropped_records, "cuptiActivityGetNumDroppedRecords");
   library.bind(next_record, "cuptiActivityGetNextRecord");
   library.bind(enable_callback, "cuptiEnableCallback");
+  library.bind_optional(finalize, "cuptiFinalize");
+  library.bind_optional(enable_runtime_call, "cuptiActivityEnableRuntimeApi");
+  library.bind_optional(enable_driver_call, "cuptiActivityEnableDriverApi");
   library.bind_optional(enabled_kinds, "cuptiActivityGetEnabledKinds");
   if (!library.error().empty()) {
     throw Unavailable({"CUPTI cannot be loaded: " + library.error(),
                        "Name the libcupti of CUDA 12 or 13 with --cupti FILE."});
   }
+}
+
+std::vector<std::pair<std::uint32_t, std::string_view>> CuptiApi::functions_of(
+    std::uint32_t domain) const {
+  constexpr std::uint32_t most_functions = 2000;
+  std::vector<std::pair<std::uint32_t, std::string_view>> functions;
+  for (std::uint32_t id = 1; id < most_functions; ++id) {
+    const char* name = nullptr;
+    if (function_name(domain, id, &name) == abi::success && name != nullptr)
+      functions.emplace_back(id, name);
+  }
+  return functions;
 }
 
 void CuptiApi::check(int status, std::string_view function) const {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "stepbench/tracers/cupti/abi.hpp"
 #include "stepbench/tracers/cupti/library_search.hpp"
@@ -17,6 +19,10 @@ struct CuptiApi {
 
   /// Throws Unavailable, with the fix for that status, unless `status` is success.
   void check(int status, std::string_view function) const;
+
+  /// The number and name of each function of the runtime or of the driver. Finding a number by its
+  /// name serves every release of CUPTI.
+  std::vector<std::pair<std::uint32_t, std::string_view>> functions_of(std::uint32_t domain) const;
 
   SharedLibrary library;
   int (*version)(std::uint32_t* version);
@@ -37,6 +43,10 @@ struct CuptiApi {
   int (*next_record)(std::uint8_t* buffer, std::size_t used, void** record);
   int (*enable_callback)(std::uint32_t on, void* subscriber, std::uint32_t domain,
                          std::uint32_t id);
+  int (*finalize)();
+  /// Switch the records of one function on or off. Null in CUPTI 12.1.
+  int (*enable_runtime_call)(std::uint32_t function, std::uint8_t on);
+  int (*enable_driver_call)(std::uint32_t function, std::uint8_t on);
   /// Null in CUPTI 13.0 and earlier.
   int (*enabled_kinds)(void* subscriber, abi::Kind* kinds, std::uint32_t* size,
                        std::uint32_t* count);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "stepbench/tracers/cupti/contexts.hpp"
+#include "stepbench/tracers/cupti/detach.hpp"
 #include "stepbench/tracers/cupti/session.hpp"
 
 namespace stepbench::cuda {
@@ -84,6 +85,7 @@ void CuptiTracer::stop(Trace& trace) {
   const auto last_call_ns = contexts.devices().empty() ? std::nullopt : std::optional{now_ns()};
   contexts.synchronize();  // flushing does not wait for the device
   const Capture capture = session->finish();
+  detach_cupti(contexts, options_.library);
   if (!options_.save_capture.empty()) save_capture(capture, options_.save_capture);
 
   Trace joined = trace;

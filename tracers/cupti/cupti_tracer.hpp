@@ -16,6 +16,7 @@ struct CuptiOptions {
   std::int64_t cap_bytes = std::int64_t{64} << 20;  ///< for all buffers, allocated at the start
   std::filesystem::path library{};                  ///< empty: search for it
   std::filesystem::path save_capture{};             ///< where to save the raw records, if anywhere
+  EventCost launch_cost{};                          ///< as `measure_launch_cost` gave it
 };
 
 /// Kernels, copies, memsets, API calls and compilation on NVIDIA GPUs, through CUPTI's activity
@@ -26,6 +27,8 @@ class CuptiTracer final : public Tracer {
   ~CuptiTracer() override;
 
   std::string name() const override { return "CUPTI"; }
+
+  EventCost launch_cost(const TracerCosts& /*on_host*/) override { return options_.launch_cost; }
 
   /// Throws Unavailable, and leaves CUPTI as it was. Does nothing if it has started already.
   void start() override;

@@ -75,6 +75,10 @@ DriverApi::DriverApi() {
   library.bind(query_event, "cuEventQuery");
   library.bind(synchronize_event, "cuEventSynchronize");
   library.bind(elapsed_ms, "cuEventElapsedTime");
+  library.bind_optional(load_module, "cuModuleLoadData");
+  library.bind_optional(unload_module, "cuModuleUnload");
+  library.bind_optional(module_function, "cuModuleGetFunction");
+  library.bind_optional(launch, "cuLaunchKernel");
   library.bind_optional(wait_for_value, "cuStreamWaitValue32_v2");
   library.bind_optional(record_context, "cuCtxRecordEvent");
   // A compatibility package can export more than the driver beneath it does.

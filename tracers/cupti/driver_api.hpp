@@ -79,6 +79,13 @@ struct DriverApi {
   int (*query_event)(void* event);
   int (*synchronize_event)(void* event);
   int (*elapsed_ms)(float* ms, void* start, void* end);
+  /// These four serve only to calibrate, and are null together where a driver lacks them.
+  int (*load_module)(void** module, const void* image);
+  int (*unload_module)(void* module);
+  int (*module_function)(void** function, void* module, const char* name);
+  int (*launch)(void* function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
+                void* stream, void** arguments, void** extra);
   /// Null before CUDA 11.7.
   int (*wait_for_value)(void* stream, std::uint64_t address, std::uint32_t value, unsigned flags);
   /// An event after the work of all the context's streams. Null before CUDA 12.5.

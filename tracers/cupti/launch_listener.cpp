@@ -81,16 +81,12 @@ std::shared_ptr<LaunchListener> LaunchListener::get(const std::filesystem::path&
   return listener;
 }
 
-// The calls' numbers are found by their names, which serves every release of CUPTI. CUDA 13's
-// __cudaLaunchKernel has no struct of arguments in the headers, so it is heard in the driver only.
+// CUDA 13's __cudaLaunchKernel has no struct of arguments in the headers, so it is heard in the
+// driver only.
 LaunchListener::LaunchListener(const CuptiApi& api) : unsubscribe_{api.unsubscribe} {
-  constexpr std::uint32_t most_calls = 2000;
   decltype(Heard::watched) watched;
   for (const std::uint32_t domain : {abi::driver_domain, abi::runtime_domain}) {
-    for (std::uint32_t id = 1; id < most_calls; ++id) {
-      const char* text = nullptr;
-      if (api.function_name(domain, id, &text) != abi::success || text == nullptr) continue;
-      const std::string_view name = text;
+    for (const auto& [id, name] : api.functions_of(domain)) {
       const auto* call =
           std::ranges::find(abi::stream_calls, plain_function(name), &abi::StreamCall::name);
       if (call != std::end(abi::stream_calls) && !name.starts_with("__"))

@@ -1,5 +1,6 @@
 #include "stepbench/tracers/cupti/session.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -24,6 +25,25 @@ constexpr abi::Kind recorded_kinds[] = {abi::Kind::concurrent_kernel,
                                         abi::Kind::overhead,
                                         abi::Kind::jit,
                                         abi::Kind::memory};
+
+// These only read or set a value on the host. Frameworks call them many times for each launch, and
+// a record costs more than the call.
+constexpr std::string_view unrecorded_calls[] = {"cudaGetDevice",
+                                                 "cudaSetDevice",
+                                                 "cudaGetLastError",
+                                                 "cudaPeekAtLastError",
+                                                 "cudaGetErrorString",
+                                                 "cudaDeviceGetAttribute",
+                                                 "cudaStreamIsCapturing",
+                                                 "cudaStreamGetCaptureInfo",
+                                                 "cuCtxGetCurrent",
+                                                 "cuCtxGetDevice",
+                                                 "cuDevicePrimaryCtxGetState",
+                                                 "cuKernelGetFunction",
+                                                 "cuKernelGetAttribute",
+                                                 "cuKernelGetName",
+                                                 "cuFuncGetAttribute",
+                                                 "cuPointerGetAttribute"};
 
 // CUPTI's callbacks take no argument of ours and cannot be unregistered, and CUPTI may call them
 // while the process exits. So what they use is global, and never destroyed.
@@ -175,9 +195,15 @@ void Session::enable_kinds() {
     api_.check(status, "cuptiActivityEnable");
     undo_.add([this, kind] { api_.disable(kind); });
   }
+  for (const auto& [domain, enable] : {std::pair{abi::runtime_domain, api_.enable_runtime_call},
+                                       std::pair{abi::driver_domain, api_.enable_driver_call}}) {
+    if (enable == nullptr) continue;
+    for (const auto& [id, name] : api_.functions_of(domain)) {
+      if (std::ranges::count(unrecorded_calls, plain_function(name)) > 0) enable(id, 0);
+    }
+  }
 }
 
-// cuptiFinalize is left out: it has raced with other threads, and crashed with CUDA graphs.
 void Session::collect() {
   if (api_.flush(abi::forced_flush) != abi::success) ++capture_.losses["failed_gpu_flushes"];
   BufferPool::Harvest harvest = shared().pool.close(patience_for_buffers);

@@ -125,6 +125,10 @@ class Framework:
         """
         return []
 
+    def launch_calibration(self) -> list[Program]:
+        """The same on the GPU, for what tracing the GPU adds to each launch."""
+        return []
+
     def aids(self, costs: StepCosts) -> list[Aid]:
         return []
 
@@ -146,6 +150,10 @@ class Framework:
     def profiles_host_alone(self) -> bool:
         """Whether its profiler can be kept from tracing the GPU."""
         return True
+
+    def blocks_cupti(self) -> bool:
+        """Whether its profiler takes CUPTI for good, even where it traces the host alone."""
+        return False
 
     def prefetches(self) -> bool:
         """Whether it has an input pipeline that runs ahead on threads of its own."""

@@ -57,6 +57,9 @@ class Torch(Framework):
     def uses_cupti(self) -> bool:
         return bool(sys.modules["torch"].cuda.is_initialized())
 
+    def blocks_cupti(self) -> bool:
+        return bool(sys.modules["torch"].version.cuda)
+
     def finisher(self, kind: type) -> Wait | None:
         torch = loaded("torch", "profiler")
         if torch is None:
@@ -95,7 +98,8 @@ class Torch(Framework):
             with torch_memory.without_allocator_warning():
                 yield files
         finally:
-            profiler.stop()
+            with torch_devices.detaching_cupti():
+                profiler.stop()
         profiler.export_chrome_trace(str(request.folder / "torch.json"))
         files.append(TraceFile(request.folder / "torch.json"))
 
@@ -143,6 +147,24 @@ class Torch(Framework):
         # Where there may be a GPU, a first backward pass starts threads and makes forks unsafe.
         cpu_only = not (torch.version.cuda or torch.version.hip)
         return [infer, train] if cpu_only or torch.cuda.is_initialized() else [infer]
+
+    def launch_calibration(self) -> list[Program]:
+        torch = sys.modules["torch"]
+        if _profiler_runs():
+            return []
+        x = torch.eye(8, dtype=torch.float32, device="cuda")
+
+        # It has no product of matrices, for which cuBLAS would keep memory on the device.
+        @torch.no_grad()
+        def launch() -> None:
+            y = x
+            for _ in range(8):
+                y = (
+                    torch.nn.functional.layer_norm(y.sigmoid() * x, (8,)).relu().softmax(1)
+                    + y.sum()
+                )
+
+        return [launch]
 
     def aids(self, costs: StepCosts) -> list[Aid]:
         aids = []

@@ -1,7 +1,11 @@
 """PyTorch's accelerators. The core follows NVIDIA's GPUs itself, and only needs their streams."""
 
 import functools
+import os
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from stepbench import _core
@@ -69,3 +73,25 @@ def watch_streams() -> Hook | None:
         switch(stream)
 
     return patched(cuda, "set_stream", set_stream)
+
+
+@contextmanager
+def detaching_cupti() -> Iterator[None]:
+    """For the profiler's stop. CUPTI slows every CUDA call of the process until it is finalised.
+
+    Before CUDA 12.6, finalising it crashes programs that use CUDA graphs.
+    """
+    torch = sys.modules["torch"]
+    version = tuple(map(int, (torch.version.cuda or "0").split(".")))
+    if version < (12, 6) or not torch.cuda.is_initialized() or "TEARDOWN_CUPTI" in os.environ:
+        yield
+        return
+    os.environ["TEARDOWN_CUPTI"] = "1"
+    try:
+        yield
+        # A thread of the profiler prepares that, and the next CUDA call after it does it.
+        for _ in range(5):
+            time.sleep(0.01)
+            torch.cuda.synchronize()
+    finally:
+        del os.environ["TEARDOWN_CUPTI"]

@@ -50,9 +50,10 @@ def medians_of(pairs, error):
 
 
 def within(tolerance, pairs, error=lambda ours, expected: ours / expected - 1):
-    medians = medians_of(pairs, error)
-    summary = ", ".join(f"{what} {value:+.2%}" for what, value in medians.items())
-    if max(map(abs, medians.values())) > tolerance:
+    refused = [f"{pair['what']} was refused" for pair in pairs if pair["ours"] is None]
+    medians = medians_of([pair for pair in pairs if pair["ours"] is not None], error)
+    summary = ", ".join([*(f"{what} {value:+.2%}" for what, value in medians.items()), *refused])
+    if refused or max(map(abs, medians.values())) > tolerance:
         raise Failed(summary)
     return summary
 
@@ -159,7 +160,10 @@ class Checker:
                 "--out",
                 folder,
             )
-            made = self.run(HERE / "bench", "whatif", folder, "--change", change, "--json")
+            try:
+                made = self.run(HERE / "bench", "whatif", folder, "--change", change, "--json")
+            except Failed:
+                made = {"what_if": [{"speedup": None}]}
             compared = self.run(
                 HERE / "bench",
                 "compare",
@@ -209,6 +213,9 @@ class Checker:
     def torch_gains(self):
         return within(GAIN_TOLERANCE, self.in_torch("gains"))
 
+    def afterwards(self):
+        return within(GAIN_TOLERANCE, self.in_torch("afterwards"))
+
     def short_kernels(self):
         self.require_torch()
         self.require_python("torch, triton.testing", "has no Triton")
@@ -256,7 +263,7 @@ class Checker:
             raise Failed(summary)
         return summary
 
-    def outcomes(self):
+    def outcomes(self, only):
         """Each check's name, verdict and evidence."""
         self.examine()
         for name, check in {
@@ -270,8 +277,11 @@ class Checker:
             "predicted gains against changed PyTorch steps": self.torch_gains,
             "short kernels beside do_bench": self.short_kernels,
             "torch.profiler before and after ours": self.profiler_orders,
+            "a process's speed after a traced run": self.afterwards,
             "overhead against torch.profiler's": self.overhead,
         }.items():
+            if only and not any(word in name for word in only):
+                continue
             try:
                 self.require("driver")
                 yield name, "passed", check()
@@ -286,6 +296,7 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("runs"), help="where its new folder goes")
     parser.add_argument("--python", default=sys.executable, help="a Python that has PyTorch")
     parser.add_argument("--strict", action="store_true", help="exit 3 if a check is skipped")
+    parser.add_argument("--only", action="append", help="only checks whose names hold this text")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     out = Path(tempfile.mkdtemp(prefix="gpu-check-", dir=options.out)).resolve()
@@ -293,11 +304,13 @@ def main():
     checker = Checker(out, os.path.abspath(shutil.which(options.python) or options.python))
     checks = []
     try:
-        for name, verdict, evidence in checker.outcomes():
+        for name, verdict, evidence in checker.outcomes(options.only):
             print(f"{verdict}: {name}: {evidence}", flush=True)
             checks.append({"name": name, "verdict": verdict, "evidence": evidence})
     except Failed as why:
         sys.exit(f"failed: bench does not run here: {why}")
+    if not checks:
+        parser.error("--only matches no check")
     verdicts = {check["verdict"] for check in checks}
     overall = (
         "failed" if "failed" in verdicts else "incomplete" if len(verdicts) > 1 else verdicts.pop()

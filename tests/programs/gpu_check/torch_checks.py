@@ -52,7 +52,7 @@ def paces(device):
     steps = 200 if device == "cuda" else 5
     for what, width in {"host-bound": 64, "device-bound": 2048 if device == "cuda" else 96}.items():
         step = training_step(width, device)
-        for pacing in ["loop", "step"] * REPEATS:
+        for pacing in ["loop", "step"] * REPEATS * (4 if what == "host-bound" and steps > 5 else 1):
             result = stepbench.run(step, warmup=20, iters=steps, pacing=pacing, trace=False)
             # A bare loop's figure is a mean.
             ours = result.to_dict()["stats"]["mean_ns" if pacing == "loop" else "median_ns"]
@@ -92,7 +92,11 @@ def gains(device):
         pairs["cuda_graph"] = {"width": 64, "layers": 40, "item": True}, {"graph": True}
     for change, (options, changed) in pairs.items():
         before, after = changed_step(device, **options), changed_step(device, **options | changed)
-        (made,) = stepbench.whatif(stepbench.run(before, warmup=20, iters=200), change).what_if
+        try:
+            (made,) = stepbench.whatif(stepbench.run(before, warmup=20, iters=200), change).what_if
+        except stepbench.InputError as refusal:
+            print(refusal, file=sys.stderr)
+            made = {"speedup": None}
         compared = stepbench.compare(before, after, budget="2s", trace=False).to_dict()
         yield change, made["speedup"], 1 / compared["comparisons"][0]["ratio"]
 
@@ -120,7 +124,8 @@ def profiler_orders(device):
         with torch.profiler.profile() as profile:
             step()
             finish(device)
-        return sum(event.device_type.name == "CUDA" for event in profile.events())
+        on_gpu = [event for event in profile.events() if event.device_type.name == "CUDA"]
+        return sum(not event.is_user_annotation for event in on_gpu)
 
     def by_us():
         # With ops=False, our own tracer takes the place of torch.profiler.
@@ -136,9 +141,24 @@ def profiler_orders(device):
     yield "ours after torch.profiler", by_us(), second
 
 
+def afterwards(device):
+    """A host-bound step's time after a traced run, beside its time before that."""
+    step = changed_step(device, width=64, layers=40, item=True)
+    graph = changed_step(device, width=64, layers=40, item=True, graph=device == "cuda")
+
+    def quick_ns():
+        graph()  # finalising CUPTI must not break it
+        return sorted(bare_ns(step, "loop", 20, device) for _ in range(25))[2]
+
+    before = quick_ns()
+    for what, ops in [("our tracer", False), ("torch.profiler", True)] * REPEATS:
+        if not stepbench.run(step, warmup=20, iters=50, ops=ops).to_dict()["device"]:
+            sys.exit(f"{what} traced no device work")
+        yield f"after {what}", quick_ns(), before
+
+
 if __name__ == "__main__":
-    check = {each.__name__: each for each in (paces, gains, short_kernels, profiler_orders)}[
-        sys.argv[1]
-    ]
+    checks = paces, gains, short_kernels, profiler_orders, afterwards
+    check = {each.__name__: each for each in checks}[sys.argv[1]]
     keys = "what", "ours", "expected"
     print(json.dumps([dict(zip(keys, pair, strict=True)) for pair in check(sys.argv[2])]))
