@@ -29,9 +29,9 @@ int dispatch(const std::vector<std::string>& words) {
   release_standard_output();
   register_builtin_workloads();
   const std::vector<Command> commands{
-      run_command(),    compare_command(), latency_command(), analyze_command(), whatif_command(),
-      record_command(), stats_command(),   report_command(),  doctor_command(),  list_command(),
-      rules_command(),  schema_command(),  worker_command(),  rescue_command(),
+      run_command(),    compare_command(), suite_command(),  latency_command(), analyze_command(),
+      whatif_command(), record_command(),  stats_command(),  report_command(),  doctor_command(),
+      list_command(),   rules_command(),   schema_command(), worker_command(),  rescue_command(),
   };
   const auto invocation = parse_command_line(commands, words);
   if (invocation) suit_onnxruntime(invocation->arguments, words);

@@ -7,6 +7,7 @@ namespace stepbench::cli {
 
 Command run_command();
 Command compare_command();
+Command suite_command();
 Command latency_command();
 Command stats_command();
 Command analyze_command();

@@ -43,24 +43,16 @@ std::string scalar(const Json& value, const std::string& origin) {
       fmt::format("{}: expected a number, text, true or false, got {}", origin, value.type_name()));
 }
 
-// A list as it is typed after a flag: [500, 520] is 500,520.
-std::string flag_text(const Json& value, const std::string& origin) {
-  if (!value.is_array()) return scalar(value, origin);
-  std::vector<std::string> parts;
-  for (const Json& element : value) parts.push_back(scalar(element, origin));
-  return join(parts, ",");
-}
-
 void add_value(Arguments& arguments, const Flag& flag, const Json& value,
                const std::string& origin) {
   if (flag.value.starts_with("KEY=") && value.is_object()) {
     for (const auto& item : value.items()) {
-      arguments.add(flag.name, item.key() + "=" + flag_text(item.value(), origin), origin);
+      arguments.add(flag.name, item.key() + "=" + config_text(item.value(), origin), origin);
     }
   } else if (flag.kind == FlagKind::repeated && value.is_array()) {
     for (const Json& element : value) arguments.add(flag.name, scalar(element, origin), origin);
   } else {
-    add_argument(arguments, flag, flag_text(value, origin), origin);
+    add_argument(arguments, flag, config_text(value, origin), origin);
   }
 }
 
@@ -69,17 +61,6 @@ const Flag* find_key(const Flags& flags, const std::string& name) {
   const bool allowed =
       found != flags.end() && found->kind < FlagKind::positional && name != "config";
   return allowed ? &*found : nullptr;
-}
-
-Json read_object(const fs::path& path) {
-  const std::string text = read_text_file(path, 1 << 20);
-  try {
-    Json config = json::parse(text, json::NotFinite::refused);
-    if (!config.is_object()) throw InputError(R"(expected an object, such as {"iters": 100})");
-    return config;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
 }
 
 }  // namespace
@@ -93,9 +74,35 @@ void add_argument(Arguments& arguments, const Flag& flag, const std::string& val
   }
 }
 
+Json config_object(const std::string& name) {
+  const fs::path path = locate(name);
+  const std::string text = read_text_file(path, 1 << 20);
+  try {
+    Json config = json::parse(text, json::NotFinite::refused);
+    if (!config.is_object()) throw InputError(R"(expected an object, such as {"iters": 100})");
+    return config;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+std::string config_text(const Json& value, const std::string& origin) {
+  if (!value.is_array()) return scalar(value, origin);
+  std::vector<std::string> parts;
+  for (const Json& element : value) parts.push_back(scalar(element, origin));
+  return join(parts, ",");
+}
+
 Arguments read_config(const std::string& name, const Flags& flags,
                       const std::vector<Command>& commands) {
-  const Json config = read_object(locate(name));
+  const Json config = config_object(name);
+  if (config.contains("cases"))
+    throw InputError(fmt::format("{} lists cases, so run: bench suite {}", name, shell_word(name)));
+  return config_arguments(config, name, flags, commands);
+}
+
+Arguments config_arguments(const Json& config, const std::string& name, const Flags& flags,
+                           const std::vector<Command>& commands) {
   Arguments arguments;
   for (const auto& item : config.items()) {
     const std::string key = respell(item.key(), '_', '-');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stepbench/cli/command.hpp"
+#include "stepbench/support/parse_json.hpp"
 
 namespace stepbench::cli {
 
@@ -15,5 +16,13 @@ void add_argument(Arguments& arguments, const Flag& flag, const std::string& val
 /// command's name.
 Arguments read_config(const std::string& name, const Flags& flags,
                       const std::vector<Command>& commands);
+
+/// The two halves of `read_config`. `name` is for messages.
+json::Json config_object(const std::string& name);
+Arguments config_arguments(const json::Json& config, const std::string& name, const Flags& flags,
+                           const std::vector<Command>& commands);
+
+/// A value as it is typed after a flag: [500, 520] is 500,520.
+std::string config_text(const json::Json& value, const std::string& origin);
 
 }  // namespace stepbench::cli

@@ -26,7 +26,8 @@ void make_traces_public(Measurement& measurement) {
 }  // namespace
 
 Result finish(Measurement measurement, const Explain& explain) {
-  const bool merges_arms = std::holds_alternative<Rounds>(measurement.parts);
+  const bool merges_arms = std::holds_alternative<Rounds>(measurement.parts) ||
+                           std::holds_alternative<SuiteParts>(measurement.parts);
   measurement.peaks = {collect::measure_peak_gflops, collect::measure_peak_bytes_per_second,
                        measure_page_fault_ns};
   make_traces_public(measurement);

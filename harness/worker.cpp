@@ -1,10 +1,5 @@
 #include "stepbench/harness/worker.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
-#include <csignal>
-
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -37,22 +32,18 @@ void do_task(WorkerTask task, Channel& channel) {
 
   const auto seed = static_cast<std::uint64_t>(task.seed);
   LocalArms arms{workloads, task.run, seed, std::move(parameters)};
-  if (task.task == "serve") return serve_arm(arms, channel);
-  if (const std::optional<Message> round = channel.receive())
+  if (task.task == "serve") {
+    serve_arm(arms, channel);
+  } else if (const std::optional<Message> round = channel.receive()) {
     channel.send({"result", message_json(run_round(arms, read_message<RoundTask>(round->body),
                                                    task.run.journal))});
+  }
 }
 
 }  // namespace
 
 void work_for_parent(WorkerTask task) {
-  struct stat status{};
-  if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
-    throw InputError("bench worker is started by bench itself");
-  }
-  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  Channel channel{Descriptor{worker_descriptor}};
+  Channel channel = channel_to_parent();
   Descriptor parents_journal{task.journal ? journal_descriptor : -1};
   Journal journal{std::move(parents_journal).moved_up_to(journal_descriptor + 1)};
   task.run.journal = &journal;

@@ -6,6 +6,7 @@
 
 #include "stepbench/harness/registry.hpp"
 #include "stepbench/harness/run_options.hpp"
+#include "stepbench/support/child_process.hpp"
 
 namespace stepbench {
 
@@ -16,6 +17,7 @@ struct WorkloadRequest {
   std::string program{};                 ///< the bench program that has it; empty for this one
   std::string label{};                   ///< its name as an arm of a comparison
   std::vector<std::string> arguments{};  ///< for a Python file that parses its own
+  Place place{};
 };
 
 struct ChosenWorkload {

@@ -32,7 +32,7 @@ set_target_properties(stepbench_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/${CMAKE_INSTALL_LIBDIR})
 file(MAKE_DIRECTORY ${package})
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/stepbench stepbench/*.py*)
-foreach(entry ${entries} frameworks)
+foreach(entry ${entries} frameworks _pytest _sides)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/stepbench/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
 

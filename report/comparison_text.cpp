@@ -40,6 +40,28 @@ std::string interval_text(const Comparison& comparison) {
                      comparison.ratio_ci->low, comparison.ratio_ci->high);
 }
 
+std::string check_text(const Result& result, const BenchmarkCheck& check) {
+  using enum BenchmarkCheck::Status;
+  if (check.status == failed) return check.failure;
+  if (check.status == added) return "a new benchmark";
+  if (check.status == removed) return "a removed benchmark";
+  if (check.comparison == nullptr) return {};
+  const Comparison& comparison = *check.comparison;
+  std::string text =
+      fmt::format("{}: {} ({})", check.name, verdict_text(comparison), interval_text(comparison));
+  if (check.status != slower) return text + (check.status == undecided ? "; undecided" : "");
+  text += fmt::format("; the limit is {:g}%.", 100 * result.gate.value().limit);
+  for (const auto& [kind, changes] : {std::pair{"layer", &comparison.layers},
+                                      {"line", &comparison.lines},
+                                      {"input stage", &comparison.stages}}) {
+    if (changes->empty() || changes->front().after_ns <= changes->front().before_ns) continue;
+    const auto& [name, before_ns, after_ns] = changes->front();
+    text += fmt::format(" The {} that grew most is {}, from {} to {}.", kind, name,
+                        format_duration(before_ns), format_duration(after_ns));
+  }
+  return text;
+}
+
 std::string design_text(const Comparison& comparison) {
   const std::string values =
       comparison.statistic + (comparison.statistic.starts_with('p') ? " times" : "s");

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stepbench/result/comparison.hpp"
+#include "stepbench/result/checks.hpp"
 
 // The wording of a comparison, shared by the terminal, HTML and Markdown reports.
 namespace stepbench {
@@ -14,6 +14,8 @@ std::string interval_text(const Comparison& comparison);
 inline bool shows_change(const Comparison& comparison) {
   return comparison.verdict == "slower" || comparison.verdict == "faster";
 }
+/// A benchmark's verdict in a sentence or two, with what changed most in one that is slower.
+std::string check_text(const Result& result, const BenchmarkCheck& check);
 std::string design_text(const Comparison& comparison);
 /// "1.012", or "-" where a side failed.
 std::string ratio_text(double ratio);

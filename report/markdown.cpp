@@ -11,6 +11,7 @@
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
 #include "stepbench/report/prediction_text.hpp"
+#include "stepbench/report/suite_text.hpp"
 #include "stepbench/result/failure.hpp"
 #include "stepbench/result/step_shares.hpp"
 #include "stepbench/support/text.hpp"
@@ -50,7 +51,7 @@ void write_pairs(const Result& result, const std::vector<PairRow>& pairs, std::o
     row(out, {pair.name, pair.before, pair.after, pair.statistic, pair.ratio, pair.interval,
               pair.reason.empty() ? pair.verdict : pair.verdict + "; " + pair.reason});
   }
-  out << '\n' << pair_table_caption(result) << '\n';
+  out << '\n' << escaped(pair_table_caption(result)) << '\n';
 }
 
 void write_arm_pairs(const Result& result, std::ostream& out) {
@@ -80,7 +81,8 @@ void write_comparisons(const Result& result, std::ostream& out) {
     write_pairs(result, pairs, out);
   }
   for (const Comparison& comparison : result.comparisons) {
-    if (comparison.rows.empty() || (!pairs.empty() && !shows_change(comparison))) continue;
+    if (comparison.rows.empty() || (!pairs.empty() && !has_changes_to_show(result, comparison)))
+      continue;
     heading(out, {"Per step", result.arms.at(comparison.first).name,
                   result.arms.at(comparison.second).name, "Change"});
     const auto write = [&](const Change& change, const char* prefix) {
@@ -175,7 +177,13 @@ void write_markdown(const Result& result, std::ostream& out) {
   out << '\n';
   if (const std::string failure = failure_of(result); !failure.empty())
     out << "\n**Error:** this run is incomplete: " << escaped(failure) << '\n';
-  if (!result.comparisons.empty()) write_comparisons(result, out);
+  if (result.gate) out << "\n**" << escaped(gate_text(result)) << "**\n";
+  if (!result.comparisons.empty() || !result.unpaired.empty()) write_comparisons(result, out);
+  for (const auto& [caption, table] : suite_tables(result)) {
+    heading(out, table.columns);
+    for (const auto& cells : table.rows) row(out, cells);
+    out << "\n*" << escaped(caption) << "*\n";
+  }
   if (result.stats.n > 0) write_run(result, out);
   write_attribution(result, out);
   write_predictions(result, out);

@@ -5,7 +5,7 @@
 
 #include "stepbench/result/result.hpp"
 
-// The table of a comparison of many saved benchmarks, shared by the terminal, HTML and Markdown.
+// The table of a comparison of many benchmarks, shared by the terminal, HTML and Markdown.
 namespace stepbench {
 
 /// A pair, or a benchmark that one side lacks.
@@ -22,8 +22,11 @@ struct PairRow {
 };
 
 /// Every pair in the order of `comparisons`, and then those missing on one side. Empty unless the
-/// result compares saved sides, and has more than one row.
+/// result compares the sides of a suite, or saved sides with more than one row.
 std::vector<PairRow> pair_table(const Result& result);
+
+/// Whether a row of that table is followed by the parts of its step that changed.
+bool has_changes_to_show(const Result& result, const Comparison& comparison);
 
 /// Says how to read the table's intervals.
 std::string pair_table_caption(const Result& result);

@@ -107,7 +107,7 @@ inline bool not_comparable(const Comparison& comparison) {
          comparison.obstacle.ends_with(runs_ahead_advice);
 }
 
-/// A benchmark that only one of two saved sides has.
+/// A benchmark that only one of two sides has.
 struct Unpaired {
   std::string name{};
   std::string side{};  ///< the one that has it: old or new

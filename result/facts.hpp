@@ -12,6 +12,7 @@
 #include "stepbench/result/imported.hpp"
 #include "stepbench/result/pace.hpp"
 #include "stepbench/result/settings.hpp"
+#include "stepbench/result/suite.hpp"
 #include "stepbench/result/timing.hpp"
 #include "stepbench/trace/machine.hpp"
 
@@ -46,6 +47,7 @@ struct Facts : Outcome {
   Settings parameters{};             ///< the workload's
   std::vector<std::string> notes{};  ///< what a reader must know, such as that data is synthetic
   std::optional<Machine> machine{};  ///< empty where the times were measured elsewhere
+  std::optional<GitState> git{};
   std::vector<std::string> frameworks{};  ///< that the step used: torch, tensorflow, jax, ...
   std::optional<Imported> source{};       ///< the trace file, for `bench analyze`
   std::optional<GpuReport> gpu{};         ///< where a live run used CUDA, traced or not

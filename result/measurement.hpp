@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -65,6 +66,27 @@ struct SavedSides {
   bool by_name = false;
 };
 
+/// What is known of one case of a suite.
+struct CaseRecord {
+  SuiteCase about{};
+  Rounds rounds{};
+  /// The old and the new side's run without the other, or its failure. A suite that compares
+  /// nothing has only the first.
+  std::array<std::optional<Result>, 2> alone{};
+
+  bool on_both_sides() const { return !rounds.rounds.empty() || (alone[0] && alone[1]); }
+  bool failed() const {
+    return (alone[0] && !alone[0]->complete) || (alone[1] && !alone[1]->complete);
+  }
+};
+
+struct SuiteParts {
+  std::vector<SuiteSide> sides{};
+  std::vector<CaseRecord> cases{};
+  /// There is one case. If it can be compared, the result is that of a plain comparison.
+  bool as_one_comparison = false;
+};
+
 /// Gives this machine's peaks. They depend on each op's threads and size, which only the analysis
 /// finds, so they are measured on demand.
 struct Peaks {
@@ -112,7 +134,8 @@ struct Measurement : Facts {
 
   /// Results that were finished in other processes, rounds or ranks. They take the place of samples
   /// and a trace. The name, settings, notes, quality and outcome above are added to theirs.
-  std::variant<std::monostate, Repeats, Ranks, Rounds, SavedSides> parts{};
+  std::variant<std::monostate, Repeats, Ranks, Rounds, SavedSides, SuiteParts> parts{};
+  std::optional<double> limit{};  ///< of a comparison's gate
 };
 
 /// An empty measurement, stamped with the time and the version.

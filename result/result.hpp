@@ -95,6 +95,8 @@ struct Result : Facts {
   std::vector<Result> arms{};
   std::vector<Comparison> comparisons{};
   std::vector<Unpaired> unpaired{};
+  std::optional<Suite> suite{};
+  std::optional<Gate> gate{};
   std::optional<Latency> latency{};
   /// The changes that were asked about; else those that gain most, and some that gain nothing.
   std::vector<Prediction> what_if{};
@@ -121,6 +123,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(parameters, first);
   STEPBENCH_FIELD(notes, unite);
   STEPBENCH_FIELD(machine, each);
+  STEPBENCH_FIELD(git, first);
   STEPBENCH_FIELD(frameworks, unite);
   STEPBENCH_FIELD(stats, derived);
   STEPBENCH_FIELD(pace, each);
@@ -131,6 +134,8 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(processes, derived);
   STEPBENCH_FIELD(comparisons, first);
   STEPBENCH_FIELD(unpaired, first);
+  STEPBENCH_FIELD(suite, first);
+  STEPBENCH_FIELD(gate, first);
   STEPBENCH_FIELD(latency, first);
   STEPBENCH_FIELD(metrics, first);
   STEPBENCH_FIELD(findings, each);

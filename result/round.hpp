@@ -94,6 +94,7 @@ struct Rounds {
   std::string statistic = "auto";      ///< or one that `stats::statistic_named` knows
   bool fresh_processes = false;        ///< each round had processes of its own
   std::optional<double> other_load{};  ///< see Machine
+  std::int64_t other_comparisons = 0;  ///< whose intervals must hold together with these
 };
 
 /// How long a round lasts, and what it is for.

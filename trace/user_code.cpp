@@ -12,7 +12,7 @@ namespace {
 constexpr NamePattern installed_files[] = {
     "*/site-packages/*", "*/dist-packages/*", "*/lib/python3*", "*/lib64/python3*",
     "*/stepbench/_*", "*/stepbench/frameworks/*", "*/stepbench/keras.py",
-    "*/stepbench/lightning.py", "*/stepbench/transformers.py", "<frozen*", "<eval_with_key*",
+    "*/stepbench/pytest_plugin.py", "*/stepbench/lightning.py", "*/stepbench/transformers.py", "<frozen*", "<eval_with_key*",
     "*torchinductor_*", "*__autograph_generated_*",
 };
 

@@ -1,6 +1,5 @@
-#include <iostream>
-
 #include "stepbench/cli/commands.hpp"
+#include "stepbench/cli/gate.hpp"
 #include "stepbench/cli/option_flags.hpp"
 #include "stepbench/cli/output.hpp"
 #include "stepbench/cli/progress_line.hpp"
@@ -11,27 +10,40 @@
 #include "stepbench/harness/compare/compare_in_processes.hpp"
 #include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/compare/compare_saved.hpp"
-#include "stepbench/ledger/figures/judge.hpp"
-#include "stepbench/ledger/figures/saved_sides.hpp"
+#include "stepbench/harness/suite/workload_suite.hpp"
 #include "stepbench/support/interrupt.hpp"
-#include "stepbench/support/text.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::cli {
 namespace {
 
-Result measure_arms(const Arguments& arguments, Journal* journal) {
+Result measure_arms(const Arguments& arguments, Output& output) {
   for (const std::string name :
        {"step", "rules", "unit", "column", "row", "decimal", "cumulative"}) {
     if (arguments.has(name)) throw InputError("--" + name + " is for bench compare OLD NEW");
   }
   ProgressLine progress;
   auto options = read_options<CompareOptions>(arguments);
-  options.run.journal = journal;
   options.run.on_progress = progress.callback();
+  if (arguments.text("vary").value_or("").starts_with("git="))
+    request_of(arguments);  // before a long build
+  const Variation variation{arguments};
   const std::vector<WorkloadRequest> arms =
-      arms_of(arguments, {run_command(), compare_command(), latency_command()});
-  return compare_in_processes(options, arms, {{"vary", variation_of(arguments)}});
+      variation.arms_of(arguments, {run_command(), compare_command(), latency_command()});
+  if (!variation.is_git() || arms.size() > 2) {
+    options.run.journal = output.journal();
+    Result result = compare_in_processes(options, arms, {{"vary", variation.text()}});
+    for (std::size_t i = 0; variation.is_git() && i < result.arms.size(); ++i)
+      result.arms[i].git = variation.sides()[i].git;
+    result.name = variation.is_git() ? request_of(arguments).workload : result.name;
+    return result;
+  }
+  // As a suite of one, so that the workload may be new, and a gate gets time until it is decided.
+  const std::string name = request_of(arguments).workload;
+  Measurement whole = new_measurement("compare", name);
+  whole.settings["vary"] = variation.text();
+  return compare_suite(options, std::move(whole),
+                       {.sides = variation.sides(), .as_one_comparison = true}, {{{name}, arms}});
 }
 
 std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
@@ -49,33 +61,16 @@ std::optional<SavedSides> saved_sides_of(const Arguments& arguments) {
   return saved;
 }
 
-int apply_gate(const Result& result, double limit) {
-  std::vector<std::string> failures = failed_sides(result);
-  for (const Comparison& comparison : result.comparisons) {
-    if (comparison.outputs == "nan") failures.push_back(comparison.outputs_detail);
-    if (not_comparable(comparison)) failures.push_back(comparison.obstacle);
-  }
-  for (const std::string& failure : failures) std::cerr << "bench: " << printable(failure) << '\n';
-  const bool slower = slower_by_more_than(result, limit);
-  if (slower || failures.empty()) {
-    std::cerr << (slower ? "bench: " : "bench: not shown to be ") << "slower by more than "
-              << format_percent(limit) << '\n';
-  }
-  if (!result.unpaired.empty())
-    std::cerr << "bench: on one side only, and so not compared: " << result.unpaired.size() << '\n';
-  return slower || !failures.empty() ? exit_gate_failed : exit_done;
-}
-
 int compare_sides(const Arguments& arguments) {
   const std::optional<double> limit = arguments.parsed("fail-if-slower", parse_fraction);
   // Before the output's folder is made, since that may lie within a side.
   std::optional<SavedSides> saved = saved_sides_of(arguments);
+  check_gate_flags(arguments);
   const InterruptGuard guard{Stops::any_request};
   Output output{arguments, "compare"};
-  const Result result =
-      saved ? compare_saved(std::move(*saved)) : measure_arms(arguments, output.journal());
-  const int status = output.deliver(result);
-  return status == exit_done && limit ? apply_gate(result, *limit) : status;
+  return deliver_checked(
+      saved ? compare_saved(std::move(*saved), limit) : measure_arms(arguments, output), arguments,
+      output);
 }
 
 }  // namespace
@@ -86,15 +81,13 @@ Command compare_command() {
       joined({{{"sides", "OLD NEW",
                 "Two runs, folders of runs, traces, or files that bench stats reads",
                 FlagKind::positional},
-               {"vary", "KEY=A,B", "A parameter, or workload, config or program, and its values",
-                FlagKind::repeated},
-               {"fail-if-slower", "PERCENT",
-                "Exit 3 if the whole interval is slower by more than this, or a side failed"},
                {"step", "NAME", "In two traces, take the host ranges of this name as the steps"},
                {"rules", "FILE", "In two traces, class events by your own rules first"}},
+              vary_flags(),
               flags_for<CompareOptions>(),
               flags_for<TimingsOptions>(),
               workload_flags(),
+              gate_flags(),
               output_flags()}),
       compare_sides};
 }

@@ -32,6 +32,7 @@ void write_config_schema(std::ostream& out) {
   json.key("type").string("object").key("additionalProperties").boolean(false);
   json.key("properties").begin_object();
   for (const char* key : {"$schema", "description"}) json.key(key).raw(R"({"type": "string"})");
+  json.key("cases").raw(R"({"type": "array", "items": {"type": ["object", "string"]}})");
   std::set<std::string> written{"config"};
   for (const Flag& flag :
        joined({run_command().flags, compare_command().flags, latency_command().flags})) {

@@ -9,6 +9,7 @@ namespace stepbench::rules {
 
 std::optional<Finding> few_processes(const Result& result) {
   if (!has_design(result, "processes") || !result.complete) return std::nullopt;
+  if (result.suite || result.gate) return std::nullopt;  // those say what is undecided
   const std::int64_t processes = result.comparisons.front().processes;
   if (processes >= 10) return std::nullopt;
   return Finding{

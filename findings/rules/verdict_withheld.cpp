@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <optional>
 
 #include "stepbench/result/result.hpp"
@@ -8,7 +9,8 @@ namespace stepbench::rules {
 
 std::optional<Finding> verdict_withheld(const Result& result) {
   for (const Comparison& comparison : result.comparisons) {
-    if (comparison.obstacle.empty() || comparison.design == "saved" || comparison.outputs == "nan")
+    if (comparison.obstacle.empty() || comparison.design == "saved" ||
+        comparison.outputs == "nan" || (result.suite && std::isnan(comparison.ratio)))
       continue;
     const Result& arm = result.arms.at(comparison.second);
     return Finding{

@@ -9,6 +9,7 @@
 
 #include "stepbench/harness/analysis/import_trace.hpp"
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/git/git.hpp"
 #include "stepbench/harness/machine.hpp"
 #include "stepbench/ledger/account.hpp"
 #include "stepbench/support/privacy/scrubber.hpp"
@@ -46,9 +47,11 @@ Measurement measurement_of(TraceFile file, const RecordOptions& options) {
 }  // namespace
 
 RecordedRun record_run(const RecordOptions& options) {
+  const std::optional<GitState> checkout = git::state_for();
   Recording recording = record_program(options);
   const int exit_status = recording.signal != 0 ? 128 + recording.signal : recording.exit_code;
   Measurement measurement = measurement_of(std::move(recording.file), options);
+  measurement.git = checkout;
   measurement.machine = describe_machine();
   measurement.machine->optimized = true;  // we cannot tell how the program was built
   measurement.settings["collect"] = names_of(options.collect);

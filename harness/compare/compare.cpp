@@ -5,6 +5,7 @@
 #include "stepbench/harness/compare/compare_here.hpp"
 #include "stepbench/harness/compare/compare_option_list.hpp"
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/git/git.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/support/errors.hpp"
@@ -22,6 +23,8 @@ Result compare(const CompareOptions& given, const std::vector<Workload*>& arms) 
   while (names.size() < arms.size()) names.emplace_back(1, static_cast<char>('A' + names.size()));
   Measurement whole = new_measurement("compare", join(names, " against "));
   whole.settings = settings_of(options);
+  whole.limit = options.fail_if_slower;
+  if (options.clock == real_clock) whole.git = git::state_for();
   mark_rank(whole.settings);
   const DefaultJournal journal{options.run.journal, "compare", options.clock};
   begin_comparison(whole, names, options.run.journal);

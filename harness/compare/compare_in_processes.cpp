@@ -13,6 +13,7 @@
 #include "stepbench/harness/compare/remote_arms.hpp"
 #include "stepbench/harness/compare/round_schedule.hpp"
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/git/git.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/recovery/recover.hpp"
 #include "stepbench/harness/timing/load_meter.hpp"
@@ -30,7 +31,8 @@ bool is_one_workload(const std::vector<WorkloadRequest>& arms) {
 Round fresh_round(const std::vector<WorkloadRequest>& arms, const RunOptions& run,
                   const RoundTask& task) {
   if (!is_one_workload(arms) || !arms[0].program.empty() || is_python_workload(arms[0].workload)) {
-    RemoteArms remote{arms, run, static_cast<std::uint64_t>(task.seed)};
+    const WorkerProcesses workers = start_arms(arms, run, static_cast<std::uint64_t>(task.seed));
+    RemoteArms remote{workers};
     return run_round(remote, task, run.journal);
   }
   WorkerProcess worker{"", worker_words({"round", arms, task.seed, run}),
@@ -91,6 +93,8 @@ Result compare_in_processes(CompareOptions options, const std::vector<WorkloadRe
       new_measurement("compare", is_one_workload(arms) ? arms[0].workload : "workloads");
   whole.settings = settings_of(options);
   whole.settings.insert(more_settings.begin(), more_settings.end());
+  whole.limit = options.fail_if_slower;
+  whole.git = git::state_for(arms.back().workload);
   mark_rank(whole.settings);
   std::vector<std::string> names;
   names.reserve(arms.size());

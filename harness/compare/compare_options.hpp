@@ -25,6 +25,8 @@ struct CompareOptions {
   /// Further options for every arm. Those that apply are `cold_cache`, `trace_cap_bytes`,
   /// `tracers`, `traced_iters`, `sample`, `collect`, `gpu`, `timeout` and `journal`.
   RunOptions run{};
+  /// A share, such as 0.05. The result's `gate` then says whether an arm is slower by more.
+  std::optional<double> fail_if_slower{};
 };
 
 }  // namespace stepbench

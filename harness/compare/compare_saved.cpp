@@ -6,11 +6,12 @@
 
 namespace stepbench {
 
-Result compare_saved(SavedSides sides) {
+Result compare_saved(SavedSides sides, std::optional<double> limit) {
   Measurement whole = new_measurement("compare", "old against new");
   for (const auto* side : {&sides.before, &sides.after}) {
     for (const Result& result : *side) add_inputs(result, whole);
   }
+  whole.limit = limit;
   whole.parts = std::move(sides);
   return finish(std::move(whole));
 }

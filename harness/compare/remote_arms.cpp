@@ -40,16 +40,20 @@ std::vector<double> numbers_in(const std::string& text) {
 
 }  // namespace
 
-RemoteArms::RemoteArms(const std::vector<WorkloadRequest>& arms, const RunOptions& options,
-                       std::uint64_t seed)
-    : workers_(arms.size()), cpu_{sched_getcpu()} {
+WorkerProcesses start_arms(const std::vector<WorkloadRequest>& arms, const RunOptions& options,
+                           std::uint64_t seed) {
+  WorkerProcesses workers(arms.size());
   std::vector<std::size_t> order(arms.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::shuffle(order, std::mt19937_64{seed});
   for (const std::size_t arm : order) {
     const auto words = worker_words({.task = "serve", .workloads = {arms[arm]}, .run = options});
-    workers_[arm] = std::make_unique<WorkerProcess>(arms[arm].program, words);
+    workers[arm] = std::make_unique<WorkerProcess>(arms[arm].program, words, -1, arms[arm].place);
   }
+  return workers;
+}
+
+RemoteArms::RemoteArms(const WorkerProcesses& workers) : workers_{workers}, cpu_{sched_getcpu()} {
   for (const auto& worker : workers_) {
     bursty_ |= worker->receive() == "bursty";
     if (has_threads(worker->id())) worker->freeze();
@@ -92,21 +96,23 @@ std::vector<Result> RemoteArms::finish(std::vector<Measurement> measurements, bo
   return results;
 }
 
-void serve_arm(Arms& arm, Channel& channel) {
+Result serve_arm(Arms& arm, Channel& channel, std::int64_t warmup) {
   channel.send({"ready", arm.bursty() ? "bursty" : ""});
   while (const std::optional<Message> message = channel.receive()) {
     if (message->kind != "block") {
       const Facts facts = result_from_json(message->body);
-      const std::vector<Result> results =
-          arm.finish({Measurement{facts}}, message->kind == "explain");
-      return channel.send({"result", to_json(results.front())});
+      std::vector<Result> results = arm.finish({Measurement{facts}}, message->kind == "explain");
+      channel.send({"result", to_json(results.front())});
+      return std::move(results.front());
     }
     std::vector<double> fields = numbers_in(message->body);
     fields.resize(8);
     const auto whole = [&](std::size_t i) { return static_cast<std::int64_t>(fields[i]); };
     move_to_cpu(static_cast<int>(whole(4)));
     if (whole(6) != 0) {
-      channel.send({"probe", message_json(arm.probe(0))});
+      const Probe probe = arm.probe(0);
+      if (warmup > 1) arm.run(0, {.skip = std::exchange(warmup, 0) - 2});
+      channel.send({"probe", message_json(probe)});
       continue;
     }
     std::string samples;
@@ -116,6 +122,7 @@ void serve_arm(Arms& arm, Channel& channel) {
     }
     channel.send({"samples", samples});
   }
+  return {};
 }
 
 }  // namespace stepbench

@@ -39,6 +39,26 @@ Need need_of(const Rounds& all) {
 
 }  // namespace
 
+void follow_first_round(const Rounds& all, RoundTask& task) {
+  const Round& last = all.rounds.back();
+  const bool after_first = all.rounds.size() == 1;
+  if (after_first) task.plan = all.rounds.front().plan;
+  Plan& plan = task.plan.value();
+  // The first round warmed up for long enough, and the second shows how much of that is needed.
+  if (task.time_warmup) {
+    const std::int64_t calls = least_warmup(all.rounds[0].records, last.records);
+    for (ArmPlan& arm : plan.arms) arm.warmup = calls;
+  }
+  task.time_warmup = after_first && !task.warmup &&
+                     plan.arms[0].warmup == std::ssize(last.records[0].warmup_ns) + 1;
+  task.explain = false;
+  task.check_outputs = all.rounds.size() < 3;
+  // With several turns, one disturbed call cannot move the estimate of a periodic cost.
+  const auto periodic = [](const ArmPlan& arm) { return !arm.costs.empty(); };
+  task.wanted_turns = std::ranges::any_of(plan.arms, periodic) ? 5 : 1;
+  task.seed = std::random_device{}();
+}
+
 RoundSchedule::RoundSchedule(const CompareOptions& options)
     : task_{first_round_of(options)},
       budget_ns_{options.budget.value_or(usual_budget).count()},
@@ -65,22 +85,8 @@ std::optional<RoundTask> RoundSchedule::next(const Rounds& all) {
 
   const std::optional<Ns> slice = next_slice(all, now);
   if (!slice) return std::nullopt;
-  if (after_first) task_.plan = all.rounds.front().plan;
-  Plan& plan = *task_.plan;
-  // The first round warmed up for long enough, and the second shows how much of that is needed.
-  if (task_.time_warmup) {
-    const std::int64_t calls = least_warmup(all.rounds[0].records, last.records);
-    for (ArmPlan& arm : plan.arms) arm.warmup = calls;
-  }
-  task_.time_warmup = after_first && !task_.warmup &&
-                      plan.arms[0].warmup == std::ssize(last.records[0].warmup_ns) + 1;
+  follow_first_round(all, task_);
   task_.duration_ns = *slice;
-  task_.explain = false;
-  task_.check_outputs = all.rounds.size() < 3;
-  // With several turns, one disturbed call cannot move the estimate of a periodic cost.
-  const auto periodic = [](const ArmPlan& arm) { return !arm.costs.empty(); };
-  task_.wanted_turns = std::ranges::any_of(plan.arms, periodic) ? 5 : 1;
-  task_.seed = std::random_device{}();
   return task_;
 }
 

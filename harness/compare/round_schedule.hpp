@@ -7,6 +7,9 @@
 
 namespace stepbench {
 
+/// Turns the task of the last round in `all` into that of the next, except for its duration.
+void follow_first_round(const Rounds& all, RoundTask& task);
+
 /// Divides a comparison's time between rounds in fresh processes. The ratio varies more between
 /// processes than within one, so it prefers many short rounds, as long as starting them takes under
 /// half of the time.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "stepbench/harness/finish.hpp"
+#include "stepbench/harness/git/git.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/loop/loop_option_list.hpp"
@@ -172,6 +173,7 @@ class LoopProfiler::Loop {
     measurement.settings["window"] =
         fmt::format("{},{}", window_.traced().first, window_.traced().last);
     mark_rank(measurement.settings);
+    measurement.git = git_;
     measurement.machine = describe_machine();
     return measurement;
   }
@@ -279,6 +281,7 @@ class LoopProfiler::Loop {
   }
 
   LoopOptions options_;
+  std::optional<GitState> git_ = options_.clock == real_clock ? git::state_for() : std::nullopt;
   LoopWindow window_;
   bool may_move_;
   std::optional<std::int64_t> total_steps_;

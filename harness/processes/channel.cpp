@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <csignal>
 
 #include <array>
 #include <cerrno>
 
+#include "stepbench/support/errors.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench {
@@ -45,6 +49,15 @@ std::optional<Message> Channel::receive(const std::function<void()>& waiting) {
   Message message{buffer_.substr(0, space), buffer_.substr(body, size)};
   buffer_.erase(0, body + size);
   return message;
+}
+
+Channel channel_to_parent() {
+  struct stat status{};
+  if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode))
+    throw InputError("bench worker is started by bench itself");
+  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return Channel{Descriptor{worker_descriptor}};
 }
 
 }  // namespace stepbench

@@ -39,4 +39,8 @@ class Channel {
   std::string buffer_;
 };
 
+/// In a worker: its end of the channel. The worker is then killed if its parent ends. Throws
+/// InputError in any other process.
+Channel channel_to_parent();
+
 }  // namespace stepbench

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -11,7 +10,6 @@
 #include <filesystem>
 
 #include "stepbench/harness/processes/own_command.hpp"
-#include "stepbench/support/argv.hpp"
 #include "stepbench/support/errors.hpp"
 #include "stepbench/support/interrupt.hpp"
 
@@ -34,11 +32,12 @@ bool has_ended(pid_t process) {
 }  // namespace
 
 WorkerProcess::WorkerProcess(const std::string& program, const std::vector<std::string>& arguments,
-                             int journal_file)
-    : WorkerProcess{socket_pair(), program, arguments, journal_file} {}
+                             int journal_file, const Place& place)
+    : WorkerProcess{socket_pair(), program, arguments, journal_file, place} {}
 
 WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
-                             std::vector<std::string> arguments, int journal_file)
+                             std::vector<std::string> arguments, int journal_file,
+                             const Place& place)
     : name_{program}, channel_{std::move(sockets.first)} {
   std::vector<std::string> words = own_command();
   std::error_code ignored;
@@ -49,19 +48,10 @@ WorkerProcess::WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const st
   words.emplace_back("worker");
   if (journal_file >= 0) arguments.emplace_back("--journal");
   words.insert(words.end(), arguments.begin(), arguments.end());
-  const std::vector<char*> argv = argv_of(words);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, sockets.second.get(), worker_descriptor);
-  if (journal_file >= 0)
-    posix_spawn_file_actions_adddup2(&actions, journal_file, journal_descriptor);
-  errno = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), environ);
-  const std::string failure = errno == 0 ? "" : errno_message();
-  posix_spawn_file_actions_destroy(&actions);
-  if (!failure.empty())
-    throw InputError(fmt::format("cannot start {}: {}", words.front(), failure));
+  std::map<int, int> descriptors{{STDOUT_FILENO, STDERR_FILENO},
+                                 {worker_descriptor, sockets.second.get()}};
+  if (journal_file >= 0) descriptors[journal_descriptor] = journal_file;
+  id_ = spawn(std::move(words), place, descriptors);
 }
 
 WorkerProcess::~WorkerProcess() {
@@ -85,6 +75,7 @@ void WorkerProcess::thaw() {
 }
 
 void WorkerProcess::send(const Message& message) {
+  if (failed_) return;
   thaw();
   channel_.send(message);
 }
@@ -94,12 +85,12 @@ std::string WorkerProcess::reap() {
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;
-  return WIFSIGNALED(status) ? "was killed by " + signal_name(WTERMSIG(status))
-                             : fmt::format("exited with status {}", WEXITSTATUS(status));
+  return describe_exit(status);
 }
 
 std::string WorkerProcess::receive(const std::function<void()>& waiting) {
-  if (id_ == 0) throw Error("the worker process has ended");
+  if (std::exchange(failed_, true)) throw Error("the worker process has failed");
+  thaw();
   std::optional<Message> message = channel_.receive([&] {
     if (interrupted() && !std::exchange(told_to_stop_, true)) ::kill(id_, interrupt_signal());
     if (waiting) waiting();
@@ -115,6 +106,7 @@ std::string WorkerProcess::receive(const std::function<void()>& waiting) {
   if (message->kind == "bad_input") throw InputError(prefix + message->body);
   if (message->kind == "timeout") throw Timeout(prefix + message->body);
   if (message->kind == "failed") throw Error(prefix + message->body);
+  failed_ = false;
   return std::move(message->body);
 }
 

@@ -2,10 +2,12 @@
 
 #include <sys/types.h>
 
+#include <memory>
 #include <vector>
 
 #include <utility>
 #include "stepbench/harness/processes/channel.hpp"
+#include "stepbench/support/child_process.hpp"
 
 namespace stepbench {
 
@@ -15,14 +17,16 @@ class WorkerProcess {
   /// `program` is a bench program, or empty for this one. Throws InputError if it cannot be
   /// started. Given a journal's descriptor, it adds its samples to that.
   WorkerProcess(const std::string& program, const std::vector<std::string>& arguments,
-                int journal_file = -1);
+                int journal_file = -1, const Place& place = {});
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
   pid_t id() const { return id_; }
+  /// Whether `receive` has thrown. It then throws at once.
+  bool failed() const { return failed_; }
 
-  /// Stops all its threads, until the next `send` or the destructor.
+  /// Stops all its threads, until the next `send` or `receive`, or the destructor.
   void freeze();
 
   void send(const Message& message);
@@ -34,7 +38,7 @@ class WorkerProcess {
 
  private:
   WorkerProcess(std::pair<Descriptor, Descriptor> sockets, const std::string& program,
-                std::vector<std::string> arguments, int journal_file);
+                std::vector<std::string> arguments, int journal_file, const Place& place);
   std::string reap();
   void thaw();
 
@@ -42,8 +46,11 @@ class WorkerProcess {
   Channel channel_;
   pid_t id_ = 0;
   bool frozen_ = false;
+  bool failed_ = false;
   bool answered_ = false;
   bool told_to_stop_ = false;
 };
+
+using WorkerProcesses = std::vector<std::unique_ptr<WorkerProcess>>;
 
 }  // namespace stepbench

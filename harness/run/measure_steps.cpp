@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stepbench/harness/git/git.hpp"
 #include "stepbench/harness/job.hpp"
 #include "stepbench/harness/journal/journal.hpp"
 #include "stepbench/harness/machine.hpp"
@@ -143,6 +144,7 @@ Measurement measure_steps(const RunOptions& options, Workload& workload) {
   measurement.settings = settings_of(options);
   mark_rank(measurement.settings);
   measurement.parameters = options.parameters;
+  if (options.clock == real_clock) measurement.git = git::state_for(options.name);
   measurement.machine = describe_machine();
   measurement.machine->optimized &= options.optimized;
   measurement.collect = options.collect;

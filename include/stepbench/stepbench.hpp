@@ -13,6 +13,7 @@
 #include "stepbench/harness/run/cold_start.hpp"
 #include "stepbench/harness/run/run.hpp"
 #include "stepbench/report/json/google_benchmark_writer.hpp"
+#include "stepbench/report/junit.hpp"
 #include "stepbench/report/markdown.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"

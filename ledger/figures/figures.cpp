@@ -8,6 +8,8 @@
 #include "stepbench/ledger/figures/ranks.hpp"
 #include "stepbench/ledger/figures/saved_sides.hpp"
 #include "stepbench/ledger/figures/step_figures.hpp"
+#include "stepbench/ledger/figures/suite_figures.hpp"
+#include "stepbench/result/checks.hpp"
 #include "stepbench/result/merge.hpp"
 
 namespace stepbench {
@@ -25,7 +27,9 @@ void add_facts(const Measurement& whole, Result& result) {
   result.notes.insert(result.notes.end(), whole.notes.begin(), whole.notes.end());
   result.quality.insert(whole.quality.begin(), whole.quality.end());
   add_inputs(whole, result);
+  if (whole.git) result.git = whole.git;
   inherit_incompleteness(whole, result);
+  if (whole.limit) apply_gate(*whole.limit, result);
 }
 
 }  // namespace

@@ -148,12 +148,6 @@ void add_comparison(Comparison comparison, double negligible, Result& result) {
   result.comparisons.push_back(std::move(comparison));
 }
 
-bool slower_by_more_than(const Result& result, double share) {
-  return std::ranges::any_of(result.comparisons, [&](const Comparison& comparison) {
-    return comparison.verdict == "slower" && comparison.ratio_ci->low > 1 + share;
-  });
-}
-
 void note_once(const std::string& note, Result& result) {
   if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
 }

@@ -12,9 +12,6 @@ double confidence_for(std::size_t comparisons);
 /// it lies within 1% of equal.
 void add_comparison(Comparison comparison, double negligible, Result& result);
 
-/// Whether some comparison shows, with its confidence, a slow-down of more than `share`.
-bool slower_by_more_than(const Result& result, double share);
-
 /// Adds a note to a comparison, unless another of its arms has added the same one.
 void note_once(const std::string& note, Result& result);
 

@@ -162,7 +162,7 @@ PairedRatio paired_ratio(const Rounds& all, std::size_t arm) {
   const RoundParts parts = parts_of(all, periods.any ? 5 : 1);
   const LogRatios means = mean_ratios(parts, arm, !periods.any && !plan.bursty);
   PairedRatio paired{{.second = static_cast<std::int64_t>(arm),
-                      .confidence = confidence_for(all.names.size() - 1),
+                      .confidence = confidence_for(all.names.size() - 1 + all.other_comparisons),
                       .statistic = all.statistic,
                       .design = all.fresh_processes ? "processes" : "in_process",
                       .processes = std::ssize(all.rounds),

@@ -174,17 +174,4 @@ Result figures_of_parts(SavedSides sides) {
   return result;
 }
 
-std::vector<std::string> failed_sides(const Result& result) {
-  std::vector<std::string> lines;
-  for (const Result& arm : result.arms) {
-    const std::string failure = failure_of(arm);
-    if (!failure.empty()) lines.push_back(fmt::format("{} failed: {}", arm.name, failure));
-  }
-  for (const Unpaired& left : result.unpaired) {
-    if (left.failure.empty()) continue;
-    lines.push_back(fmt::format("{} ({}) failed: {}", left.name, left.side, left.failure));
-  }
-  return lines;
-}
-
 }  // namespace stepbench

@@ -12,7 +12,4 @@ namespace stepbench {
 /// InputError if nothing pairs up, or a side that did not fail has no samples.
 Result figures_of_parts(SavedSides sides);
 
-/// "NAME (new) failed: why" for each benchmark of a comparison that failed, paired or not.
-std::vector<std::string> failed_sides(const Result& result);
-
 }  // namespace stepbench

@@ -27,6 +27,7 @@ void bind_spans(nb::module_& module);
 void bind_call_log(nb::module_& module);
 void bind_result(nb::module_& module);
 void bind_commands(nb::module_& module);
+void bind_suites(nb::module_& module);
 void bind_loop(nb::module_& module);
 void bind_gpu(nb::module_& module);
 

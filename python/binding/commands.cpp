@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "commands.hpp"
 #include "keywords.hpp"
 #include "python_error.hpp"
 #include "session.hpp"
@@ -19,19 +20,6 @@
 
 namespace stepbench::python {
 namespace {
-
-ChosenWorkload chosen_workload(const nb::object& spec) {
-  WorkloadSpec made = workload_spec(spec);
-  Parameters parameters{made.parameters, {}};
-  return {std::move(made), std::move(parameters)};
-}
-
-void start_afresh_with(const std::vector<nb::bytes>& words) {
-  std::vector<std::string> command;
-  command.reserve(words.size());
-  for (const nb::bytes& word : words) command.emplace_back(word.c_str());
-  set_own_command(std::move(command));
-}
 
 // Python notices Ctrl-C only when it is asked to.
 void notice_ctrl_c(const Progress& /*progress*/) {
@@ -151,6 +139,19 @@ int run_bench(const std::vector<nb::bytes>& words, const std::vector<nb::bytes>&
 }
 
 }  // namespace
+
+ChosenWorkload chosen_workload(const nb::object& spec) {
+  WorkloadSpec made = workload_spec(spec);
+  Parameters parameters{made.parameters, {}};
+  return {std::move(made), std::move(parameters)};
+}
+
+void start_afresh_with(const std::vector<nb::bytes>& words) {
+  std::vector<std::string> command;
+  command.reserve(words.size());
+  for (const nb::bytes& word : words) command.emplace_back(word.c_str());
+  set_own_command(std::move(command));
+}
 
 void bind_commands(nb::module_& module) {
   module.def("run", &run_spec);

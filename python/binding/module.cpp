@@ -30,6 +30,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_call_log(module);
   bind_result(module);
   bind_commands(module);
+  bind_suites(module);
   bind_loop(module);
   bind_gpu(module);
   connect_timeouts();

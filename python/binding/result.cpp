@@ -3,6 +3,8 @@
 #include "binding.hpp"
 #include "stepbench/harness/analysis/load.hpp"
 #include "stepbench/report/html/html.hpp"
+#include "stepbench/report/junit.hpp"
+#include "stepbench/report/markdown.hpp"
 #include "stepbench/report/run_folder.hpp"
 #include "stepbench/report/terminal/terminal.hpp"
 #include "stepbench/result/json/result_json.hpp"
@@ -20,6 +22,12 @@ std::string to_json(const Result& result) {
 std::string to_html(Result result) {
   make_public(result);  // it may have been loaded from an earlier release's file
   return text_written_by([&](std::ostream& out) { write_html(result, out); });
+}
+
+template <void (*Write)(const Result&, std::ostream&)>
+std::string public_text(Result result) {
+  make_public(result);
+  return text_written_by([&](std::ostream& out) { Write(result, out); });
 }
 
 // In a frame, the page's styles and scripts cannot touch the notebook's.
@@ -79,6 +87,8 @@ void bind_result(nb::module_& module) {
           },
           "folder"_a, "overwrite"_a = false,
           "Writes a run folder. Refuses to replace an earlier run, unless `overwrite`.")
+      .def("to_markdown", &public_text<write_markdown>, "Tables for a pull request.")
+      .def("to_junit", &public_text<write_junit>, "JUnit XML, with a test for each benchmark.")
       .def("to_html", &to_html, "The text of report.html.")
       .def("_repr_html_", &in_notebook)
       .def("__repr__", &to_text);

@@ -169,6 +169,19 @@ class _OneAtATime:
             return next(self._batches)
 
 
+_OF_WORKLOAD = "data", "wait", "reset", "ops", "sample"
+
+
+def spec_with(step: Step, name: str, options: Mapping[str, Any]) -> Spec:
+    """For those of `run`'s keywords that belong to the workload."""
+    return _spec(step, name, **{key: options.get(key) for key in _OF_WORKLOAD})
+
+
+def core_options(options: Mapping[str, Any]) -> dict[str, object]:
+    """The others."""
+    return {key: value for key, value in options.items() if key not in _OF_WORKLOAD}
+
+
 def _with_ctrl_c(spec: Spec) -> Spec:
     return spec._replace(make=interruptible(spec.make))
 

@@ -30,6 +30,10 @@ class Result:
         """The text of result.json."""
     def to_dict(self) -> dict[str, Any]:
         """The contents of result.json."""
+    def to_markdown(self) -> str:
+        """Tables for a pull request."""
+    def to_junit(self) -> str:
+        """JUnit XML, with a test for each benchmark."""
     def to_html(self) -> str:
         """The text of report.html."""
     def save(self, folder: _Path, overwrite: bool = False) -> None:
@@ -106,6 +110,19 @@ def bench_main(
     show_exception: Callable[[BaseException], None],
     /,
 ) -> int: ...
+def check_run_options(options: _Options, /) -> None: ...
+def compare_revisions(
+    revisions: list[str], build: str, host_command: list[bytes], options: _Options, /
+) -> tuple[Result, dict[str, tuple[str, str | None]]]: ...
+def suite_of(name: str, runs: list[Result], /) -> Result: ...
+def result_from_json(text: str, /) -> Result: ...
+
+class TestHost:
+    @property
+    def ended(self) -> bool: ...
+    def tell(self, fields: list[str], /) -> None: ...
+    def listen(self) -> list[str]: ...
+    def offer(self, name: str, spec: Spec, options: _Options, /) -> Result: ...
 
 class Loop:
     def __init__(

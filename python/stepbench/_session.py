@@ -134,8 +134,8 @@ class Session:
                 )
             elif owner and owner is not framework and framework.blocks_cupti():
                 self.notes.append(
-                    f"{framework.title}'s profiler was left off, since it would keep {owner.title}'s from "
-                    "tracing the GPU."
+                    f"{framework.title}'s profiler was left off, since it would keep "
+                    f"{owner.title}'s from tracing the GPU."
                 )
             else:
                 self._profiles.append(Profile(framework, framework is owner, self.findings))

@@ -9,6 +9,7 @@
 #include "stepbench/report/html/step_graph.hpp"
 #include "stepbench/report/op_tables.hpp"
 #include "stepbench/report/pair_table.hpp"
+#include "stepbench/report/suite_text.hpp"
 #include "stepbench/result/json/messages.hpp"
 #include "stepbench/result/step_shares.hpp"
 
@@ -190,6 +191,25 @@ void write_pair_table(JsonWriter& json, const Result& result) {
   json.end().end();
 }
 
+void write_suite(JsonWriter& json, const Result& result) {
+  if (result.gate) json.key("gate").string(gate_text(result));
+  if (!result.suite) return;
+  const auto write_cells = [&](const std::vector<std::string>& cells) {
+    json.begin_array();
+    for (const std::string& cell : cells) json.string(cell);
+    json.end();
+  };
+  json.key("suite_tables").begin_array();
+  for (const auto& [caption, table] : suite_tables(result)) {
+    json.begin_object().key("caption").string(caption).key("columns");
+    write_cells(table.columns);
+    json.key("rows").begin_array();
+    std::ranges::for_each(table.rows, write_cells);
+    json.end().end();
+  }
+  json.end();
+}
+
 // Runs from the median to the highest percentile that has enough samples. The points are evenly
 // spaced in "nines": p90, p99 and p99.9 are equally far apart.
 void write_percentile_curve(JsonWriter& json, std::vector<double> samples_ns) {
@@ -237,6 +257,7 @@ void write_view(JsonWriter& json, const Result& result, std::int64_t max_events)
   const StepGraph graph = write_figures(json.begin_object(), result, whole_room, extent.start_ns);
   write_verdicts(json, result);
   write_pair_table(json, result);
+  write_suite(json, result);
   if (result.latency) write_percentile_curve(json, result.samples_ns);
   write_parts(json, "arms", result.arms);
   write_parts(json, "ranks", result.ranks);

@@ -5,7 +5,9 @@
 #include "stepbench/report/comparison_text.hpp"
 #include "stepbench/report/device_text.hpp"
 #include "stepbench/report/pair_table.hpp"
+#include "stepbench/report/suite_text.hpp"
 #include "stepbench/report/terminal/sections.hpp"
+#include "stepbench/report/terminal/text_table.hpp"
 #include "stepbench/support/units.hpp"
 
 namespace stepbench::terminal {
@@ -86,7 +88,7 @@ void pairs_overview(Page& page, const Result& result, const std::vector<PairRow>
   page.paragraph(pair_table_caption(result), Tone::faint);
   for (std::size_t i = 0; i < result.comparisons.size(); ++i) {
     const Comparison& comparison = result.comparisons[i];
-    if (!shows_change(comparison) || comparison.rows.empty()) continue;
+    if (!has_changes_to_show(result, comparison)) continue;
     page.gap();
     page.paragraph(pairs[i].name + ": " + pairs[i].verdict, Tone::strong);
     changes_tables(page, result, comparison);
@@ -113,10 +115,21 @@ void verdict_fields(Page& page, const Result& result, const Comparison& comparis
 }  // namespace
 
 void comparison_section(Page& page, const Result& result) {
-  if (result.comparisons.empty()) return;
+  if (result.gate) {
+    page.gap();
+    page.paragraph(gate_text(result), result.gate->passed ? Tone::good : Tone::warning);
+  }
+  if (const auto pairs = pair_table(result); !pairs.empty()) {
+    page.gap();
+    pairs_overview(page, result, pairs);
+  }
+  for (const auto& [caption, table] : suite_tables(result)) {
+    page.gap();
+    show_table(page, table);
+    page.paragraph(caption, Tone::faint);
+  }
+  if (result.comparisons.empty() || !pair_table(result).empty()) return;
   page.gap();
-  if (const auto pairs = pair_table(result); !pairs.empty())
-    return pairs_overview(page, result, pairs);
   arms_table(page, result);
   for (const Result& arm : result.arms) {
     for (const PeriodicCost& cost : arm.periodic_costs)

@@ -9,6 +9,7 @@
 
 #include "tests/testing/catch.hpp"
 #include "tests/testing/fake_clock.hpp"
+#include "tests/testing/gate.hpp"
 
 using namespace stepbench;
 using namespace std::chrono_literals;
@@ -78,7 +79,7 @@ TEST_CASE("a periodic cost is paid in full, whatever its period and the warm-up"
   const Comparison& comparison = result.comparisons.at(0);
   CHECK(comparison.ratio == Approx(2).epsilon(0.005));
   CHECK(comparison.statistic == "mean");
-  CHECK(slower_by_more_than(result, 0.9));
+  CHECK(testing::slower_by_more_than(result, 0.9));
   CHECK(result.arms.at(1).stats.mean_ns == Approx(200'000).epsilon(0.005));
   CHECK(result.arms.at(1).periodic_costs.at(0).period == period);
 }
@@ -214,11 +215,11 @@ TEST_CASE("what the arms return is compared within a tolerance that suits its ty
 TEST_CASE("two single runs settle a large difference but not a small one") {
   const Result small = compare_saved({saved(1000), saved(1050)});
   CHECK(small.comparisons.at(0).verdict == "inconclusive");
-  CHECK_FALSE(slower_by_more_than(small, 0.03));
+  CHECK_FALSE(testing::slower_by_more_than(small, 0.03));
   CHECK(find_finding(small, "single_runs") != nullptr);
   const Result large = compare_saved({saved(1000), saved(1300)});
-  CHECK(slower_by_more_than(large, 0.03));
-  CHECK_FALSE(slower_by_more_than(large, 0.25));
+  CHECK(testing::slower_by_more_than(large, 0.03));
+  CHECK_FALSE(testing::slower_by_more_than(large, 0.25));
 }
 
 TEST_CASE("several saved benchmarks pair by name, and share the error rate") {

@@ -7,6 +7,7 @@
 #include <stepbench/ledger/figures/saved_sides.hpp>
 
 #include "tests/testing/catch.hpp"
+#include "tests/testing/gate.hpp"
 
 using namespace stepbench;
 
@@ -53,7 +54,7 @@ TEST_CASE("a cost in every nth step of a saved run fails the gate, and its remov
   const Result result = compare_saved({{plain}, {costly}});
   CHECK(result.comparisons.at(0).statistic == "mean");
   CHECK(result.comparisons.at(0).ratio == Approx(2).epsilon(0.05));
-  CHECK(slower_by_more_than(result, 0.1));
+  CHECK(testing::slower_by_more_than(result, 0.1));
   CHECK(compare_saved({{costly}, {plain}}).comparisons.at(0).verdict == "faster");
   CHECK(
       compare_saved({{costly}, {periodic_run(steps + 17, period, 1)}}).comparisons.at(0).verdict ==
@@ -79,7 +80,7 @@ TEST_CASE("fresh processes show a periodic cost of a tenth, although the medians
   const Result result =
       compare_saved({{in_ten_processes([] { return level_run(300); })},
                      {in_ten_processes([] { return periodic_run(300, 20, 0.1); })}});
-  CHECK(slower_by_more_than(result, 0.05));
+  CHECK(testing::slower_by_more_than(result, 0.05));
 }
 
 TEST_CASE("a lone outlier in a saved run neither makes a verdict nor hides one") {
@@ -91,7 +92,7 @@ TEST_CASE("a lone outlier in a saved run neither makes a verdict nor hides one")
   }
   if (steps == 10) return;  // too few to tell an outlier from a change of level
   const Result milder = saved_run(steps, [&](int step) { return step == 7 ? 0.5 * steps : 1.0; });
-  CHECK(slower_by_more_than(compare_saved({{milder}, {level_run(steps, 1.5)}}), 0.1));
+  CHECK(testing::slower_by_more_than(compare_saved({{milder}, {level_run(steps, 1.5)}}), 0.1));
 }
 
 TEST_CASE("saved runs are judged by the statistic that is asked for") {
@@ -140,5 +141,5 @@ TEST_CASE("a saved side with a rank that failed gets no ratio, and is named") {
   const Result result = compare_saved({{level_run(50)}, {job}});
   CHECK(result.comparisons.at(0).verdict == "inconclusive");
   CHECK(std::isnan(result.comparisons.at(0).ratio));
-  CHECK(failed_sides(result) == std::vector<std::string>{"step (new) failed: rank 1: interrupted"});
+  CHECK(checks_of(result).at(0).failure == "step (new) failed: rank 1: interrupted");
 }

@@ -33,6 +33,7 @@ export function titleBlock(result) {
   const context = [
     `bench ${result.kind}`,
     when,
+    result.git && `commit ${result.git.commit.slice(0, 10)}${result.git.dirty ? ", dirty" : ""}`,
     result.machine?.cpu,
     `stepbench ${result.version}`,
   ];

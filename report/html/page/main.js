@@ -15,6 +15,7 @@ import { layersCard } from "./sections/layers.js";
 import { opsCard } from "./sections/ops.js";
 import { partsCard, stragglersCard } from "./sections/parts.js";
 import { stepGraphCard } from "./sections/step_graph.js";
+import { gateNotice, suiteCards } from "./sections/suite.js";
 import { whatIfCard } from "./sections/what_if.js";
 import { timelineCard } from "./timeline/timeline.js";
 
@@ -81,7 +82,7 @@ async function showPage(view) {
   const bar = topBar();
   const main = el("main.cards");
   const timeline = view.timeline && timelineCard(view.timeline);
-  const compared = view.result.comparisons.length > 0;
+  const compared = view.result.comparisons.length > 0 || Boolean(view.result.suite);
   const key = view.arms.length > 0 ? "arms" : "ranks";
   const whole = {
     name: "the slowest rank, with its timeline",
@@ -97,7 +98,14 @@ async function showPage(view) {
     main,
     titleBlock(view.result),
     compared
-      ? [verdictCard(view), partsTable, findingsCard(view), changesCards(view)]
+      ? [
+          gateNotice(view),
+          verdictCard(view),
+          suiteCards(view),
+          partsTable,
+          findingsCard(view),
+          changesCards(view),
+        ]
       : [
           answerCards(view),
           costsCard(view),
@@ -109,7 +117,7 @@ async function showPage(view) {
         ],
     details.nodes,
   );
-  details.choose(0);
+  if (!compared || parts.length > 0) details.choose(0);
   document.body.append(bar.node, main);
   await timeline?.ready;
   document.documentElement.dataset.ready = "true";

@@ -32,7 +32,7 @@ function ratioChart(comparison, [low, high]) {
   });
 }
 
-// Many saved benchmarks: a row for each pair, and for each that one side lacks.
+// Many benchmarks: a row for each pair, and for each that one side lacks.
 function pairsCard(pairs) {
   const row = (pair) => [
     longName(pair.name),
@@ -53,6 +53,7 @@ function pairsCard(pairs) {
 
 export function verdictCard({ result: { comparisons }, verdicts, arms, pairs, pace }) {
   if (pairs) return pairsCard(pairs);
+  if (comparisons.length === 0) return null;
   const ends = [1, ...comparisons.flatMap((each) => [each.ratio, ...(each.ratio_ci ?? [])])];
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const margin = Math.max((high - low) * 0.15, 0.01);

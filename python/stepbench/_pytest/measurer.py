@@ -1,0 +1,28 @@
+"""What stands behind the `bench` fixture differs with the kind of pytest run."""
+
+from typing import Any, Protocol
+
+import pytest
+
+from stepbench._api import Count, Step
+from stepbench._core import Result
+
+
+class Bench(Protocol):
+    """The type of the `bench` fixture."""
+
+    def __call__(
+        self, step: Step, /, warmup: Count = "auto", iters: Count = "auto", **options: Any
+    ) -> Result: ...
+
+
+class Measurer(Protocol):
+    def measure(self, item: pytest.Item, label: str, step: Step, options: dict[str, Any]) -> Result:
+        """`label` follows the test's id in the benchmark's name."""
+
+
+MEASURER = pytest.StashKey[Measurer]()
+
+
+def uses_bench(item: pytest.Item) -> bool:
+    return "bench" in getattr(item, "fixturenames", ())
