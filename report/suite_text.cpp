@@ -15,20 +15,25 @@ namespace stepbench {
 namespace {
 
 SuiteTable table_of_runs(const Result& result) {
-  SuiteTable runs{"Each interval is of the median, at 95%, and holds for this run only.",
-                  {{"benchmark", "median", "interval", "mean", "samples", "costs most"}, 4}};
+  SuiteTable runs{
+      "Each interval is of the median, at 95%, and holds for this run only.",
+      {{"benchmark", "median", "interval", "mean", "samples", "costs most", "findings"}, 4}};
   for (const Result& run : result.arms) {
     if (const std::string failure = failure_of(run); !failure.empty()) {
-      runs.table.rows.push_back({run.name, "failed", "", "", "", ""});
+      runs.table.rows.push_back({run.name, "failed", "", "", "", "", ""});
       runs.caption += fmt::format(" {} failed: {}.", run.name, failure);
       continue;
     }
+    std::vector<std::string> codes;
+    codes.reserve(run.findings.size());
+    for (const Finding& finding : run.findings) codes.push_back(finding.code);
     const auto& interval = run.stats.median_ci_ns;
     runs.table.rows.push_back(
         {run.name, format_duration(run.stats.median_ns),
          interval ? format_duration(interval->low) + " to " + format_duration(interval->high) : "-",
          format_duration(run.stats.mean_ns), format_count(run.stats.n),
-         run.costs.empty() ? "" : run.costs.front().kind + ' ' + run.costs.front().name});
+         run.costs.empty() ? "" : run.costs.front().kind + ' ' + run.costs.front().name,
+         join(codes, ", ")});
   }
   return runs;
 }
@@ -87,7 +92,7 @@ std::string gate_text(const Result& result) {
     for (const BenchmarkCheck& check : checks) {
       if (check.status == status) names.push_back(check.name);
     }
-    if (const std::size_t most = 10, count = names.size(); count > most) {
+    if (const std::size_t most = status == undecided ? 3 : 10, count = names.size(); count > most) {
       names.resize(most);
       names.push_back(fmt::format("and {} more", count - most));
     }

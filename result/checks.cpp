@@ -14,8 +14,11 @@ using CheckStatus = BenchmarkCheck::Status;
 BenchmarkCheck check_of_pair(const Result& result, const Comparison& comparison) {
   const Result& second = result.arms.at(comparison.second);
   BenchmarkCheck check{.name = second.name, .comparison = &comparison};
-  if (check.name.ends_with(new_side_suffix))
+  if (check.name.ends_with(new_side_suffix)) {
     check.name.resize(check.name.size() - new_side_suffix.size());
+  } else if (second.git) {
+    check.name = fmt::format("{} in {}", result.name, second.name);
+  }
   if (not_comparable(comparison)) check.failure = comparison.obstacle;
   if (comparison.outputs == "nan") check.failure = comparison.outputs_detail;
   for (const Result* arm : {&result.arms.at(comparison.first), &second}) {

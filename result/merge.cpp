@@ -184,6 +184,15 @@ void derive_breakdown_fields(Result& whole) {
   std::ranges::stable_partition(whole.ops,
                                 [](const Op& op) { return op.category != Category::group; });
   for (NamedTime& phase : whole.phases) phase.ns *= scale;
+  for (Cost& cost : whole.costs) cost.ns *= scale;
+  for (Layer& layer : whole.layers) {
+    for (double* ns : {&layer.forward_ns, &layer.backward_ns, &layer.self_ns}) *ns *= scale;
+  }
+  for (SourceLine& line : whole.lines) {
+    for (double* ns :
+         {&line.ns, &line.python_ns, &line.ops_ns, &line.device_ns, &line.wait_ns, &line.sync_ns})
+      *ns *= scale;
+  }
   std::ranges::stable_sort(whole.costs, std::greater{}, &Cost::ns);
   std::ranges::stable_sort(whole.lines, std::greater{}, &SourceLine::ns);
   if (whole.critical_path)

@@ -121,24 +121,22 @@ std::vector<SuiteSchedule::Entry*> SuiteSchedule::undecided(bool hurry) {
   return hurry && options_.fail_if_slower && !suspects.empty() ? suspects : open;
 }
 
-bool SuiteSchedule::choose_for_timing(Ns pass_ns) {
+bool SuiteSchedule::choose_for_timing() {
   constexpr Ns shortest_ns = 10 * suite_millisecond_ns;
   const Ns used_ns = clock_() - start_ns_;
   const Ns left_ns = budget_ns() - used_ns;
   const std::vector<Entry*> open = undecided(passes_ >= 5 && left_ns < used_ns);
   if (open.empty()) return false;
   const Ns count = std::ssize(open);
-  // The first pass's surveys may have gone on for long, so it says little about the others.
-  const Ns overhead_ns = passes_ == 1 ? 0 : std::max<Ns>(pass_ns - planned_ns_, 0);
   const bool owed =
       passes_ < 3 || (!options_.budget && passes_ < 10 && used_ns < 600 * suite_second_ns);
-  if (!owed && left_ns < overhead_ns + count * shortest_ns) return false;
+  if (!owed && left_ns < overhead_ns_ + count * shortest_ns) return false;
 
-  // A ratio varies between processes, so many short rounds are best, as long as they outlast the
-  // start of their processes.
-  slice_ns_ = std::clamp(overhead_ns / count, 4 * shortest_ns, suite_second_ns);
+  // A ratio varies between processes, so many short rounds are best. Those that are much shorter
+  // than their set-up would waste it.
+  slice_ns_ = std::clamp(overhead_ns_ / count / 2, 3 * shortest_ns, suite_second_ns);
   if (options_.budget) {
-    const Ns fitting_ns = (left_ns / std::max<Ns>(10 - passes_, 1) - overhead_ns) / count;
+    const Ns fitting_ns = (left_ns / std::max<Ns>(10 - passes_, 1) - overhead_ns_) / count;
     slice_ns_ = std::clamp(fitting_ns, shortest_ns, slice_ns_);
   }
   for (Entry* entry : open) entry->wanted = true;
@@ -146,18 +144,18 @@ bool SuiteSchedule::choose_for_timing(Ns pass_ns) {
 }
 
 bool SuiteSchedule::choose_for_tracing() {
-  constexpr std::size_t most = 5;
+  const std::size_t most = 5 - std::ranges::count(entries_, true, &Entry::traced);
   std::vector<std::pair<double, Entry*>> changed;
   for (Entry& entry : entries_) {
     entry.wanted = false;
-    if (entry.failed() || entry.rounds.rounds.size() < 2) continue;
+    if (entry.failed() || entry.traced || entry.rounds.rounds.size() < 2) continue;
     const std::optional<Standing> now = standing_of(entry.rounds);
     const bool shown = now && std::abs(now->change) > std::max(now->reach, 0.01);
     if (shown) changed.emplace_back(now->change > 0 ? -now->change : 1 / -now->change, &entry);
   }
   std::ranges::sort(changed);  // the largest slow-downs, and then the largest gains
   changed.resize(options_.trace ? std::min(changed.size(), most) : 0);
-  for (const auto& [order, entry] : changed) entry->wanted = true;
+  for (const auto& [order, entry] : changed) entry->wanted = entry->traced = true;
   return !changed.empty();
 }
 
@@ -165,10 +163,11 @@ bool SuiteSchedule::next_pass() {
   const Ns now = clock_();
   const Ns pass_ns = now - std::exchange(pass_start_ns_, now);
   if (passes_ == 0) start_ns_ = now;
-  if (tracing_) return false;
-  if (passes_ > 0 && !choose_for_timing(pass_ns)) {
-    tracing_ = true;
-    if (!choose_for_tracing()) return false;
+  if (passes_ > 0) {
+    // The first pass's surveys may have gone on for long, so it says little about the others.
+    if (!tracing_) overhead_ns_ = passes_ == 1 ? 0 : std::max<Ns>(pass_ns - planned_ns_, 0);
+    tracing_ = !choose_for_timing();  // a traced round counts too, and may reopen its case
+    if (tracing_ && !choose_for_tracing()) return false;
   }
   planned_ns_ = 0;
   ++passes_;

@@ -40,10 +40,11 @@ class SuiteSchedule {
   struct Entry : CaseRecord {
     RoundTask task{};
     bool wanted = true;
+    bool traced = false;
   };
 
   std::vector<Entry*> undecided(bool hurry);
-  bool choose_for_timing(Ns pass_ns);
+  bool choose_for_timing();
   bool choose_for_tracing();
   Ns budget_ns() const;
 
@@ -55,8 +56,9 @@ class SuiteSchedule {
   bool tracing_ = false;
   Ns start_ns_ = 0;
   Ns pass_start_ns_ = 0;
-  Ns planned_ns_ = 0;  // the durations of this pass's rounds
-  Ns slice_ns_ = 0;    // of each round in this pass
+  Ns planned_ns_ = 0;   // the durations of this pass's rounds
+  Ns overhead_ns_ = 0;  // what the last pass took beyond those
+  Ns slice_ns_ = 0;     // of each round in this pass
 };
 
 }  // namespace stepbench

@@ -23,7 +23,7 @@ std::string verdict_of(const std::optional<stats::Interval>& ratio, double negli
 std::vector<Change> largest_first(const std::map<std::string, Change>& changes, std::size_t most) {
   std::vector<Change> list;
   for (const auto& [name, change] : changes) {
-    if (change.before_ns != 0 || change.after_ns != 0)
+    if (std::max(change.before_ns, change.after_ns) >= 0.1)  // less is an error of rounding
       list.push_back({name, change.before_ns, change.after_ns});
   }
   std::ranges::stable_sort(list, std::greater{}, [](const Change& change) {

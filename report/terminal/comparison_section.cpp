@@ -37,8 +37,15 @@ void changes_table(Page& page, const char* title, std::span<const Change> change
                    const std::string& first, const std::string& second) {
   if (changes.empty()) return;
   const bool fit = first.size() + second.size() <= 46;
-  std::vector<std::vector<Cell>> rows{
-      {{title}, {fit ? first : "first"}, {fit ? second : "second"}, {"change"}}};
+  const bool sides = first.ends_with(old_side_suffix);
+  std::vector<std::vector<Cell>> rows{{{title},
+                                       {fit     ? first
+                                        : sides ? "old"
+                                                : "first"},
+                                       {fit     ? second
+                                        : sides ? "new"
+                                                : "second"},
+                                       {"change"}}};
   for (const Change& change : changes) {
     rows.push_back({{change.name},
                     {format_duration(change.before_ns)},
@@ -68,18 +75,20 @@ void changes_tables(Page& page, const Result& result, const Comparison& comparis
 
 void pairs_overview(Page& page, const Result& result, const std::vector<PairRow>& pairs) {
   std::vector<std::vector<Cell>> rows{
-      {{"benchmark"}, {"old"}, {"new"}, {"verdict"}, {"by"}, {"ratio"}, {"interval"}}};
+      {{"benchmark"}, {"old"}, {"new"}, {"verdict"}, {"interval"}, {"ratio"}, {"by"}}};
   for (const PairRow& pair : pairs) {
+    // The findings say more about the outputs.
     rows.push_back({{pair.name},
                     {pair.before},
                     {pair.after},
-                    {pair.verdict, pair.alarming ? Tone::warning : Tone::plain},
-                    {pair.statistic},
+                    {pair.verdict.substr(0, pair.verdict.find(", but the outputs")),
+                     pair.alarming ? Tone::warning : Tone::plain},
+                    {pair.interval},
                     {pair.ratio},
-                    {pair.interval}});
+                    {pair.statistic}});
   }
-  page.table({Column::name, Column::figure, Column::figure, Column::figure, Column::extra,
-              Column::extra, Column::extra},
+  page.table({Column::name, Column::figure, Column::figure, Column::figure,
+              result.suite ? Column::figure : Column::extra, Column::extra, Column::extra},
              std::move(rows));
   page.gap();
   for (const PairRow& pair : pairs) {

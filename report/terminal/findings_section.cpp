@@ -4,6 +4,7 @@
 namespace stepbench::terminal {
 
 void findings_section(Page& page, const Result& result) {
+  if (result.suite && result.findings.empty()) return;  // its table has those of its runs
   page.gap();
   if (result.findings.empty()) return page.field("findings", {"none"});
   page.paragraph("findings", Tone::strong);

@@ -1,5 +1,6 @@
 """pytest as one side of a comparison. harness/suite/test_host.hpp describes the messages."""
 
+import gc
 import json
 import os
 import tempfile
@@ -162,4 +163,5 @@ class Host:
             self._parent.tell(["end", self._failure])
             if self._parent.ended:
                 break
+        gc.freeze()  # the collections at exit would take as long as the tests did
         return True
