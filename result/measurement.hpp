@@ -74,7 +74,9 @@ struct CaseRecord {
   /// nothing has only the first.
   std::array<std::optional<Result>, 2> alone{};
 
-  bool on_both_sides() const { return !rounds.rounds.empty() || (alone[0] && alone[1]); }
+  bool met = false;  ///< both sides have begun a round
+
+  bool on_both_sides() const { return met || !rounds.rounds.empty() || (alone[0] && alone[1]); }
   bool failed() const {
     return (alone[0] && !alone[0]->complete) || (alone[1] && !alone[1]->complete);
   }

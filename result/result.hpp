@@ -137,7 +137,7 @@ STEPBENCH_FIELDS(Result) {
   STEPBENCH_FIELD(suite, first);
   STEPBENCH_FIELD(gate, first);
   STEPBENCH_FIELD(latency, first);
-  STEPBENCH_FIELD(metrics, first);
+  STEPBENCH_FIELD(metrics, first_set);
   STEPBENCH_FIELD(findings, each);
   STEPBENCH_LEDGER_FIELD(what_if, first);
   STEPBENCH_LEDGER_FIELD(refusals, first);

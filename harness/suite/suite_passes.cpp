@@ -32,6 +32,7 @@ RunOptions brief_run(RunOptions options) {
 
 bool take_round(SuiteSchedule& schedule, CaseRecord& record, const WorkerProcesses& workers) {
   RemoteArms arms{workers};
+  record.met = true;
   Round round = run_round(arms, schedule.task_for(record), nullptr);
   if (round.complete) {
     schedule.add(record, std::move(round));

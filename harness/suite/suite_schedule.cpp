@@ -151,7 +151,8 @@ bool SuiteSchedule::choose_for_tracing() {
     if (entry.failed() || entry.traced || entry.rounds.rounds.size() < 2) continue;
     const std::optional<Standing> now = standing_of(entry.rounds);
     const bool shown = now && std::abs(now->change) > std::max(now->reach, 0.01);
-    if (shown) changed.emplace_back(now->change > 0 ? -now->change : 1 / -now->change, &entry);
+    if (shown || (now && entries_.size() == 1))
+      changed.emplace_back(now->change > 0 ? -now->change : 1 / -now->change, &entry);
   }
   std::ranges::sort(changed);  // the largest slow-downs, and then the largest gains
   changed.resize(options_.trace ? std::min(changed.size(), most) : 0);

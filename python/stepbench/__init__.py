@@ -4,6 +4,8 @@
     print(result)
 
 The manual is docs/python.md in the source tree.
+
+PYTEST_DONT_REWRITE: else pytest warns where a program imports this before it starts pytest.
 """
 
 import sys

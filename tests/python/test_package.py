@@ -1,42 +1,34 @@
-"""The package as pip installs it. One build serves all tests: a wheel, from a local git URL."""
+"""The package as pip installs it. All tests share one run of scripts/wheel, on a git URL."""
 
+import os
+import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
 
+from tests.package.tools import call, copy_sources
+from tests.python.projects import TESTS, model, project
 from tests.python.support import python
 from tests.testing.programs import ROOT, Program
+from tests.testing.repositories import Repository
 
 pytestmark = pytest.mark.full
-
-
-def call(*command, **options):
-    done = subprocess.run(
-        [str(word) for word in command], capture_output=True, text=True, **options
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    source = folder / "source"
-    for name in call("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).is_file():
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, source / name)
-    identity = "-c", "user.name=test", "-c", "user.email=test@localhost"
-    for command in ("init",), ("add", "."), (*identity, "commit", "-m", "source"):
-        call("git", *command, cwd=source)
+    source = Repository(folder / "source")
+    copy_sources(ROOT, source.path)
+    source.commit({})
     # Unoptimised and in large batches, it builds in half the time.
-    defines = "CMAKE_CXX_FLAGS_RELEASE=-O0", "STEPBENCH_BATCH_SIZE=48"
-    quick = [f"--config-settings=cmake.define.{define}" for define in defines]
-    call(sys.executable, "-m", "pip", "wheel", *quick, "-w", folder, f"git+file://{source}")
-    shutil.rmtree(source)
+    quick = "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0", "-Ccmake.define.STEPBENCH_BATCH_SIZE=48"
+    call(ROOT / "scripts/wheel", "--out", folder, "--from", f"git+{source.path.as_uri()}", *quick)
+    shutil.rmtree(source.path)
     (built,) = folder.glob("stepbench-*.whl")
     return built
 
@@ -45,19 +37,71 @@ def wheel(tmp_path_factory):
 def environment(wheel):
     folder = wheel.parent / "environment"
     call(sys.executable, "-m", "venv", folder)
-    call(folder / "bin" / "pip", "install", "--no-index", wheel)
+    call(folder / "bin/pip", "install", "--no-index", wheel, env={"PATH": str(folder / "bin")})
+    (folder / "bin/git").symlink_to(shutil.which("git"))
     return folder
 
 
 @pytest.fixture(autouse=True)
-def without_the_build_tree(in_own_folder, monkeypatch):
+def without_the_build_tree_or_a_compiler(in_own_folder, environment, monkeypatch):
     monkeypatch.delenv("PYTHONPATH")
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    monkeypatch.setenv("PATH", str(environment / "bin"))
 
 
-def test_the_wheel_holds_only_the_package(wheel):
-    names = zipfile.ZipFile(wheel).namelist()
-    assert all(name.startswith(("stepbench/", "stepbench-")) for name in names)
+def test_the_wheel_holds_only_the_package_its_libraries_and_their_licences(wheel):
+    assert "-manylinux" in wheel.name
+    archive = zipfile.ZipFile(wheel)
+    names = archive.namelist()
+    assert all(name.startswith(("stepbench/", "stepbench-", "stepbench.libs/")) for name in names)
     assert not [name for name in names if name.endswith((".hpp", ".cmake"))]
+    (listing,) = (name for name in names if name.endswith("THIRD-PARTY.txt"))
+    listed = re.findall(r"^([\w-]+): ", archive.read(listing).decode(), re.M)
+    bundled = re.findall(r"stepbench\.libs/(\w+)", " ".join(names))
+    assert {"libfmt", "libdw", "libelf"} <= set(bundled) <= set(listed)
+    manual = (ROOT / "docs/installing.md").read_text()
+    for name in listed:
+        assert archive.read(listing.replace("THIRD-PARTY", name)) and name in manual
+
+
+def test_the_sdist_holds_every_source(wheel):
+    with tarfile.open(next(wheel.parent.glob("*.tar.gz"))) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    tracked = set(call("git", "ls-files", cwd=ROOT).splitlines())
+    assert tracked <= packed
+    assert not [name for name in packed if name.startswith(("build/", ".deps", ".venv"))]
+
+
+def test_the_cards_command_loads_only_the_libraries_that_every_linux_has(environment, tmp_path):
+    card = "--workload", "mnist_mlp", "--warmup", 5, "--iters", 100
+    done = Program(environment / "bin/bench", tmp_path)(*card, env={"LD_DEBUG": "libs"})
+    assert "ledger" in done.stdout and list(tmp_path.glob("runs/*/report.html"))
+    loaded = re.findall(r"calling init: (\S+)", done.stderr)
+    assert any(path.startswith(str(environment)) and "libdw" in path for path in loaded)
+    ours = "libfmt|libdw|libelf|libisal|libzstd|libsqlite|libcsv|libunistring|stepbench"
+    outside = [path for path in loaded if not path.startswith(str(environment))]
+    assert not [path for path in outside if re.search(ours, os.path.basename(path))]
+
+
+def test_the_github_example_fails_a_slow_pull_request_of_an_editable_package(wheel, tmp_path):
+    metadata = '[project]\nname = "model"\nversion = "1"\n[tool.setuptools]\n'
+    metadata += 'packages = ["model"]\npackage-dir = {model = "source/net"}\n'
+    metadata += '[tool.pytest.ini_options]\nfilterwarnings = ["error"]\n'
+    files = {"pyproject.toml": metadata, "source/net/__init__.py": model(), "test_a.py": TESTS}
+    origin = project(tmp_path / "origin", files)
+    origin.commit({"source/net/__init__.py": model(5)})
+    workflow = (ROOT / "examples/gate/benchmarks.yml").read_text()
+    depth = re.search(r"fetch-depth: (\d+)", workflow)[1]
+    origin.git("clone", f"--depth={depth}", origin.path.as_uri(), tmp_path / "job")
+    summary = tmp_path / "summary"
+    summary.touch()
+    env = os.environ | {"STEPBENCH_WHEEL": str(wheel), "GITHUB_STEP_SUMMARY": str(summary)}
+    install, gate = re.findall(r"- run: (.*)", workflow)
+    call("/bin/sh", "-c", install, cwd=tmp_path / "job", env=env)
+    done = subprocess.run(gate, shell=True, cwd=tmp_path / "job", env=env, capture_output=True)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert r"Slower by more than 5%: test\_a.py::test\_forward" in summary.read_text()
+    assert "<failure" in (tmp_path / "job/benchmarks.xml").read_text()
 
 
 def test_the_installed_package_measures_a_step(environment):

@@ -98,7 +98,7 @@ def test_a_comparison_says_which_row_grew(perf_events):
         ("analyze", ""),
         ("whatif", "change"),
         ("latency", "model shape input sweep"),
-        ("compare", "vary fail-if-slower step rules unit column row decimal cumulative"),
+        ("compare", "vary build program junit step rules unit column row decimal cumulative"),
     ],
 )
 def test_every_measuring_flag_is_a_keyword(python_bench, command, only_on_the_command_line):

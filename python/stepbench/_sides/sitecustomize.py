@@ -18,19 +18,24 @@ REPOSITORY = os.environ.get("STEPBENCH_REPOSITORY", "")
 SIDE = os.environ.get("STEPBENCH_SIDE", "")
 
 
+def _as_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(path), "")
+
+
+_ROOT = _as_folder(REPOSITORY)
+_ENVIRONMENTS = tuple(
+    each for each in map(_as_folder, (sys.prefix, sys.base_prefix)) if not _ROOT.startswith(each)
+)
+
+
 def on_side(path: str) -> str:
     """The copy's path for one in the repository. An environment within it stays where it is."""
-    real = os.path.join(os.path.realpath(path), "")
-    root = os.path.join(REPOSITORY, "")
-    prefixes = (os.path.join(os.path.realpath(each), "") for each in (sys.prefix, sys.base_prefix))
-    if (
-        not real.startswith(root)
-        or os.path.abspath(path).startswith(SIDE)
-        or f"-packages{os.sep}" in real
-        or any(real.startswith(prefix) and not root.startswith(prefix) for prefix in prefixes)
-    ):
+    if f"-packages{os.sep}" in os.path.join(path, "") or os.path.abspath(path).startswith(SIDE):
         return path
-    return os.path.normpath(os.path.join(SIDE, os.path.relpath(real, root)))
+    real = _as_folder(path)
+    if not real.startswith(_ROOT) or real.startswith(_ENVIRONMENTS):
+        return path
+    return os.path.normpath(os.path.join(SIDE, os.path.relpath(real, _ROOT)))
 
 
 def _installed_from_repository() -> dict[str, str]:
