@@ -18,11 +18,14 @@ Arguments read_config(const std::string& name, const Flags& flags,
                       const std::vector<Command>& commands);
 
 /// The two halves of `read_config`. `name` is for messages.
-json::Json config_object(const std::string& name);
-Arguments config_arguments(const json::Json& config, const std::string& name, const Flags& flags,
-                           const std::vector<Command>& commands);
+[[gnu::visibility("hidden")]] json::Json config_object(const std::string& name);
+[[gnu::visibility("hidden")]] Arguments config_arguments(const json::Json& config,
+                                                         const std::string& name,
+                                                         const Flags& flags,
+                                                         const std::vector<Command>& commands);
 
 /// A value as it is typed after a flag: [500, 520] is 500,520.
-std::string config_text(const json::Json& value, const std::string& origin);
+[[gnu::visibility("hidden")]] std::string config_text(const json::Json& value,
+                                                      const std::string& origin);
 
 }  // namespace stepbench::cli

@@ -90,14 +90,14 @@ void write_comparisons(const Result& result, std::ostream& out) {
           {prefix + change.name, format_duration(change.before_ns),
            format_duration(change.after_ns), signed_duration(change.after_ns - change.before_ns)});
     };
-    for (const Change& change : comparison.rows) write(change, "");
-    for (const auto& [prefix, changes] : {std::pair{"op ", &comparison.ops},
-                                          {"layer ", &comparison.layers},
+    for (const auto& [prefix, changes] : {std::pair{"layer ", &comparison.layers},
                                           {"line ", &comparison.lines},
-                                          {"stage ", &comparison.stages}}) {
+                                          {"stage ", &comparison.stages},
+                                          {"op ", &comparison.ops}}) {
       for (std::size_t i = 0; i < std::min<std::size_t>(changes->size(), 5); ++i)
         write((*changes)[i], prefix);
     }
+    for (const Change& change : comparison.rows) write(change, "");
   }
 }
 
@@ -173,7 +173,8 @@ void write_analyses(const Collected& collected, std::ostream& out) {
 void write_markdown(const Result& result, std::ostream& out) {
   out << "**" << escaped(result.name) << "**";
   if (const std::string pace = pace_text(result); !pace.empty()) out << ' ' << pace;
-  if (!result.notes.empty()) out << " (" << escaped(join(result.notes, "; ")) << ')';
+  if (!result.notes.empty() && !result.suite)
+    out << " (" << escaped(join(result.notes, "; ")) << ')';
   out << '\n';
   if (const std::string failure = failure_of(result); !failure.empty())
     out << "\n**Error:** this run is incomplete: " << escaped(failure) << '\n';
@@ -189,6 +190,8 @@ void write_markdown(const Result& result, std::ostream& out) {
   write_predictions(result, out);
   if (!result.steps.empty()) write_ledger(result, out);
   if (result.collected) write_analyses(*result.collected, out);
+  if (!result.notes.empty() && result.suite)
+    out << "\nNotes: " << escaped(join(result.notes, "; ")) << '\n';
   if (!result.findings.empty()) out << '\n';
   for (const Finding& finding : result.findings) {
     out << "- " << escaped(finding.message) << ' ' << escaped(finding.remedy);

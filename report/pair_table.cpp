@@ -58,6 +58,8 @@ std::vector<PairRow> pair_table(const Result& result) {
     const BenchmarkCheck::Status status = checks[i].status;
     if (result.suite && (status == added || status == removed))
       rows[i].verdict = status == added ? "new" : "removed";
+    if (result.suite && status == failed && checks[i].comparison == nullptr)
+      rows[i].verdict = "failed";
     if (!result.gate) continue;
     rows[i].alarming = checks[i].fails_gate();
     if (rows[i].verdict == "inconclusive")

@@ -100,6 +100,10 @@ std::string gate_text(const Result& result) {
   }
   if (const auto count = std::ranges::count(checks, passed, &BenchmarkCheck::status); count > 0)
     text += fmt::format(" Within {}: {} of {}.", limit, count, checks.size());
+  if (const auto count = std::ranges::count_if(
+          result.unpaired, [](const Unpaired& left) { return left.failure.empty(); });
+      count > 0)
+    text += fmt::format(" New or removed, and so not compared: {}.", count);
   return text;
 }
 

@@ -196,6 +196,7 @@ TracerCosts calibrate(const Calibration& calibration, const Meters& meters) {
   const Attempt made = steadiest_attempt(calibration, meters);
   const Trace& trace = made.trace;
   std::vector<Equation> equations;
+  equations.reserve(made.extra_ns.size());
   for (const double extra_ns : made.extra_ns) equations.push_back({.extra_ns = extra_ns});
   for (const Event& event : trace.events) {
     const auto i = step_at(trace.steps, event.start_ns) - trace.steps.data();

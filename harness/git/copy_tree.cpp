@@ -55,9 +55,8 @@ void copy_entry(const fs::path& from, const fs::path& to, bool may_link) {
 }
 
 bool is_built(const fs::path& path) {
-  static constexpr NamePattern names[] = {"*.so",       "*.so.*",  "*.o",
-                                          "*.a",        "*.cubin", "*.pyc",
-                                          "pyvenv.cfg", "*.ninja", "CMakeCache.txt"};
+  static constexpr NamePattern names[] = {"*.so",    "*.so.*", "*.o",           "*.a",
+                                          "*.cubin", "*.pyc",  "CMakeCache.txt"};
   if (any_match(names, path.filename().string())) return true;
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored) || access(path.c_str(), X_OK) != 0) return false;
@@ -66,11 +65,15 @@ bool is_built(const fs::path& path) {
   return start == "\177ELF";
 }
 
+bool is_environment_or_build(const fs::path& folder) {
+  return is_there(folder / "pyvenv.cfg") || is_there(folder / "CMakeCache.txt");
+}
+
 // A data set may have millions of files, so only the first of a folder's are looked at.
 bool holds_built_files(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return is_built(path);
-  if (is_there(path / "CMakeCache.txt") || is_there(path / "pyvenv.cfg")) return true;
+  if (is_environment_or_build(path)) return true;
   int left = 2000;
   for (fs::recursive_directory_iterator entry{path, error}, end;
        !error && entry != end && left-- > 0; entry.increment(error)) {
@@ -128,7 +131,9 @@ void copy_untracked(const fs::path& repository, const fs::path& to, bool with_py
     if (interrupted()) return;
     if (name.ends_with('/')) name.pop_back();  // another repository
     const fs::path from = repository / name;
-    const bool wanted = (with_python || from.extension() != ".py") && !name.starts_with("runs/");
+    const fs::path top = *fs::path{name}.begin();
+    const bool wanted = (with_python || from.extension() != ".py") && top != "runs" &&
+                        !is_environment_or_build(repository / top);
     if (wanted && can_add(to, name) && !is_built(from)) copy_entry(from, to / name, true);
   }
 }

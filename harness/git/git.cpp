@@ -89,6 +89,14 @@ std::string commit_of(const fs::path& repository, const std::string& revision) {
                                command.empty() ? "" : ". To fetch it, run: " + command));
 }
 
+bool is_tracked(const fs::path& file) {
+  std::error_code ignored;
+  return fs::exists(file, ignored) &&
+         attempt({{fs::absolute(file).parent_path()}},
+                 {"ls-files", "--error-unmatch", "--", file.filename()})
+             .failure.empty();
+}
+
 std::optional<GitState> state_for(const std::string& workload) {
   std::error_code ignored;
   const fs::path file = fs::absolute(workload.substr(0, workload.rfind(':')), ignored);

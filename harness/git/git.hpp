@@ -20,6 +20,9 @@ std::vector<std::string> list(const Place& place, const std::vector<std::string>
 /// The full name of the commit. Throws InputError, with the command that fetches a missing one.
 std::string commit_of(const std::filesystem::path& repository, const std::string& revision);
 
+/// Whether any repository tracks the file.
+bool is_tracked(const std::filesystem::path& file);
+
 /// Of the repository around the file of a workload named FILE.py:FUNCTION, or else around the
 /// current folder. Empty outside one, without git, or where git takes over five seconds.
 std::optional<GitState> state_for(const std::string& workload = {});

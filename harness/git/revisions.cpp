@@ -21,7 +21,14 @@ void stop_if_interrupted() {
 }  // namespace
 
 Revisions::Revisions(const std::vector<std::string>& revisions, const std::string& build) try
-    : repository_{fs::canonical(ask({}, {"rev-parse", "--show-toplevel"}))} {
+    : repository_{fs::canonical(ask({}, {"rev-parse", "--show-toplevel"}))},
+      built_{!build.empty()} {
+  worktrees_ = {repository_};
+  for (const std::string& line :
+       split(ask({repository_}, {"worktree", "list", "--porcelain"}), '\n')) {
+    constexpr std::string_view label = "worktree ";
+    if (line.starts_with(label)) worktrees_.push_back(line.substr(label.size()));
+  }
   for (const std::string& revision : revisions) {
     const bool current = revision == working_tree;
     const GitState state{commit_of(repository_, current ? "HEAD" : revision),
@@ -69,10 +76,12 @@ Place Revisions::place(std::size_t side) const {
     if (!entry.empty()) python_path.push_back(fs::absolute(entry));
   }
   const fs::path folder = path_on_side(side, ".");
-  // python/stepbench/_sides/sitecustomize.py redirects imports by the first two.
+  // python/stepbench/_sides/sitecustomize.py redirects imports by the first four.
   return {folder,
           {{"STEPBENCH_REPOSITORY", repository_},
            {"STEPBENCH_SIDE", root_of(side)},
+           {"STEPBENCH_WORKTREES", join(worktrees_, "\n")},
+           {"STEPBENCH_BUILT", built_ ? "1" : ""},
            {"PYTHONPATH", join(python_path, ":")},
            {"PWD", folder},
            {"GIT_DIR", ""},
@@ -87,6 +96,13 @@ WorkloadRequest Revisions::on_side(std::size_t side, WorkloadRequest request) co
     const std::string file = request.workload.substr(0, request.workload.rfind(':'));
     if (file.ends_with(".py") && (file.starts_with('/') || file.starts_with("..")))
       request.workload.replace(0, file.size(), path_on_side(side, file));
+    if (file.ends_with(".py") &&
+        !path_on_side(side, file).string().starts_with(root_of(side).string()) && is_tracked(file))
+      throw InputError(fmt::format(
+          "{} belongs to another repository than the current folder's. To compare that one's "
+          "revisions, run this there. To measure this one with it, use a copy that git does not "
+          "track",
+          file));
     return request;
   }
   const fs::path program =

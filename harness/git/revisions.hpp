@@ -39,6 +39,8 @@ class Revisions {
 
   InterruptGuard until_removed_;
   std::filesystem::path repository_;
+  bool built_;
+  std::vector<std::string> worktrees_;
   PrivateFolder folder_;
   std::vector<SuiteSide> sides_;
 };

@@ -114,6 +114,8 @@ std::vector<SuiteSchedule::Entry*> SuiteSchedule::undecided(bool hurry) {
     if (processes == 0 && passes_ > 2) continue;  // its sides never meet it at the same time
     const auto now = processes < 2 ? std::nullopt : standing_of(entry.rounds);
     if (now && is_decided(*now, processes, options_.fail_if_slower)) continue;
+    entry.looks_slower =
+        options_.fail_if_slower && now && now->change > std::log1p(*options_.fail_if_slower);
     open.push_back(&entry);
     if (!now || now->change + now->reach / 4 > std::log1p(options_.fail_if_slower.value_or(0)))
       suspects.push_back(&entry);
@@ -125,12 +127,18 @@ bool SuiteSchedule::choose_for_timing() {
   constexpr Ns shortest_ns = 10 * suite_millisecond_ns;
   const Ns used_ns = clock_() - start_ns_;
   const Ns left_ns = budget_ns() - used_ns;
-  const std::vector<Entry*> open = undecided(passes_ >= 5 && left_ns < used_ns);
+  std::vector<Entry*> open = undecided(passes_ >= 5 && left_ns < used_ns);
   if (open.empty()) return false;
-  const Ns count = std::ssize(open);
   const bool owed =
       passes_ < 3 || (!options_.budget && passes_ < 10 && used_ns < 600 * suite_second_ns);
-  if (!owed && left_ns < overhead_ns_ + count * shortest_ns) return false;
+  if (!owed && left_ns < overhead_ns_ + std::ssize(open) * shortest_ns) {
+    // A small budget must not let a clear slow-down pass as undecided.
+    std::erase_if(open, [](const Entry* entry) {
+      return !entry->looks_slower || entry->rounds.rounds.size() >= 10;
+    });
+    if (open.empty()) return false;
+  }
+  const Ns count = std::ssize(open);
 
   // A ratio varies between processes, so many short rounds are best. Those that are much shorter
   // than their set-up would waste it.

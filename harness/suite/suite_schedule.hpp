@@ -41,6 +41,7 @@ class SuiteSchedule {
     RoundTask task{};
     bool wanted = true;
     bool traced = false;
+    bool looks_slower = false;  // than the limit, whatever its interval
   };
 
   std::vector<Entry*> undecided(bool hurry);

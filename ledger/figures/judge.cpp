@@ -20,10 +20,12 @@ std::string verdict_of(const std::optional<stats::Interval>& ratio, double negli
   return ratio->low >= 1 - same_within && ratio->high <= 1 + same_within ? "same" : "inconclusive";
 }
 
-std::vector<Change> largest_first(const std::map<std::string, Change>& changes, std::size_t most) {
+// It leaves out what is so small a part of the step that it may be an error of rounding.
+std::vector<Change> largest_first(const std::map<std::string, Change>& changes, std::size_t most,
+                                  double step_ns) {
   std::vector<Change> list;
   for (const auto& [name, change] : changes) {
-    if (std::max(change.before_ns, change.after_ns) >= 0.1)  // less is an error of rounding
+    if (std::max(change.before_ns, change.after_ns) > 1e-5 * step_ns)
       list.push_back({name, change.before_ns, change.after_ns});
   }
   std::ranges::stable_sort(list, std::greater{}, [](const Change& change) {
@@ -95,13 +97,15 @@ void attribute(const Result& first, const Result& second, Comparison& comparison
   };
   add(first, &Change::before_ns);
   add(second, &Change::after_ns);
-  comparison.rows = largest_first(rows, row_count);
-  comparison.ops = largest_first(ops, 20);
+  comparison.rows = largest_first(rows, row_count, first.stats.mean_ns);
+  comparison.ops = largest_first(ops, 20, first.stats.mean_ns);
   // What only one arm could see would look like a change.
   if (!first.layers.empty() && !second.layers.empty())
-    comparison.layers = largest_first(layers, 20);
-  if (!first.lines.empty() && !second.lines.empty()) comparison.lines = largest_first(lines, 20);
-  if (first.input && second.input) comparison.stages = largest_first(stages, 20);
+    comparison.layers = largest_first(layers, 20, first.stats.mean_ns);
+  if (!first.lines.empty() && !second.lines.empty())
+    comparison.lines = largest_first(lines, 20, first.stats.mean_ns);
+  if (first.input && second.input)
+    comparison.stages = largest_first(stages, 20, first.stats.mean_ns);
 }
 
 // A step that uses no device has the same time at either pace.

@@ -73,6 +73,7 @@ Result figures_of_parts(SuiteParts parts) {
       run.name = record.about.name;
       run.trace.reset();
       if (!result.machine) result.machine = run.machine;
+      for (const std::string& note : run.notes) note_once(note, result);
       suite.cases.push_back(std::move(record.about));
     }
     return result;

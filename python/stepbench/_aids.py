@@ -51,7 +51,7 @@ def _interpreter_aids(costs: StepCosts) -> list[Aid]:
     name = " and ".join([first, *(each[0].lower() + each[1:] for each in others)])
     factor = _python_slowdown()
     cost_ns = costs.python_ns * (1 - 1 / max(factor, 1))
-    if costs.python_ns < 0.01 * costs.step_ns:
+    if costs.python_ns <= 0.01 * costs.step_ns:  # also where nothing was traced
         cost = "slows the step's Python code"
     elif factor < 1.5:  # a coverage tool skips all files but the user's
         cost, cost_ns = f"costs up to the {duration_text(costs.python_ns)} in Python", 0

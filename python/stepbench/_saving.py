@@ -48,7 +48,8 @@ def save_or_warn(result: _core.Result, folder: _core.RunFolder) -> bool:
 
 def uncaught_error() -> BaseException | None:
     """At exit: the exception that ended the script, if one did."""
-    return None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
+    goes_on = hasattr(sys, "ps1") or "pytest" in sys.modules  # both keep an exception they caught
+    return None if goes_on else getattr(sys, "last_value", None)
 
 
 @atexit.register

@@ -28,6 +28,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--bench-build", metavar="COMMAND", help="a shell command that builds each revision")
     add("--bench-budget", metavar="TIME", help="for the whole comparison (default: about 50s)")
+    add("--bench-statistic", metavar="NAME", help="auto, median, mean, or a percentile such as p99")
     add("--bench-markdown", metavar="FILE", help="write a summary for a pull request")
     add("--bench-out", metavar="DIR", help="save result.json and report.html in that folder")
 

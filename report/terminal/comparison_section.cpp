@@ -137,6 +137,10 @@ void comparison_section(Page& page, const Result& result) {
     show_table(page, table);
     page.paragraph(caption, Tone::faint);
   }
+  if (result.suite && !result.notes.empty()) {
+    page.gap();
+    page.field("notes", result.notes, Tone::faint);
+  }
   if (result.comparisons.empty() || !pair_table(result).empty()) return;
   page.gap();
   arms_table(page, result);

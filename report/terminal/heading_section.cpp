@@ -15,7 +15,8 @@ void heading_section(Page& page, const Result& result) {
     title += " -- " + text_of(result.parameters, script_arguments_key);
   page.paragraph(title, Tone::strong);
 
-  std::vector<std::string> context = result.notes;
+  std::vector<std::string> context;
+  if (!result.suite) context = result.notes;  // a suite's are many, and follow its table
   if (const auto& machine = result.machine; machine && !machine->cpu.empty()) {
     context.push_back(
         fmt::format("{}, {} CPU{}", machine->cpu, machine->cpus, machine->cpus == 1 ? "" : "s"));

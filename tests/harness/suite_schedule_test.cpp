@@ -31,8 +31,9 @@ Round planted_round(const Planted& planted, std::mt19937& random) {
   return round;
 }
 
-Result planted_suite(const std::map<std::string, Planted>& cases, std::mt19937& random) {
-  SuiteSchedule schedule{{.budget = std::chrono::seconds{40}, .fail_if_slower = 0.02},
+Result planted_suite(const std::map<std::string, Planted>& cases, std::mt19937& random,
+                     int budget_s = 40) {
+  SuiteSchedule schedule{{.budget = std::chrono::seconds{budget_s}, .fail_if_slower = 0.02},
                          [] { return testing::fake_now_ns; }};
   schedule.expect(cases.size());
   while (schedule.next_pass()) {
@@ -80,4 +81,12 @@ TEST_CASE("looking after every pass does not fail a case that is right at the li
   for (int trial = 0; trial < 100; ++trial)
     failures += planted_suite({{"edge", {1.02, 0.02}}}, random).gate->passed ? 0 : 1;
   CHECK(failures <= 3);
+}
+
+TEST_CASE("a clear slow-down fails the gate however small the budget is") {
+  std::mt19937 random{3};
+  const Result result =
+      planted_suite({{"slow", {1.5, 0.1}}, {"unchanged", {0.98, 0.01}}}, random, 1);
+  CHECK_FALSE(result.gate->passed);
+  CHECK(result.comparisons[1].processes == 3);
 }

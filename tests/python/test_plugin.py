@@ -49,6 +49,12 @@ def test_once_calls_each_step_once_and_still_checks_its_options(tmp_path):
             bench(calls.append, data=["batch"], warmup=5, iters=100, processes=3)
             assert calls == ["batch"]
 
+        def test_under_a_coverage_tool(bench):
+            import sys
+            sys.settrace(lambda *_: None)
+            bench(int)
+            sys.settrace(None)
+
         def test_typo(bench):
             bench(int, itres=3)
 
@@ -57,7 +63,7 @@ def test_once_calls_each_step_once_and_still_checks_its_options(tmp_path):
     """
     write(tmp_path, test_a=tests)
     output = run_pytest(tmp_path, "--bench-once", status=1)
-    assert "2 failed, 1 passed" in output and "= stepbench =" not in output
+    assert "2 failed, 2 passed" in output and "= stepbench =" not in output
     assert "did you mean 'iters'" in output and "ZeroDivisionError" in output
 
 

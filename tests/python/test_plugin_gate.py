@@ -99,6 +99,16 @@ def test_a_benchmark_that_fails_on_either_side_fails_and_the_others_are_measured
     assert "ModuleNotFoundError" in result["unpaired"][0]["failure"]
 
 
+def test_where_one_sides_pytest_cannot_start_the_tests_fail_with_its_reason(tmp_path):
+    repository = project(tmp_path / "p", {"test_a.py": "def test_a(bench): bench(int)"})
+    repository.write({"conftest.py": "def pytest_addoption(parser): parser.addoption('--size')"})
+    (tmp_path / "link").symlink_to(repository.path)
+    flags = tmp_path / "link/test_a.py", *GATE, "--bench-budget=1s"
+    output = run_pytest(repository.path, *flags, "--size=3", status=1)
+    assert "1 failed" in output and "unrecognized arguments: --size=3" in output
+    assert "Within 50%: 1 of 1" in run_pytest(repository.path, *flags[:-1])
+
+
 def test_a_gate_that_compares_nothing_does_not_pass(tmp_path):
     repository = project(tmp_path / "p", {"test_a.py": "def test_plain(): pass"})
     assert "nothing was compared" in run_pytest(repository.path, *GATE, status=1)

@@ -66,7 +66,7 @@ sys.meta_path.insert(0, Finder)
 """
 
 
-@pytest.mark.parametrize("install", ["path", "finder", "copy"])
+@pytest.mark.parametrize("install", ["path", "finder", "links", "worktree", "copy"])
 def test_each_side_imports_its_own_package_however_that_is_installed(tmp_path, install):
     train = """
         import subprocess, sys, package.part
@@ -76,10 +76,17 @@ def test_each_side_imports_its_own_package_however_that_is_installed(tmp_path, i
     """
     files = {"train.py": train, "src/package/__init__.py": "", "src/package/part.py": "N = 1"}
     repository = project(tmp_path / "p", files)
-    repository.write({"src/package/part.py": "N = 2"})
+    if install == "worktree":
+        repository.git("worktree", "add", tmp_path / "other")
+    repository.write({"src/package/part.py": "N = 2", ".gitignore": "build"})
     site = Repository(tmp_path / "site-packages")
-    source = repository.path / "src"
-    if install == "path":
+    source = (tmp_path / "other" if install == "worktree" else repository.path) / "src"
+    if install == "links":  # as setuptools makes them in its strict mode
+        (repository.path / "build/package").mkdir(parents=True)
+        for file in (source / "package").iterdir():
+            (repository.path / "build/package" / file.name).symlink_to(file)
+        source = repository.path / "build"
+    if install in ("path", "links", "worktree"):
         site.write({"sitecustomize.py": f"import sys; sys.path.append({str(source)!r})"})
     elif install == "finder":
         site.write({"sitecustomize.py": FINDER.format(file=f"{source}/package/__init__.py")})
@@ -111,13 +118,18 @@ def test_sides_have_their_own_builds_and_submodules_and_share_ignored_data(tmp_p
     assert "status 1 for the working tree" in bench_in(repository)(*flags, status=1).stderr
 
 
-def test_compiled_code_of_the_working_tree_never_stands_in_for_a_revisions(tmp_path):
-    files = {"model.py": "import native\ndef forward(): pass", ".gitignore": "*.so\n"}
-    repository = project(tmp_path / "p", files)
+def test_without_a_build_no_side_falls_back_from_its_compiled_code(tmp_path):
+    script = "try:\n import native\nexcept ImportError:\n pass\ndef forward(): pass"
+    repository = project(tmp_path / "p", {"model.py": script, ".gitignore": "*.so\n"})
     repository.write({"native.so": "built from the working tree"})
     flags = "compare", *STEP, "--vary", "git=main,.", "--no-save"
-    done = bench_in(repository)(*flags, status=1, env=with_path(repository.path))
-    assert "No module named" in done.stderr
+    assert "native is compiled" in bench_in(repository)(*flags, status=1).stderr
+
+
+def test_a_workload_of_another_repository_is_refused(tmp_path):
+    project(tmp_path / "other", {"model.py": model()})
+    flags = "compare", "--workload", "../other/model.py:forward", "--vary", "git=main,."
+    assert "another repository" in bench_in(project(tmp_path / "p")).error(*flags)
 
 
 def test_a_cpp_program_is_built_for_each_side(tmp_path):

@@ -13,11 +13,11 @@ import pytest
 from stepbench import _api, _core
 from stepbench._core import Result
 from stepbench._errors import Error
-from stepbench._pytest.measurer import MEASURER, uses_bench
+from stepbench._pytest.measurer import MEASURER, compared_name, uses_bench
 from stepbench._sides.sitecustomize import REPOSITORY, SIDE, on_side
 
 # What would write the user's files, start further processes, wait for input or slow the steps.
-_SWITCHED_OFF = {
+_SWITCHED_OFF: dict[str, object] = {
     "xmlpath": None,
     "basetemp": None,
     "log_file": None,
@@ -95,10 +95,7 @@ class Host:
 
     def _name_of(self, path: Path, nodeid: str) -> str:
         """The id that the user's own run gives it."""
-        _, colons, test = nodeid.partition("::")
-        return (
-            os.path.relpath(_in_repository(str(path)), self._root) + colons + _in_repository(test)
-        )
+        return compared_name(self._root, _in_repository(str(path)), _in_repository(nodeid))
 
     def measure(
         self, item: pytest.Item, label: str, step: _api.Step, options: dict[str, Any]

@@ -1,5 +1,7 @@
 """What stands behind the `bench` fixture differs with the kind of pytest run."""
 
+import os
+from pathlib import Path
 from typing import Any, Protocol
 
 import pytest
@@ -26,3 +28,9 @@ MEASURER = pytest.StashKey[Measurer]()
 
 def uses_bench(item: pytest.Item) -> bool:
     return "bench" in getattr(item, "fixturenames", ())
+
+
+def compared_name(root: str | Path, file: str | Path, nodeid: str) -> str:
+    """A test's id, by whichever links its file was reached."""
+    _, colons, test = nodeid.partition("::")
+    return os.path.relpath(os.path.realpath(file), os.path.realpath(root)) + colons + test

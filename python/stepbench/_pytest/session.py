@@ -12,7 +12,7 @@ import pytest
 from stepbench import _api, _core, _fresh
 from stepbench._core import Result
 from stepbench._errors import Error, InputError
-from stepbench._pytest.measurer import MEASURER
+from stepbench._pytest.measurer import MEASURER, compared_name
 from stepbench._pytest.turns import Turns
 from stepbench._scratch import scratch_folder
 from stepbench._signals import interrupts_to_core
@@ -21,6 +21,7 @@ Judgements = dict[str, tuple[str, str | None]]
 """By a benchmark's name: why it fails the gate, or ""; and the JSON of its new side."""
 
 _ONCE = {"warmup": 0, "iters": 1, "calls_per_sample": 1, "trace": False, "gpu_trace": False}
+_OF_COMPARISON = "fail_if_slower", "budget", "statistic"
 _KEPT_FOR_ONCE = "data", "wait", "reset", "timeout", "gpu_wait"
 
 
@@ -28,7 +29,7 @@ def configure(config: pytest.Config) -> None:
     if MEASURER in config.stash:
         return  # this process is one side of a comparison
     given = config.option
-    for name in ("fail_if_slower", "build", "budget"):
+    for name in ("build", *_OF_COMPARISON):
         if getattr(given, f"bench_{name}") is not None and given.bench_against is None:
             raise pytest.UsageError(f"--bench-{name.replace('_', '-')} needs --bench-against REV")
     if given.bench_once and given.bench_against is not None:
@@ -69,13 +70,16 @@ class Tests:
         result = _api.run(step, name=name, **kept | _ONCE)
         if self.judgements is None:
             return result
+        test = compared_name(item.config.rootpath, item.path, item.nodeid)
+        # A side may have failed before it came to this benchmark.
+        wholes = test, test.partition("::")[0], "pytest"
+        earlier = next(filter(None, (self.judgements.get(key, ("",))[0] for key in wholes)), "")
         unmeasured = (
-            f"{name} was not compared. Name the bench fixture among the test's arguments, and "
-            "give the test the same id in every run"
+            f"{name} was not compared. It was skipped on both sides, or its id changes from run "
+            "to run, or bench is not among the arguments of the test and its fixtures"
         )
-        whole_test = self.judgements.get(item.nodeid, ("", None))[0]
-        failure, measured = self.judgements.get(name, (whole_test or unmeasured, None))
-        self._failures += filter(None, [failure])
+        failure, measured = self.judgements.get(test + label, (earlier or unmeasured, None))
+        self._failures += filter(None, [failure if measured else failure or earlier])
         return _core.result_from_json(measured) if measured else result
 
     @pytest.hookimpl(hookwrapper=True)
@@ -136,7 +140,7 @@ class Summary:
                 [*revisions, "."][:2],
                 given.bench_build or "",
                 [*_fresh.bench_command("pytest_main"), run.encode()],
-                {"budget": given.bench_budget, "fail_if_slower": given.bench_fail_if_slower},
+                {key: getattr(given, f"bench_{key}") for key in _OF_COMPARISON},
             )
 
     @pytest.hookimpl(optionalhook=True)

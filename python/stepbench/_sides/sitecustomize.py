@@ -11,31 +11,56 @@ import os
 import sys
 import urllib.parse
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from types import ModuleType
 
 REPOSITORY = os.environ.get("STEPBENCH_REPOSITORY", "")
 SIDE = os.environ.get("STEPBENCH_SIDE", "")
+_SOURCES = "", "src", "python", "lib"
 
 
 def _as_folder(path: str) -> str:
     return os.path.join(os.path.realpath(path), "")
 
 
-_ROOT = _as_folder(REPOSITORY)
+# The package may have been installed from another worktree. One can lie within another.
+_ROOTS = sorted(
+    map(_as_folder, os.environ.get("STEPBENCH_WORKTREES", REPOSITORY).splitlines()),
+    key=len,
+    reverse=True,
+)
 _ENVIRONMENTS = tuple(
-    each for each in map(_as_folder, (sys.prefix, sys.base_prefix)) if not _ROOT.startswith(each)
+    each
+    for each in map(_as_folder, (sys.prefix, sys.base_prefix))
+    if not _as_folder(REPOSITORY).startswith(each)
 )
 
 
 def on_side(path: str) -> str:
-    """The copy's path for one in the repository. An environment within it stays where it is."""
-    if f"-packages{os.sep}" in os.path.join(path, "") or os.path.abspath(path).startswith(SIDE):
-        return path
+    """The copy's path for one that leads into the repository, but not into an environment there."""
     real = _as_folder(path)
-    if not real.startswith(_ROOT) or real.startswith(_ENVIRONMENTS):
+    root = next(filter(real.startswith, _ROOTS), None)
+    if root is None or real.startswith((SIDE, *_ENVIRONMENTS)) or f"-packages{os.sep}" in real:
         return path
-    return os.path.normpath(os.path.join(SIDE, os.path.relpath(real, _ROOT)))
+    return os.path.normpath(os.path.join(SIDE, os.path.relpath(real, root)))
+
+
+def _refuse_unbuilt(name: str, file: str) -> None:
+    """It is no ImportError, after which the program might fall back on code that it never uses."""
+    if file.endswith(tuple(EXTENSION_SUFFIXES)) and "STEPBENCH_BUILT" not in os.environ:
+        raise RuntimeError(
+            f"{name} is compiled, so each revision needs its own. Give a command that builds it in "
+            "place, with --build or --bench-build"
+        )
+
+
+def _check_left_out(name: str, folders: Sequence[str]) -> None:
+    """The copies lack the compiled modules of the user's tree."""
+    for folder in map(os.path.abspath, folders):
+        for suffix in EXTENSION_SUFFIXES if folder.startswith(SIDE) else ():
+            file = os.path.join(folder, name.rpartition(".")[2] + suffix)
+            if os.path.exists(file.replace(SIDE, REPOSITORY, 1)) and not os.path.exists(file):
+                _refuse_unbuilt(name, file)
 
 
 def _installed_from_repository() -> dict[str, str]:
@@ -71,6 +96,7 @@ class _Redirect:
         top = name.partition(".")[0]
         if top == "stepbench":
             return None
+        _check_left_out(name, sys.path if path is None else path)
         others = [each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")]
         found = next(filter(None, (each.find_spec(name, path, target) for each in others)), None)
         if found is None:
@@ -82,7 +108,7 @@ class _Redirect:
         if moved == old and not (is_copy and old):
             return found
         if is_copy and path is None:
-            folders = [os.path.join(self._projects[top], each) for each in ("", "src", "python")]
+            folders = [os.path.join(self._projects[top], each) for each in _SOURCES]
         else:
             # A package or a module may have been the other in this revision.
             is_package = found.has_location and found.submodule_search_locations is not None
@@ -97,9 +123,10 @@ class _Redirect:
         else:
             spec = PathFinder.find_spec(name, folders)
         if spec is None:
+            _refuse_unbuilt(name, file)
             raise ModuleNotFoundError(
-                f"No module named '{name}' in this revision. If it is built or generated, give "
-                "a build command that makes it in place",
+                f"No module named '{name}' in this revision. If it has one, install the project "
+                "with pip install -e",
                 name=name,
             )
         return spec

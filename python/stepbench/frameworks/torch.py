@@ -155,7 +155,6 @@ class Torch(Framework):
         x = torch.eye(8, dtype=torch.float32, device="cuda")
 
         # It has no product of matrices, for which cuBLAS would keep memory on the device.
-        @torch.no_grad()
         def launch() -> None:
             y = x
             for _ in range(8):
