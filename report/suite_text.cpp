@@ -15,8 +15,11 @@ namespace stepbench {
 namespace {
 
 SuiteTable table_of_runs(const Result& result) {
+  const bool repeated = std::ranges::all_of(
+      result.arms, [](const Result& run) { return run.stats.ci_scope != "run"; });
   SuiteTable runs{
-      "Each interval is of the median, at 95%, and holds for this run only.",
+      fmt::format("Each interval is of the median, at 95%, and holds {}.",
+                  repeated ? "across fresh processes" : "for this run only"),
       {{"benchmark", "median", "interval", "mean", "samples", "costs most", "findings"}, 4}};
   for (const Result& run : result.arms) {
     if (const std::string failure = failure_of(run); !failure.empty()) {
