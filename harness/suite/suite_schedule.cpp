@@ -136,7 +136,7 @@ bool SuiteSchedule::choose_for_timing() {
     std::erase_if(open, [](const Entry* entry) {
       return !entry->looks_slower || entry->rounds.rounds.size() >= 10;
     });
-    if (open.empty()) return false;
+    if (open.empty() || passes_ >= 30) return false;  // a test may stop offering its benchmark
   }
   const Ns count = std::ssize(open);
 

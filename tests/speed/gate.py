@@ -44,7 +44,7 @@ def peer(repository, save):
     flags = ["-k", "test_peer", "--benchmark-disable-gc", "--benchmark-warmup=on"]
     flags += ["--benchmark-warmup-iterations=20", *(["--benchmark-autosave"] if save else [])]
     if (repository.path / ".benchmarks").exists():
-        flags += ["--benchmark-compare", *(f"--benchmark-compare-fail={f}:2%" for f in FIELDS)]
+        flags += ["--benchmark-compare", "--benchmark-compare-fail", *(f"{f}:2%" for f in FIELDS)]
     output, _ = pytest_in(repository, *flags)
     return {f: set(re.findall(rf"\[(\S+?)\] .*Field '{f}' has failed", output)) for f in FIELDS}
 

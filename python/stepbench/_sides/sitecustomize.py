@@ -72,7 +72,8 @@ def _installed_from_repository() -> dict[str, str]:
                 with open(file, "rb") as origin:
                     url = urllib.parse.urlparse(json.load(origin)["url"])
                 project = urllib.parse.unquote(url.path)
-                if url.scheme != "file" or on_side(project) == project:
+                # A wheel that lies in the repository is not built from it.
+                if url.scheme != "file" or os.path.isfile(project) or on_side(project) == project:
                     continue
                 with open(os.path.join(os.path.dirname(file), "RECORD"), encoding="utf-8") as rows:
                     files = [row.split(",")[0] for row in rows]
